@@ -1,0 +1,3 @@
+from tui_gold.cli import main
+
+main()

@@ -1,0 +1,98 @@
+"""The Python interface. The commands are thin wrappers round the same pieces."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tui_gold.errors import InputError
+from tui_gold.jit import Array
+from tui_gold.learning.goal import Goal, learn, reference_for
+from tui_gold.learning.trainer import Trainer
+from tui_gold.planning import solver
+from tui_gold.planning.evaluation import Report
+from tui_gold.runs import storage
+from tui_gold.runs.run import Run
+from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
+from tui_gold.runs.start import Source, begin, open_source, pose
+from tui_gold.settings import parse
+from tui_gold.world.library import MapSource, Places, load_map
+
+if TYPE_CHECKING:
+    from tui_gold.experiments.results import SweepResult
+
+
+def train(
+    map: Source, *, load: str | Path | Array | None = None, snapshot_every: int | None = None,
+    legend: str | None = None, start: Places = None, gold: Places = None, **settings: Any,
+) -> Run:  # fmt: skip
+    """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
+    grid, earlier = open_source(map, legend, start, gold)
+    trainer = begin(grid, parse(settings, may_name_code=True), earlier, load)
+    return finish(trainer, Goal(trainer, budgeted=True), earlier, snapshot_every)
+
+
+def finish(
+    trainer: Trainer, goal: Goal, earlier: Run | None = None, snapshot_every: int | None = None,
+    carry_on: Callable[[], bool] = lambda: True, report: Report | None = None,
+) -> Run:  # fmt: skip
+    """Train to the goal. `report` follows the exact solver, whenever that is needed."""
+    if snapshot_every is not None and snapshot_every < 1:
+        raise InputError("snapshot-every must be at least 1.")
+    reference = reference_for(trainer.problem, trainer.algorithm)
+    reference.report = report
+    goal.judge_by(reference)
+    snapshots = dict(earlier.snapshots) if earlier else {}
+    stopped_by, seconds = learn(
+        trainer, goal, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
+    )
+    return Run.of(trainer, goal, stopped_by, seconds, snapshots, reference)
+
+
+def solve(
+    map: Source, *, legend: str | None = None, start: Places = None, gold: Places = None,
+    report: Report | None = None, **settings: Any,
+) -> Solved:  # fmt: skip
+    """The exact best values and route. `report` is told how far along a long solve is."""
+    grid, run = open_source(map, legend, start, gold)
+    problem = pose(grid, parse(settings, may_name_code=True), run)
+    return Solved(problem, solver.solve(problem.world, problem.settings.gamma, 0.0, report), report)
+
+
+def load(path: str | Path) -> Run:
+    """Open a saved run."""
+    return storage.load(Path(path))
+
+
+def evaluate(
+    run: Run | str | Path, episodes: int = 1000, seed: int | None = None,
+    report: Report | None = None,
+) -> Evaluation:  # fmt: skip
+    """Test a run's policy, greedy and exploring: by playing episodes, and exactly."""
+    run = run if isinstance(run, Run) else load(run)
+    checked = parse({"episodes": episodes, "seed": seed})
+    if checked["episodes"] < 1:
+        raise InputError("episodes must be at least 1.")
+    return evaluate_run(run, checked["episodes"], checked.get("seed", run.seed), report)
+
+
+def sweep(
+    maps: str | Path | Sequence[MapSource], vary: Mapping[str, str | Iterable[Any]] | None = None,
+    *, seeds: int = 20, test_episodes: int = 1000, jobs: int | None = None,
+    out: str | Path | None = None, legend: str | None = None, start: Places = None,
+    gold: Places = None, **settings: Any,
+) -> "SweepResult":  # fmt: skip
+    """Run every combination of `vary` on each map, for `seeds` seeds from `seed` (or 1) up.
+
+    With `out`, the tables, figures and report go to that folder, and the rows are not kept.
+    """
+    from tui_gold.experiments.plan import plan_sweep
+    from tui_gold.experiments.sweep import run_sweep
+
+    sources = [maps] if isinstance(maps, str | Path) else list(maps)
+    grids = [load_map(source, legend, start, gold) for source in sources]
+    plan = plan_sweep(grids, vary or {}, parse(settings, may_name_code=True), seeds, test_episodes)
+    named = {"vary": plan.varied, "seeds": seeds, "test_episodes": test_episodes}
+    named |= {"legend": legend, "start": start, "gold": gold, **settings}
+    keywords = "".join(f", {name}={value!r}" for name, value in named.items() if value is not None)
+    shown = [str(source) if isinstance(source, Path) else source for source in sources]
+    return run_sweep(plan, jobs, Path(out) if out else None, f"tui_gold.sweep({shown!r}{keywords})")

@@ -1,0 +1,72 @@
+"""The `tui-gold` command. Each subcommand is a file that is imported only when it is asked for."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from tui_gold import __version__
+from tui_gold.errors import InputError
+from tui_gold.words import printable
+
+COMMANDS = {
+    "play": "Watch a robot learn; pause, rewind, drive and edit.",
+    "race": "Two to four learners side by side.",
+    "demo": "A self-running, captioned tour.",
+    "train": "Learn without a screen; print the route and verdict.",
+    "solve": "The exact best values and route.",
+    "evaluate": "Test a saved run.",
+    "sweep": "An experiment over many seeds, with a report.",
+    "show": "Print a map, or a run's Q-table and route.",
+    "maps": "List the bundled maps.",
+    "generate": "Print a random map that can be solved.",
+    "algorithms": "List the learning methods and their formulas.",
+}
+INTERRUPTED = 130
+
+
+def build_app(wanted: str | None) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        # Rich groups a command's many options into panels, but doubles the time of plain --help.
+        rich_markup_mode="rich" if wanted in COMMANDS else None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    @app.callback(invoke_without_command=True)
+    def root(
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    ) -> None:
+        """A robot learns to find gold. Try: tui-gold play 7x17"""
+        if version:
+            typer.echo(f"tui-gold {__version__}")
+            raise typer.Exit
+        if context.invoked_subcommand is None:
+            typer.echo(context.get_help())
+
+    for name, summary in COMMANDS.items():
+        if name == wanted:
+            app.command(name)(import_module(f"{__name__}.{name}").command)
+        else:
+            app.command(name, help=summary)(lambda: None)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments and sys.stdin.isatty() and sys.stdout.isatty():
+        arguments = ["play"]
+    wanted = next((word for word in arguments if not word.startswith("-")), None)
+    try:
+        build_app(wanted)(arguments, prog_name="tui-gold")
+    except InputError as error:
+        typer.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

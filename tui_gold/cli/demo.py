@@ -1,0 +1,13 @@
+from tui_gold.cli import options
+
+
+def command(
+    glyphs: options.Glyphs = None,
+    theme: options.ThemeName = None,
+    kiosk: options.Kiosk = False,
+    idle: options.Idle = options.IDLE_SECONDS,
+) -> None:
+    """A self-running, captioned tour of real runs. Any key takes over."""
+    from tui_gold.tui.launch import Options, launch
+
+    launch(Options(glyphs, theme, kiosk=kiosk, idle=idle), lambda app: app.start_tour())

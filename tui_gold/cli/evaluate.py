@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tui_gold.cli.options import Json
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run saved with --save run.npz.")],
+    episodes: Annotated[int, typer.Option(min=1, help="Test episodes of each kind.")] = 1000,
+    seed: Annotated[int | None, typer.Option(help="By default, the run's own.")] = None,
+    json: Json = False,
+) -> None:
+    """Test a saved run, greedy and exploring, with the exact figures beside the sampled ones."""
+    from dataclasses import asdict
+
+    from tui_gold import api
+    from tui_gold.cli.output import Printer, finite, print_json
+    from tui_gold.cli.progress import progress_bar
+    from tui_gold.planning.diagnosis import describe
+
+    with progress_bar("Testing") as update:
+        loaded = api.load(run)
+        found = api.evaluate(loaded, episodes, seed, lambda share: update("Testing", share))
+        verdict = loaded.verdict
+    tests = {"greedy": found.greedy, "exploring": found.exploring}
+    if json:
+        results = {name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()}
+        judged = {"outcome": loaded.outcome, "optimal": loaded.optimal}
+        print_json({"episodes": found.episodes, "seed": found.seed} | results | judged)
+        return
+
+    columns = [found.greedy, found.greedy.exact, found.exploring, found.exploring.exact]
+    rows = [["", "greedy sampled", "greedy exact", "exploring sampled", "exploring exact"]]
+    for name, form in (("success_rate", "{:.2%}"), ("mean_steps", "{:,.3f}"), ("mean_return", "{:,.3f}")):
+        numbers = (getattr(column, name, None) for column in columns)
+        rows.append([name.replace("_", " "), *("–" if n is None else form.format(n) for n in numbers)])
+    greedy, exploring = ("unbounded" if finite(t.value) is None else f"{t.value:,.3f}" for t in tests.values())
+    rows.append(["discounted value", "", greedy, "", exploring])
+
+    out = Printer()
+    out.show(
+        f"{loaded.problem.grid.name} · {found.episodes:,} test episodes · seed {found.seed} · "
+        f"exploring with epsilon {found.exploring.epsilon:g}"
+    )
+    out.table(rows)
+    out.show(f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only.")

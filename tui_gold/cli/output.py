@@ -1,0 +1,74 @@
+"""Results on standard output, for people and for programs."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.panel import Panel
+from rich.segment import Segment, SegmentLines
+from rich.table import Table
+from rich.text import Text
+
+from tui_gold.render.glyphs import to_ascii
+from tui_gold.render.look import detect
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def finite(value: float | None) -> float | None:
+    """JSON has no infinity."""
+    return value if value is not None and math.isfinite(value) else None
+
+
+class Printer:
+    """Prints in the glyphs that the terminal has. Text is never read as markup."""
+
+    def __init__(self, glyph_set: str | None = None) -> None:
+        self._console = Console(markup=False, highlight=False, emoji=False)
+        depth = self._console.color_system
+        glyph_set = glyph_set if "utf" in sys.stdout.encoding.lower() else "ascii"
+        self.look = detect("standard" if depth == "windows" else depth, glyph_set)
+        self.width = self._console.width
+
+    def show(self, *things: RenderableType) -> None:
+        for thing in things:
+            self.lines(self._console.render_lines(thing, pad=False))
+
+    def lines(self, lines: Iterable[list[Segment]]) -> None:
+        for line in lines:
+            if self.look.depth:
+                parts = [Segment(self._spelt(text), style) for text, style, _ in line]
+                self._console.print(SegmentLines([parts], new_lines=True), crop=False)
+            else:
+                print(self._spelt("".join(segment.text for segment in line).rstrip()))
+
+    def panel(self, lines: list[list[Segment]], title: str = "") -> None:
+        width = max(*map(Segment.get_line_length, lines), len(title) + 4)
+        content = SegmentLines(lines, new_lines=True)
+        self.show(Panel(content, title=Text(title), width=width + 2, padding=0, title_align="left"))
+
+    def table(self, rows: Sequence[Sequence[str]], left: int = 1) -> None:
+        """The first row is the headings. Columns after the first `left` are numbers."""
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1 if left >= len(rows[0]) else 0))
+        for place, heading in enumerate(rows[0]):
+            is_text = place < left
+            table.add_column(
+                heading if is_text else heading.replace(" ", "\n"), overflow="fold",
+                justify="left" if is_text else "right",
+            )  # fmt: skip
+        for row in rows[1:]:
+            table.add_row(*row)
+        self.show(table)
+
+    def warnings(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self.show(Text.assemble(("Note: ", "bold yellow"), warning))
+
+    def _spelt(self, text: str) -> str:
+        return to_ascii(text) if self.look.is_ascii else text

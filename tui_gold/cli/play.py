@@ -1,0 +1,51 @@
+from typing import Annotated
+
+import typer
+
+from tui_gold.cli import options
+from tui_gold.settings import Choices
+
+
+@options.with_settings()
+def command(
+    map: Annotated[
+        str | None, typer.Argument(metavar="[MAP]", help="A map file, bundled map or saved run.")
+    ] = None,
+    paused: options.Paused = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on the last game.")] = False,
+    save: options.Save = None,
+    load: options.Load = None,
+    glyphs: options.Glyphs = None,
+    theme: options.ThemeName = None,
+    kiosk: options.Kiosk = False,
+    idle: options.Idle = options.IDLE_SECONDS,
+    legend: options.Legend = None,
+    start: options.Start = None,
+    gold: options.Gold = None,
+    *,
+    choices: Choices,
+) -> None:
+    """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
+    from tui_gold.errors import InputError
+    from tui_gold.files import check_writable
+    from tui_gold.runs.start import begin, open_source
+    from tui_gold.runs.storage import SUFFIXES
+    from tui_gold.tui import autosave
+    from tui_gold.tui.launch import Options, launch
+
+    if kiosk and (save or resume):
+        raise InputError("A kiosk keeps no files, so it cannot --save or --resume.")
+    if resume and map:
+        raise InputError("--resume carries on the last game, on its own map. Leave out MAP.")
+    if save:
+        check_writable(save, SUFFIXES)
+    map = str(autosave.latest()) if resume else map
+    setup = Options(glyphs, theme, paused, kiosk, idle, save, choices)
+    if map is None:
+        if load or legend or start or gold:
+            raise InputError("--load, --legend, --start and --gold need a MAP.")
+        launch(setup, lambda app: app.pick_map())
+    else:
+        grid, run = open_source(map, legend, start, gold)
+        trainer = begin(grid, choices, run, load)
+        launch(setup, lambda app: app.play(trainer, run))

@@ -1,0 +1,65 @@
+"""Progress bars on standard error, and Ctrl+C as a request to finish up."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
+
+# Told what is happening, and how far along it is from 0 to 1 (None if there is no telling).
+Update = Callable[[str, float | None], None]
+
+
+@contextmanager
+def progress_bar(first_words: str) -> Iterator[Update]:
+    """It appears only on a terminal, and only if the job takes long enough to need it."""
+    latest: list[tuple[str, float | None]] = [(first_words, None)]
+    finished = Event()
+
+    def show() -> None:
+        if finished.wait(0.4):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+        columns = "{task.description}", BarColumn(24), TaskProgressColumn(), TimeElapsedColumn()
+        with Progress(
+            *columns, console=Console(stderr=True), transient=True, auto_refresh=False,
+            redirect_stdout=False, redirect_stderr=False,
+        ) as bar:  # fmt: skip
+            task = bar.add_task(first_words, total=None)
+            while not finished.wait(0.1):
+                words, share = latest[0]
+                bar.tasks[0].total = None if share is None else 1.001
+                bar.update(task, description=words, completed=share or 0, refresh=True)
+
+    def update(words: str, share: float | None) -> None:
+        latest[0] = (words, share)
+
+    thread = Thread(target=show if sys.stderr.isatty() else None, daemon=True)
+    thread.start()
+    try:
+        yield update
+    finally:
+        finished.set()
+        thread.join()
+
+
+@contextmanager
+def polite_interrupt() -> Iterator[Event]:
+    """The first Ctrl+C (or hang-up) sets the event, so that work can be kept. A second is rude."""
+    asked = Event()
+
+    def handle(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    # A signal that is ignored, as under nohup, stays ignored.
+    before = {n: signal.signal(n, handle) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

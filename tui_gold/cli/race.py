@@ -1,0 +1,28 @@
+from tui_gold.cli import options
+from tui_gold.settings import Choices
+
+
+@options.with_settings()
+def command(
+    map: options.Map,
+    vary: options.Vary = None,
+    paused: options.Paused = False,
+    glyphs: options.Glyphs = None,
+    theme: options.ThemeName = None,
+    kiosk: options.Kiosk = False,
+    idle: options.Idle = options.IDLE_SECONDS,
+    legend: options.Legend = None,
+    start: options.Start = None,
+    gold: options.Gold = None,
+    *,
+    choices: Choices,
+) -> None:
+    """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
+    from tui_gold.experiments.plan import split_vary
+    from tui_gold.experiments.race import line_up
+    from tui_gold.runs.start import open_source
+    from tui_gold.tui.launch import Options, launch
+
+    grid, run = open_source(map, legend, start, gold)
+    racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)
+    launch(Options(glyphs, theme, paused, kiosk, idle), lambda app: app.race(racers))

@@ -1,0 +1,98 @@
+"""Any map as a Gymnasium environment, stepping through the same tables as the engine."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from tui_gold.errors import InputError
+from tui_gold.jit import Array
+from tui_gold.learning.agents import checked_index
+from tui_gold.render.palette import CELL_RGB, ROBOT_RGB
+from tui_gold.runs.start import pose
+from tui_gold.settings import parse
+from tui_gold.world.dice import faces, random_start, slipped
+from tui_gold.world.dynamics import OFF_GRID, OUTCOMES
+from tui_gold.world.grid import SYMBOLS, Kind
+from tui_gold.world.library import MapSource, Places, load_map
+
+
+class TuiGoldEnv(gymnasium.Env[int, int]):
+    """Observations are states, row × columns + column. Actions are left, down, right and up.
+
+    The last step of an episode has `info["outcome"]`: gold, hazard or timeout.
+    """
+
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self, map: MapSource = "7x17", render_mode: str | None = None, *,
+        legend: str | None = None, start: Places = None, gold: Places = None, **settings: Any,
+    ) -> None:  # fmt: skip
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}.")
+        self.render_mode = render_mode
+        self.problem = pose(load_map(map, legend, start, gold), parse(settings))
+        self.observation_space = gymnasium.spaces.Discrete(self.problem.grid.size)  # type: ignore[assignment]
+        self.action_space = gymnasium.spaces.Discrete(4)  # type: ignore[assignment]
+        self._world = self.problem.world
+        self._sideways = faces(self._world.slip / 2)
+        self._state, self._age, self._running = int(self._world.starts[0]), 0, False
+        self._dice: list[int] = []
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None:
+            self._dice = []
+        self._state, self._age, self._running = self._start(), 0, True
+        return self._state, {}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        action = checked_index(action, 4, "action")
+        if not self._running:
+            raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
+        world, state = self._world, self._state
+        direction = slipped(action, self._roll(), self._sideways) if self._sideways else action
+        reward, ending = world.reward.item(state, direction), world.ending.item(state, direction)
+        self._age += 1
+        if ending:
+            landed = world.landing.item(state, direction)
+            self._state, self._running = state if landed == OFF_GRID else landed, False
+            return self._state, reward, True, False, {"outcome": OUTCOMES[ending]}
+        following = world.successor.item(state, direction)
+        self._state = following if following < len(world.successor) else self._start()
+        self._running = self._age < world.max_steps
+        info = {} if self._running else {"outcome": "timeout"}
+        return self._state, reward, False, not self._running, info
+
+    def render(self) -> Any:
+        if self.render_mode == "ansi":
+            return self._as_text()
+        return self._as_image() if self.render_mode == "rgb_array" else None
+
+    def _roll(self) -> int:
+        if not self._dice:  # One call to NumPy costs as much as several steps.
+            self._dice = self.np_random.integers(2**63, size=256).tolist()
+        return self._dice.pop()
+
+    def _start(self) -> int:
+        return int(random_start(self._world.starts, self._roll()))
+
+    def _as_text(self) -> str:
+        cells = np.array([SYMBOLS[kind] for kind in Kind], object)[self.problem.grid.kinds]
+        cells.flat[self._state] = f"\x1b[41m{cells.flat[self._state]}\x1b[0m"
+        return "".join("".join(row) + "\n" for row in cells.tolist())
+
+    def _as_image(self) -> Array:
+        grid = self.problem.grid
+        size = max(1, min(32, 1024 // max(grid.kinds.shape)))
+        image = np.array(CELL_RGB, np.uint8)[grid.kinds].repeat(size, axis=0).repeat(size, axis=1)
+        if size >= 8:
+            image[::size] = image[:, ::size] = 200
+        top, left = (place * size for place in grid.cell(self._state))
+        down, across = np.ogrid[:size, :size]
+        disc = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2) <= max(0.36 * size, 0.8)
+        image[top : top + size, left : left + size][disc] = ROBOT_RGB
+        return image

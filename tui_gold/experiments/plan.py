@@ -1,0 +1,109 @@
+"""What a sweep will run."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice, product
+from typing import Any
+
+from tui_gold.errors import InputError
+from tui_gold.settings import Choices, parse, public_name
+from tui_gold.words import quoted
+from tui_gold.world.grid import Grid
+
+MOST_RUNS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    grids: list[Grid]
+    choices: Choices
+    # The values of each varied setting, by field.
+    varied: dict[str, list[Any]]
+    seeds: Sequence[int]
+    test_episodes: int
+
+    @property
+    def runs(self) -> int:
+        return len(self.grids) * math.prod(map(len, self.varied.values())) * len(self.seeds)
+
+    def cases(self) -> Iterator[tuple[Grid, Choices]]:
+        """Each map, with each combination of the varied settings."""
+        for grid, *values in product(self.grids, *self.varied.values()):
+            yield grid, dict(zip(self.varied, values, strict=True))
+
+
+def plan_sweep(
+    grids: list[Grid], vary: Mapping[str, str | Iterable[Any]], choices: Choices, seeds: int,
+    test_episodes: int,
+) -> Plan:  # fmt: skip
+    if not grids or seeds < 1 or test_episodes < 1:
+        raise InputError("A sweep needs at least one map, one seed and one test episode.")
+    listed = {name: _listed(name, values) for name, values in vary.items()}
+    runs = len(grids) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
+    if runs > MOST_RUNS:
+        raise InputError(f"That is {runs:,} runs; the limit is a million. Use fewer seeds or values.")
+    varied = parse_varied(listed, choices)
+    first = choices.get("seed", 1)
+    seed_list = varied.pop("seed", None) or range(first, first + seeds)
+    parse({"seed": seed_list[-1]})
+    return Plan(_with_distinct_names(grids), choices, varied, seed_list, test_episodes)
+
+
+def split_vary(options: Sequence[str]) -> dict[str, str]:
+    """From the `--vary NAME=VALUES` options."""
+    vary: dict[str, str] = {}
+    for option in options:
+        name, _, values = option.partition("=")
+        if not values or name in vary:
+            raise InputError(
+                f"--vary takes each setting once, as NAME=A,B,C or NAME=FIRST:LAST:STEP, "
+                f"not {quoted(option)}."
+            )
+        vary[name] = values
+    return vary
+
+
+def parse_varied(vary: Mapping[str, str | Iterable[Any]], choices: Choices) -> dict[str, list[Any]]:
+    varied: dict[str, list[Any]] = {}
+    for name, values in vary.items():
+        parsed = [parse({name: value}, may_name_code=True) for value in _listed(name, values)]
+        if not parsed or not all(parsed):
+            raise InputError(f"Give {name} at least one value to vary over.")
+        (field,) = parsed[0]
+        if field in choices or field in varied:
+            raise InputError(f"{public_name(field)} is both set and varied. Keep one of the two.")
+        varied[field] = list(dict.fromkeys(choice[field] for choice in parsed))
+    return varied
+
+
+def _listed(name: str, values: str | Iterable[Any]) -> list[Any]:
+    if not isinstance(values, str):
+        return list(islice(values, MOST_RUNS + 1))
+    if ":" not in values or values.endswith(".py"):
+        return [value.strip() for value in values.split(",") if value.strip()]
+    try:
+        # Fractions, so that 0.1:0.3:0.1 ends at 0.3 and not at 0.30000000000000004.
+        parts = [Fraction(p if "/" in p else repr(float(p))) for p in values.split(":")]
+        first, last, step = parts if len(parts) != 2 else (*parts, Fraction(1))
+        size = (last - first) // step + 1
+    except (ValueError, ZeroDivisionError):
+        size = 0
+    if size < 1:
+        raise InputError(
+            f"The range {quoted(values)} for {name} must be FIRST:LAST:STEP, such as "
+            "0.1:0.9:0.1, with a step that leads from the first to the last."
+        )
+    if size > MOST_RUNS:
+        raise InputError(f"The range for {name} has too many values; the limit is a million runs.")
+    return [float(first + place * step) for place in range(size)]
+
+
+def _with_distinct_names(grids: list[Grid]) -> list[Grid]:
+    names = Counter(grid.name for grid in grids)
+    return [
+        replace(grid, name=f"{grid.name} ({place})") if names[grid.name] > 1 else grid
+        for place, grid in enumerate(grids, 1)
+    ]

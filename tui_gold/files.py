@@ -1,0 +1,51 @@
+"""Writing files so that a failure never damages what was there."""
+
+import os
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tui_gold.errors import InputError
+
+
+def check_writable(
+    path: Path, suffixes: Sequence[str] = (), sparing: Sequence[str | Path | None] = ()
+) -> None:
+    """Refuse a destination now, before any work that would be lost."""
+    if any(other and os.path.realpath(other) == os.path.realpath(path) for other in sparing):
+        raise InputError(f"Cannot write {path}: this command uses that file. Choose another name.")
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
+    with _draft_for(path):
+        pass
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only once it is whole."""
+    with _draft_for(path) as draft:
+        yield draft
+        draft.replace(path.resolve())
+
+
+@contextmanager
+def _draft_for(path: Path) -> Iterator[Path]:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"Cannot write {path}: it is not a regular file. Give a file name.")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"Cannot write {path}: it is read-only.")
+        # The suffix stays, since libraries choose the format by it.
+        draft = path.resolve().with_name(f".draft-{secrets.token_hex(4)}{path.suffix.lower()}")
+        draft.touch(exist_ok=False)
+        try:
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

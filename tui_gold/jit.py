@@ -1,0 +1,105 @@
+"""Compiling with Numba: late, cached on disk, and never at the mercy of that cache.
+
+Hot code is plain Python. `@inline` marks a helper that compiled code may call, and `Kernel` wraps
+a loop that Python calls. Numba is imported only when there is enough work to repay it.
+"""
+
+import hashlib
+import re
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Widens a small integer read from a table, so that compiled code sees one integer type throughout.
+whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+# Python gets through this many steps, or cells, in less time than Numba takes to load.
+SMALL_JOB = 6000
+
+_unregistered: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """Let compiled code call `function`, which stays callable from Python. It may not allocate."""
+    _unregistered.append(function)
+    return function
+
+
+class Kernel(Generic[P, R]):
+    """A loop, compiled on first use. It fills arrays that its caller has checked and allocated.
+
+    It gives the same results, bit for bit, when it is run as plain Python.
+    """
+
+    def __init__(self, function: Callable[P, R], variant: str = "", *, cached: bool = True) -> None:
+        """`variant` tells the closures of one function apart."""
+        self._function, self._variant, self._cached = function, variant, cached
+        self._compiled: Callable[P, R] | None = None
+        self._work_in_python = 0
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return (self._compiled or self.compile(*args))(*args, **kwargs)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._compiled is not None
+
+    def in_python(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        with np.errstate(all="ignore"):  # The dice overflow on purpose.
+            return self._function(*args, **kwargs)
+
+    def for_work(self, work: int) -> Callable[P, R]:
+        """Plain Python for as long as the work asked of this kernel stays small."""
+        self._work_in_python += work
+        # While another thread compiles, a small job is better off not queueing behind it.
+        so_far = work if _compiling.locked() else self._work_in_python
+        return self if self._compiled or so_far > SMALL_JOB else self.in_python
+
+    def compile(self, *args: Any) -> Callable[P, R]:
+        """Compile for arguments like these, or load the result of having done so before."""
+        with _compiling:
+            if self._compiled is None:
+                try:
+                    self._compiled = self._build(args, self._cached)
+                except (RuntimeError, OSError):  # Nowhere to keep a cache.
+                    self._compiled = self._build(args, cached=False)
+            return self._compiled
+
+    def _build(self, args: tuple[Any, ...], cached: bool) -> Any:
+        import numba
+        from numba.extending import register_jitable
+
+        # Without reference counting, passing arrays to helpers costs nothing.
+        options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+        while _unregistered:
+            register_jitable(forceinline=True, **options)(_unregistered.pop())
+        # The name picks the cache file. Numba would not notice an edit to a helper in another
+        # file, and two processes compiling different closures would fight over one index.
+        variant = re.sub(r"\W", "_", self._variant)
+        self._function.__qualname__ = f"{self._function.__name__}_{variant}_{_digest()}"
+        kernel = numba.njit(cache=cached, nogil=True, **options)(self._function)
+        signature = tuple(numba.typeof(arg) for arg in args)
+        try:
+            kernel.compile(signature)
+        except Exception:
+            kernel.recompile()  # Empties a damaged cache.
+            kernel.compile(signature)
+        return kernel
+
+
+@cache
+def _digest() -> str:
+    package = Path(__file__).parent
+    folders = ("world", "planning", "learning")
+    sources = sorted(path for folder in folders for path in (package / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

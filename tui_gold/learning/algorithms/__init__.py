@@ -1,0 +1,25 @@
+"""One file for each algorithm, named after it. Each defines `ALGORITHM`."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from tui_gold.learning.rule import Algorithm
+from tui_gold.settings import ALGORITHMS
+from tui_gold.words import printable
+
+
+def built_in(name: str) -> Algorithm:
+    return import_module(f"{__name__}.{name.replace('-', '_')}").ALGORITHM  # type: ignore[no-any-return]
+
+
+def own_defaults(name: str) -> Mapping[str, Any]:
+    return built_in(name).defaults if name in ALGORITHMS else {}
+
+
+def title_of(name: str) -> str:
+    return built_in(name).title if name in ALGORITHMS else printable(name)
+
+
+def is_planner(name: str) -> bool:
+    return name in ALGORITHMS and built_in(name).sweep is not None

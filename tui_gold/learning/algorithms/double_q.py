@@ -1,0 +1,41 @@
+"""Double Q-learning (Sutton and Barto, section 6.7)."""
+
+from typing import Any, NamedTuple
+
+from tui_gold.jit import Array, inline
+from tui_gold.learning.memory import Slot
+from tui_gold.learning.rule import Algorithm, Context, Transition
+from tui_gold.learning.table import Table, assign, best_actions, nudged
+from tui_gold.world.dice import epsilon_greedy, roll
+
+
+class TwoTables(NamedTuple):
+    q: Any
+
+
+def start_from(memory: TwoTables, q: Array) -> None:
+    memory.q[:] = q
+
+
+@inline
+def learn(table: Table, memory: TwoTables, t: Transition, context: Context) -> None:
+    dice = roll(context.dice, 2)
+    this, other = memory.q[dice & 1], memory.q[1 - (dice & 1)]
+    # One table picks the next action and the other values it, so luck is not counted twice.
+    picked = epsilon_greedy(best_actions(this[t.next_state]), dice, 0)
+    target = t.reward + t.gamma * other[t.next_state, picked]
+    this[t.state, t.action] = nudged(this[t.state, t.action], target, context.alpha)
+    # The robot acts on the mean of the two, and that is the table on show.
+    mean = (this[t.state, t.action] + other[t.state, t.action]) / 2
+    assign(table, t.state, t.action, mean, target)
+
+
+ALGORITHM = Algorithm(
+    name="double-q",
+    title="Double Q",
+    formula="r + γ B(s′, argmax A′)",
+    summary="Two tables check each other's optimism",
+    learn=learn,
+    memory=lambda cells, settings: TwoTables(Slot((2, cells + 1, 4))),
+    prepare=start_from,
+)

@@ -1,0 +1,27 @@
+"""Dyna-Q (Sutton and Barto, section 8.2)."""
+
+from tui_gold.jit import inline
+from tui_gold.learning.algorithms.q_learning import target
+from tui_gold.learning.model import Model, imagined_target, random_pair, record, room_for_model
+from tui_gold.learning.rule import Algorithm, Context, Transition
+from tui_gold.learning.table import Table, move_towards
+
+
+@inline
+def learn(table: Table, model: Model, t: Transition, context: Context) -> None:
+    move_towards(table, t.state, t.action, target(t), context.alpha)
+    record(model, 4 * t.state + t.action, t.reward, t.next_state)
+    for draw in range(context.planning_steps):
+        pair = random_pair(model, context.dice, draw)
+        imagined = imagined_target(table, model, pair, t.gamma)
+        move_towards(table, pair // 4, pair % 4, imagined, context.alpha)
+
+
+ALGORITHM = Algorithm(
+    name="dyna-q",
+    title="Dyna-Q",
+    formula="r + γ max Q′",
+    summary="Replays remembered moves between real ones",
+    learn=learn,
+    memory=lambda cells, settings: room_for_model(cells),
+)

@@ -1,0 +1,26 @@
+"""Watkins's Q(λ), with replacing traces (Sutton and Barto, section 12.10)."""
+
+from tui_gold.jit import inline
+from tui_gold.learning.algorithms.q_learning import target
+from tui_gold.learning.rule import Algorithm, Context, Transition
+from tui_gold.learning.table import Table
+from tui_gold.learning.traces import Traces, room_for_traces, share_error
+
+
+@inline
+def learn(table: Table, traces: Traces, t: Transition, context: Context) -> None:
+    # What follows an exploring move says nothing about the greedy policy, so it cuts the traces.
+    stays_greedy = t.next_q[t.next_action] == max(t.next_q)
+    fade = t.gamma * context.lambda_ if stays_greedy and not context.last else 0.0
+    share_error(table, traces, t, target(t), context.alpha, fade)
+
+
+ALGORITHM = Algorithm(
+    name="q-lambda",
+    title="Q(λ)",
+    formula="r + γ max Q′",
+    summary="Q-learning with traces, cut whenever it explores",
+    learn=learn,
+    memory=room_for_traces,
+    commits=True,
+)

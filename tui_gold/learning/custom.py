@@ -1,0 +1,105 @@
+"""A student's own rule: a Python file with one function, `target(t)`.
+
+Only a flag or a Python call leads here. A map header or a saved run cannot name code.
+"""
+
+import math
+import numbers
+import re
+import traceback
+from collections.abc import Callable
+from functools import cache
+from inspect import isfunction
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tui_gold.errors import InputError
+from tui_gold.jit import inline
+from tui_gold.learning.rule import Algorithm, Transition
+from tui_gold.words import printable
+
+EXAMPLE = "def target(t): return t.reward + t.gamma * max(t.next_q)"
+
+
+def load_rule(name: str) -> Algorithm:
+    try:
+        return _load(name, Path(name).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read the rule {name}: {error.strerror}.") from error
+
+
+def blame(name: str, error: BaseException) -> InputError:
+    """Any failure of the rule, as a short message about the student's file."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == name]
+    line, text = frames[-1].lineno if frames else None, f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        line, text = error.lineno, error.msg
+    elif type(error).__module__.startswith("numba"):
+        places = re.findall(rf'{re.escape(Path(name).name)}(?:", line | \()(\d+)', str(error))
+        line = places[0] if places else None
+        text = (
+            "this cannot be compiled. A rule may use numbers, loops, math and NumPy, and must "
+            "return a number on every path"
+        )
+    elif isinstance(error, IndexError):
+        text += ". next_q has four entries, 0 to 3"
+    elif isinstance(error, AttributeError) and "Transition" in text:
+        text += f". A transition has {', '.join(Transition._fields)}"
+    where = f"{name}, line {line}" if line else name
+    return InputError(f"{where}: {printable(text)[:300].rstrip('.')}.")
+
+
+@cache
+def _load(name: str, source: bytes) -> Algorithm:
+    namespace: dict[str, Any] = {"__name__": Path(name).stem, "__file__": name}
+    try:
+        exec(compile(source, name, "exec"), namespace)
+    except (Exception, SystemExit) as error:
+        raise blame(name, error) from error
+    rule = namespace.get("target")
+    if not isfunction(rule) or rule.__code__.co_argcount != 1:
+        raise InputError(f"{name} must define `target` with one argument, such as: {EXAMPLE}")
+    _try_out(name, rule)
+
+    from numba.extending import register_jitable
+
+    own = [f for f in namespace.values() if isfunction(f) and f.__code__.co_filename == name]
+    for function in own:
+        register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(function)
+
+    @inline
+    def target(t: Transition) -> float:
+        value = float(rule(t))
+        if not math.isfinite(value):
+            raise ValueError("target returned infinity or NaN")
+        return value
+
+    commits = any("next_action" in function.__code__.co_names for function in own)
+    return Algorithm(
+        name=name,
+        title=printable(Path(name).stem),
+        formula="target",
+        summary=printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0]),
+        target=target,
+        commits=commits,
+        on_policy=commits,
+    )
+
+
+def _try_out(name: str, rule: Callable[[Transition], Any]) -> None:
+    """Most mistakes show on a few made-up moves, where Python can name the line."""
+    rows = ([0.0, 0.0, 0.0, 0.0], [-1.5, 2.0, -0.5, 1.0])
+    for action, reward, row in product(range(4), (-2.0, 10.0), rows):
+        next_q = np.array(row)
+        next_q.flags.writeable = False
+        t = Transition(0, action, reward, 1, 3 - action, next_q, not any(row), 0.9, 0.1, 0.0)
+        try:
+            with np.errstate(all="ignore"):
+                value = rule(t)
+        except (Exception, SystemExit) as error:
+            raise blame(name, error) from error
+        if not isinstance(value, numbers.Real):
+            raise InputError(f"{name}: target must return one number, not {type(value).__name__}.")

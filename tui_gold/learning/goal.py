@@ -1,0 +1,161 @@
+"""When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
+
+import time
+from collections.abc import Callable
+
+from tui_gold.jit import SMALL_JOB, Array
+from tui_gold.learning import stopping
+from tui_gold.learning.rule import Algorithm
+from tui_gold.learning.stopping import NO_STOP, Stop
+from tui_gold.learning.trainer import FOREVER, Trainer
+from tui_gold.planning.judge import Notepad
+from tui_gold.planning.reference import Reference
+from tui_gold.settings import Choices
+from tui_gold.world.problem import Problem
+
+MOST_SNAPSHOT_BYTES = 256 * 2**20
+MOST_SNAPSHOTS = 10_000
+
+
+def reference_for(problem: Problem, algorithm: Algorithm | None) -> Reference:
+    settings = problem.settings
+    # A robot whose exploring fades, or goes by softmax, has no one best policy to be held to.
+    steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
+    counts_exploring = algorithm is not None and algorithm.on_policy and steady
+    return Reference(problem.world, settings.gamma, settings.epsilon if counts_exploring else 0.0)
+
+
+def budget(trainer: Trainer) -> int:
+    cells = trainer.problem.grid.size
+    if trainer.algorithm.sweep:
+        return 100_000
+    # A robot that has found one route finds a better one only by rare runs of exploring moves.
+    patient = 200_000_000 // trainer.step_cost if trainer.problem.settings.until == "optimal" else 0
+    return min(max(10_000_000, patient, 50_000 * cells), 4_000_000_000)
+
+
+class Goal:
+    """The stop settings, counted from where the trainer is now."""
+
+    def __init__(self, trainer: Trainer, *, budgeted: bool) -> None:
+        settings = trainer.problem.settings
+        self._trainer = trainer
+        self.first_step, self.first_episode = trainer.steps, trainer.episodes
+        self.last_episode = FOREVER
+        self.last_step, self._step_cap = FOREVER, "steps"
+        if settings.episodes is not None:
+            self.last_episode = trainer.episodes + settings.episodes
+        if settings.steps is not None:
+            self.last_step = trainer.steps + settings.steps
+        elif settings.episodes is None and budgeted:
+            self.last_step, self._step_cap = trainer.steps + budget(trainer), "budget"
+        self._reference: Reference | None = None
+        rule = stopping.NAMES.index(settings.until)
+        if trainer.algorithm.sweep and rule != stopping.NEVER:
+            rule = stopping.CONVERGED
+        self.needs_reference = rule == stopping.OPTIMAL
+        self._stop = NO_STOP._replace(
+            rule=stopping.NEVER if self.needs_reference else rule,
+            stable_episodes=settings.stable_episodes,
+            settled_change=settings.settled_change,
+        )
+
+    def judge_by(self, reference: Reference) -> None:
+        """Give the `optimal` rule its exact answers. Until then it is never met."""
+        if not self.needs_reference:
+            return
+        self._reference, self.needs_reference = reference, False
+        if reference.world.slip:
+            self._stop = self._stop._replace(rule=stopping.CHECK)
+        else:
+            notepad = Notepad.for_cells(len(reference.right))
+            self._stop = Stop(
+                stopping.OPTIMAL, 0, 0.0, reference.right, reference.right_exploring, notepad
+            )
+
+    def pursue(
+        self, steps: int = FOREVER, episodes: int = FOREVER, *, watched: bool = False
+    ) -> str | None:
+        """Advance by at most this much. Returns what stopped the run, if anything has."""
+        trainer = self._trainer
+        last_step = min(self.last_step, trainer.steps + steps)
+        last_episode = min(self.last_episode, trainer.episodes + episodes)
+        met = stopping.CHECK
+        while met == stopping.CHECK:
+            met = trainer.advance(
+                last_step - trainer.steps, last_episode - trainer.episodes,
+                stop=self._stop, watched=watched,
+            )  # fmt: skip
+            met = self._judge() if met == stopping.CHECK else met
+        if met != stopping.NEVER:
+            return stopping.NAMES[met]
+        if trainer.episodes >= self.last_episode:
+            return "episodes"
+        return self._step_cap if trainer.steps >= self.last_step else None
+
+    @property
+    def share_done(self) -> float:
+        trainer = self._trainer
+        return max(
+            (trainer.steps - self.first_step) / max(self.last_step - self.first_step, 1),
+            (trainer.episodes - self.first_episode) / max(self.last_episode - self.first_episode, 1),
+        )
+
+    def left_to_do(self) -> Choices:
+        """The stop settings that were named, with the caps cut down to what remains of them."""
+        trainer, named = self._trainer, self._trainer.problem.choices
+        left = {
+            "until": named.get("until"),
+            "steps": max(self.last_step - trainer.steps, 0),
+            "episodes": max(self.last_episode - trainer.episodes, 0),
+        }
+        return {name: value for name, value in left.items() if name in named}
+
+    def _judge(self) -> int:
+        """The `optimal` rule with slip. Checks grow further apart, so that they stay cheap."""
+        trainer, cells = self._trainer, len(self._trainer.policy)
+        gap = min(max(trainer.steps // 20, cells), 50_000 + 500 * cells)
+        trainer.progress["check_due"] = trainer.steps + gap
+        assert self._reference
+        if self._reference.is_optimal(trainer.policy):
+            return stopping.OPTIMAL
+        if self._reference.is_best_for_explorer(trainer.policy):
+            return stopping.BEST_FOR_EXPLORER
+        return stopping.CHECK
+
+
+def learn(
+    trainer: Trainer, goal: Goal, *, carry_on: Callable[[], bool] = lambda: True,
+    snapshot_every: int | None = None, snapshots: dict[int, Array] | None = None,
+) -> tuple[str, float]:  # fmt: skip
+    """Train to the goal, without a screen. Returns what stopped it, and the seconds of learning.
+
+    `carry_on` is asked many times a second; if it says no, the run counts as interrupted.
+    """
+    snapshots = {} if snapshots is None else snapshots
+    most_snapshots = min(MOST_SNAPSHOTS, max(1, MOST_SNAPSHOT_BYTES // trainer.q.nbytes))
+    settings = trainer.problem.settings
+    # A small job is over before Numba could load; any other should not start slowly.
+    is_small = trainer.problem.grid.size <= 200 and (
+        settings.until != "never" or (settings.steps or 30 * (settings.episodes or 0)) < SMALL_JOB
+    )
+    in_python = SMALL_JOB // trainer.step_cost * (is_small and not trainer.loop.is_compiled)
+    chunk = 1 if trainer.algorithm.sweep else 500 // trainer.step_cost + 1 if in_python else 100_000
+    seconds, stopped_by = 0.0, None
+    while stopped_by is None:
+        if trainer.steps - goal.first_step + chunk > in_python and not trainer.loop.is_compiled:
+            trainer.compiler()()
+        episodes, before = FOREVER, trainer.episodes
+        if snapshot_every and len(snapshots) < most_snapshots:
+            episodes = snapshot_every - before % snapshot_every
+        started = time.perf_counter()
+        stopped_by = goal.pursue(chunk, episodes)
+        elapsed = time.perf_counter() - started
+        seconds += elapsed
+        if trainer.episodes == before + episodes:
+            snapshots[trainer.episodes] = trainer.q.copy()
+        elif elapsed < 0.02 and (trainer.loop.is_compiled or trainer.algorithm.sweep):
+            chunk = min(4 * chunk, 10_000_000)
+        if stopped_by is None and not carry_on():
+            stopped_by = "interrupted"
+    return stopped_by, seconds

@@ -1,0 +1,86 @@
+"""The Q-table, and the only way that a rule changes it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.jit import Array, inline
+
+# One change to the table, with the terms that explain it.
+UPDATE = np.dtype(
+    [("state", "i8"), ("action", "i8"), ("old", "f8"), ("target", "f8"), ("new", "f8")]
+)
+MOST_UPDATES_SHOWN = 1024
+# Entries of `Table.counts`.
+UPDATES, CHANGED = range(2)
+
+
+class Table(NamedTuple):
+    # One row more than there are cells: zeros, for the end of the episode.
+    q: Array
+    # The same numbers, for handing to a rule that a student wrote.
+    read_only: Array
+    # Each state's best actions, as a mask. Choosing is then one look-up, not a search of the row.
+    best: Array
+    # Whether to keep the two records below, which cost time.
+    watched: bool
+    # What the latest step changed, for the screen.
+    updates: Array
+    # For the `settled` rule: the pairs that this episode changed, and their values before it
+    # (NaN for the others).
+    changed: Array
+    before: Array
+    counts: Array
+
+
+@inline
+def best_value(row: Array) -> float:
+    left_or_down = row[0] if row[0] > row[1] else row[1]
+    right_or_up = row[2] if row[2] > row[3] else row[3]
+    return left_or_down if left_or_down > right_or_up else right_or_up  # type: ignore[no-any-return]
+
+
+@inline
+def best_actions(row: Array) -> int:
+    best = best_value(row)
+    return (row[0] >= best) + 2 * (row[1] >= best) + 4 * (row[2] >= best) + 8 * (row[3] >= best)  # type: ignore[no-any-return]
+
+
+@inline
+def nudged(value: float, target: float, alpha: float) -> float:
+    """Q + α (target − Q)"""
+    return value + alpha * (target - value)
+
+
+@inline
+def move_towards(table: Table, state: int, action: int, target: float, alpha: float) -> None:
+    assign(table, state, action, nudged(table.q[state, action], target, alpha), target)
+
+
+@inline
+def assign(table: Table, state: int, action: int, value: float, target: float) -> None:
+    old = table.q[state, action]
+    table.q[state, action] = value
+    table.best[state] = best_actions(table.q[state])
+    if table.watched:
+        if table.counts[UPDATES] < len(table.updates):
+            update = table.updates[table.counts[UPDATES]]
+            update["state"], update["action"] = state, action
+            update["old"], update["target"], update["new"] = old, target, value
+        table.counts[UPDATES] += 1
+        pair = 4 * state + action
+        if len(table.before) and np.isnan(table.before[pair]):
+            table.before[pair], table.changed[table.counts[CHANGED]] = old, pair
+            table.counts[CHANGED] += 1
+
+
+@inline
+def take_episode_change(table: Table) -> float:
+    """How far the table has moved since this was last asked, summed over its entries."""
+    total = 0.0
+    for place in range(table.counts[CHANGED]):
+        pair = table.changed[place]
+        total += abs(table.q[pair // 4, pair % 4] - table.before[pair])
+        table.before[pair] = np.nan
+    table.counts[CHANGED] = 0
+    return total

@@ -1,0 +1,112 @@
+"""Whether a greedy policy is as good as the best, whichever of its tied actions it takes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.jit import Array, Kernel, inline
+from tui_gold.planning.evaluation import chance_of_ending
+from tui_gold.planning.policy import as_flags, as_masks, moves_under
+from tui_gold.planning.solver import Solution
+from tui_gold.planning.sweeps import WORST, Sweeper
+from tui_gold.world.dice import ALL_ACTIONS
+from tui_gold.world.dynamics import GOLD, World, direction_chances
+from tui_gold.world.search import FAR, reachable
+
+# With slip, a policy may fall this far short of the best, in value and in chance of gold.
+ALLOWANCE = 0.01
+# In a mask of right actions: the best policy does not go from here to the gold.
+NO_GOLD = 0b10000
+
+
+class Notepad(NamedTuple):
+    """Scratch space for `keeps_to`, so that the training loop can call it without allocating."""
+
+    # The round in which each state was last seen. The last entry is the count of rounds.
+    seen: Array
+    frontiers: Array
+
+    @classmethod
+    def for_cells(cls, cells: int) -> "Notepad":
+        return cls(np.zeros(cells + 1, np.int64), np.zeros((2, cells), np.uint32))
+
+
+def right_actions(best: Solution) -> Array:
+    """For a world without slip: the actions that lose nothing, as masks.
+
+    Far from the gold, rounding makes a wasted step look free; there only progress counts.
+    """
+    world, rank = best.world, best.rank[:-2]
+    rank_after = np.where(world.ending == GOLD, 0, best.rank.take(world.successor))
+    finite = np.where(np.isfinite(best.values), best.values, 0.0)[:, None]
+    waste = np.abs((1 - best.gamma) * finite - world.reward)
+    truly_tied = (waste > 4 * best.tie_tolerance) | ((best.gamma == 1) & (world.reward == 0))
+    onward = (rank_after < rank[:, None]) | (truly_tied & (rank_after != FAR))
+    towards_gold = as_masks(as_flags(best.best_actions) & onward)
+    return np.where((rank != FAR) & (towards_gold > 0), towards_gold, best.best_actions | NO_GOLD)
+
+
+@inline
+def keeps_to(right: Array, policy: Array, world: World, notepad: Notepad) -> bool:
+    """Whether every route that `policy` allows takes only `right` actions, and ends in time."""
+    seen, frontiers = notepad
+    first_round = seen[-1] + 1
+    width = found = len(world.starts)
+    for place in range(width):
+        frontiers[0, place] = world.starts[place]
+    steps, heading_for_gold = 0, False
+    while width:
+        seen[-1] += 1
+        now, then, next_width = steps & 1, 1 - (steps & 1), 0
+        for place in range(width):
+            state = frontiers[now, place]
+            heading_for_gold = right[state] < NO_GOLD
+            # A route longer than the states found so far must be going round in circles.
+            too_long = steps >= world.max_steps or steps >= found
+            if policy[state] & ~right[state] or (heading_for_gold and too_long):
+                return False
+            for action in range(4):
+                following = world.successor[state, action]
+                if policy[state] >> action & 1 and following < len(policy):
+                    is_new = seen[following] < first_round
+                    if is_new or (right[following] < NO_GOLD and seen[following] < seen[-1]):
+                        seen[following], frontiers[then, next_width] = seen[-1], following
+                        next_width, found = next_width + 1, found + is_new
+        steps, width = steps + 1, next_width
+    return True
+
+
+@Kernel
+def _keeps_to(right: Array, policy: Array, world: World, notepad: Notepad) -> bool:
+    return keeps_to(right, policy, world, notepad)
+
+
+def is_best(best: Solution, policy: Array, right: Array) -> bool:
+    """Exactly, by `right`, without slip; otherwise within the allowance."""
+    world, cells = best.world, len(policy)
+    if not world.slip:
+        return bool(_keeps_to.for_work(cells // 4)(right, policy, world, Notepad.for_cells(cells)))
+    if not _nearly_as_valuable(best, policy):
+        return False
+    needed = (1 - ALLOWANCE) * best.chance_of_gold
+    return chance_of_ending(world, policy, GOLD, enough=needed) >= needed
+
+
+def _nearly_as_valuable(best: Solution, policy: Array) -> bool:
+    world = best.world
+    states = reachable(world, moves_under(world, policy, best.epsilon))[::-1]
+    if not np.isfinite(best.values[states]).all():
+        return not np.any(policy[states] & (ALL_ACTIONS ^ best.best_actions[states]))
+    # Starting from the best values, the estimate only falls, so a bad policy fails early.
+    values = np.append(np.where(np.isfinite(best.values), best.values, 0.0), [0.0, 0.0])
+    chances = direction_chances(world.slip, best.epsilon)
+    sweeper = Sweeper(world, states, policy, chances, best.gamma, values, WORST)
+    margin = ALLOWANCE * abs(best.start_value) + best.tie_tolerance
+    enough = max(margin * 1e-3 * max(1 - best.gamma, 1e-3), best.tie_tolerance)
+    while sweeper.sweeps < 20_000:
+        change = sweeper.sweep(min(2 + sweeper.sweeps, 64), enough)
+        if sweeper.start_value < best.start_value - margin:
+            return False
+        if change <= enough:
+            return True
+    return False

@@ -1,0 +1,53 @@
+"""A policy is one bit mask of actions per state; it takes each of them equally often."""
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.world.dice import ACTIONS_IN
+from tui_gold.world.dynamics import World, direction_chances
+
+_HAS_ACTION = np.array([[action in actions for action in range(4)] for actions in ACTIONS_IN])
+FIRST_ACTION = _HAS_ACTION.argmax(axis=1).astype(np.uint8)
+
+
+def as_masks(chosen: Array) -> Array:
+    """From true or false by state and action."""
+    bits = chosen.view(np.uint8)
+    return bits[..., 0] | bits[..., 1] << 1 | bits[..., 2] << 2 | bits[..., 3] << 3
+
+
+def as_flags(policy: Array) -> Array:
+    return _HAS_ACTION.take(policy, axis=0)
+
+
+def row_max(table: Array) -> Array:
+    """The same as `table.max(axis=-1)`, which is several times slower on rows this short."""
+    return np.maximum(  # type: ignore[no-any-return]
+        np.maximum(table[..., 0], table[..., 1]), np.maximum(table[..., 2], table[..., 3])
+    )
+
+
+def greedy(q: Array, tolerance: float = 0.0) -> Array:
+    return as_masks(q >= (row_max(q) - tolerance)[..., None])
+
+
+def first_of_ties(policy: Array) -> Array:
+    """One action per state, the one that `argmax` would give."""
+    return np.uint8(1) << FIRST_ACTION[policy]  # type: ignore[no-any-return]
+
+
+def travel_chances(slip: float, epsilon: float = 0.0) -> Array:
+    """The chance of each direction of travel, for each of the 16 masks."""
+    shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)
+    return shares @ direction_chances(slip, epsilon)  # type: ignore[no-any-return]
+
+
+def moves_under(world: World, policy: Array, epsilon: float = 0.0) -> Array:
+    """Whether each direction of travel can happen, by state."""
+    return (travel_chances(world.slip, epsilon) > 0).take(policy, axis=0)
+
+
+def actions_avoiding(bad_moves: Array, chances: Array) -> Array:
+    """For each state, the mask of actions that can never result in one of `bad_moves`."""
+    risks = _HAS_ACTION @ (chances > 0).T
+    return as_masks(~risks)[as_masks(bad_moves)]  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Drawing that the game and the commands share: boards, curves, tables and pictures."""

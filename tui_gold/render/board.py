@@ -1,0 +1,171 @@
+"""A patch of the map as lines of coloured cells."""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from tui_gold.jit import Array
+from tui_gold.render.look import Look
+from tui_gold.render.patch import OFF_ROUTE, Patch
+from tui_gold.render.views import STRONG, TRAIL, UNSHADED, Label, View
+from tui_gold.words import fitted
+from tui_gold.world.grid import Cell, Kind
+
+Lines = list[list[Segment]]
+
+
+class Mark(NamedTuple):
+    """Something on top of a cell: the robot, an explosion, the cursor."""
+
+    glyph: str = ""
+    paper: str = ""
+    framed: bool = False
+
+
+def draw_board(
+    patch: Patch, view: View, look: Look, size: tuple[int, int], hazard: str,
+    marks: Mapping[Cell, Mark] | None = None,
+) -> Lines:  # fmt: skip
+    width, height = size
+    papers, levels = view.shade(patch, look)
+    backgrounds = _backgrounds(patch, look, papers, levels, checked=width > 2).tolist()
+    labels, fills = view.label(patch, look, width, height), _fills(patch, look, levels).tolist()
+    glyphs = look.glyphs
+    for kind, glyph in (
+        (Kind.GOLD, glyphs.gold), (Kind.HAZARD, getattr(glyphs, hazard)),
+        (Kind.CLIFF, glyphs.cliff), (Kind.WALL, ""), (Kind.START, "S"),
+    ):  # fmt: skip
+        for row, column in np.argwhere(patch.kinds == kind.value).tolist():
+            payout = math.nan if patch.payouts is None else patch.payouts[row, column]
+            labels[row][column] = _fixed_label(kind, glyph, payout, labels[row][column], view, size)
+
+    if look.depth is None:  # With no colour, bare floor would be invisible.
+        for row, column in np.argwhere((levels == UNSHADED) & (patch.kinds == Kind.FLOOR.value)):
+            labels[row][column] = labels[row][column] or ("·",)
+
+    for cell, mark in (marks or {}).items():
+        if place := patch.window.place_of(cell):
+            row, column = place
+            backgrounds[row][column] = mark.paper or backgrounds[row][column]
+            labels[row][column] = _marked(labels[row][column], mark, width, height)
+
+    lines: Lines = []
+    for row in zip(labels, backgrounds, fills, strict=True):
+        tiles = [_tile(*cell, width, height, look) for cell in zip(*row, strict=True)]
+        lines += map(list, zip(*tiles, strict=True))
+    return lines
+
+
+def draw_overview(
+    patch: Patch, view: View, look: Look, scale: int, marks: Mapping[Cell, Mark]
+) -> Lines:
+    """Two places to a character, one above the other, each drawn `scale` times as large."""
+    papers, levels = view.shade(patch, look)
+    if view is TRAIL:
+        levels = np.where(patch.route != OFF_ROUTE, len(papers) - 1, levels)
+    in_letters = look.depth is None or look.is_ascii
+    if in_letters:
+        pixels = _fills(patch, Look(None, look.glyph_set), levels * 4 // len(papers))
+        for kind, letter in {Kind.HAZARD: "x", Kind.CLIFF: "x", Kind.START: "S", Kind.GOLD: "$"}.items():
+            pixels[patch.kinds == kind.value] = letter
+    else:
+        pixels = _backgrounds(patch, look, papers, levels, checked=False)
+    for cell, mark in marks.items():
+        if place := patch.window.place_of(cell):
+            robot, cursor = "@+" if in_letters else (look.palette.blast, look.palette.cursor)
+            pixels[place] = cursor if mark.framed else robot
+
+    rows = pixels.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
+    rows += [[" " if in_letters else look.palette.paper] * len(rows[0])] * (len(rows) % 2)
+    pairs = zip(rows[::2], rows[1::2], strict=True)
+    if in_letters:
+        return [[Segment("".join(map(_bolder_letter, *pair)))] for pair in pairs]
+    return [list(map(_half_blocks, *pair)) for pair in pairs]
+
+
+@lru_cache(maxsize=2048)
+def _half_blocks(upper: str, lower: str) -> Segment:
+    return Segment(" " if upper == lower else "▀", Style(color=upper, bgcolor=lower))
+
+
+def _bolder_letter(upper: str, lower: str) -> str:
+    return max(upper, lower, key=lambda letter: ("S$+@".find(letter), letter != " "))
+
+
+def _backgrounds(
+    patch: Patch, look: Look, papers: tuple[str, ...], levels: Array, checked: bool
+) -> Array:
+    palette, window = look.palette, patch.window
+    row, column = np.indices(levels.shape, sparse=True)
+    floors = np.array(palette.floors, object)[(row + column + window.top + window.left) % 2 * checked]
+    backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
+    backgrounds[patch.touched] = palette.touched
+    # Where most cells are starts, red would hide the view.
+    few_starts = np.count_nonzero(patch.kinds == Kind.START.value) <= 4
+    for kind, paper in (
+        (Kind.WALL, palette.wall), (Kind.CLIFF, palette.hazard), (Kind.HAZARD, palette.hazard),
+        (Kind.GOLD, palette.gold), *[(Kind.START, palette.start)] * bool(few_starts),
+    ):  # fmt: skip
+        backgrounds[patch.kinds == kind.value] = paper
+    return backgrounds
+
+
+def _fills(patch: Patch, look: Look, levels: Array) -> Array:
+    """Without colour, characters do the shading."""
+    if look.depth is not None:
+        return np.full(levels.shape, " ", object)
+    fills = np.array([*look.glyphs.shades, " "], object)[levels]
+    fills[patch.touched] = "'"
+    fills[patch.kinds > Kind.START.value] = " "
+    fills[patch.kinds == Kind.WALL.value] = look.glyphs.wall
+    return fills
+
+
+def _fixed_label(
+    kind: Kind, glyph: str, payout: float, label: Label, view: View, size: tuple[int, int]
+) -> Label:
+    width, height = size
+    if kind == Kind.START:
+        return label if label and view is not TRAIL else (STRONG + glyph,)
+    if math.isnan(payout):
+        return (glyph,)
+    pays = STRONG + "+" * int(payout > 0) + fitted(payout, width - 1, 2 * (not payout.is_integer()))
+    return (glyph, pays) if height > 1 else (pays,)
+
+
+def _marked(label: Label, mark: Mark, width: int, height: int) -> Label:
+    if mark.glyph:
+        label = (STRONG + mark.glyph,)
+    if mark.framed and len(label) < 4:
+        first = label[0].removeprefix(STRONG) if label else ""
+        if cell_len(first) + 2 <= width:
+            return (f"{STRONG}[{_centred(first, ' ', width - 2)}]", *label[1:])
+        return label if first else (STRONG + "[]",)
+    return label
+
+
+def _centred(text: str, fill: str, width: int) -> str:
+    spare = max(width - cell_len(text), 0)
+    if fill != " " and text and spare >= 4:  # Keep the shading off the text.
+        text, spare = f" {text} ", spare - 2
+    return set_cell_size(fill * (spare // 2) + text + fill * (spare - spare // 2), width)
+
+
+@lru_cache(maxsize=8192)
+def _tile(label: Label, paper: str, fill: str, width: int, height: int, look: Look) -> tuple[Segment, ...]:
+    above = max(height - len(label), 0) // 2
+    texts = (("",) * above + label + ("",) * height)[:height]
+    ink = look.palette.blast if paper == look.palette.hazard else ""
+    return tuple(
+        Segment(
+            _centred(text.removeprefix(STRONG), fill, width),
+            look.palette.on(paper, ink, text.startswith(STRONG)),
+        )
+        for text in texts
+    )

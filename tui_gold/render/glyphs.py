@@ -1,0 +1,67 @@
+"""The characters that things are drawn with, and an ASCII stand-in for every other character."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from rich.cells import cell_len
+
+
+@dataclass(frozen=True)
+class Glyphs:
+    robot: str
+    gold: str
+    bomb: str
+    pond: str
+    hole: str
+    cliff: str
+    win: str
+    blast: str
+    splash: str
+    # Left, down, right, up.
+    arrows: str
+    # Fills, for when there is no colour. The shades run from faint to strong.
+    wall: str
+    shades: str
+
+
+UNICODE = Glyphs(
+    robot="☻", gold="◆", bomb="✱", pond="≈", hole="○", cliff="▲", win="★", blast="✖", splash="✖",
+    arrows="←↓→↑", wall="█", shades="·░▒▓",
+)  # fmt: skip
+# Only emoji that are two cells wide everywhere: none that needs a variation selector.
+EMOJI = replace(
+    UNICODE, robot="🤖", gold="💰", bomb="💣", pond="🌊", hole="🌀", win="🎉", blast="💥", splash="💦"
+)
+ASCII = Glyphs(
+    robot="@", gold="$", bomb="*", pond="~", hole="O", cliff="A", win="$!", blast="X!", splash="X!",
+    arrows="<v>^", wall="#", shades=".:+%",
+)  # fmt: skip
+GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
+
+_STAND_INS = dict(
+    zip(
+        "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕",
+        "agelpkdE'x---..<v>^=><%~~\"_#:+%*||--||",
+        strict=True,
+    )
+)
+
+
+def to_ascii(text: str) -> str:
+    """The same width of text, in ASCII alone."""
+    return text if text.isascii() else "".join(map(_stand_in, text))
+
+
+@lru_cache(maxsize=2048)
+def _stand_in(character: str) -> str:
+    if character.isascii() or character in _STAND_INS:
+        return _STAND_INS.get(character, character)
+    name = unicodedata.name(character, "")
+    if name.startswith("BOX DRAWINGS"):
+        is_corner = " AND " in name or "DIAGONAL" in name
+        return "+" if is_corner else "|" if "VERTICAL" in name else "-"
+    if name.endswith("BLOCK"):
+        return "#"
+    letter = unicodedata.normalize("NFKD", character)[0]
+    return (letter if letter.isascii() else "?") * cell_len(character)

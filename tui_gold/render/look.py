@@ -1,0 +1,61 @@
+"""What this terminal can show."""
+
+import os
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tui_gold.render import palette as palettes
+from tui_gold.render.glyphs import ASCII, GLYPH_SETS, Glyphs
+from tui_gold.render.palette import Palette
+
+
+@dataclass(frozen=True)
+class Look:
+    # Rich's name for the colour system: "truecolor", "256" or "standard"; None for no colour.
+    depth: str | None = "256"
+    glyph_set: str = "emoji"
+    light: bool = False
+    # East Asian terminals may draw arrows two cells wide.
+    narrow_arrows: bool = False
+
+    @cached_property
+    def palette(self) -> Palette:
+        if self.depth == "truecolor":
+            return palettes.LIGHT_TRUE if self.light else palettes.DARK_TRUE
+        if self.depth == "256":
+            return palettes.LIGHT_256 if self.light else palettes.DARK_256
+        return palettes.ANSI if self.depth else palettes.PLAIN
+
+    @cached_property
+    def glyphs(self) -> Glyphs:
+        glyphs = GLYPH_SETS[self.glyph_set]
+        return replace(glyphs, arrows=ASCII.arrows) if self.narrow_arrows else glyphs
+
+    @property
+    def is_ascii(self) -> bool:
+        return self.glyph_set == "ascii"
+
+
+def detect(depth: str | None, glyph_set: str | None = None, theme: str | None = None) -> Look:
+    """Fill in what the user did not ask for, from the locale and the terminal's variables."""
+    locale, term = _locale().lower(), os.environ.get("TERM", "")
+    if glyph_set is None:
+        if "utf" not in locale or term.startswith(("linux", "vt", "dumb", "ansi")):
+            glyph_set = "ascii"
+        else:
+            glyph_set = "unicode" if term == "screen" or term.startswith("rxvt") else "emoji"
+    if os.environ.get("NO_COLOR") or term.startswith("vt"):
+        depth = None
+    says_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+    light = theme == "light" if theme else says_light
+    return Look(depth, glyph_set, light, locale.startswith(("ja", "ko", "zh")))
+
+
+def _locale() -> str:
+    if sys.platform == "win32":
+        return sys.stdout.encoding
+    character_type = os.environ.get("LC_CTYPE")
+    if sys.flags.utf8_mode and character_type == "C.UTF-8":
+        character_type = None  # Python's own replacement for the C locale, not the user's.
+    return os.environ.get("LC_ALL") or character_type or os.environ.get("LANG", "")

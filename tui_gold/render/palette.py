@@ -1,0 +1,106 @@
+"""Colours, chosen by hand for each colour depth. No view needs red to be told from green."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+from rich.color import Color, blend_rgb
+from rich.style import Style
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    # Backgrounds of cells. The two floors alternate like a chessboard.
+    floors: tuple[str, str]
+    start: str
+    gold: str
+    hazard: str
+    wall: str
+    cursor: str
+    touched: str
+    blast: str
+    wrong: str
+    right: str
+    # From faint to strong, and from low to high.
+    trail: tuple[str, ...]
+    heat: tuple[str, ...]
+    # Text, on the screen's own background.
+    paper: str
+    text: str
+    faint: str
+    border: str
+    accent: str
+    good: str
+    bad: str
+    # One for each learner in a race.
+    series: tuple[str, ...]
+    # Text on cells.
+    dark_ink: str = "color(16)"
+    light_ink: str = "color(231)"
+
+    @cache  # noqa: B019 (there are only a few palettes, and they live for ever)
+    def on(self, paper: str, ink: str = "", bold: bool = False) -> Style:
+        """A cell's style, in black or white if no `ink` is given: whichever reads better."""
+        if paper == "default":
+            return Style(bold=bold)
+        red, green, blue = Color.parse(paper).get_truecolor()
+        is_light = 0.3 * red + 0.59 * green + 0.11 * blue > 135 or paper in ("yellow", "cyan")
+        ink = ink or (self.dark_ink if is_light else self.light_ink)
+        return Style(color=ink, bgcolor=paper, bold=bold)
+
+
+def _xterm(*numbers: int) -> tuple[str, ...]:
+    return tuple(f"color({number})" for number in numbers)
+
+
+def _ramp(*stops: str, between: int = 4) -> tuple[str, ...]:
+    colours = [Color.parse(stop).get_truecolor() for stop in stops]
+    blends = (blend_rgb(a, b, k / between).hex for a, b in pairwise(colours) for k in range(between))
+    return (*blends, stops[-1])
+
+
+DARK_256 = Palette(
+    floors=("color(238)", "color(239)"), start="color(160)", gold="color(220)", hazard="color(16)",
+    wall="color(137)", cursor="color(201)", touched="color(214)", blast="color(202)",
+    wrong="color(208)", right="color(25)",
+    trail=_xterm(60, 24, 25, 32, 39, 45), heat=_xterm(17, 18, 19, 25, 31, 37, 43, 79, 115, 158),
+    paper="color(234)", text="color(253)", faint="color(246)", border="color(241)",
+    accent="color(220)", good="color(81)", bad="color(209)", series=_xterm(81, 214, 213, 231),
+)  # fmt: skip
+LIGHT_256 = replace(
+    DARK_256, floors=("color(254)", "color(253)"), wall="color(95)", right="color(117)",
+    trail=_xterm(189, 153, 117, 75, 33, 26), heat=_xterm(18, 25, 31, 37, 73, 79, 115, 158),
+    paper="color(231)", text="color(235)", faint="color(242)", border="color(247)",
+    accent="color(130)", good="color(25)", bad="color(160)", series=_xterm(25, 166, 127, 235),
+)  # fmt: skip
+DARK_TRUE = replace(
+    DARK_256, floors=("#3a4252", "#414a5c"), start="#d92b2b", gold="#ffd21f", hazard="#000000",
+    wall="#a07d58", paper="#171a21", border="#566075", faint="#939db1", right="#2563a8",
+    trail=_ramp("#3d526e", "#2472b8", "#38d5ff"),
+    heat=_ramp("#1b1b52", "#2a5ca8", "#2fb0b4", "#c4f5d8"),
+)  # fmt: skip
+LIGHT_TRUE = replace(
+    LIGHT_256, floors=("#ece7db", "#e2dccd"), start="#d92b2b", gold="#ffd21f", hazard="#000000",
+    wall="#8a6a4a", trail=_ramp("#d3deea", "#6fb0ec", "#1558c8"), heat=DARK_TRUE.heat,
+)  # fmt: skip
+# Sixteen colours sit on the terminal's own background, so one palette serves dark and light.
+ANSI = Palette(
+    floors=("white", "white"), start="red", gold="bright_yellow", hazard="black",
+    wall="bright_black", cursor="magenta", touched="yellow", blast="bright_red", wrong="yellow",
+    right="blue", trail=("bright_cyan", "cyan", "blue"),
+    heat=("blue", "bright_blue", "cyan", "bright_cyan"),
+    paper="default", text="default", faint="default", border="default", accent="yellow",
+    good="cyan", bad="red", series=("cyan", "yellow", "magenta", "default"),
+    dark_ink="black", light_ink="bright_white",
+)  # fmt: skip
+_NONE = "default"
+PLAIN = Palette(
+    floors=(_NONE, _NONE), start=_NONE, gold=_NONE, hazard=_NONE, wall=_NONE, cursor=_NONE,
+    touched=_NONE, blast=_NONE, wrong=_NONE, right=_NONE, trail=(_NONE,) * 4, heat=(_NONE,) * 4,
+    paper=_NONE, text=_NONE, faint=_NONE, border=_NONE, accent=_NONE, good=_NONE, bad=_NONE,
+    series=(_NONE,) * 4,
+)  # fmt: skip
+
+# For pictures, in the order of `Kind`.
+CELL_RGB = ((250, 248, 242), (217, 43, 43), (138, 106, 74), (74, 74, 74), (0, 0, 0), (255, 210, 31))
+ROBOT_RGB = (21, 88, 200)

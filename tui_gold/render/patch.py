@@ -1,0 +1,129 @@
+"""The part of a run that fits on the screen, copied out. Its cost follows the window's size."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.learning.history import latest_episodes
+from tui_gold.learning.records import RECENT_STEPS, Records
+from tui_gold.planning.policy import greedy, row_max
+from tui_gold.planning.route import Route
+from tui_gold.world.grid import Cell, Grid, Kind
+
+OFF_ROUTE = -1
+# The trail fades over about this many episodes.
+TRAIL_EPISODES = 12
+
+
+class Window(NamedTuple):
+    """`rows` by `columns` places on screen, each standing for `stride` by `stride` cells."""
+
+    top: int
+    left: int
+    rows: int
+    columns: int
+    stride: int = 1
+
+    @classmethod
+    def whole(cls, grid: Grid) -> "Window":
+        return cls(0, 0, grid.rows, grid.columns)
+
+    def place_of(self, cell: Cell | None) -> Cell | None:
+        if cell is None:
+            return None
+        row, column = (cell[0] - self.top) // self.stride, (cell[1] - self.left) // self.stride
+        return (row, column) if 0 <= row < self.rows and 0 <= column < self.columns else None
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Every array is by row and column of the window."""
+
+    window: Window
+    kinds: Array
+    payouts: Array | None
+    q: Array
+    values: Array
+    best: Array
+    visited: Array
+    # From 0 to 1.
+    trail: Array
+    # The direction in which the route leaves each cell.
+    route: Array
+    # Where the greedy policy differs from the best one; None until that is known.
+    wrong: Array | None
+    touched: Array
+
+
+def cut(
+    grid: Grid, window: Window, q: Array | None = None, *, values: Array | None = None,
+    records: Records | None = None, route: Route | None = None, right: Array | None = None,
+    touched: Array | None = None,
+) -> Patch:  # fmt: skip
+    """All but `grid` and `window` are by state, and optional: a bare map has none of them."""
+    top, left, rows, columns, stride = window
+    if stride == 1:
+        row, column = np.ogrid[top : top + rows, left : left + columns]
+        states = row * grid.columns + column
+        kinds = grid.kinds.take(states)
+    else:
+        kinds, states = _overview(grid, stride)
+
+    def gathered(where: Array, weights: Array | None = None) -> Array:
+        row, column = np.divmod(where.astype(np.int64), grid.columns)
+        row, column = (row - top) // stride, (column - left) // stride
+        inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
+        places = (row * columns + column)[inside]
+        totals = np.bincount(places, None if weights is None else weights[inside], rows * columns)
+        return totals.reshape(rows, columns)
+
+    shown_q = np.zeros((rows, columns, 4)) if q is None else q.take(states, axis=0)
+    best = greedy(shown_q)
+    trail = gathered(*_recent_steps(records)) if records else np.zeros((rows, columns))
+    directions = np.full((rows, columns), OFF_ROUTE)
+    if route is not None:
+        left_cells = route.states[: route.steps]
+        directions += np.minimum(gathered(left_cells, route.directions + 1.0), 4).astype(int)
+    return Patch(
+        window=window,
+        kinds=kinds,
+        payouts=None if grid.payouts is None else grid.payouts.take(states),
+        q=shown_q,
+        values=row_max(shown_q) if values is None else values.take(states),
+        best=best,
+        visited=records.visited.take(states) if records else np.full(states.shape, q is not None),
+        trail=trail / (trail.max() or 1),
+        route=directions,
+        wrong=None if right is None else best & ~right.take(states) > 0,
+        touched=gathered(np.zeros(0) if touched is None else touched) > 0,
+    )
+
+
+def _recent_steps(records: Records) -> tuple[Array, Array]:
+    """The states most recently left, newest first, and how much each still counts."""
+    progress = records.progress[0]
+    memory = 30 + int(latest_episodes(records, TRAIL_EPISODES)["steps"].sum() + progress["age"])
+    age = np.arange(min(int(progress["steps"]), RECENT_STEPS, 3 * memory))
+    return records.trail[(progress["steps"] - 1 - age) % RECENT_STEPS], np.exp(-age / memory)
+
+
+@lru_cache(maxsize=4)
+def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
+    """For each block of cells: the kind that stands for it, and an open cell to take values from."""
+    rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
+    margins = ((0, rows * stride - grid.rows), (0, columns * stride - grid.columns))
+    padded = np.pad(grid.kinds, margins, mode="edge").reshape(rows, stride, columns, stride)
+    blocks = padded.swapaxes(1, 2).reshape(rows, columns, -1)
+    kinds = np.zeros((rows, columns), np.uint8)
+    for kind in Kind.WALL, Kind.CLIFF, Kind.HAZARD:
+        kinds[2 * np.count_nonzero(blocks == kind.value, axis=2) > stride**2] = kind
+    for kind in Kind.START, Kind.GOLD:
+        row, column = np.divmod(grid.states_of(kind), grid.columns)
+        kinds[row // stride, column // stride] = kind
+    down, across = np.divmod(blocks.argmin(axis=2), stride)
+    row = np.minimum(np.arange(rows)[:, None] * stride + down, grid.rows - 1)
+    column = np.minimum(np.arange(columns) * stride + across, grid.columns - 1)
+    return kinds, row * grid.columns + column

@@ -1,0 +1,146 @@
+"""The ways of showing the open cells of a board. To add one, write a `View` and list it below."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from rich.text import Text
+
+from tui_gold.jit import Array
+from tui_gold.planning.policy import FIRST_ACTION
+from tui_gold.render.look import Look
+from tui_gold.render.patch import OFF_ROUTE, Patch
+from tui_gold.words import fitted
+from tui_gold.world.dice import ACTIONS_IN, ALL_ACTIONS
+from tui_gold.world.grid import Kind
+
+UNSHADED = -1
+
+# The lines of text in one cell. One that starts with STRONG is drawn bold.
+Label = tuple[str, ...]
+STRONG = "\1"
+
+
+class View(NamedTuple):
+    name: str
+    # The backgrounds, and for each cell an index into them, or UNSHADED.
+    shade: Callable[[Patch, Look], tuple[tuple[str, ...], Array]]
+    # Each cell's text, by row and column, given a cell's width and height.
+    label: Callable[[Patch, Look, int, int], list[list[Label]]]
+    legend: Callable[[Patch, Look], Text]
+
+
+def _known(patch: Patch) -> Array:
+    return patch.visited & (patch.kinds <= Kind.START.value)  # type: ignore[no-any-return]
+
+
+def _swatches(papers: tuple[str, ...], look: Look) -> Text:
+    if look.depth is None:
+        return Text(look.glyphs.shades)
+    picks = np.linspace(0, len(papers) - 1, min(6, len(papers))).round().astype(int)
+    return Text.assemble(*((" ", f"on {papers[pick]}") for pick in picks))
+
+
+def _lookup(labels: list[Label], indices: Array) -> list[list[Label]]:
+    return [[labels[index] for index in row] for row in indices.tolist()]
+
+
+def _shade_trail(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
+    papers = look.palette.trail
+    levels = np.minimum((patch.trail**0.8 * len(papers)).astype(int), len(papers) - 1)
+    return papers, np.where(patch.trail > 0.02, levels, UNSHADED)
+
+
+def _label_trail(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
+    return _lookup([(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)], patch.route - OFF_ROUTE)
+
+
+def _legend_trail(patch: Patch, look: Look) -> Text:
+    swatches = _swatches(look.palette.trail, look)
+    return Text.assemble("seldom ", swatches, f" often  {look.glyphs.arrows[2]} route")
+
+
+def _shade_values(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
+    """By rank, since far from the gold the values crowd together."""
+    papers, known = look.palette.heat, _known(patch)
+    distinct, rank = np.unique(patch.values[known], return_inverse=True)
+    levels = np.full(known.shape, UNSHADED)
+    levels[known] = np.round(rank * (len(papers) - 1) / max(len(distinct) - 1, 1))
+    return papers, levels
+
+
+def _arrow_labels(look: Look, width: int) -> list[str]:
+    """For each mask of best actions: as many of its arrows as fit, or a dot if all four tie."""
+    arrows = look.glyphs.arrows
+    labels = ["".join(arrows[action] for action in actions)[: max(width - 1, 1)] for actions in ACTIONS_IN]
+    labels[ALL_ACTIONS] = "+"
+    return labels
+
+
+def _label_values(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
+    arrows = _arrow_labels(look, width)
+    if width < 5 or height < 2:
+        return _lookup([(), *((arrow,) for arrow in arrows[1:])], patch.best * patch.visited)
+    return _arrow_over_value(patch, arrows, width)
+
+
+def _arrow_over_value(patch: Patch, arrows: list[str] | None, width: int) -> list[list[Label]]:
+    def label(seen: bool, mask: int, value: float) -> Label:
+        number = fitted(value, width - (width > 3))
+        return () if not seen else (STRONG + arrows[mask], number) if arrows else (number,)
+
+    rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.values.tolist(), strict=True)
+    return [list(map(label, *row)) for row in rows]
+
+
+def _legend_values(patch: Patch, look: Look) -> Text:
+    known = patch.values[_known(patch)]
+    low, high = (fitted(value, 6) for value in (known.min(), known.max())) if len(known) else ("low", "high")
+    return Text.assemble(f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unvisited")
+
+
+def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
+    if height < 4 or width < 5:
+        return _arrow_over_value(patch, _arrow_labels(look, width) if height > 1 else None, width)
+    arrows, digits = look.glyphs.arrows, min(width - 2, 7)
+
+    def label(seen: bool, mask: int, q: list[float]) -> Label:
+        return tuple(
+            STRONG * (mask >> a & 1) + arrows[a] + fitted(q[a], digits).rjust(digits)
+            for a in (3, 0, 2, 1) * seen
+        )
+
+    rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.q.tolist(), strict=True)
+    return [list(map(label, *row)) for row in rows]
+
+
+def _shade_mistakes(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
+    papers = (look.palette.right, look.palette.wrong)
+    if patch.wrong is None or look.depth is None:
+        return papers, np.full(patch.kinds.shape, UNSHADED)
+    return papers, np.where(_known(patch), patch.wrong, UNSHADED)
+
+
+def _label_mistakes(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
+    arrows = look.glyphs.arrows
+    labels: list[Label] = [(), *((a,) for a in arrows), *((f"{STRONG}{a}!",) for a in arrows)]
+    wrong = False if patch.wrong is None else patch.wrong
+    return _lookup(labels, (1 + FIRST_ACTION[patch.best] + 4 * wrong) * patch.visited)
+
+
+def _legend_mistakes(patch: Patch, look: Look) -> Text:
+    if patch.wrong is None:
+        return Text("solving…")
+    arrow, palette = look.glyphs.arrows[2], look.palette
+    wrong = int((patch.wrong & _known(patch)).sum())
+    return Text.assemble(
+        (f"{arrow} ", palette.on(palette.right)), " as the best  ",
+        (f"{arrow}!", palette.on(palette.wrong)), f" not yet ({wrong})",
+    )  # fmt: skip
+
+
+TRAIL = View("Trail", _shade_trail, _label_trail, _legend_trail)
+VALUES = View("Values", _shade_values, _label_values, _legend_values)
+Q_VALUES = View("Q-values", _shade_values, _label_q, _legend_values)
+MISTAKES = View("Mistakes", _shade_mistakes, _label_mistakes, _legend_mistakes)
+VIEWS = (TRAIL, VALUES, Q_VALUES, MISTAKES)

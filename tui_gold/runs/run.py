@@ -1,0 +1,157 @@
+"""A run at rest: what was learnt, how good it is, and everything needed to go on."""
+
+import warnings
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.learning.algorithms import built_in
+from tui_gold.learning.goal import Goal, reference_for
+from tui_gold.learning.history import Curves, curves
+from tui_gold.learning.loop import decayed
+from tui_gold.learning.records import Records
+from tui_gold.learning.trainer import State, Trainer
+from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
+from tui_gold.planning.policy import greedy, row_max
+from tui_gold.planning.reference import Reference, Verdict
+from tui_gold.settings import ALGORITHMS, Choices, Settings
+from tui_gold.world.dynamics import OUTCOMES
+from tui_gold.world.grid import Cell
+from tui_gold.world.problem import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    problem: Problem
+    state: State
+    # The first million episodes, as records of steps, outcome and score.
+    history: Array
+    # What a continued run inherits of until, episodes and steps.
+    stop_left: Choices
+    # None if it is still under way.
+    stopped_by: str | None = None
+    # Spent on learning alone, since the run was last started or continued.
+    seconds: float = 0.0
+    # The table as it was after certain episodes.
+    snapshots: dict[int, Array] = field(default_factory=dict)
+    known_reference: Reference | None = None
+
+    @classmethod
+    def of(
+        cls, trainer: Trainer, goal: Goal, stopped_by: str | None, seconds: float = 0.0,
+        snapshots: dict[int, Array] | None = None, reference: Reference | None = None,
+    ) -> "Run":  # fmt: skip
+        """Shares the trainer's arrays, so it is good only until the trainer next advances."""
+        stop_left = goal.left_to_do() if stopped_by in (None, "interrupted") else {}
+        return cls(
+            trainer.problem, trainer.state(), trainer.history.episodes, stop_left, stopped_by,
+            seconds, snapshots or {}, reference,
+        )  # fmt: skip
+
+    def __repr__(self) -> str:
+        return (
+            f"Run(map={self.problem.grid.name!r}, algo={self.settings.algo!r}, seed={self.seed}, "
+            f"episodes={self.episodes}, steps={self.steps}, stopped_by={self.stopped_by!r})"
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return self.problem.settings
+
+    @property
+    def seed(self) -> int:
+        return self.settings.seed
+
+    @property
+    def q(self) -> Array:
+        return self.state["q"][:-1]
+
+    @property
+    def values(self) -> Array:
+        """The best Q-value of each cell, by row and column; NaN for walls and exits."""
+        grid = self.problem.grid
+        return np.where(grid.standing, row_max(self.q), np.nan).reshape(grid.kinds.shape)
+
+    @property
+    def records(self) -> Records:
+        return Records(*(self.state[name] for name in Records._fields))
+
+    @property
+    def episodes(self) -> int:
+        return int(self.state["progress"]["episodes"][0])
+
+    @property
+    def steps(self) -> int:
+        return int(self.state["progress"]["steps"][0])
+
+    @property
+    def epsilon(self) -> float:
+        """As far as it has decayed."""
+        factor = float(self.state["progress"]["epsilon_factor"][0])
+        return decayed(self.settings.epsilon, factor, self.settings.epsilon_min)
+
+    @property
+    def returns(self) -> Array:
+        """Each episode's undiscounted return."""
+        return self._column("score")
+
+    @property
+    def lengths(self) -> Array:
+        return self._column("steps").astype(np.int64)
+
+    @property
+    def outcomes(self) -> Array:
+        return np.array(OUTCOMES)[self._column("outcome")]
+
+    @property
+    def curves(self) -> Curves:
+        return curves(self.records)
+
+    @cached_property
+    def policy(self) -> Array:
+        return greedy(self.q)
+
+    @cached_property
+    def reference(self) -> Reference:
+        name = self.settings.algo
+        algorithm = built_in(name) if name in ALGORITHMS else None
+        return self.known_reference or reference_for(self.problem, algorithm)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.reference.verdict(self.policy)
+
+    @property
+    def route(self) -> list[Cell]:
+        return [self.problem.grid.cell(state) for state in self.verdict.route.states.tolist()]
+
+    @property
+    def outcome(self) -> str:
+        return self.verdict.route.outcome
+
+    @property
+    def optimal(self) -> bool:
+        return self.verdict.optimal
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        world = diagnose_world(self.problem, self.reference.best)
+        return world + diagnose_run(self.problem, self.verdict, self.stopped_by)
+
+    def save(self, path: str | Path) -> None:
+        """The whole run to a .npz file, or just the table to a .npy file."""
+        from tui_gold.runs.storage import save
+
+        save(self, Path(path))
+
+    def _column(self, name: str) -> Array:
+        if len(self.history) < self.episodes:
+            warnings.warn(
+                f"Only the first {len(self.history):,} of {self.episodes:,} episodes are kept "
+                "one by one; run.curves covers them all.",
+                stacklevel=3,
+            )
+        return self.history[name].copy()

@@ -1,0 +1,109 @@
+"""The results of `solve` and `evaluate`, in rows and columns and plain numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.learning.trials import play_episodes
+from tui_gold.planning.diagnosis import diagnose_world
+from tui_gold.planning.evaluation import Performance, Report, performance, policy_values
+from tui_gold.planning.solver import Solution
+from tui_gold.runs.run import Run
+from tui_gold.world.grid import Cell, Kind
+from tui_gold.world.problem import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solved:
+    """The exact answers for one world. Each is worked out when it is first read."""
+
+    problem: Problem
+    solution: Solution
+    report: Report | None = None
+
+    def __repr__(self) -> str:
+        return f"Solved(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
+
+    @cached_property
+    def values(self) -> Array:
+        """By row and column: 0 at exits and cliffs, NaN for walls, infinite if unbounded."""
+        kinds = self.problem.grid.kinds
+        return np.where(kinds == Kind.WALL.value, np.nan, self.solution.values.reshape(kinds.shape))
+
+    @property
+    def q(self) -> Array:
+        return self.solution.q
+
+    @property
+    def start_value(self) -> float:
+        return self.solution.start_value
+
+    @property
+    def error_bound(self) -> float:
+        return self.solution.error_bound
+
+    @property
+    def seconds(self) -> float:
+        return self.solution.seconds
+
+    @property
+    def shortest_path(self) -> int | None:
+        return self.problem.shortest_path
+
+    @property
+    def route(self) -> list[Cell]:
+        return [self.problem.grid.cell(state) for state in self.solution.route.states.tolist()]
+
+    @property
+    def outcome(self) -> str:
+        return self.solution.route.outcome
+
+    @cached_property
+    def _in_time(self) -> Performance | None:
+        return self.solution.performance(self.report)
+
+    @property
+    def success_rate(self) -> float | None:
+        """Within the time limit. None only if there are too many ways to follow them all."""
+        return self._in_time.success_rate if self._in_time else None
+
+    @property
+    def mean_steps(self) -> float | None:
+        return self._in_time.mean_steps if self._in_time else None
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return diagnose_world(self.problem, self.solution)
+
+
+@dataclass(frozen=True)
+class Tested(Performance):
+    """Sampled figures, with the exact ones beside them."""
+
+    epsilon: float
+    # The expected discounted return from the start, with no time limit.
+    value: float
+    exact: Performance | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    episodes: int
+    seed: int
+    greedy: Tested
+    exploring: Tested
+
+
+def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = None) -> Evaluation:
+    world = run.problem.world
+
+    def tested(epsilon: float) -> Tested:
+        sampled = play_episodes(run.problem, run.policy, epsilon, episodes, seed, report)
+        values = policy_values(world, run.policy, run.settings.gamma, epsilon, from_starts=True)
+        exact = performance(world, run.policy, epsilon, report=report)
+        value = float(values[world.starts].mean())
+        return Tested(**vars(sampled), epsilon=epsilon, value=value, exact=exact)
+
+    return Evaluation(episodes, seed, tested(0.0), tested(run.epsilon))

@@ -1,0 +1,75 @@
+"""From what a user names (a map or a saved run, and settings) to a trainer that is ready to go."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tui_gold.errors import InputError
+from tui_gold.jit import Array
+from tui_gold.learning.algorithms import own_defaults
+from tui_gold.learning.history import History
+from tui_gold.learning.table_file import checked_table, load_table
+from tui_gold.learning.trainer import Trainer, blank_state, changed_state
+from tui_gold.runs import storage
+from tui_gold.runs.run import Run
+from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
+from tui_gold.world.grid import Grid
+from tui_gold.world.library import MapSource, Places, load_map, placed
+from tui_gold.world.problem import Problem
+
+Source = MapSource | Run
+
+
+def open_source(
+    source: Source, legend: str | None = None, start: Places = None, gold: Places = None
+) -> tuple[Grid, Run | None]:
+    """The map to use, and the run to continue if `source` is one."""
+    if storage.is_run_file(source):
+        source = storage.load(Path(str(source)))
+    if isinstance(source, Run):
+        return placed(source.problem.grid, start, gold), source
+    if str(source).lower().endswith(".npy"):
+        raise InputError(f"{source} is a bare table, without a map. Use MAP --load {source}.")
+    return load_map(source, legend, start, gold), None
+
+
+def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
+    """Layer `choices` over the map's header, or over a saved run's settings."""
+    if run is None:
+        return resolve(grid, layered(grid.header, choices))
+    saved = run.problem
+    merged = layered(without(saved.choices, *STOP_GROUP), run.stop_left, choices)
+    if grid is not saved.grid or without(merged, *STOP_GROUP) != without(saved.choices, *STOP_GROUP):
+        return resolve(grid, merged)
+    # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
+    stop = resolve(grid, merged).settings.model_dump(include=set(STOP_GROUP))
+    return saved.with_choices(merged, stop)
+
+
+def resolve(grid: Grid, choices: Choices) -> Problem:
+    return Problem.resolve(grid, choices, own_defaults)
+
+
+def begin(
+    grid: Grid, choices: Choices, run: Run | None = None, load: str | Path | Array | None = None
+) -> Trainer:
+    """A new run on `grid`, perhaps from a table; or `run`, continued."""
+    if run is None:
+        problem = pose(grid, choices)
+        return Trainer(problem, blank_state(problem, table_for(grid, load)))
+    if load is not None:
+        raise InputError("A saved run has a table of its own. Use --load with a map.")
+    if run.settings.algo not in ALGORITHMS and "algo" not in choices:
+        raise InputError(
+            f"This run learnt by the rule in {run.settings.algo}, and a saved run never loads "
+            "code. To continue it, name the rule again with --algo."
+        )
+    problem = pose(grid, choices, run)
+    state = {name: array.copy() for name, array in run.state.items() if name != "best"}
+    return Trainer(problem, changed_state(state, run.problem, problem), History(run.history))
+
+
+def table_for(grid: Grid, load: str | Path | Array | None) -> Array | None:
+    if isinstance(load, str | Path):
+        return load_table(Path(load), (grid.size, 4))
+    return None if load is None else checked_table(np.asarray(load), (grid.size, 4), "The table")

@@ -1,0 +1,50 @@
+"""Numbers and users' text, as they appear in sentences."""
+
+import math
+import unicodedata
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def brief(amount: float) -> str:
+    """A count in at most six characters."""
+    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if amount >= max(size * 0.9995, 10_000):
+            return f"{amount / size:.3g}{suffix}"
+    return f"{amount:,.0f}"
+
+
+def fitted(value: float, width: int, decimals: int = 2) -> str:
+    """A number with as many of its decimals as fit in `width` characters."""
+    if not math.isfinite(value):
+        return "?" if math.isnan(value) else "-∞" if value < 0 else "∞"
+    for places in range(decimals, -1, -1):
+        text = f"{value + 0.0:.{places}f}"
+        if len(text) > width and places and abs(value) < 1:
+            text = text.replace("0.", ".")
+        if len(text) <= width:
+            return text
+    sign = "-" if value < 0 else ""
+    for text in (brief(abs(value)), f"{abs(value) / 1000:.0f}k"):
+        if len(sign + text) <= width and text != "0k":
+            return sign + text
+    return ("<<" if value < 0 else ">>")[:width]
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that a terminal would obey."""
+    unsafe = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(" " if unicodedata.category(c) in unsafe else c for c in text)
+
+
+def quoted(text: object) -> str:
+    """A short, safe quotation of something a user typed."""
+    shown = str(text)
+    return repr(shown if len(shown) <= 40 else shown[:37] + "...")

@@ -1,0 +1,122 @@
+"""A map: what is in each cell, and what its header says."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from tui_gold.errors import InputError
+from tui_gold.jit import Array
+from tui_gold.settings import Choices
+
+LONGEST_SIDE = 2048
+
+Cell = tuple[int, int]
+
+# FrozenLake's numbering, so that Q-tables pass between the two.
+ACTIONS = ("left", "down", "right", "up")
+OFFSETS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+class Kind(IntEnum):
+    FLOOR = 0
+    START = 1
+    WALL = 2
+    CLIFF = 3
+    HAZARD = 4
+    GOLD = 5
+
+
+SYMBOLS = {
+    Kind.FLOOR: "F",
+    Kind.START: "S",
+    Kind.WALL: "#",
+    Kind.CLIFF: "C",
+    Kind.HAZARD: "H",
+    Kind.GOLD: "G",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    kinds: Array
+    # What entering each cell pays, with NaN where the settings decide; None if they always do.
+    payouts: Array | None = None
+    title: str = ""
+    about: str = ""
+    header: Choices = field(default_factory=dict)
+    # What the user called it: a bundled name or a file's stem.
+    name: str = "map"
+
+    @property
+    def rows(self) -> int:
+        return int(self.kinds.shape[0])
+
+    @property
+    def columns(self) -> int:
+        return int(self.kinds.shape[1])
+
+    @property
+    def size(self) -> int:
+        return int(self.kinds.size)
+
+    @cached_property
+    def standing(self) -> Array:
+        """For each state, whether the robot can be there between moves."""
+        return self.kinds.ravel() <= Kind.START.value
+
+    def cell(self, state: int) -> Cell:
+        return divmod(int(state), self.columns)
+
+    def state(self, cell: Cell) -> int:
+        return cell[0] * self.columns + cell[1]
+
+    def states_of(self, kind: Kind) -> Array:
+        return np.flatnonzero(self.kinds.ravel() == kind.value)
+
+    def painted(self, cells: Iterable[Cell], kind: Kind) -> "Grid":
+        kinds = self.kinds.copy()
+        payouts = None if self.payouts is None else self.payouts.copy()
+        for cell in cells:
+            kinds[cell] = kind
+            if payouts is not None:
+                payouts[cell] = np.nan
+        return replace(self, kinds=kinds, payouts=payouts)
+
+    def moved(self, kind: Kind, cells: list[Cell]) -> "Grid":
+        """The same map with `cells` as its only starts, or its only golds."""
+        for row, column in cells:
+            place = f"--{kind.name.lower()} {row},{column}"
+            if not (0 <= row < self.rows and 0 <= column < self.columns):
+                last = f"{self.rows - 1},{self.columns - 1}"
+                raise InputError(f"{place} is off the map, whose cells run from 0,0 to {last}.")
+            if self.kinds[row, column] == Kind.WALL:
+                raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
+        cleared = self.painted(map(self.cell, self.states_of(kind)), Kind.FLOOR)
+        return cleared.painted(cells, kind)
+
+    def same_cells(self, other: "Grid") -> bool:
+        if self is other:
+            return True
+        mine, theirs = (np.nan if g.payouts is None else g.payouts for g in (self, other))
+        return np.array_equal(self.kinds, other.kinds) and bool(
+            np.all((mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
+        )
+
+    def check_playable(self) -> None:
+        if not len(self.states_of(Kind.START)):
+            raise InputError("The map has no start. Add an S, or pass --start ROW,COL.")
+        if not len(self.states_of(Kind.GOLD)):
+            raise InputError(
+                "The map has no gold. Add a G, pass --gold ROW,COL, "
+                "or say which symbol is the gold, as in --legend F=gold."
+            )
+
+
+def check_size(rows: int, columns: int) -> None:
+    if max(rows, columns) > LONGEST_SIDE:
+        raise InputError(
+            f"The map is {rows:,} x {columns:,}; the limit is {LONGEST_SIDE} x {LONGEST_SIDE}."
+        )
