@@ -14,7 +14,7 @@ from tui_gold.learning.stopping import NEVER, Stop, rule_met
 from tui_gold.learning.table import UPDATES, Table
 from tui_gold.settings import ALGORITHMS
 from tui_gold.world.dice import explores, faces, random_start, roll, slipped
-from tui_gold.world.dynamics import TIMEOUT, World
+from tui_gold.world.dynamics import GOES_ON, TIMEOUT, World
 
 
 class Rates(NamedTuple):
@@ -92,8 +92,9 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                     table.counts[UPDATES] = 0
                     move = records.move[0]
                     move["step"], move["state"], move["action"] = step + 1, state, action
-                    move["direction"], move["next_action"] = direction, next_action
-                    move["reward"], move["alpha"], move["outcome"] = reward, alpha, 0
+                    move["direction"], move["landing"] = direction, world.landing[state, direction]
+                    move["reward"], move["outcome"] = reward, GOES_ON
+                    move["alpha"], move["gamma"] = alpha, rates.gamma
                     was_best = table.best[state] >> action & 1
                     move["explored"] = not was_best if softmax else explores(dice, exploring)
                 transition = Transition(

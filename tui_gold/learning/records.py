@@ -43,11 +43,12 @@ MOVE = np.dtype(
         ("state", "i8"),
         ("action", "i8"),
         ("direction", "i8"),
-        ("next_action", "i8"),
+        ("landing", "i8"),
         ("explored", "i8"),
         ("outcome", "i8"),
         ("reward", "f8"),
         ("alpha", "f8"),
+        ("gamma", "f8"),
     ]
 )
 

@@ -1,6 +1,6 @@
 """A learner on a problem: owns the arrays that the training loop works on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,16 @@ def blank_state(problem: Problem, q: Array | None = None) -> State:
     }
 
 
+def copy_state(state: State, spare: State) -> State:
+    """A copy, made in `spare`'s arrays where they fit: far quicker than fresh memory."""
+    copy = {}
+    for name, array in state.items():
+        fits = name in spare and (spare[name].shape, spare[name].dtype) == (array.shape, array.dtype)
+        copy[name] = spare[name] if fits else np.empty_like(array)
+        np.copyto(copy[name].view(np.uint8), array.view(np.uint8))
+    return copy
+
+
 class Trainer:
     def __init__(
         self, problem: Problem, state: State | None = None, history: History | None = None,
@@ -104,23 +114,14 @@ class Trainer:
             state |= {"changed": table.changed, "before": table.before}
         return state | self.records._asdict() | dict(named_parts(self.memory))
 
-    def restore(self, problem: Problem, algorithm: Algorithm, state: Mapping[str, Array]) -> None:
+    def restore(self, problem: Problem, algorithm: Algorithm, state: State) -> None:
         """Go back to an earlier copy of `state()`."""
-        live, copied = self.state(), {}
-        for name, array in state.items():
-            # Writing into the arrays at hand is several times faster than allocating.
-            fits = name in live and (live[name].shape, live[name].dtype) == (array.shape, array.dtype)
-            copied[name] = live[name] if fits else np.empty_like(array)
-            np.copyto(copied[name].view(np.uint8), array.view(np.uint8))
-        self._adopt(problem, copied, algorithm)
+        self._adopt(problem, copy_state(state, self.state()), algorithm)
         self.history.rewind(self.episodes)
 
-    def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
+    def change(self, problem: Problem, algorithm: Algorithm) -> None:
         """Carry on with an edited map of the same size, or new settings, keeping what is learnt."""
-        old, new = self.problem.settings, problem.settings
-        algorithm = algorithm or (self.algorithm if new.algo == old.algo else None)
-        state = changed_state(self.state(), self.problem, problem)
-        self._adopt(problem, state, algorithm)
+        self._adopt(problem, changed_state(self.state(), self.problem, problem), algorithm)
 
     def steer(self, action: int) -> None:
         """Make `action` the robot's next."""

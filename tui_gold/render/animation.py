@@ -52,8 +52,7 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
             before = replay.steps
             replay.advance(RECENT_STEPS, 1, watched=True)
             pieces.append(replay.records.trail[np.arange(before, replay.steps) % RECENT_STEPS])
-        move = replay.records.move[0]
-        landed = replay.problem.world.landing[move["state"], move["direction"]]
+        landed = replay.records.move[0]["landing"]
         yield np.concatenate([*pieces, [landed] * int(landed >= 0)]).astype(np.int64)
 
 

@@ -98,7 +98,7 @@ PLAIN = Palette(
     floors=(_NONE, _NONE), start=_NONE, gold=_NONE, hazard=_NONE, wall=_NONE, cursor=_NONE,
     touched=_NONE, blast=_NONE, wrong=_NONE, right=_NONE, trail=(_NONE,) * 4, heat=(_NONE,) * 4,
     paper=_NONE, text=_NONE, faint=_NONE, border=_NONE, accent=_NONE, good=_NONE, bad=_NONE,
-    series=(_NONE,) * 4,
+    series=(_NONE,) * 4, dark_ink=_NONE, light_ink=_NONE,
 )  # fmt: skip
 
 # For pictures, in the order of `Kind`.

@@ -1,0 +1,58 @@
+"""Starting the game on a terminal, and what happens when it ends."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tui_gold.errors import InputError
+from tui_gold.settings import Choices
+from tui_gold.words import printable
+
+if TYPE_CHECKING:
+    from tui_gold.tui.app import GoldApp
+
+
+@dataclass(frozen=True)
+class Options:
+    glyphs: str | None = None
+    theme: str | None = None
+    paused: bool = False
+    kiosk: bool = False
+    idle_seconds: float = 600.0
+    save: Path | None = None
+    # From the flags, for maps that are chosen in the picker.
+    choices: Choices = field(default_factory=dict)
+
+
+def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
+    """`begin` opens the first screen. This never returns: it ends the process."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise InputError(
+            "The game needs a terminal that can draw a screen. Over SSH, connect with `ssh -t`. "
+            "To learn without a screen, use `tui-gold train MAP`."
+        )
+    from rich.console import Console
+
+    from tui_gold.render.look import detect
+    from tui_gold.tui.app import GoldApp
+
+    # Threads hand over the interpreter promptly, so a key never waits for the learner or compiler.
+    sys.setswitchinterval(0.0005)
+    depth = Console().color_system
+    look = detect("standard" if depth == "windows" else depth, options.glyphs, options.theme)
+    app = GoldApp(look, options, begin)
+    gc.freeze()
+    try:
+        app.run()
+    finally:
+        app.put_away()
+    with suppress(OSError):  # The terminal may be gone.
+        for line in app.farewell:
+            print(printable(line), file=sys.stderr if app.has_failed else sys.stdout, flush=True)
+    # A compiler thread may still be at work, and nothing is left that needs tidying up.
+    os._exit(app.return_code or 2 * app.has_failed)

@@ -1,0 +1,1 @@
+"""The live run. One thread owns it; the screen sends commands and gets frozen frames."""

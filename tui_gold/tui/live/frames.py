@@ -1,0 +1,174 @@
+"""What the screen is given: a frozen picture of the run, cut to the window."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.learning.history import Curves, curves, latest_episodes
+from tui_gold.learning.rule import Algorithm
+from tui_gold.learning.table import UPDATES
+from tui_gold.render.framing import Framing, close_up, zoomed_out
+from tui_gold.render.patch import Patch, cut
+from tui_gold.tui.live.analyst import Analysis
+from tui_gold.tui.live.lane import Lane
+from tui_gold.world.dynamics import GOLD, HAZARD, OFF_GRID
+from tui_gold.world.grid import Cell, Kind
+from tui_gold.world.problem import Problem
+
+# Faster than this, single steps are a blur, so they are neither recorded nor dwelt on.
+WATCHABLE_SPEED = 100
+
+
+class Mode(Enum):
+    PAUSED = "Paused"
+    LEARNING = "Learning"
+    WALKING = "Walking the route"
+
+
+class Sight(NamedTuple):
+    """What the screen has room for, and where it is looking."""
+
+    width: int = 51
+    height: int = 14
+    zoomed_out: bool = False
+    cursor: Cell | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    # Records of `records.MOVE` and `table.UPDATE`. The update is the step's first, if any.
+    record: np.void
+    update: np.void | None
+    updates: int
+    landing: Cell | None
+    was_driven: bool
+
+
+@dataclass(frozen=True, eq=False)
+class LaneFrame:
+    name: str
+    problem: Problem
+    algorithm: Algorithm
+    progress: np.void
+    epsilon: float
+    recent: Array
+    curves: Curves
+    changes: list[int]
+    framing: Framing
+    patch: Patch
+    # None for a planner.
+    robot: Cell | None
+    # Where an episode has just ended, and how: GOLD or HAZARD.
+    flash: tuple[Cell, int] | None
+    focus: Cell
+    focus_q: list[float]
+    move: Move | None
+    analysis: Analysis | None
+    # Whether the analysis is of the very policy on show.
+    is_analysed: bool
+    stopped_by: str | None
+    player_scores: list[float]
+
+    @property
+    def steps(self) -> int:
+        return int(self.progress["steps"])
+
+    @property
+    def episodes(self) -> int:
+        return int(self.progress["episodes"])
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    lanes: list[LaneFrame]
+    mode: Mode
+    # As set, which is infinite in turbo; and as measured.
+    speed: float
+    achieved: float
+    notice: str
+    # How many commands had been carried out.
+    commands: int
+
+
+def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
+    trainer, analysis = lane.trainer, lane.current_analysis
+    problem, grid = trainer.problem, trainer.problem.grid
+    move = _last_move(lane)
+    robot, flash = _robot(lane, None if is_blur else move)
+    focus = sight.cursor or robot or grid.cell(problem.world.starts[0])
+
+    height = sight.height - any(problem.settings.wind)
+    if sight.zoomed_out:
+        framing = zoomed_out(grid, sight.width, sight.height)
+    else:
+        looked_at = sight.cursor or (flash[0] if flash else focus)
+        framing = close_up(grid, sight.width, height, looked_at, lane.window)
+        lane.window = framing.window
+
+    route = analysis.verdict.route if analysis else None
+    shows_route = route and (route.outcome == "gold" or lane.walked is not None)
+    touched = None
+    if move and move.updates and not is_blur and lane.walked is None and not trainer.algorithm.target:
+        touched = trainer.table.updates["state"][: move.updates]
+    patch = cut(
+        grid, framing.window, trainer.q, records=trainer.records, touched=touched,
+        values=trainer.memory.values if trainer.algorithm.sweep else None,
+        route=route if shows_route else None,
+        right=analysis.reference.best.best_actions if analysis else None,
+    )  # fmt: skip
+    return LaneFrame(
+        name=lane.name,
+        problem=problem,
+        algorithm=trainer.algorithm,
+        progress=trainer.records.progress.copy()[0],
+        epsilon=trainer.epsilon,
+        recent=latest_episodes(trainer.records, 100),
+        curves=curves(trainer.records),
+        changes=[c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= trainer.steps],
+        framing=framing,
+        patch=patch,
+        robot=robot,
+        flash=flash,
+        focus=focus,
+        focus_q=trainer.q[grid.state(focus)].tolist(),
+        move=move,
+        analysis=analysis,
+        is_analysed=lane.is_analysed,
+        stopped_by=lane.stopped_by,
+        player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],
+    )
+
+
+def _last_move(lane: Lane) -> Move | None:
+    trainer = lane.trainer
+    record = trainer.records.move.copy()[0]
+    if not trainer.steps or record["step"] != trainer.steps:
+        return None
+    updates = 0 if trainer.algorithm.sweep else int(trainer.table.counts[UPDATES])
+    # An edit since the move must not rewrite where it went.
+    landed = int(record["landing"])
+    return Move(
+        record, trainer.table.updates[:1].copy()[0] if updates else None, updates,
+        None if landed == OFF_GRID else trainer.problem.grid.cell(landed),
+        trainer.steps - 1 in lane.timeline.moves,
+    )  # fmt: skip
+
+
+def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int] | None]:
+    trainer, grid = lane.trainer, lane.trainer.problem.grid
+    if lane.walked is not None and (analysis := lane.current_analysis):
+        route = analysis.verdict.route
+        cell = grid.cell(route.states[min(lane.walked, len(route.states) - 1)])
+        has_ended = lane.walked >= route.steps and route.outcome != "loop"
+        return cell, (cell, GOLD if route.outcome == "gold" else HAZARD) if has_ended else None
+    if trainer.algorithm.sweep:
+        return None, None
+    robot = grid.cell(trainer.position)
+    if move is None:
+        return robot, None
+    cell = move.landing or grid.cell(move.record["state"])
+    ending = HAZARD if grid.kinds[cell] == Kind.CLIFF else int(move.record["outcome"])
+    return robot, (cell, ending) if ending in (GOLD, HAZARD) else None

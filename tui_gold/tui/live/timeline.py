@@ -1,0 +1,177 @@
+"""Going back in time. Learning repeats exactly, so the past is a few copies and a replay.
+
+Edits, changed options and a player's moves are events on the timeline. Going forward meets them
+again, until a new one replaces that future.
+"""
+
+import time
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.learning.history import latest_episodes
+from tui_gold.learning.rule import Algorithm
+from tui_gold.learning.trainer import FOREVER, State, Trainer, copy_state
+from tui_gold.world.problem import Problem
+
+CHECKPOINT_BYTES = 256 * 2**20
+MOST_CHECKPOINTS = 32
+EDIT_BYTES = 128 * 2**20
+MOST_EVENTS = 50_000
+# The replay that one step back may cost, unless copying the table that often would slow turbo.
+REPLAY_SECONDS = 0.02
+
+# Advances the trainer by at most so many steps and episodes; says what stopped it, if anything.
+Advance = Callable[[int, int], str | None]
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    problem: Problem
+    algorithm: Algorithm
+    state: State
+
+
+class Change(NamedTuple):
+    step: int
+    episode: int
+    problem: Problem
+    algorithm: Algorithm
+
+
+class Timeline:
+    def __init__(self, trainer: Trainer) -> None:
+        self.trainer = trainer
+        self.changes: list[Change] = []
+        # The player's action at each step that they drove.
+        self.moves: dict[int, int] = {}
+        self.was_cut = False
+        self._event_steps: list[int] = []
+        self._checkpoints: list[Checkpoint] = []
+        self._spare: State = {}
+        self._replay_cost = self._copy_cost = 0.0
+        self.checkpoint()
+
+    @property
+    def earliest(self) -> int:
+        return self._checkpoints[0].step
+
+    def forward(self, steps: int, episodes: int, advance: Advance) -> str | None:
+        """Go forward, but no further than the next event, which is applied on arrival."""
+        trainer, now = self.trainer, self.trainer.steps
+        following = bisect_right(self._event_steps, now)
+        if following < len(self._event_steps):
+            steps = min(steps, self._event_steps[following] - now)
+        if now in self.moves:
+            trainer.steer(self.moves[now])
+        started = time.perf_counter()
+        stopped_by = advance(steps, episodes)
+        self._replay_cost += time.perf_counter() - started
+        if trainer.steps > now and following < len(self._event_steps):
+            for change in self.changes:
+                if change.step == trainer.steps:
+                    trainer.change(self._live(change.problem), change.algorithm)
+        if self._replay_cost > max(REPLAY_SECONDS, 10 * self._copy_cost):
+            self.checkpoint()
+        return stopped_by
+
+    def step(self) -> None:
+        self.forward(1, FOREVER, self._watched)
+
+    def back(self) -> bool:
+        return self.seek(self.trainer.steps - 1)
+
+    def back_episode(self) -> bool:
+        """To the start of this episode; from there, to the start of the one before."""
+        trainer = self.trainer
+        steps = trainer.progress["age"] or latest_episodes(trainer.records, 1)["steps"].sum()
+        return self.seek(trainer.steps - int(steps))
+
+    def seek(self, step: int, *, force: bool = False) -> bool:
+        """Go back to `step`, or as near as history allows. False if that is where it already is."""
+        trainer, step = self.trainer, max(step, self.earliest)
+        if step >= trainer.steps and not force:
+            return False
+        # The last step is always replayed, for its explanation.
+        while len(self._checkpoints) > 1 and self._checkpoints[-1].step >= step:
+            self._spare = self._checkpoints.pop().state
+        _, problem, algorithm, state = self._checkpoints[-1]
+        trainer.restore(self._live(problem), algorithm, state)
+        self._replay_cost = 0.0
+        nearly = step - (8 if algorithm.sweep else 2000)
+        if trainer.steps < nearly - 1:
+            self._replay_to(nearly)
+            self.checkpoint()  # One step back is seldom the last.
+        self._replay_to(step - 1)
+        if trainer.steps < step:
+            self.step()
+        return True
+
+    def change(self, problem: Problem, algorithm: Algorithm) -> None:
+        trainer = self.trainer
+        trainer.change(problem, algorithm)
+        self._replace_future()
+        self.changes.append(Change(trainer.steps, trainer.episodes, replace(problem), algorithm))
+        while self._checkpoints and self._checkpoints[-1].step == trainer.steps:
+            self._checkpoints.pop()
+        if not self._checkpoints:
+            self.checkpoint()
+        self._cut_if_too_long()
+
+    def drive(self, action: int) -> None:
+        self._replace_future()
+        self.moves[self.trainer.steps] = action
+        self.step()
+        self._cut_if_too_long()
+
+    def checkpoint(self) -> None:
+        trainer, kept = self.trainer, self._checkpoints
+        if kept and kept[-1].step == trainer.steps:
+            return
+        size = sum(array.nbytes for array in trainer.state().values())
+        while len(kept) >= max(3, min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // size)):
+            # Drop the one that leaves the smallest gap for its age: the recent past stays dense.
+            steps = np.array([*(checkpoint.step for checkpoint in kept), trainer.steps], np.float64)
+            gaps = (steps[2:] - steps[:-2]) / (trainer.steps - steps[1:-1])
+            self._spare = kept.pop(1 + int(gaps.argmin())).state
+        started = time.perf_counter()
+        state, self._spare = copy_state(trainer.state(), self._spare), {}
+        self._replay_cost, self._copy_cost = 0.0, time.perf_counter() - started
+        # `replace` leaves the problem's tables behind. They are large, and can be made again.
+        kept.append(Checkpoint(trainer.steps, replace(trainer.problem), trainer.algorithm, state))
+
+    def _live(self, stored: Problem) -> Problem:
+        current = self.trainer.problem
+        same = current.grid is stored.grid and current.settings is stored.settings
+        return current if same else replace(stored)
+
+    def _replay_to(self, step: int) -> None:
+        trainer = self.trainer
+        while trainer.steps < step:
+            chunk = 1 if trainer.algorithm.sweep else 500_000 // trainer.step_cost
+            self.forward(min(step - trainer.steps, chunk), FOREVER, self._unwatched)
+
+    def _watched(self, steps: int, episodes: int) -> None:
+        self.trainer.advance(steps, episodes, watched=True)
+
+    def _unwatched(self, steps: int, episodes: int) -> None:
+        self.trainer.advance(steps, episodes)
+
+    def _replace_future(self) -> None:
+        now = self.trainer.steps
+        for step in self._event_steps[bisect_right(self._event_steps, now - 1) :]:
+            self.moves.pop(step, None)
+        self._event_steps[bisect_right(self._event_steps, now - 1) :] = [now]
+        while self.changes and self.changes[-1].step > now:
+            self.changes.pop()
+
+    def _cut_if_too_long(self) -> None:
+        grid = self.trainer.problem.grid
+        edit_bytes = len(self.changes) * (5000 + grid.size * (1 if grid.payouts is None else 9))
+        if edit_bytes > EDIT_BYTES or len(self._event_steps) > MOST_EVENTS:
+            self.changes, self.moves, self._event_steps, self._checkpoints = [], {}, [], []
+            self.was_cut = True
+            self.checkpoint()

@@ -1,0 +1,34 @@
+"""What every screen of the game has."""
+
+from typing import TYPE_CHECKING, cast
+
+from textual.screen import Screen
+
+from tui_gold.render.look import Look
+from tui_gold.tui.widgets.bars import key_line
+from tui_gold.tui.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from tui_gold.tui.app import GoldApp
+
+
+class GoldScreen(Screen[None]):
+    @property
+    def gold(self) -> "GoldApp":
+        return cast("GoldApp", self.app)
+
+    @property
+    def look(self) -> Look:
+        return self.gold.look
+
+    def panel(self, name: str) -> Lines:
+        return self.query_one(f"#{name}", Lines)
+
+    def show_keys(self, *keys: tuple[str, str]) -> None:
+        self.panel("keys").show([key_line(keys, self.look, self.size.width)])
+
+    def redraw(self) -> None:
+        """Called when the size or the theme has changed."""
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)

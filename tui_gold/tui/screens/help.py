@@ -1,0 +1,61 @@
+"""The keys, and what the panels mean."""
+
+from typing import ClassVar
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.panels import legend_of_cells
+
+KEYS = (
+    ("space", "pause, resume", "d", "drive the robot with the arrows"),
+    ("n  e", "one step, one episode", "m", "edit the map; u undoes"),
+    ("b  B", "back a step, an episode", "o", "options"),
+    ("+  -", "faster, slower", "a", "next algorithm"),
+    ("t", "turbo", "s", "save the run, table or map"),
+    ("v  z", "next view, zoom", "f", "the full Q-table"),
+    ("g", "walk the greedy route", "p", "pick another map"),
+    ("arrows", "inspect a cell (or hjkl,", "r  R", "restart; with a new seed"),
+    ("", "or click); esc lets go", "T  q", "light or dark; quit"),
+)
+TOPICS = (
+    ("Trail", "Deepens where recent episodes walked. Arrows mark the greedy route once it reaches gold."),
+    ("Values", "Each cell's best Q-value, lighter for higher (by rank), and its best move. + is a four-way tie."),
+    ("Q-values", "The numbers themselves: all four in a large window, otherwise the best."),
+    ("Mistakes", "Where the robot's best move is not one of the truly best, which an exact solver knows."),
+    ("Q", "The robot's guess at the total reward from taking one move and playing well afterwards."),
+    ("α γ ε", "Alpha: how far each update moves Q. Gamma: how much later rewards count. Epsilon: the chance of a random move."),
+    ("Last step", "The update just made: r is the reward, and Q′ the values of the cell it landed on. Greedy means it took its best move."),
+    ("Episode", "One trip from the start, until gold, a hazard or the time limit (late)."),
+    ("Curves", "A moving mean over episodes. The dashed line is the best possible; exploring keeps the robot short of it. An upright line marks an edit or a changed option."),
+    ("Greedy route", "Where the robot would go now if it never explored, against the exact best."),
+    ("Editor", "Arrows move; 1 to 6 paint; a click or drag paints and a right click erases. The robot keeps what it knew."),
+)  # fmt: skip
+
+
+class HelpScreen(GoldScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,enter", "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="panel padded") as page:
+            page.border_title = "Help: keys, legend and panels"
+            yield Static()
+        yield Lines("keys")
+
+    def redraw(self) -> None:
+        strong = f"bold {self.look.palette.accent}"
+        keys, topics = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
+        for row in KEYS:
+            keys.add_row(*(Text(text, "" if place % 2 else strong) for place, text in enumerate(row)))
+        topics.add_column(no_wrap=True)
+        for name, meaning in TOPICS:
+            topics.add_row(Text(name, strong), Text(meaning))
+        self.query_one(Static).update(Group(keys, Text(), legend_of_cells(self.look), Text(), topics))
+        self.show_keys(("up/down", "scroll for more"), ("esc", "back"), ("q", "quit"))

@@ -1,0 +1,107 @@
+"""A form with a field for each setting. Changes apply to the live run."""
+
+import asyncio
+from itertools import groupby
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Input, Static
+
+from tui_gold.errors import InputError
+from tui_gold.settings import FIELDS, as_text, options_of, parse, public_name
+from tui_gold.tui.live.session import Session
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.widgets.lines import Lines
+from tui_gold.world.problem import Problem
+
+
+class Field(Horizontal):
+    def __init__(self, setting: str, value: str, words: tuple[str, ...]) -> None:
+        super().__init__(id=setting, classes="field")
+        self.setting, self.applied, self.words = setting, value, words
+        self.input = Input(value, placeholder="none")
+        self.input.cursor_blink = False
+        meaning = str(FIELDS[setting].description).partition(": see")[0]
+        self._meaning = meaning + " (space: next)" * bool(words)
+        self._hint = Static(self._meaning, classes="hint", markup=False)
+
+    def compose(self) -> ComposeResult:
+        yield Static(public_name(self.setting), classes="name")
+        yield self.input
+        yield self._hint
+
+    def show_error(self, error: str) -> None:
+        self.set_class(bool(error), "wrong")
+        self._hint.update(error or self._meaning)
+
+
+class OptionsScreen(GoldScreen):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "close"),
+        Binding("down", "app.focus_next"),
+        Binding("up", "app.focus_previous"),
+    ]
+
+    def __init__(self, session: Session, problem: Problem) -> None:
+        super().__init__()
+        self._session, self._problem = session, problem
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="panel", can_focus=False) as form:
+            form.border_title = "Options, applied to the live run"
+            for group, settings in groupby(FIELDS, key=lambda name: FIELDS[name].title):
+                yield Static(str(group), classes="group")
+                for name in settings:
+                    words = self._session.algorithms if name == "algo" else options_of(name)
+                    yield Field(name, as_text(getattr(self._problem.settings, name)), words)
+        yield Lines("keys")
+
+    def redraw(self) -> None:
+        self.show_keys(("up/down", "field"), ("enter", "apply"), ("blank", "default"), ("esc", "apply and close"))
+
+    async def on_input_changed(self, event: Input.Changed) -> None:
+        field = event.input.query_ancestor(Field)
+        if field.words and " " in event.value and field.applied in field.words:
+            following = (field.words.index(field.applied) + 1) % len(field.words)
+            field.input.value = field.words[following]
+            await self._apply(field)
+            field.input.select_all()
+
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
+        await self._apply(event.input.query_ancestor(Field))
+
+    async def on_input_blurred(self, event: Input.Blurred) -> None:
+        await self._apply(event.input.query_ancestor(Field))
+
+    async def action_close(self) -> None:
+        """A mistake holds the form open once, so that it is seen."""
+        for field in self.query(Field):
+            was_shown = field.has_class("wrong")
+            if not await self._apply(field) and not was_shown:
+                return
+        self.dismiss()
+
+    async def _apply(self, field: Field) -> bool:
+        text = field.input.value.strip()
+        try:
+            if text != field.applied:
+                # Naming a file does not load it: the session accepts only the rule it began with.
+                choice = parse({field.setting: text or None}, may_name_code=True)
+                problem = await asyncio.wrap_future(self._session.choose(choice, forget=(field.setting,)))
+                self._show_values(problem, field)
+        except InputError as error:
+            self._session.tell("")
+            field.show_error(str(error))
+            return False
+        field.show_error("")
+        return True
+
+    def _show_values(self, problem: Problem, changed: Field) -> None:
+        """One change can move other defaults: those of an algorithm, or those that scale."""
+        for field in self.query(Field):
+            value = as_text(getattr(problem.settings, field.setting))
+            if field is changed or field.applied != value:
+                field.applied = field.input.value = value

@@ -1,0 +1,126 @@
+"""Choosing a map: the bundled ones, those in the current directory, or a random one."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import OptionList
+
+from tui_gold.errors import InputError
+from tui_gold.render.framing import draw, whole_map
+from tui_gold.render.patch import cut
+from tui_gold.render.views import TRAIL
+from tui_gold.runs.start import begin, pose
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.widgets.board import Board
+from tui_gold.tui.widgets.lines import Lines
+from tui_gold.words import count, printable
+from tui_gold.world.generate import generate
+from tui_gold.world.grid import Grid
+from tui_gold.world.library import bundled, bundled_names, load_map
+
+MOST_FILES = 200
+
+
+class PickerScreen(GoldScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back"),
+        Binding("j", "move('down')"),
+        Binding("k", "move('up')"),
+        Binding("r", "reroll"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._seed = secrets.randbelow(10_000)
+        self._loaders: list[Callable[[], Grid]] = []
+
+    def compose(self) -> ComposeResult:
+        entries: list[tuple[str, Callable[[], Grid]]] = [(n, partial(bundled, n)) for n in bundled_names()]
+        entries[1:1] = [
+            ("random field", partial(self._random, maze=False)),
+            ("random maze", partial(self._random, maze=True)),
+            *([] if self.gold.options.kiosk else ((f"./{p}", partial(load_map, p)) for p in _files_here())),
+        ]
+        self._loaders = [loader for _, loader in entries]
+        yield Lines("top")
+        with Horizontal(classes="fill"):
+            names = (Text(printable(name), no_wrap=True, overflow="ellipsis") for name, _ in entries)
+            yield OptionList(*names, id="maps", classes="panel")
+            with Vertical(classes="fill"):
+                yield Board("preview", "panel")
+                yield Lines("lesson", "panel padded")
+        yield Lines("keys")
+
+    def redraw(self) -> None:
+        board, lesson, look = self.query_one(Board), self.panel("lesson"), self.look
+        self.panel("top").show([Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")])
+        back = [("esc", "back")] * bool(self.gold.watching)
+        self.show_keys(("up/down", "choose"), ("enter", "play"), ("r", "new random map"), *back, ("q", "quit"))
+        try:
+            problem = pose(self._chosen(), self.gold.options.choices)
+        except InputError as error:
+            board.show(board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played")
+            lesson.show([])
+            return
+        grid, steps = problem.grid, problem.shortest_path
+        height = board.size.height - any(problem.settings.wind)
+        framing = whole_map(grid, board.size.width, height, tallest=4)
+        lines = draw(framing, cut(grid, framing.window), TRAIL, look, problem.settings)
+        size = f"{grid.rows}x{grid.columns}, " + (f"{count(steps, 'step')} to the gold" if steps else "no way to the gold")
+        board.show_centred(framing, lines, grid.title or grid.name, size)
+        lesson.show(lesson.wrapped(grid.about or "A map of your own."), "What it teaches")
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def on_option_list_option_selected(self) -> None:
+        try:
+            trainer = begin(self._chosen(), self.gold.options.choices)
+        except InputError:
+            return  # The preview says what is wrong.
+        gold = self.gold
+        gold.after_asking(lambda: gold.call_later(gold.play, trainer))
+
+    def action_move(self, way: str) -> None:
+        getattr(self.query_one(OptionList), f"action_cursor_{way}")()
+
+    def action_reroll(self) -> None:
+        self._seed = secrets.randbelow(10_000)
+        maps = self.query_one(OptionList)
+        maps.highlighted = 2 if maps.highlighted == 2 else 1
+        self.redraw()
+
+    def action_back(self) -> None:
+        if self.gold.watching:
+            self.dismiss()
+
+    def _chosen(self) -> Grid:
+        return self._loaders[self.query_one(OptionList).highlighted or 0]()
+
+    def _random(self, *, maze: bool) -> Grid:
+        grid = generate(*((13, 25) if maze else (7, 17)), self._seed, maze=maze)
+        command = f"tui-gold generate {grid.rows}x{grid.columns} --seed {self._seed}{' --maze' * maze}"
+        return replace(grid, about=f"A map that no one has seen before. To keep it: {command}")
+
+
+def _files_here() -> Iterator[Path]:
+    """Files that are maps. Large ones are taken on trust, since reading them all would be slow."""
+    names = sorted(os.listdir()) if os.access(".", os.R_OK) else []
+    paths = (Path(name) for name in names if name.lower().endswith((".txt", ".csv", ".map")))
+    for path in islice(filter(os.path.isfile, paths), MOST_FILES):
+        try:
+            if path.stat().st_size < 50_000 and path.suffix != ".map":
+                load_map(path)
+        except InputError:
+            continue
+        yield path

@@ -1,0 +1,55 @@
+"""The whole Q-table. Only the rows in view are ever formatted."""
+
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from tui_gold.jit import Array
+from tui_gold.render.q_table import HEADING, draw_row
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.widgets.lines import Lines
+from tui_gold.world.grid import Grid
+
+
+class Rows(ScrollView, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "scroll_down"), Binding("k", "scroll_up")]
+
+    def __init__(self, table: "TableScreen") -> None:
+        super().__init__(classes="fill")
+        self._table = table
+        self.virtual_size = Size(1, table.grid.size)
+
+    def render_line(self, y: int) -> Strip:
+        table, state, base = self._table, y + round(self.scroll_y), self.rich_style
+        line = draw_row(table.grid, table.q, state, table.look) if state < table.grid.size else []
+        if state == table.marked:
+            line[0] = Segment("▶" + line[0].text.removeprefix(" "), line[0].style)
+        return Strip(Segment.apply_style(line, base)).adjust_cell_length(self.size.width, base)
+
+
+class TableScreen(GoldScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f", "dismiss")]
+
+    def __init__(self, grid: Grid, q: Array, marked: int) -> None:
+        super().__init__()
+        self.grid, self.q, self.marked = grid, q, marked
+
+    def compose(self) -> ComposeResult:
+        yield Lines("top")
+        yield Lines("heading")
+        yield Rows(self)
+        yield Lines("keys")
+
+    def on_mount(self) -> None:
+        self.query_one(Rows).scroll_to(y=self.marked - self.app.size.height // 2, animate=False)
+
+    def redraw(self) -> None:
+        self.panel("top").show([Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")])
+        self.panel("heading").show([Text(HEADING, "bold underline")])
+        self.show_keys(("up/down", "scroll"), ("pgup/pgdn", "page"), ("home/end", "jump"), ("esc", "back"), ("q", "quit"))

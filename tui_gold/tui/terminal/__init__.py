@@ -1,0 +1,1 @@
+"""Getting frames onto a real terminal: few bytes, never queued, whatever the link."""

@@ -1,0 +1,71 @@
+"""Textual's Unix driver, made to survive stray bytes and a terminal that vanishes."""
+
+import os
+import select
+import time
+from codecs import getincrementaldecoder
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.drivers.linux_driver import LinuxDriver
+
+if TYPE_CHECKING:
+    from tui_gold.tui.terminal.paced_app import PacedApp
+
+
+class Output:
+    """Writes that cannot fail. An error would kill the writer thread, and hang the next write."""
+
+    def write(self, text: str) -> None:
+        data = text.encode(errors="replace")
+        with suppress(OSError):
+            while data:
+                data = data[os.write(1, data) :]
+
+    def flush(self) -> None:
+        pass
+
+
+class SturdyDriver(LinuxDriver):
+    _app: "PacedApp"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._file = Output()  # type: ignore[assignment]
+        self._has_vanished = False
+
+    def start_application_mode(self) -> None:
+        self._app.painter.forget()
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+
+    def disable_input(self) -> None:
+        # An answer that came after this would be typed into the user's shell.
+        deadline = time.monotonic() + 0.6
+        while self._app.link.awaits_answer and not self._has_vanished and time.monotonic() < deadline:
+            time.sleep(0.005)
+        super().disable_input()
+
+    def run_input_thread(self) -> None:
+        parser, decode = XTermParser(), getincrementaldecoder("utf-8")("ignore").decode
+        while not self.exit_event.is_set():
+            messages = []
+            if select.select([self.fileno], [], [], 0.05)[0]:
+                data = b""
+                with suppress(OSError):
+                    data = os.read(self.fileno, 4096)
+                if not data:
+                    self._has_vanished = True
+                    self._loop.call_soon_threadsafe(self._app.leave_at_once)
+                    return
+                try:
+                    messages = list(parser.feed(text)) if (text := decode(data)) else []
+                except Exception:  # Garbage that looks like the start of an escape sequence.
+                    parser = XTermParser()
+            for message in [*messages, *parser.tick()]:
+                if isinstance(message, events.CursorPosition):
+                    self._app.link.answered()
+                    self._loop.call_soon_threadsafe(self._app.send_frame)
+                else:
+                    self.process_message(message)

@@ -1,0 +1,178 @@
+"""The demo: a script that plays the game by the same commands as a person would.
+
+A scene is a generator. It yields a `Beat`, and is resumed with the frame that ended it, so every
+figure in a caption is read from the run on screen.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Generator
+from itertools import cycle
+from typing import TYPE_CHECKING, NamedTuple
+
+from tui_gold.experiments.race import line_up
+from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
+from tui_gold.runs.start import begin
+from tui_gold.settings import Choices
+from tui_gold.tui.live.frames import Frame, Mode
+from tui_gold.tui.screens.race import mean_reward
+from tui_gold.tui.screens.watch import WatchScreen
+from tui_gold.tui.widgets.board import route_report
+from tui_gold.words import count
+from tui_gold.world.dynamics import GOLD
+from tui_gold.world.grid import ACTIONS, Kind
+from tui_gold.world.library import bundled
+
+if TYPE_CHECKING:
+    from tui_gold.tui.app import GoldApp
+
+
+class Beat(NamedTuple):
+    caption: str | Callable[[Frame], str]
+    seconds: float
+    # Ends the beat early.
+    until: Callable[[Frame], bool] = lambda frame: False
+
+
+Scene = Generator[Beat, Frame, None]
+
+
+class Tour:
+    def __init__(self, app: "GoldApp") -> None:
+        self._app = app
+        self._scenes = cycle((gold_hunt, one_update, cliff_race, moving_wall))
+        self._timer = app.set_interval(0.2, self._check)
+
+    def next_scene(self) -> None:
+        self._scene = next(self._scenes)(self._app)
+        self._begin(next(self._scene))
+
+    def watch(self, frame: Frame) -> None:
+        """Just before each frame is drawn, so that the caption is of that very frame."""
+        caption = self._beat.caption
+        _screen(self._app).caption = caption if isinstance(caption, str) else caption(frame)
+
+    def hand_over(self) -> None:
+        self._timer.stop()
+        screen = _screen(self._app)
+        screen.caption = ""
+        screen.session.tell("It is yours now. Press ? for the keys, or p for other maps.")
+
+    def _begin(self, beat: Beat) -> None:
+        self._beat, self._ends = beat, time.monotonic() + beat.seconds
+        _screen(self._app).redraw()
+
+    def _check(self) -> None:
+        runner = _screen(self._app).session.runner
+        frame = runner.frame
+        if frame is None or frame.commands < runner.commands_sent:
+            return
+        if time.monotonic() >= self._ends or self._beat.until(frame):
+            try:
+                self._begin(self._scene.send(frame))
+            except StopIteration:
+                self.next_scene()
+
+
+def _screen(app: "GoldApp") -> WatchScreen:
+    assert app.watching
+    return app.watching
+
+
+def _play(app: "GoldApp", name: str, **choices: object) -> WatchScreen:
+    seeded: Choices = {"seed": secrets.randbelow(1000), **choices}
+    app.play(begin(bundled(name), seeded))
+    return _screen(app)
+
+
+def _speed(screen: WatchScreen, speed: float) -> None:
+    screen.session.change_speed(lambda pace: pace.choose(speed))
+
+
+def _has_stopped(frame: Frame) -> bool:
+    return frame.mode is Mode.WALKING and frame.lanes[0].is_analysed
+
+
+def _route(frame: Frame) -> str:
+    return route_report(frame.lanes[0])
+
+
+def gold_hunt(app: "GoldApp") -> Scene:
+    screen = _play(app, "gold-hunt")
+    _speed(screen, 10)
+    yield Beat("A robot must find the gold, knowing nothing. The pond and the edge end its trip. (Press any key to take over.)", 9)
+    _speed(screen, 700)
+
+    def progress(frame: Frame) -> str:
+        lane = frame.lanes[0]
+        return (
+            f"The trail deepens where it walks. It has reached the gold in "
+            f"{lane.progress['endings'][GOLD]:,} of {count(lane.episodes, 'trip')}."
+        )
+
+    yield Beat(progress, 35, _has_stopped)
+    yield Beat(lambda f: f"After {count(f.lanes[0].episodes, 'trip')}, its route: {_route(f)}.", 7)
+    screen.view = VALUES
+    yield Beat("This is all that it has learnt: a value for each cell, and the best move from it.", 7)
+
+
+def one_update(app: "GoldApp") -> Scene:
+    screen = _play(app, "2x2", until="never", epsilon=0)
+    screen.view = Q_VALUES
+    screen.session.pause()
+    yield Beat("How does it learn? In slow motion: each move has a number, Q, and all start at 0.", 6)
+
+    def update(frame: Frame) -> str:
+        move = frame.lanes[0].move
+        if move is None or move.update is None:
+            return "It takes a step."
+        old, target, new = (move.update[name] for name in ("old", "target", "new"))
+        return (
+            f"Going {ACTIONS[move.record['action']]} paid {move.record['reward']:g}; with what lies "
+            f"ahead, {target:.2f}. So its Q goes a tenth of the way there: from {old:.2f} to {new:.2f}."
+        )
+
+    for _ in range(5):
+        screen.session.step()
+        yield Beat(update, 5)
+
+
+def cliff_race(app: "GoldApp") -> Scene:
+    seed = {"seed": secrets.randbelow(1000)}
+    app.race(line_up(bundled("cliff"), {"algo": "sarsa,q-learning"}, seed))
+    screen = _screen(app)
+    _speed(screen, 30)
+    yield Beat("Two ways of learning, on one cliff. Both make a random move one time in ten.", 7)
+    _speed(screen, 700)
+    yield Beat("Q-learning values moves as if it would never slip up. SARSA counts its own random moves.", 16)
+
+    def shows_lesson(frame: Frame) -> bool:
+        sarsa, q_learning = (lane.analysis for lane in frame.lanes)
+        return bool(sarsa and q_learning and sarsa.verdict.safer and q_learning.verdict.optimal)
+
+    def standing(frame: Frame) -> str:
+        return " ".join(
+            f"{lane.name} earns {mean_reward(lane):.0f} a trip (route: {route_report(lane)})."
+            for lane in frame.lanes
+            if len(lane.recent)
+        )
+
+    _speed(screen, 30)
+    yield Beat(standing, 8, shows_lesson)
+    screen.session.toggle_walk()
+    yield Beat(standing, 10)
+
+
+def moving_wall(app: "GoldApp") -> Scene:
+    screen = _play(app, "shortcut-maze", algo="dyna-q-plus", alpha=0.5, planning_steps=50)
+    screen.view = TRAIL
+    _speed(screen, 250)
+    yield Beat("Dyna-Q+ remembers its moves and replays them between steps, so it learns fast.", 20, _has_stopped)
+    yield Beat(lambda frame: f"Its route goes round the wall: {_route(frame)}.", 6)
+    screen.session.paint([(3, 8)], Kind.FLOOR)
+    screen.session.paint([(3, 0)], Kind.WALL)
+    _speed(screen, 30)
+    yield Beat("Now the wall moves: the old gap closes, and a new one opens on the right.", 6)
+    _speed(screen, 400)
+    yield Beat(lambda f: f"It keeps what it knew, and must adapt. Its route: {_route(f)}.", 25, _has_stopped)
+    yield Beat(lambda f: f"Its route now: {_route(f)}. Press any key to take over.", 8)

@@ -1,0 +1,91 @@
+"""The top line, the news line, and the line of keys."""
+
+import math
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from tui_gold.planning.diagnosis import describe, diagnose_run
+from tui_gold.render.look import Look
+from tui_gold.tui.live.frames import Frame, LaneFrame, Mode
+from tui_gold.words import brief, count
+
+
+def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
+    lanes, palette = frame.lanes, look.palette
+    lane, settings = lanes[0], lanes[0].problem.settings
+
+    def shared(field: str) -> bool:
+        return len({getattr(other.problem.settings, field) for other in lanes}) == 1
+
+    rates = {"alpha": ("α", settings.alpha), "gamma": ("γ", settings.gamma), "epsilon": ("ε", lane.epsilon)}
+    if settings.exploration == "softmax":
+        rates["epsilon"] = ("temp", settings.temperature)
+    shown = [
+        f"{field if look.is_ascii and len(symbol) == 1 else symbol} {value:.{5 if field == 'gamma' else 2}g}"
+        for field, (symbol, value) in rates.items()
+        if shared(field) and (field == "gamma" or not lane.algorithm.sweep)
+    ]
+    state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")
+    seed = f"  seed {settings.seed}" * shared("seed")
+    title = lane.algorithm.title if len(lanes) == 1 else "race"
+    # Whatever does not fit goes, least useful first. The seed stays.
+    for brand, numbers, name_room in ((1, 1, 40), (0, 1, 20), (0, 1, 10), (0, 0, 20), (0, 0, 6)):
+        line = Text.assemble(
+            (" tui-gold ·" * brand, palette.faint), " ", (lane.problem.grid.name[:name_room], "bold"),
+            f" · {title}", (("  " + " ".join(shown)) * numbers + seed, palette.faint),
+        )  # fmt: skip
+        if line.cell_len + max(state.cell_len, 16) < width:
+            break
+    line.truncate(width - state.cell_len, pad=True)
+    return line + state
+
+
+def _state(frame: Frame, activity: str) -> str:
+    if frame.mode is Mode.PAUSED:
+        return f"{activity} ‖ Paused"
+    if frame.mode is Mode.WALKING:
+        return f"{activity} ▶ Walking"
+    if math.isinf(frame.speed):
+        return f"{activity} ▶ Turbo {brief(frame.achieved)}/s"
+    return f"{activity} ▶ {brief(float(f'{frame.speed:.2g}'))} steps/s"
+
+
+def key_line(keys: Sequence[tuple[str, str]], look: Look, width: int) -> Text:
+    """As many as fit; the last two always do."""
+    shown = list(keys)
+    while len(shown) > 2 and sum(cell_len(key + action) + 3 for key, action in shown) > width + 1:
+        del shown[-3]
+    line = Text()
+    for key, action in shown:
+        line.append(f" {key}", f"bold {look.palette.accent}").append(f" {action} ", look.palette.faint)
+    return line
+
+
+def news(frame: Frame, look: Look) -> Text | None:
+    """The one thing most worth saying now, if there is one."""
+    if frame.notice:
+        return Text(frame.notice, "bold")
+    lane = frame.lanes[0]
+    if lane.analysis and lane.analysis.warnings:
+        return Text.assemble(("! ", "bold"), lane.analysis.warnings[0], style=look.palette.bad)
+    if len(frame.lanes) == 1 and lane.stopped_by and frame.mode is not Mode.LEARNING:
+        return _stop_news(lane, frame.mode, look)
+    return None
+
+
+def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
+    if not (lane.analysis and lane.is_analysed):
+        return Text("Checking the route against the best…", look.palette.faint)
+    verdict, hint = lane.analysis.verdict, " Press + to go on." * (mode is Mode.WALKING)
+    if verdict.optimal:
+        length = count(verdict.route.steps, "step")
+        found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
+        after = count(lane.steps, "sweep") if lane.algorithm.sweep else count(lane.episodes, "episode")
+        return Text(f"{found} is found: {length}, after {after}.{hint}", f"bold {look.palette.good}")
+    if mode is not Mode.WALKING:
+        return None
+    notes = diagnose_run(lane.problem, verdict, lane.stopped_by)
+    plain = f"Stopped by {lane.stopped_by}. Route: {describe(verdict, lane.problem)}."
+    return Text((notes[0] if notes else plain) + hint, look.palette.accent)

@@ -1,0 +1,92 @@
+"""A learner's board, with the robot on it."""
+
+from rich.segment import Segment
+from rich.text import Text
+from textual import events
+from textual.message import Message
+
+from tui_gold.planning.diagnosis import describe
+from tui_gold.render.board import Mark
+from tui_gold.render.framing import Framing, draw
+from tui_gold.render.look import Look
+from tui_gold.render.views import View
+from tui_gold.tui.live.frames import LaneFrame
+from tui_gold.tui.widgets.lines import Line, Lines
+from tui_gold.world.dynamics import GOLD
+from tui_gold.world.grid import Cell, Kind
+
+
+class Board(Lines):
+    class Pointed(Message):
+        """A click on a cell, or a drag over one. A click beside the map has no cell."""
+
+        def __init__(self, cell: Cell | None, button: int) -> None:
+            super().__init__()
+            self.cell, self.button = cell, button
+
+    class Resized(Message):
+        pass
+
+    _framing: Framing | None = None
+    _corner = (0, 0)
+
+    def show_centred(
+        self, framing: Framing, lines: list[list[Segment]], title: Text | str, subtitle: Text | str,
+        below: list[Line] | None = None,
+    ) -> None:  # fmt: skip
+        """`below` takes the last lines of the widget."""
+        below = below or []
+        room = self.size.height - len(below)
+        left = max(self.size.width - Segment.get_line_length(lines[0]), 0) // 2
+        top = max(room - len(lines), 0) // 2
+        self._framing, self._corner = framing, (left, top)
+        margin = [Segment(" " * left)]
+        board: list[Line] = [*[""] * top, *(margin + line for line in lines), *[""] * room]
+        self.show(board[:room] + below, title, subtitle)
+
+    def show_lane(
+        self, lane: LaneFrame, view: View, look: Look, cursor: Cell | None, title: Text | str,
+        *, below: list[Line] | None = None, driving: bool = False,
+    ) -> None:  # fmt: skip
+        marks = _marks(lane, look, cursor, driving)
+        lines = draw(lane.framing, lane.patch, view, look, lane.problem.settings, marks)
+        legend = Text.assemble((f"{view.name} ", "bold"), view.legend(lane.patch, look))
+        top, left, rows, columns, stride = lane.framing.window
+        if stride > 1:
+            legend.append(f"  1:{stride}")
+        elif rows * columns < lane.problem.grid.size:
+            legend = Text.assemble(legend, f"  from ({top}, {left})")
+        self.show_centred(lane.framing, lines, title, legend, below)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._point(event)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self._point(event)
+
+    def _point(self, event: events.MouseEvent) -> None:
+        if self._framing and (place := event.get_content_offset(self)) is not None:
+            cell = self._framing.cell_at(place.x - self._corner[0], place.y - self._corner[1])
+            self.post_message(self.Pointed(cell, event.button))
+
+
+def route_report(lane: LaneFrame) -> str:
+    return describe(lane.analysis.verdict, lane.problem) if lane.analysis else "solving…"
+
+
+def _marks(lane: LaneFrame, look: Look, cursor: Cell | None, driving: bool) -> dict[Cell, Mark]:
+    glyphs, palette, marks = look.glyphs, look.palette, {}
+    if lane.robot and (driving or not lane.flash):
+        marks[lane.robot] = Mark(glyphs.robot)
+    if lane.flash:
+        cell, ending = lane.flash
+        is_wet = lane.problem.settings.hazard != "bomb" and lane.problem.grid.kinds[cell] == Kind.HAZARD
+        glyph = glyphs.win if ending == GOLD else glyphs.splash if is_wet else glyphs.blast
+        marks[cell] = Mark(glyph, palette.light_ink if ending == GOLD else palette.blast)
+    if cursor:
+        marks[cursor] = marks.get(cursor, Mark())._replace(paper=palette.cursor, framed=True)
+    return marks

@@ -1,0 +1,133 @@
+"""What the side panels say."""
+
+import numpy as np
+from rich.text import Text
+
+from tui_gold.learning.history import Curves
+from tui_gold.render.curve import Series, draw_curves
+from tui_gold.render.look import Look
+from tui_gold.tui.live.frames import LaneFrame
+from tui_gold.tui.widgets.lines import Line, Lines
+from tui_gold.words import brief, count, fitted
+from tui_gold.world.dynamics import GOLD, HAZARD, TIMEOUT
+from tui_gold.world.grid import Kind
+
+
+def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
+    steps = Text.assemble("Steps ", (f"{lane.steps:,}", "bold"))
+    if lane.algorithm.sweep:
+        rest: list[Line] = ["a step is one sweep,", "an episode one round"]
+    elif driving:
+        rest = _scores(lane, look)
+    else:
+        rest = _counts(lane, look, roomy=panel.size.height > 3, width=panel.size.width)
+    panel.show([steps, *rest], f"Episode {lane.episodes:,}")
+
+
+def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
+    endings, palette, recent = lane.progress["endings"], look.palette, lane.recent
+    tally = Text.assemble(
+        "gold ", (brief(endings[GOLD]), palette.good),
+        f" {lane.problem.settings.hazard} ", (brief(endings[HAZARD]), palette.bad),
+    )  # fmt: skip
+    late = brief(endings[TIMEOUT])
+    if not roomy and endings[TIMEOUT] and tally.cell_len + len(late) + 6 <= width:
+        tally.append(f" late {late}")
+    if not len(recent):
+        return [tally]
+    last = f"last took {count(int(recent['steps'][-1]), 'step')}"
+    wins = f"last {len(recent)}: {np.mean(recent['outcome'] == GOLD):.0%} gold"
+    return [tally, f"out of time {late}", last, wins] if roomy else [tally, last]
+
+
+def _scores(lane: LaneFrame, look: Look) -> list[Line]:
+    analysis, scores = lane.analysis, lane.player_scores
+    is_under_way = lane.progress["age"] or not scores
+    yours = fitted(lane.progress["score"] if is_under_way else scores[-1], 7).removesuffix(".00")
+    record = f"  (top {max(scores):.4g})" if scores else ""
+    route = analysis.verdict.route if analysis else None
+    robot = f"{route.reward:.4g}" if route and route.outcome != "loop" else "lost"
+    best = f"{analysis.par.mean_return:.4g}" if analysis and analysis.par else "?"
+    return [Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record), f"Robot {robot}  Best {best}"]
+
+
+def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -> None:
+    width, q, kind = panel.size.width, lane.focus_q, Kind(lane.problem.grid.kinds[lane.focus])
+    title = f"Q-values {lane.focus}"
+    if kind > Kind.START:
+        name = lane.problem.settings.hazard if kind == Kind.HAZARD else kind.name.lower()
+        panel.show(["", f"{name}: no move starts here".center(width)], title)
+        return
+
+    def value(action: int) -> Text:
+        stands_out = q[action] == max(q) > min(q)
+        text = f"{look.glyphs.arrows[action]} {fitted(q[action], 7, 2 if width < 28 else 3)}"
+        return Text(text, f"bold underline {look.palette.good}" if stands_out else "")
+
+    def centred(text: Text, room: int) -> Text:
+        return Text.assemble(" " * ((room - text.cell_len) // 2), text, " " * ((room - text.cell_len + 1) // 2))
+
+    middle = centred(Text("[]" if inspecting or not lane.robot else look.glyphs.robot), 3)
+    across = centred(value(0), (width - 3) // 2) + middle + centred(value(2), (width - 3) // 2)
+    gap = [""] * (panel.size.height > 3)
+    best = ""
+    if lane.analysis:
+        exact = lane.analysis.reference.best.values[lane.problem.grid.state(lane.focus)]
+        best = f"true value {fitted(exact, 8)}"
+    panel.show([centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, best)
+
+
+def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
+    curves: Curves = lane.curves
+    par, plans = lane.analysis.par if lane.analysis else None, bool(lane.algorithm.sweep)
+    best_return, best_steps = (par.mean_return, par.mean_steps) if par and not plans else (None, None)
+    if plans and lane.analysis and np.isfinite(lane.analysis.reference.best.start_value):
+        best_return = lane.analysis.reference.best.start_value
+    titles = ("Value of the start", "Sweeps per round") if plans else ("Reward per episode", "Steps per episode")
+    for panel, means, best, title in zip(
+        (rewards, lengths), (curves.scores, curves.steps), (best_return, best_steps), titles, strict=True
+    ):
+        width, height = panel.size
+        has_axis = height > 5
+        lines = draw_curves(
+            [Series(means, curves.episodes)], width, height, look,
+            best=best, changes=lane.changes, x_axis=has_axis,
+        )  # fmt: skip
+        notes = [f"1–{brief(curves.episodes)}"] * (curves.episodes > 1 and not has_axis)
+        notes += [] if best is None else [f"┄ best {best:.4g}"]
+        notes += ["┊ change"] * bool(lane.changes and width > 30)
+        panel.show(lines, title, "  ".join(notes))
+
+
+def show_about(panel: Lines, lane: LaneFrame, look: Look) -> None:
+    grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
+    rules = [f"step {settings.step_reward:g}", f"{settings.hazard} {settings.hazard_reward:g}", f"gold {settings.gold_reward:g}"]
+    odd = [f"slip {settings.slip:.3g}"] * bool(settings.slip) + ["the edge is a fall"] * (settings.edge == "fall")
+    paragraphs = [
+        Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
+        Text.assemble(("Rewards: ", faint), ", ".join(rules + odd)),
+        Text.assemble((f"{lane.algorithm.title}: ", faint), f"{lane.algorithm.summary}."),
+        *map(Text, filter(None, [lane.problem.scaling_note])),
+        legend_of_cells(look, settings.hazard),
+    ]
+    lines = [line for paragraph in paragraphs for line in (*panel.wrapped(paragraph), "")]
+    panel.show(lines, grid.title or grid.name)
+
+
+def legend_of_cells(look: Look, hazard: str = "bomb", separator: str = "\n") -> Text:
+    glyphs, palette = look.glyphs, look.palette
+    entries = (
+        (glyphs.robot, palette.floors[0], "the robot"),
+        ("S", palette.start, "start"),
+        (glyphs.gold, palette.gold, "gold: ends the episode"),
+        (getattr(glyphs, hazard), palette.hazard, f"{hazard}: ends the episode"),
+        (glyphs.cliff, palette.hazard, "cliff: back to the start"),
+        (" " if look.depth else glyphs.wall, palette.wall, "wall"),
+        (" " if look.depth else "'", palette.touched, "just updated by trace or plan"),
+    )
+    lines = []
+    for glyph, paper, meaning in entries:
+        swatch = Text(f" {glyph}", palette.on(paper))
+        swatch.truncate(4, pad=True)
+        lines.append(Text.assemble(swatch, f" {meaning}"))
+    return Text(separator).join(lines)
