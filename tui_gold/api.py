@@ -22,9 +22,15 @@ if TYPE_CHECKING:
 
 
 def train(
-    map: Source, *, load: str | Path | Array | None = None, snapshot_every: int | None = None,
-    legend: str | None = None, start: Places = None, gold: Places = None, **settings: Any,
-) -> Run:  # fmt: skip
+    map: Source,
+    *,
+    load: str | Path | Array | None = None,
+    snapshot_every: int | None = None,
+    legend: str | None = None,
+    start: Places = None,
+    gold: Places = None,
+    **settings: Any,
+) -> Run:
     """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
     grid, earlier = open_source(map, legend, start, gold)
     trainer = begin(grid, parse(settings, may_name_code=True), earlier, load)
@@ -32,9 +38,13 @@ def train(
 
 
 def finish(
-    trainer: Trainer, goal: Goal, earlier: Run | None = None, snapshot_every: int | None = None,
-    carry_on: Callable[[], bool] = lambda: True, report: Report | None = None,
-) -> Run:  # fmt: skip
+    trainer: Trainer,
+    goal: Goal,
+    earlier: Run | None = None,
+    snapshot_every: int | None = None,
+    carry_on: Callable[[], bool] = lambda: True,
+    report: Report | None = None,
+) -> Run:
     """Train to the goal. `report` follows the exact solver, whenever that is needed."""
     if snapshot_every is not None and snapshot_every < 1:
         raise InputError("snapshot-every must be at least 1.")
@@ -49,9 +59,14 @@ def finish(
 
 
 def solve(
-    map: Source, *, legend: str | None = None, start: Places = None, gold: Places = None,
-    report: Report | None = None, **settings: Any,
-) -> Solved:  # fmt: skip
+    map: Source,
+    *,
+    legend: str | None = None,
+    start: Places = None,
+    gold: Places = None,
+    report: Report | None = None,
+    **settings: Any,
+) -> Solved:
     """The exact best values and route. `report` is told how far along a long solve is."""
     grid, run = open_source(map, legend, start, gold)
     problem = pose(grid, parse(settings, may_name_code=True), run)
@@ -64,9 +79,11 @@ def load(path: str | Path) -> Run:
 
 
 def evaluate(
-    run: Run | str | Path, episodes: int = 1000, seed: int | None = None,
+    run: Run | str | Path,
+    episodes: int = 1000,
+    seed: int | None = None,
     report: Report | None = None,
-) -> Evaluation:  # fmt: skip
+) -> Evaluation:
     """Test a run's policy, greedy and exploring: by playing episodes, and exactly."""
     run = run if isinstance(run, Run) else load(run)
     checked = parse({"episodes": episodes, "seed": seed})
@@ -76,11 +93,18 @@ def evaluate(
 
 
 def sweep(
-    maps: str | Path | Sequence[MapSource], vary: Mapping[str, str | Iterable[Any]] | None = None,
-    *, seeds: int = 20, test_episodes: int = 1000, jobs: int | None = None,
-    out: str | Path | None = None, legend: str | None = None, start: Places = None,
-    gold: Places = None, **settings: Any,
-) -> "SweepResult":  # fmt: skip
+    maps: str | Path | Sequence[MapSource],
+    vary: Mapping[str, str | Iterable[Any]] | None = None,
+    *,
+    seeds: int = 20,
+    test_episodes: int = 1000,
+    jobs: int | None = None,
+    out: str | Path | None = None,
+    legend: str | None = None,
+    start: Places = None,
+    gold: Places = None,
+    **settings: Any,
+) -> "SweepResult":
     """Run every combination of `vary` on each map, for `seeds` seeds from `seed` (or 1) up.
 
     With `out`, the tables, figures and report go to that folder, and the rows are not kept.

@@ -26,9 +26,15 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
-        self, map: MapSource = "7x17", render_mode: str | None = None, *,
-        legend: str | None = None, start: Places = None, gold: Places = None, **settings: Any,
-    ) -> None:  # fmt: skip
+        self,
+        map: MapSource = "7x17",
+        render_mode: str | None = None,
+        *,
+        legend: str | None = None,
+        start: Places = None,
+        gold: Places = None,
+        **settings: Any,
+    ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}.")
         self.render_mode = render_mode

@@ -7,6 +7,7 @@ a loop that Python calls. Numba is imported only when there is enough work to re
 import hashlib
 import re
 import threading
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -45,7 +46,7 @@ class Kernel(Generic[P, R]):
         """`variant` tells the closures of one function apart."""
         self._function, self._variant, self._cached = function, variant, cached
         self._compiled: Callable[P, R] | None = None
-        self._work_in_python = 0
+        self._recent_work, self._counted_since = 0, 0.0
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return (self._compiled or self.compile(*args))(*args, **kwargs)
@@ -59,10 +60,12 @@ class Kernel(Generic[P, R]):
             return self._function(*args, **kwargs)
 
     def for_work(self, work: int) -> Callable[P, R]:
-        """Plain Python for as long as the work asked of this kernel stays small."""
-        self._work_in_python += work
+        """Plain Python, for as long as the work asked of this kernel in a second stays small."""
+        if (now := time.monotonic()) > self._counted_since + 1:
+            self._recent_work, self._counted_since = 0, now
+        self._recent_work += work
         # While another thread compiles, a small job is better off not queueing behind it.
-        so_far = work if _compiling.locked() else self._work_in_python
+        so_far = work if _compiling.locked() else self._recent_work
         return self if self._compiled or so_far > SMALL_JOB else self.in_python
 
     def compile(self, *args: Any) -> Callable[P, R]:

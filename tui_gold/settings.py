@@ -88,12 +88,12 @@ class Settings(BaseModel):
     step_reward: Number = _reward(-2.0, "What a plain move pays")
     hazard_reward: Number = _reward(-20.0, "What a hazard, cliff or fall pays")
     gold_reward: Number = _reward(10.0, "What gold pays")
-    slip: Number = _setting(0.0, "World", "Chance of going sideways, such as 2/3", 0, 1)
+    slip: Number = _setting(0.0, "World", "Chance of going sideways: 0.2, 2/3", 0, 1)
     edge: Annotated[Literal["block", "fall"], Word] = _setting(
         "block", "World", "What the edge of the grid does"
     )
     wind: Annotated[tuple[Gust, ...], BeforeValidator(_winds)] = _setting(
-        (), "World", "Cells pushed up, per column: 0 0 1 2 0"
+        (), "World", "Cells pushed up, by column: 0 1 2 0"
     )
     hazard: Annotated[Literal["bomb", "pond", "hole"], Word] = _setting(
         "bomb", "World", "What H is called and drawn as"

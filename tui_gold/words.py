@@ -20,8 +20,11 @@ def fitted(value: float, width: int, decimals: int = 2) -> str:
     """A number with as many of its decimals as fit in `width` characters."""
     if not math.isfinite(value):
         return "?" if math.isnan(value) else "-∞" if value < 0 else "∞"
+    if value == 0 and width < 4:
+        return "0"
     for places in range(decimals, -1, -1):
         text = f"{value + 0.0:.{places}f}"
+        text = text.removeprefix("-") if not places and text == "-0" else text
         if len(text) > width and places and abs(value) < 1:
             text = text.replace("0.", ".")
         if len(text) <= width:

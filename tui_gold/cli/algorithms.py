@@ -16,4 +16,6 @@ def command() -> None:
             f"    {algorithm.summary}.",
             *[f"    Its own defaults: {own}."] * bool(own),
         )
-    out.show("", "Your own: --algo my_rule.py, where that file holds something like", f"    {EXAMPLE}")
+    out.show(
+        "", "Your own: --algo my_rule.py, where that file holds something like", f"    {EXAMPLE}"
+    )

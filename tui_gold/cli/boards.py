@@ -19,9 +19,14 @@ MOST_LINES = 60
 
 
 def print_board(
-    out: Printer, problem: Problem, title: str = "", *, route: Route | None = None,
-    q: Array | None = None, view: View = TRAIL,
-) -> None:  # fmt: skip
+    out: Printer,
+    problem: Problem,
+    title: str = "",
+    *,
+    route: Route | None = None,
+    q: Array | None = None,
+    view: View = TRAIL,
+) -> None:
     grid = problem.grid
     framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=1 if q is None else 3)
     patch = cut(grid, framing.window, q, route=route)

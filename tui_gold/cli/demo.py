@@ -10,4 +10,4 @@ def command(
     """A self-running, captioned tour of real runs. Any key takes over."""
     from tui_gold.tui.launch import Options, launch
 
-    launch(Options(glyphs, theme, kiosk=kiosk, idle=idle), lambda app: app.start_tour())
+    launch(Options(glyphs, theme, kiosk=kiosk, idle_seconds=idle), lambda app: app.start_tour())

@@ -26,17 +26,27 @@ def command(
         verdict = loaded.verdict
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
-        results = {name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()}
+        results = {
+            name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()
+        }
         judged = {"outcome": loaded.outcome, "optimal": loaded.optimal}
         print_json({"episodes": found.episodes, "seed": found.seed} | results | judged)
         return
 
     columns = [found.greedy, found.greedy.exact, found.exploring, found.exploring.exact]
     rows = [["", "greedy sampled", "greedy exact", "exploring sampled", "exploring exact"]]
-    for name, form in (("success_rate", "{:.2%}"), ("mean_steps", "{:,.3f}"), ("mean_return", "{:,.3f}")):
+    for name, form in (
+        ("success_rate", "{:.2%}"),
+        ("mean_steps", "{:,.3f}"),
+        ("mean_return", "{:,.3f}"),
+    ):
         numbers = (getattr(column, name, None) for column in columns)
-        rows.append([name.replace("_", " "), *("–" if n is None else form.format(n) for n in numbers)])
-    greedy, exploring = ("unbounded" if finite(t.value) is None else f"{t.value:,.3f}" for t in tests.values())
+        rows.append(
+            [name.replace("_", " "), *("–" if n is None else form.format(n) for n in numbers)]
+        )
+    greedy, exploring = (
+        "unbounded" if finite(t.value) is None else f"{t.value:,.3f}" for t in tests.values()
+    )
     rows.append(["discounted value", "", greedy, "", exploring])
 
     out = Printer()
@@ -45,4 +55,6 @@ def command(
         f"exploring with epsilon {found.exploring.epsilon:g}"
     )
     out.table(rows)
-    out.show(f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only.")
+    out.show(
+        f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only."
+    )

@@ -86,4 +86,6 @@ def _flag(name: str) -> inspect.Parameter:
         rich_help_panel=field.title,
     )
     annotation = Annotated[str | None, option]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

@@ -55,13 +55,20 @@ class Printer:
 
     def table(self, rows: Sequence[Sequence[str]], left: int = 1) -> None:
         """The first row is the headings. Columns after the first `left` are numbers."""
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1 if left >= len(rows[0]) else 0))
+        table = Table(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            collapse_padding=True,
+            padding=(0, 1 if left >= len(rows[0]) else 0),
+        )
         for place, heading in enumerate(rows[0]):
             is_text = place < left
             table.add_column(
-                heading if is_text else heading.replace(" ", "\n"), overflow="fold",
+                heading if is_text else heading.replace(" ", "\n"),
+                overflow="fold",
                 justify="left" if is_text else "right",
-            )  # fmt: skip
+            )
         for row in rows[1:]:
             table.add_row(*row)
         self.show(table)

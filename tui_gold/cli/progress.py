@@ -24,9 +24,13 @@ def progress_bar(first_words: str) -> Iterator[Update]:
 
         columns = "{task.description}", BarColumn(24), TaskProgressColumn(), TimeElapsedColumn()
         with Progress(
-            *columns, console=Console(stderr=True), transient=True, auto_refresh=False,
-            redirect_stdout=False, redirect_stderr=False,
-        ) as bar:  # fmt: skip
+            *columns,
+            console=Console(stderr=True),
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as bar:
             task = bar.add_task(first_words, total=None)
             while not finished.wait(0.1):
                 words, share = latest[0]

@@ -32,9 +32,13 @@ def command(
 
     with progress_bar("Solving") as update:
         best = api.solve(
-            map, legend=legend, start=start, gold=gold, **choices,
+            map,
+            legend=legend,
+            start=start,
+            gold=gold,
+            **choices,
             report=lambda share: update("Solving", share),
-        )  # fmt: skip
+        )
         update("Following the best policy", None)
         names = "shortest_path route outcome success_rate mean_steps error_bound seconds warnings"
         result = {name: getattr(best, name) for name in names.split()}
@@ -43,22 +47,31 @@ def command(
     if json:
         for name in ("values", "q")[: 1 + q_values]:
             table = getattr(best, name)
-            result[name] = np.where(np.isfinite(table), table, None).tolist()  # type: ignore[call-overload]
+            result[name] = np.ma.masked_invalid(table).tolist()
         scaled = {"gamma": problem.settings.gamma, "scaling": problem.scaling_note}
         print_json(result | {"start_value": finite(best.start_value)} | scaled)
         return
 
     out = Printer(glyphs)
-    print_heading(out, problem, f"gamma {problem.settings.gamma:g}", f"solved in {best.seconds:.2f} s")
+    print_heading(
+        out, problem, f"gamma {problem.settings.gamma:g}", f"solved in {best.seconds:.2f} s"
+    )
     print_board(out, problem, "Best values", q=best.q, view=VALUES)
     print_board(out, problem, "Best route", route=route)
     if q_values:
         out.lines(q_table.draw_table(problem.grid, best.q, out.look))
+    adjective = "Likeliest" if problem.settings.slip else "Best"
     worth = f"{best.start_value:.6g}" if finite(best.start_value) is not None else "unbounded"
     out.show(f"Value of the start: {worth}. Every value is within {best.error_bound:.1g}.")
-    nearest = f"; the nearest gold is {count(best.shortest_path, 'step')} away" if best.shortest_path else ""
-    out.show(f"{'Likeliest' if problem.settings.slip else 'Best'} route: {ending_of(route, problem)}{nearest}.")
+    nearest = (
+        f"; the nearest gold is {count(best.shortest_path, 'step')} away"
+        if best.shortest_path
+        else ""
+    )
+    out.show(f"{adjective} route: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None:
         limit = count(problem.settings.max_steps, "step")
-        out.show(f"The best policy reaches gold within {limit} {best.success_rate:.1%} of the time.")
+        out.show(
+            f"The best policy reaches gold within {limit} {best.success_rate:.1%} of the time."
+        )
     out.warnings(best.warnings)

@@ -47,22 +47,34 @@ def command(
     flags = {"vary": vary, "seeds": [seeds], "test-episodes": [test_episodes]}
     flags |= {public_name(field): [value] for field, value in choices.items()}
     flags |= {"legend": [legend] if legend else [], "start": start, "gold": gold, "out": ["repeat"]}
-    words = [w for name, values in flags.items() for v in values or [] for w in (f"--{name}", as_text(v))]
+    words = [
+        w for name, values in flags.items() for v in values or [] for w in (f"--{name}", as_text(v))
+    ]
     finished = count(1)
 
     with progress_bar("Preparing") as update, polite_interrupt() as interrupted:
 
         def on_run() -> None:
             done = next(finished)
-            update(f"Run {done:,} of {plan.runs:,}" if done < plan.runs else "Drawing", done / plan.runs)
+            update(
+                f"Run {done:,} of {plan.runs:,}" if done < plan.runs else "Drawing",
+                done / plan.runs,
+            )
 
         result = run_sweep(
-            plan, jobs, out, shlex.join(["tui-gold", "sweep", *maps, *words]),
-            overwrite=overwrite, stop=interrupted, on_run=on_run,
-        )  # fmt: skip
+            plan,
+            jobs,
+            out,
+            shlex.join(["tui-gold", "sweep", *maps, *words]),
+            overwrite=overwrite,
+            stop=interrupted,
+            on_run=on_run,
+        )
 
     if json:
-        totals = {name: getattr(result, name) for name in ("runs", "steps", "seconds", "interrupted")}
+        totals = {
+            name: getattr(result, name) for name in ("runs", "steps", "seconds", "interrupted")
+        }
         print_json(totals | {"summary": [flat(summary) for summary in result.summary]})
     else:
         printer = Printer()

@@ -53,7 +53,9 @@ def command(
         grid, earlier = open_source(map, legend, start, gold)
         trainer = begin(grid, choices, earlier, load)
         if gif and trainer.algorithm.sweep:
-            raise InputError(f"{trainer.algorithm.name} walks no paths, so there is no GIF to make.")
+            raise InputError(
+                f"{trainer.algorithm.name} walks no paths, so there is no GIF to make."
+            )
         replay = begin(grid, trainer.problem.choices, earlier, load) if gif else None
         goal = Goal(trainer, budgeted=True)
 

@@ -22,9 +22,13 @@ MOST_SERIES = 12
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv"
 STYLE: Any = {
-    "axes.grid": True, "grid.alpha": 0.25, "axes.spines.top": False, "axes.spines.right": False,
-    "legend.frameon": False, "text.parse_math": False,
-}  # fmt: skip
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,
+}
 
 
 class Layout:
@@ -85,7 +89,8 @@ def _episodes(layout: Layout) -> Figure:
         axes.yaxis.set_minor_formatter(NullFormatter())
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     capped = [
-        " ".join(filter(None, [label, _named(layout.x, _value(s, layout.x))])) + f": {s.capped}/{s.runs}"
+        " ".join(filter(None, [label, _named(layout.x, _value(s, layout.x))]))
+        + f": {s.capped}/{s.runs}"
         for label, series in layout.series.items()
         for s in series
         if s.capped
@@ -117,18 +122,27 @@ def _tests(layout: Layout, measure: str, name: str) -> Figure:
 
 def _plot(axes: Axes, layout: Layout, measure: str) -> None:
     for number, (label, series) in enumerate(layout.series.items()):
-        x = np.array([_value(summary, layout.x) for summary in series] if layout.is_numeric else [
-            layout.x_values.index(_value(summary, layout.x)) for summary in series
-        ], np.float64)  # fmt: skip
+        x = np.array(
+            [_value(summary, layout.x) for summary in series]
+            if layout.is_numeric
+            else [layout.x_values.index(_value(summary, layout.x)) for summary in series],
+            np.float64,
+        )
         if not layout.is_numeric:  # Side by side, so that equal means do not hide each other.
             x += (number - (len(layout.series) - 1) / 2) * 0.4 / len(layout.series)
         order = np.argsort(x)
         mean, low, high = np.array([getattr(s, measure) for s in series], np.float64)[order].T
         axes.errorbar(
-            x[order], mean, np.abs([mean - low, high - mean]), label=label, capsize=3, markersize=5,
-            color=COLOURS[number % len(COLOURS)], marker=MARKERS[number % len(MARKERS)],
+            x[order],
+            mean,
+            np.abs([mean - low, high - mean]),
+            label=label,
+            capsize=3,
+            markersize=5,
+            color=COLOURS[number % len(COLOURS)],
+            marker=MARKERS[number % len(MARKERS)],
             linestyle=("-", "--")[number % 2] if layout.is_numeric else "none",
-        )  # fmt: skip
+        )
     axes.set_xlabel(public_name(layout.x))
     if not layout.is_numeric:
         labels = list(map(as_text, layout.x_values))
@@ -152,7 +166,9 @@ def _curves(layout: Layout) -> Figure:
                 number, (episodes, mean, low, high) = shown.index(value), summary.curve
                 in_order = layout.is_numeric or len(shown) > len(COLOURS)
                 colour = ramp[number] if in_order else COLOURS[number]
-                axes.plot(episodes, mean, color=colour, linewidth=1.1, label=_named(layout.x, value))
+                axes.plot(
+                    episodes, mean, color=colour, linewidth=1.1, label=_named(layout.x, value)
+                )
                 axes.fill_between(episodes, low, high, color=colour, alpha=0.18, linewidth=0)
         lengths = [s.curve.episodes[-1] for s in series if s.curve and len(s.curve.episodes)]
         if lengths and max(lengths) > 10 * min(lengths):

@@ -36,15 +36,20 @@ class Plan:
 
 
 def plan_sweep(
-    grids: list[Grid], vary: Mapping[str, str | Iterable[Any]], choices: Choices, seeds: int,
+    grids: list[Grid],
+    vary: Mapping[str, str | Iterable[Any]],
+    choices: Choices,
+    seeds: int,
     test_episodes: int,
-) -> Plan:  # fmt: skip
+) -> Plan:
     if not grids or seeds < 1 or test_episodes < 1:
         raise InputError("A sweep needs at least one map, one seed and one test episode.")
     listed = {name: _listed(name, values) for name, values in vary.items()}
     runs = len(grids) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
     if runs > MOST_RUNS:
-        raise InputError(f"That is {runs:,} runs; the limit is a million. Use fewer seeds or values.")
+        raise InputError(
+            f"That is {runs:,} runs; the limit is a million. Use fewer seeds or values."
+        )
     varied = parse_varied(listed, choices)
     first = choices.get("seed", 1)
     seed_list = varied.pop("seed", None) or range(first, first + seeds)

@@ -19,9 +19,17 @@ _CAPTIONS = (
     "Mean return during training; each curve ends where half of its runs had stopped",
 )
 _MAIN_SETTINGS = (
-    "algo", "alpha", "gamma", "epsilon", "step_reward", "hazard_reward", "gold_reward", "slip",
-    "max_steps", "until",
-)  # fmt: skip
+    "algo",
+    "alpha",
+    "gamma",
+    "epsilon",
+    "step_reward",
+    "hazard_reward",
+    "gold_reward",
+    "slip",
+    "max_steps",
+    "until",
+)
 
 
 def write_report(
@@ -32,7 +40,8 @@ def write_report(
     capped = sum(summary.capped for summary in result.summary)
     parts = [
         f"# {_escaped(names + by)}",
-        f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**" * result.interrupted,
+        f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**"
+        * result.interrupted,
         f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case. Each "
         f"learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: greedy, and "
         "exploring with the run's epsilon.",
@@ -60,9 +69,14 @@ def _settings(plan: Plan) -> list[list[str]]:
     """For each map, as they stand in its first case."""
     first = {field: values[0] for field, values in plan.varied.items()}
     problems = [pose(grid, plan.choices | first) for grid in plan.grids]
-    fields = dict.fromkeys([*_MAIN_SETTINGS, *(f for p in problems for f in p.choices if f != "seed")])
+    fields = dict.fromkeys(
+        [*_MAIN_SETTINGS, *(f for p in problems for f in p.choices if f != "seed")]
+    )
     rows = [
-        [public_name(f), *("varied" if f in first else as_text(getattr(p.settings, f)) for p in problems)]
+        [
+            public_name(f),
+            *("varied" if f in first else as_text(getattr(p.settings, f)) for p in problems),
+        ]
         for f in fields
     ]
     return [["setting", *(grid.name for grid in plan.grids)], *rows]

@@ -9,9 +9,12 @@ from tui_gold.settings import Choices
 # Each is a field of `Row`, and has a mean in `Summary`.
 COUNTS = ("episodes", "steps")
 SCORES = (
-    "greedy_success_rate", "greedy_mean_steps", "exploring_success_rate", "exploring_mean_steps",
+    "greedy_success_rate",
+    "greedy_mean_steps",
+    "exploring_success_rate",
+    "exploring_mean_steps",
     "final_return",
-)  # fmt: skip
+)
 
 
 @dataclass(frozen=True)

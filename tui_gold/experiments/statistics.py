@@ -17,7 +17,7 @@ def binned_curve(returns: Array) -> Array:
     edges = EDGES[: np.searchsorted(EDGES, len(returns), side="right")]
     if len(edges) < 2:
         return np.zeros(0)
-    return np.add.reduceat(returns[: edges[-1]], edges[:-1]) / np.diff(edges)  # type: ignore[no-any-return]
+    return np.add.reduceat(returns[: edges[-1]], edges[:-1]) / np.diff(edges)
 
 
 class Means:
@@ -38,7 +38,7 @@ class Means:
         from scipy.special import stdtrit
 
         freedom = np.where(self.count > 1, self.count - 1, np.nan)
-        return stdtrit(freedom, 0.975) * np.sqrt(self._squares / freedom / (freedom + 1))  # type: ignore[no-any-return]
+        return stdtrit(freedom, 0.975) * np.sqrt(self._squares / freedom / (freedom + 1))
 
 
 def share(successes: int, trials: int) -> Estimate:
@@ -47,7 +47,9 @@ def share(successes: int, trials: int) -> Estimate:
     centre = (successes + z * z / 2) / (trials + z * z)
     margin = z * math.sqrt(successes * (trials - successes) / trials + z * z / 4) / (trials + z * z)
     mean = successes / trials
-    return Estimate(mean, min(max(centre - margin, 0.0), mean), max(min(centre + margin, 1.0), mean))
+    return Estimate(
+        mean, min(max(centre - margin, 0.0), mean), max(min(centre + margin, 1.0), mean)
+    )
 
 
 class Tally:
@@ -68,16 +70,26 @@ class Tally:
 
     def summary(self, with_curve: bool) -> Summary:
         estimates = {}
-        parts = self._means.count.tolist(), self._means.mean.tolist(), self._means.margins().tolist()
+        parts = (
+            self._means.count.tolist(),
+            self._means.mean.tolist(),
+            self._means.margins().tolist(),
+        )
         for name, count, mean, margin in zip(COUNTS + SCORES, *parts, strict=True):
             least = -math.inf if name == "final_return" else 0.0
             most = 1.0 if name.endswith("rate") else math.inf
             interval = (max(mean - margin, least), min(mean + margin, most)) if count > 1 else ()
             estimates[name] = Estimate(mean, *interval) if count else Estimate()
         return Summary(
-            self.map, self.varied, self._runs, self._runs - self._capped, self._capped,
-            share(self._optimal, self._runs), **estimates, curve=self._band() if with_curve else None,
-        )  # fmt: skip
+            self.map,
+            self.varied,
+            self._runs,
+            self._runs - self._capped,
+            self._capped,
+            share(self._optimal, self._runs),
+            **estimates,
+            curve=self._band() if with_curve else None,
+        )
 
     def _band(self) -> Band:
         """It ends where half of the runs have stopped: past that it would show only slow ones."""

@@ -23,9 +23,15 @@ MOST_CURVES = 200
 
 
 def run_sweep(
-    plan: Plan, jobs: int | None, out: Path | None, command: str, *, overwrite: bool = False,
-    stop: Event | None = None, on_run: Callable[[], None] = lambda: None,
-) -> SweepResult:  # fmt: skip
+    plan: Plan,
+    jobs: int | None,
+    out: Path | None,
+    command: str,
+    *,
+    overwrite: bool = False,
+    stop: Event | None = None,
+    on_run: Callable[[], None] = lambda: None,
+) -> SweepResult:
     """Setting `stop` ends it early; the finished runs are written up all the same."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")

@@ -74,12 +74,17 @@ def readable(summaries: list[Summary], *, intervals: bool) -> list[list[str]]:
     headings += ["exploring success", "exploring steps", *["final return"] * intervals]
     rows = [
         [
-            *[s.map] * several_maps, *map(as_text, s.varied.values()), f"{s.capped}/{s.runs}",
-            shown(s.episodes, "{:,.0f}", True), shown(s.optimal, "{:.0%}", False),
-            shown(s.greedy_success_rate, "{:.1%}"), shown(s.greedy_mean_steps, "{:,.2f}"),
-            shown(s.exploring_success_rate, "{:.1%}"), shown(s.exploring_mean_steps, "{:,.2f}"),
+            *[s.map] * several_maps,
+            *map(as_text, s.varied.values()),
+            f"{s.capped}/{s.runs}",
+            shown(s.episodes, "{:,.0f}", True),
+            shown(s.optimal, "{:.0%}", False),
+            shown(s.greedy_success_rate, "{:.1%}"),
+            shown(s.greedy_mean_steps, "{:,.2f}"),
+            shown(s.exploring_success_rate, "{:.1%}"),
+            shown(s.exploring_mean_steps, "{:,.2f}"),
             *[shown(s.final_return, "{:,.2f}")] * intervals,
         ]
         for s in summaries
-    ]  # fmt: skip
+    ]
     return [headings, *rows]

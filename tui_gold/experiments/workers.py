@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 
@@ -29,7 +29,7 @@ class Abandoned(Exception):
     pass
 
 
-def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Iterator[Finished]:
+def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finished, None, None]:
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(jobs or cores or 1, 256)
@@ -67,9 +67,13 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Iterator[Finishe
 
 
 def _run(
-    problem: Problem, algorithm: Algorithm, reference: Reference, varied: Choices,
-    test_episodes: int, stop: Event,
-) -> Finished:  # fmt: skip
+    problem: Problem,
+    algorithm: Algorithm,
+    reference: Reference,
+    varied: Choices,
+    test_episodes: int,
+    stop: Event,
+) -> Finished:
     def check(share: float = 0.0) -> bool:
         if stop.is_set():
             raise Abandoned
@@ -87,8 +91,17 @@ def _run(
     )
     last = latest_episodes(trainer.records, 100)["score"]
     row = Row(
-        problem.grid.name, varied, problem.settings.seed, trainer.episodes, trainer.steps,
-        stopped_by, reference.is_optimal(trainer.policy), greedy.success_rate, greedy.mean_steps,
-        exploring.success_rate, exploring.mean_steps, float(last.mean()) if len(last) else None,
-    )  # fmt: skip
+        problem.grid.name,
+        varied,
+        problem.settings.seed,
+        trainer.episodes,
+        trainer.steps,
+        stopped_by,
+        reference.is_optimal(trainer.policy),
+        greedy.success_rate,
+        greedy.mean_steps,
+        exploring.success_rate,
+        exploring.mean_steps,
+        float(last.mean()) if len(last) else None,
+    )
     return row, binned_curve(trainer.history.episodes["score"])

@@ -29,9 +29,14 @@ def checked_index(value: Any, limit: int, what: str) -> int:
 
 class Agent:
     def __init__(
-        self, n_states: int, n_actions: int, alpha: float = 0.1, gamma: float = 0.9,
-        epsilon: float = 0.1, seed: int | None = None,
-    ) -> None:  # fmt: skip
+        self,
+        n_states: int,
+        n_actions: int,
+        alpha: float = 0.1,
+        gamma: float = 0.9,
+        epsilon: float = 0.1,
+        seed: int | None = None,
+    ) -> None:
         rates = parse({"alpha": alpha, "gamma": gamma, "epsilon": epsilon, "seed": seed})
         if min(n_states, n_actions) < 1:
             raise InputError("n_states and n_actions must be at least 1.")
@@ -67,17 +72,31 @@ class Agent:
         return dice.choice([action for action, value in enumerate(row) if value == best])
 
     def _learn(
-        self, target: Target, obs: int, action: int, next_obs: int, next_action: int,
-        reward: float, done: bool,
-    ) -> None:  # fmt: skip
+        self,
+        target: Target,
+        obs: int,
+        action: int,
+        next_obs: int,
+        next_action: int,
+        reward: float,
+        done: bool,
+    ) -> None:
         state = checked_index(obs, self.n_states, "obs")
         action = checked_index(action, self.n_actions, "action")
         next_state = checked_index(next_obs, self.n_states, "next_obs")
         next_q: Any = [0.0] * self.n_actions if done else self.q[next_state].tolist()
         t = Transition(
-            state, action, float(reward), next_state, next_action, next_q, done,
-            self.gamma, self.epsilon, 0.0,
-        )  # fmt: skip
+            state,
+            action,
+            float(reward),
+            next_state,
+            next_action,
+            next_q,
+            done,
+            self.gamma,
+            self.epsilon,
+            0.0,
+        )
         self.q[state, action] = nudged(self.q.item(state, action), target(t), self.alpha)
 
 

@@ -68,7 +68,9 @@ def _load(name: str, source: bytes) -> Algorithm:
 
     own = [f for f in namespace.values() if isfunction(f) and f.__code__.co_filename == name]
     for function in own:
-        register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(function)
+        register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(
+            function
+        )
 
     @inline
     def target(t: Transition) -> float:

@@ -33,7 +33,7 @@ def by_softmax(table: Table, state: int, dice: int, exploring: int, temperature:
 def expected_value(row: Array, epsilon: float, temperature: float) -> float:
     """The mean of a state's Q-values, each weighted by the chance that the robot picks it."""
     if not temperature:
-        return (1 - epsilon) * best_value(row) + epsilon * (row[0] + row[1] + row[2] + row[3]) / 4  # type: ignore[no-any-return]
+        return (1 - epsilon) * best_value(row) + epsilon * (row[0] + row[1] + row[2] + row[3]) / 4
     total = weights = 0.0
     for action in range(4):
         weight = _weight(row, action, temperature)

@@ -83,9 +83,11 @@ class Goal:
         met = stopping.CHECK
         while met == stopping.CHECK:
             met = trainer.advance(
-                last_step - trainer.steps, last_episode - trainer.episodes,
-                stop=self._stop, watched=watched,
-            )  # fmt: skip
+                last_step - trainer.steps,
+                last_episode - trainer.episodes,
+                stop=self._stop,
+                watched=watched,
+            )
             met = self._judge() if met == stopping.CHECK else met
         if met != stopping.NEVER:
             return stopping.NAMES[met]
@@ -98,7 +100,8 @@ class Goal:
         trainer = self._trainer
         return max(
             (trainer.steps - self.first_step) / max(self.last_step - self.first_step, 1),
-            (trainer.episodes - self.first_episode) / max(self.last_episode - self.first_episode, 1),
+            (trainer.episodes - self.first_episode)
+            / max(self.last_episode - self.first_episode, 1),
         )
 
     def left_to_do(self) -> Choices:
@@ -125,9 +128,13 @@ class Goal:
 
 
 def learn(
-    trainer: Trainer, goal: Goal, *, carry_on: Callable[[], bool] = lambda: True,
-    snapshot_every: int | None = None, snapshots: dict[int, Array] | None = None,
-) -> tuple[str, float]:  # fmt: skip
+    trainer: Trainer,
+    goal: Goal,
+    *,
+    carry_on: Callable[[], bool] = lambda: True,
+    snapshot_every: int | None = None,
+    snapshots: dict[int, Array] | None = None,
+) -> tuple[str, float]:
     """Train to the goal, without a screen. Returns what stopped it, and the seconds of learning.
 
     `carry_on` is asked many times a second; if it says no, the run counts as interrupted.

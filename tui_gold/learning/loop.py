@@ -52,9 +52,15 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
     commits, choose = algorithm.commits, by_softmax if softmax else by_epsilon
 
     def advance(
-        world: World, table: Table, memory: Any, records: Records, rates: Rates, stop: Stop,
-        last_step: int, last_episode: int,
-    ) -> int:  # fmt: skip
+        world: World,
+        table: Table,
+        memory: Any,
+        records: Records,
+        rates: Rates,
+        stop: Stop,
+        last_step: int,
+        last_episode: int,
+    ) -> int:
         """Learn until either count is reached, or the stop rule is met, which is returned."""
         # Knowing the row length lets the compiler shift where it would multiply.
         assert table.q.shape[1] == 4 and table.read_only.shape[1] == 4
@@ -98,13 +104,27 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                     was_best = table.best[state] >> action & 1
                     move["explored"] = not was_best if softmax else explores(dice, exploring)
                 transition = Transition(
-                    state, action, reward, next_state, next_action, table.read_only[next_state], done,
-                    rates.gamma, epsilon, temperature,
-                )  # fmt: skip
+                    state,
+                    action,
+                    reward,
+                    next_state,
+                    next_action,
+                    table.read_only[next_state],
+                    done,
+                    rates.gamma,
+                    epsilon,
+                    temperature,
+                )
                 context = Context(
-                    alpha, done or step + 1 == time_up, step, dice,
-                    rates.n_step, rates.lambda_, rates.planning_steps, rates.kappa,
-                )  # fmt: skip
+                    alpha,
+                    done or step + 1 == time_up,
+                    step,
+                    dice,
+                    rates.n_step,
+                    rates.lambda_,
+                    rates.planning_steps,
+                    rates.kappa,
+                )
                 learn(table, memory, transition, context)
 
                 records.trail[step & (RECENT_STEPS - 1)] = state

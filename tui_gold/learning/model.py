@@ -21,9 +21,12 @@ class Model(NamedTuple):
 def room_for_model(cells: int) -> Model:
     pairs = 4 * cells
     return Model(
-        Slot(pairs, below=2), Slot(pairs), Slot(pairs, below=cells + 1),
-        Slot(pairs, below=pairs), Slot(1, below=pairs + 1),
-    )  # fmt: skip
+        Slot(pairs, below=2),
+        Slot(pairs),
+        Slot(pairs, below=cells + 1),
+        Slot(pairs, below=pairs),
+        Slot(1, below=pairs + 1),
+    )
 
 
 @inline
@@ -41,4 +44,4 @@ def random_pair(model: Model, dice: int, draw: int) -> int:
 
 @inline
 def imagined_target(table: Table, model: Model, pair: int, gamma: float) -> float:
-    return model.reward[pair] + gamma * best_value(table.q[model.next_state[pair]])  # type: ignore[no-any-return]
+    return model.reward[pair] + gamma * best_value(table.q[model.next_state[pair]])

@@ -43,7 +43,10 @@ def pop(queue: Queue) -> int:
     place, count = 1, whole(queue.count[0])
     while 2 * place <= count:
         child = 2 * place
-        if child < count and queue.priority[queue.heap[child + 1]] > queue.priority[queue.heap[child]]:
+        if (
+            child < count
+            and queue.priority[queue.heap[child + 1]] > queue.priority[queue.heap[child]]
+        ):
             child += 1
         if queue.priority[queue.heap[child]] <= queue.priority[last]:
             break

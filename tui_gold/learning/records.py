@@ -72,9 +72,13 @@ class Records(NamedTuple):
     @classmethod
     def empty(cls, cells: int) -> "Records":
         return cls(
-            np.zeros(1, PROGRESS), np.zeros(1, MOVE), np.zeros(RECENT_EPISODES, EPISODE),
-            np.zeros(RECENT_STEPS, np.uint32), np.zeros((BINS, 3)), np.zeros(cells, np.bool_),
-        )  # fmt: skip
+            np.zeros(1, PROGRESS),
+            np.zeros(1, MOVE),
+            np.zeros(RECENT_EPISODES, EPISODE),
+            np.zeros(RECENT_STEPS, np.uint32),
+            np.zeros((BINS, 3)),
+            np.zeros(cells, np.bool_),
+        )
 
 
 @inline
@@ -86,7 +90,9 @@ def log_episode(records: Records, steps: int, score: float, outcome: int) -> Non
         for row in range(BINS):
             for column in range(3):
                 merged = row < BINS // 2
-                bins[row, column] = bins[2 * row, column] + bins[2 * row + 1, column] if merged else 0
+                bins[row, column] = (
+                    bins[2 * row, column] + bins[2 * row + 1, column] if merged else 0
+                )
         progress["bin_shift"] += 1
     row = progress["episodes"] >> progress["bin_shift"]
     bins[row, SCORE] += score

@@ -37,13 +37,13 @@ class Table(NamedTuple):
 def best_value(row: Array) -> float:
     left_or_down = row[0] if row[0] > row[1] else row[1]
     right_or_up = row[2] if row[2] > row[3] else row[3]
-    return left_or_down if left_or_down > right_or_up else right_or_up  # type: ignore[no-any-return]
+    return left_or_down if left_or_down > right_or_up else right_or_up
 
 
 @inline
 def best_actions(row: Array) -> int:
     best = best_value(row)
-    return (row[0] >= best) + 2 * (row[1] >= best) + 4 * (row[2] >= best) + 8 * (row[3] >= best)  # type: ignore[no-any-return]
+    return (row[0] >= best) + 2 * (row[1] >= best) + 4 * (row[2] >= best) + 8 * (row[3] >= best)
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Replacing eligibility traces. Only live ones are kept, so a step's cost ignores the map's size."""
+"""Replacing eligibility traces. Only live ones are kept, so large maps cost no more."""
 
 import math
 from typing import Any, NamedTuple

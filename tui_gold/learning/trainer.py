@@ -58,7 +58,10 @@ def copy_state(state: State, spare: State) -> State:
     """A copy, made in `spare`'s arrays where they fit: far quicker than fresh memory."""
     copy = {}
     for name, array in state.items():
-        fits = name in spare and (spare[name].shape, spare[name].dtype) == (array.shape, array.dtype)
+        fits = name in spare and (spare[name].shape, spare[name].dtype) == (
+            array.shape,
+            array.dtype,
+        )
         copy[name] = spare[name] if fits else np.empty_like(array)
         np.copyto(copy[name].view(np.uint8), array.view(np.uint8))
     return copy
@@ -66,9 +69,12 @@ def copy_state(state: State, spare: State) -> State:
 
 class Trainer:
     def __init__(
-        self, problem: Problem, state: State | None = None, history: History | None = None,
+        self,
+        problem: Problem,
+        state: State | None = None,
+        history: History | None = None,
         algorithm: Algorithm | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """Takes `state` over without copying it."""
         self.history = history or History()
         # Told the number of the first of some newly finished episodes, from 0, and their records.
@@ -91,6 +97,12 @@ class Trainer:
     @property
     def episodes(self) -> int:
         return int(self.progress["episodes"])
+
+    @property
+    def alpha(self) -> float:
+        """As far as it has decayed."""
+        rates = self.rates
+        return float(decayed(rates.alpha, self.progress["alpha_factor"], rates.alpha_min))
 
     @property
     def epsilon(self) -> float:
@@ -128,9 +140,13 @@ class Trainer:
         self.progress["action"] = action
 
     def advance(
-        self, steps: int = FOREVER, episodes: int = FOREVER, *, stop: Stop = NO_STOP,
+        self,
+        steps: int = FOREVER,
+        episodes: int = FOREVER,
+        *,
+        stop: Stop = NO_STOP,
         watched: bool = False,
-    ) -> int:  # fmt: skip
+    ) -> int:
         """Learn for this many more steps or episodes. Returns the stop rule met, or NEVER."""
         last_step, last_episode = self.steps + steps, self.episodes + episodes
         met = NEVER
@@ -202,16 +218,25 @@ class Trainer:
 
         tracked = 4 * cells if settings.until == "settled" else 0
         if not tracked or "before" not in state:
-            state["changed"], state["before"] = np.zeros(tracked, np.uint32), np.full(tracked, np.nan)
+            state["changed"], state["before"] = (
+                np.zeros(tracked, np.uint32),
+                np.full(tracked, np.nan),
+            )
             state["counts"][CHANGED] = 0
             if tracked:
                 self.progress["tracked_from"] = self.episodes + (self.progress["age"] > 0)
         view = q.view()
         view.flags.writeable = False
         self.table = Table(
-            q, view, state["best"] if "best" in state else greedy(q), tracked > 0,
-            state["updates"], state["changed"], state["before"], state["counts"],
-        )  # fmt: skip
+            q,
+            view,
+            state["best"] if "best" in state else greedy(q),
+            tracked > 0,
+            state["updates"],
+            state["changed"],
+            state["before"],
+            state["counts"],
+        )
 
         def kept_or_new(name: str, slot: Slot) -> Array:
             return state[name] if remembers else slot.allocate()
@@ -227,9 +252,10 @@ class Trainer:
             self.algorithm.prepare(self.memory, q)
 
         self.loop = training_loop(self.algorithm, settings.exploration == "softmax")
-        self.rates = Rates(key_for(settings.seed), *(getattr(settings, f) for f in Rates._fields[1:]))
-        # Roughly how many plain steps one step is worth, for sizing chunks of work.
-        self.step_cost = 1 if self.algorithm.target else 10 + 2 * settings.planning_steps
+        self.rates = Rates(
+            key_for(settings.seed), *(getattr(settings, f) for f in Rates._fields[1:])
+        )
+        self.step_cost = self.algorithm.cost(settings)
 
 
 def changed_state(state: State, old: Problem, new: Problem) -> State:

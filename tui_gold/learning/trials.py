@@ -12,9 +12,13 @@ from tui_gold.world.search import FAR, distances
 
 
 def play_episodes(
-    problem: Problem, policy: Array, epsilon: float, episodes: int, seed: int,
+    problem: Problem,
+    policy: Array,
+    epsilon: float,
+    episodes: int,
+    seed: int,
     report: Report | None = None,
-) -> Performance:  # fmt: skip
+) -> Performance:
     """Ties are broken at random. The dice are the test's own, so the run's are untouched."""
     world, step_reward = problem.world, problem.settings.step_reward
     # Where nothing but plain steps can ever follow, there is no need to sit out the time limit.
@@ -24,7 +28,9 @@ def play_episodes(
         stuck = distances(world, moves_under(world, policy), eventful)[0] == FAR
     totals, key, played = np.zeros(3), key_for(seed, purpose=1 + (epsilon > 0)), 0
     while played < episodes:
-        played = _play(world, policy, stuck, step_reward, faces(epsilon), key, played, episodes, totals)
+        played = _play(
+            world, policy, stuck, step_reward, faces(epsilon), key, played, episodes, totals
+        )
         if report:
             report(played / episodes)
     golds, steps, reward = totals.tolist()
@@ -33,9 +39,16 @@ def play_episodes(
 
 @Kernel
 def _play(
-    world: World, policy: Array, stuck: Array, step_reward: float, exploring: int, key: int,
-    episode: int, episodes: int, totals: Array,
-) -> int:  # fmt: skip
+    world: World,
+    policy: Array,
+    stuck: Array,
+    step_reward: float,
+    exploring: int,
+    key: int,
+    episode: int,
+    episodes: int,
+    totals: Array,
+) -> int:
     assert world.successor.shape[1] == 4 and world.reward.shape[1] == 4
     end, sideways, work = len(policy), faces(world.slip / 2), 0
     while episode < episodes and work < 10_000_000:

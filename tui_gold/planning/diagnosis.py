@@ -70,7 +70,7 @@ def describe(verdict: Verdict, problem: Problem) -> str:
             return f"{found}, within 1% of the best"
         return f"{found}, {'the best possible' if best.outcome == 'gold' else 'as the best does'}"
     if best.outcome != "gold":
-        return f"{found}; the best {ending_of(best, problem)}"
+        return f"{found}; not yet optimal"
     if route.outcome == "gold" and (route.steps <= best.steps or problem.settings.slip):
         return f"{found}, but not yet optimal"
     return f"{found}; the best is {best.steps:,}"
@@ -136,7 +136,9 @@ def _best_misses_gold(problem: Problem, best: Solution) -> str | None:
     # A hazard stops tempting once it costs as much as the longest walk could.
     gamma, distance = settings.gamma, problem.farthest_gold
     horizon = 1 / (1 - gamma) if gamma < 1 else distance * (4 if settings.slip else 1) + 1
-    enough = math.floor(round(min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0), 6))
+    enough = math.floor(
+        round(min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0), 6)
+    )
     if settings.slip and settings.hazard_reward <= enough:
         return (
             f"Even the best policy most often ends in {_a_hazard(problem)}: the way to the gold "

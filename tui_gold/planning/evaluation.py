@@ -12,7 +12,7 @@ from tui_gold.world.dynamics import GOES_ON, GOLD, World, direction_chances
 from tui_gold.world.search import FAR, distances, possible_moves, reachable
 
 # Told how far along a long job is, from 0 to 1.
-Report = Callable[[float], None]
+Report = Callable[[float], object]
 
 # Following a chance this small any further could not change the twelfth decimal.
 NEGLIGIBLE = 1e-22
@@ -63,7 +63,9 @@ def policy_values(
 
     sources = np.append(np.repeat(np.arange(cells), 4), np.full(len(world.starts), cells + 1))
     weights = np.append(gamma * travel, np.full(len(world.starts), 1 / len(world.starts)))
-    step = csr_array((weights, (sources, np.append(world.successor, world.starts))), (cells + 2,) * 2)
+    step = csr_array(
+        (weights, (sources, np.append(world.successor, world.starts))), (cells + 2,) * 2
+    )
     step.eliminate_zeros()
     expected = np.append((travel * world.reward).sum(axis=1), [0.0, 0.0])
     if unknown.any():
@@ -82,9 +84,14 @@ def chance_of_ending(world: World, policy: Array, ending: int, enough: float = 1
     on_the_way[reachable(world, usable)] = True
     _, states = distances(world, usable & on_the_way[:, None], finishing)
     sweeper = Sweeper(
-        world._replace(reward=finishing.astype(np.float64)), states, policy,
-        direction_chances(world.slip), 1.0, np.zeros(len(policy) + 2), WORST,
-    )  # fmt: skip
+        world._replace(reward=finishing.astype(np.float64)),
+        states,
+        policy,
+        direction_chances(world.slip),
+        1.0,
+        np.zeros(len(policy) + 2),
+        WORST,
+    )
     most_sweeps = max(3000, MOST_WORK // 20 // max(len(states), 1))
     while sweeper.sweeps < most_sweeps and sweeper.start_value < enough:
         if sweeper.sweep(32, 1e-9) <= 1e-9:
@@ -93,9 +100,13 @@ def chance_of_ending(world: World, policy: Array, ending: int, enough: float = 1
 
 
 def performance(
-    world: World, policy: Array, epsilon: float = 0.0, *, gold_only: bool = False,
+    world: World,
+    policy: Array,
+    epsilon: float = 0.0,
+    *,
+    gold_only: bool = False,
     report: Report | None = None,
-) -> Performance | None:  # fmt: skip
+) -> Performance | None:
     """Follow the chance of being in each cell, step by step. None if that would take too long.
 
     `gold_only` is quicker: it drops robots that cannot reach gold in time, and so the return.
@@ -111,7 +122,9 @@ def performance(
     while alive and step < world.max_steps:
         if work > MOST_WORK:
             return None
-        step, alive, done = _flow(world, policy, travel, needs, chance, occupied, totals, step, alive)
+        step, alive, done = _flow(
+            world, policy, travel, needs, chance, occupied, totals, step, alive
+        )
         work += done
         if report:
             report(max(step / world.max_steps, work / MOST_WORK, 1 - chance.sum()))
@@ -122,9 +135,16 @@ def performance(
 
 @Kernel
 def _flow(
-    world: World, policy: Array, travel: Array, needs: Array, chance: Array, occupied: Array,
-    totals: Array, step: int, alive: int,
-) -> tuple[int, int, int]:  # fmt: skip
+    world: World,
+    policy: Array,
+    travel: Array,
+    needs: Array,
+    chance: Array,
+    occupied: Array,
+    totals: Array,
+    step: int,
+    alive: int,
+) -> tuple[int, int, int]:
     respawn, work = len(policy) + 1, 0
     while alive and step < world.max_steps and work < 5_000_000:
         now, then, arrived = step & 1, 1 - (step & 1), 0

@@ -22,7 +22,7 @@ def as_flags(policy: Array) -> Array:
 
 def row_max(table: Array) -> Array:
     """The same as `table.max(axis=-1)`, which is several times slower on rows this short."""
-    return np.maximum(  # type: ignore[no-any-return]
+    return np.maximum(
         np.maximum(table[..., 0], table[..., 1]), np.maximum(table[..., 2], table[..., 3])
     )
 
@@ -33,13 +33,13 @@ def greedy(q: Array, tolerance: float = 0.0) -> Array:
 
 def first_of_ties(policy: Array) -> Array:
     """One action per state, the one that `argmax` would give."""
-    return np.uint8(1) << FIRST_ACTION[policy]  # type: ignore[no-any-return]
+    return np.uint8(1) << FIRST_ACTION[policy]
 
 
 def travel_chances(slip: float, epsilon: float = 0.0) -> Array:
     """The chance of each direction of travel, for each of the 16 masks."""
     shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)
-    return shares @ direction_chances(slip, epsilon)  # type: ignore[no-any-return]
+    return shares @ direction_chances(slip, epsilon)
 
 
 def moves_under(world: World, policy: Array, epsilon: float = 0.0) -> Array:
@@ -50,4 +50,4 @@ def moves_under(world: World, policy: Array, epsilon: float = 0.0) -> Array:
 def actions_avoiding(bad_moves: Array, chances: Array) -> Array:
     """For each state, the mask of actions that can never result in one of `bad_moves`."""
     risks = _HAS_ACTION @ (chances > 0).T
-    return as_masks(~risks)[as_masks(bad_moves)]  # type: ignore[no-any-return]
+    return as_masks(~risks)[as_masks(bad_moves)]

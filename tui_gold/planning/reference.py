@@ -84,9 +84,12 @@ class Reference:
         finite = np.isfinite(exploring.values)
         states = np.flatnonzero(possible_moves(self.world)[:, 0] & finite)
         sweeper = Sweeper(
-            self.world, states[np.argsort(exploring.rank[states])], mixed,
-            direction_chances(0.0, self.epsilon), self.gamma,
+            self.world,
+            states[np.argsort(exploring.rank[states])],
+            mixed,
+            direction_chances(0.0, self.epsilon),
+            self.gamma,
             np.append(np.where(finite, exploring.values, 0.0), [0.0, 0.0]),
-        )  # fmt: skip
+        )
         sweeper.sweep(1000, exploring.tie_tolerance)
         return sweeper.start_value

@@ -43,7 +43,9 @@ def find_route(world: World, policy: Array) -> Route:
 
     left = np.empty(len(policy), np.int32)
     seen = np.zeros(len(policy) + 2, np.bool_)
-    left = left[: _follow.for_work(len(policy) // 4)(world.successor, directions, start, seen, left)]
+    left = left[
+        : _follow.for_work(len(policy) // 4)(world.successor, directions, start, seen, left)
+    ]
     moves = (left, directions[left])
     landed = world.landing[moves]
     ending = int(world.ending[moves][-1]) if ending is None else ending

@@ -92,13 +92,17 @@ class Solution:
             return performance(world, self.policy) if len(self.policy) <= 5000 else None
         wins = route.outcome == "gold"
         ends = route.outcome != "loop"
-        return Performance(float(wins), route.steps if wins else None, route.reward) if ends else None
+        return (
+            Performance(float(wins), route.steps if wins else None, route.reward) if ends else None
+        )
 
     def performance(self, report: Report | None = None) -> Performance | None:
         return performance(self.world, self.policy, gold_only=True, report=report)
 
 
-def solve(world: World, gamma: float, epsilon: float = 0.0, report: Report | None = None) -> Solution:
+def solve(
+    world: World, gamma: float, epsilon: float = 0.0, report: Report | None = None
+) -> Solution:
     chances = direction_chances(world.slip, epsilon)
     started = time.perf_counter()
     limits = find_limits(world, chances) if gamma == 1 else no_limits(world)
@@ -131,9 +135,18 @@ def solve(world: World, gamma: float, epsilon: float = 0.0, report: Report | Non
     policy, rank = _head_for_gold(world, best_actions, gamma)
     values = np.where(possible_moves(world)[:, 0], values[:-2] + limits.unbounded[:-2], 0.0)
     return Solution(
-        world, gamma, epsilon, values, q, residual, best_actions, policy, rank, tie_tolerance,
+        world,
+        gamma,
+        epsilon,
+        values,
+        q,
+        residual,
+        best_actions,
+        policy,
+        rank,
+        tie_tolerance,
         time.perf_counter() - started,
-    )  # fmt: skip
+    )
 
 
 def _nearest_first(world: World) -> Array:

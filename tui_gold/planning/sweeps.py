@@ -54,9 +54,15 @@ class Sweeper:
     """
 
     def __init__(
-        self, world: World, states: Array, allowed: Array, chances: Array, gamma: float,
-        values: Array, aim: float = BEST,
-    ) -> None:  # fmt: skip
+        self,
+        world: World,
+        states: Array,
+        allowed: Array,
+        chances: Array,
+        gamma: float,
+        values: Array,
+        aim: float = BEST,
+    ) -> None:
         """With `aim` WORST, every state takes the worst of its `allowed` actions."""
         others = np.ones(len(values), np.bool_)
         others[states] = False
@@ -85,18 +91,34 @@ class Sweeper:
     def sweep(self, most: int, enough: float) -> float:
         """Sweep until no value moves by more than `enough`; return the last sweep's most."""
         done, change = _sweep.for_work(most * len(self._allowed))(
-            self._successor, self._reward, self._allowed, self._starts, self._chances,
-            self._gamma, self._values, self.sweeps, most, float(enough),
-        )  # fmt: skip
+            self._successor,
+            self._reward,
+            self._allowed,
+            self._starts,
+            self._chances,
+            self._gamma,
+            self._values,
+            self.sweeps,
+            most,
+            float(enough),
+        )
         self.sweeps += done
         return change
 
 
 @Kernel
 def _sweep(
-    successor: Array, reward: Array, allowed: Array, starts: Array, chances: Four,
-    gamma: float, values: Array, earlier: int, most: int, enough: float,
-) -> tuple[int, float]:  # fmt: skip
+    successor: Array,
+    reward: Array,
+    allowed: Array,
+    starts: Array,
+    chances: Four,
+    gamma: float,
+    values: Array,
+    earlier: int,
+    most: int,
+    enough: float,
+) -> tuple[int, float]:
     assert successor.shape[1] == 4 and reward.shape[1] == 4  # Lets the compiler use shifts.
     states, done, change = len(successor), 0, math.inf
     while done < most and change > enough:

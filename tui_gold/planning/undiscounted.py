@@ -1,11 +1,11 @@
-"""With gamma 1 a return may be infinite. Graph searches find where, so that sweeps never meet it."""
+"""With gamma 1 a return may be infinite. Graph searches find where, so no sweep meets it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.planning.policy import actions_avoiding, as_flags
+from tui_gold.planning.policy import actions_avoiding, as_flags, as_masks
 from tui_gold.world.dice import ALL_ACTIONS
 from tui_gold.world.dynamics import GOES_ON, World
 from tui_gold.world.search import FAR, distances, possible_moves
@@ -52,7 +52,7 @@ def find_limits(world: World, chances: Array) -> Limits:
 
 def _endless(world: World, harmless: Array, chances: Array) -> tuple[Array, Array]:
     """The states from which `harmless` moves alone can go on for ever, and the actions for it."""
-    lasting = _with_ends(world, harmless.any(axis=1), end=False)
+    lasting = _with_ends(world, as_masks(harmless) > 0, end=False)
     while True:
         staying = actions_avoiding(~(harmless & lasting[world.successor]), chances)
         if np.array_equal(staying > 0, lasting[:-2]):

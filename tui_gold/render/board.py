@@ -29,18 +29,25 @@ class Mark(NamedTuple):
 
 
 def draw_board(
-    patch: Patch, view: View, look: Look, size: tuple[int, int], hazard: str,
+    patch: Patch,
+    view: View,
+    look: Look,
+    size: tuple[int, int],
+    hazard: str,
     marks: Mapping[Cell, Mark] | None = None,
-) -> Lines:  # fmt: skip
+) -> Lines:
     width, height = size
     papers, levels = view.shade(patch, look)
     backgrounds = _backgrounds(patch, look, papers, levels, checked=width > 2).tolist()
     labels, fills = view.label(patch, look, width, height), _fills(patch, look, levels).tolist()
     glyphs = look.glyphs
     for kind, glyph in (
-        (Kind.GOLD, glyphs.gold), (Kind.HAZARD, getattr(glyphs, hazard)),
-        (Kind.CLIFF, glyphs.cliff), (Kind.WALL, ""), (Kind.START, "S"),
-    ):  # fmt: skip
+        (Kind.GOLD, glyphs.gold),
+        (Kind.HAZARD, getattr(glyphs, hazard)),
+        (Kind.CLIFF, glyphs.cliff),
+        (Kind.WALL, ""),
+        (Kind.START, "S"),
+    ):
         for row, column in np.argwhere(patch.kinds == kind.value).tolist():
             payout = math.nan if patch.payouts is None else patch.payouts[row, column]
             labels[row][column] = _fixed_label(kind, glyph, payout, labels[row][column], view, size)
@@ -56,8 +63,9 @@ def draw_board(
             labels[row][column] = _marked(labels[row][column], mark, width, height)
 
     lines: Lines = []
-    for row in zip(labels, backgrounds, fills, strict=True):
-        tiles = [_tile(*cell, width, height, look) for cell in zip(*row, strict=True)]
+    for across in zip(labels, backgrounds, fills, strict=True):
+        cells = zip(*across, strict=True)
+        tiles = [_tile(label, paper, fill, width, height, look) for label, paper, fill in cells]
         lines += map(list, zip(*tiles, strict=True))
     return lines
 
@@ -72,21 +80,26 @@ def draw_overview(
     in_letters = look.depth is None or look.is_ascii
     if in_letters:
         pixels = _fills(patch, Look(None, look.glyph_set), levels * 4 // len(papers))
-        for kind, letter in {Kind.HAZARD: "x", Kind.CLIFF: "x", Kind.START: "S", Kind.GOLD: "$"}.items():
+        for kind, letter in {
+            Kind.HAZARD: "x",
+            Kind.CLIFF: "x",
+            Kind.START: "S",
+            Kind.GOLD: "$",
+        }.items():
             pixels[patch.kinds == kind.value] = letter
     else:
         pixels = _backgrounds(patch, look, papers, levels, checked=False)
     for cell, mark in marks.items():
         if place := patch.window.place_of(cell):
-            robot, cursor = "@+" if in_letters else (look.palette.blast, look.palette.cursor)
+            robot, cursor = ("@", "+") if in_letters else (look.palette.robot, look.palette.cursor)
             pixels[place] = cursor if mark.framed else robot
 
     rows = pixels.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
     rows += [[" " if in_letters else look.palette.paper] * len(rows[0])] * (len(rows) % 2)
     pairs = zip(rows[::2], rows[1::2], strict=True)
     if in_letters:
-        return [[Segment("".join(map(_bolder_letter, *pair)))] for pair in pairs]
-    return [list(map(_half_blocks, *pair)) for pair in pairs]
+        return [[Segment("".join(map(_bolder_letter, upper, lower)))] for upper, lower in pairs]
+    return [list(map(_half_blocks, upper, lower)) for upper, lower in pairs]
 
 
 @lru_cache(maxsize=2048)
@@ -103,15 +116,20 @@ def _backgrounds(
 ) -> Array:
     palette, window = look.palette, patch.window
     row, column = np.indices(levels.shape, sparse=True)
-    floors = np.array(palette.floors, object)[(row + column + window.top + window.left) % 2 * checked]
+    floors = np.array(palette.floors, object)[
+        (row + column + window.top + window.left) % 2 * checked
+    ]
     backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
     backgrounds[patch.touched] = palette.touched
     # Where most cells are starts, red would hide the view.
     few_starts = np.count_nonzero(patch.kinds == Kind.START.value) <= 4
     for kind, paper in (
-        (Kind.WALL, palette.wall), (Kind.CLIFF, palette.hazard), (Kind.HAZARD, palette.hazard),
-        (Kind.GOLD, palette.gold), *[(Kind.START, palette.start)] * bool(few_starts),
-    ):  # fmt: skip
+        (Kind.WALL, palette.wall),
+        (Kind.CLIFF, palette.hazard),
+        (Kind.HAZARD, palette.hazard),
+        (Kind.GOLD, palette.gold),
+        *[(Kind.START, palette.start)] * bool(few_starts),
+    ):
         backgrounds[patch.kinds == kind.value] = paper
     return backgrounds
 
@@ -158,7 +176,9 @@ def _centred(text: str, fill: str, width: int) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _tile(label: Label, paper: str, fill: str, width: int, height: int, look: Look) -> tuple[Segment, ...]:
+def _tile(
+    label: Label, paper: str, fill: str, width: int, height: int, look: Look
+) -> tuple[Segment, ...]:
     above = max(height - len(label), 0) // 2
     texts = (("",) * above + label + ("",) * height)[:height]
     ink = look.palette.blast if paper == look.palette.hazard else ""

@@ -15,7 +15,7 @@ from tui_gold.words import brief, fitted
 
 LABEL_WIDTH = 5
 # Each point is a mean over at least this share of the run.
-SMOOTHING = 1 / 25
+SMOOTHING = 1 / 12
 _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 LETTERS = "*o+x"
 
@@ -27,16 +27,24 @@ class Series(NamedTuple):
 
 
 def draw_curves(
-    series: Sequence[Series], width: int, height: int, look: Look, *, best: float | None = None,
-    changes: Sequence[int] = (), x_axis: bool = True,
-) -> Lines:  # fmt: skip
+    series: Sequence[Series],
+    width: int,
+    height: int,
+    look: Look,
+    *,
+    best: float | None = None,
+    changes: Sequence[int] = (),
+    x_axis: bool = True,
+) -> Lines:
     """`best` is drawn as a dashed line, and each episode in `changes` as an upright one."""
     palette, faint = look.palette, Style(color=look.palette.faint)
     columns, rows = width - LABEL_WIDTH - 1, height - x_axis
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
         return [[]] * ((height - 1) // 2) + [[Segment("no episode yet".center(width), faint)]]
-    lines = [_resampled(one, max(1, round(2 * columns * one.episodes / episodes))) for one in series]
+    lines = [
+        _resampled(one, max(1, round(2 * columns * one.episodes / episodes))) for one in series
+    ]
     everything = np.concatenate([*lines, [] if best is None else [best]])
     low, high = float(everything.min()), float(everything.max())
     if len(series) > 1:  # The first, terrible episodes would squash the gap between the learners.
@@ -52,7 +60,7 @@ def draw_curves(
         text[:, min(episode * columns // episodes, columns - 1)] = "┊"
     if best is not None:
         row = int(dot_row(np.array(best))) // 4
-        text[row], inks[row] = "┄", palette.accent
+        text[row], inks[row] = "┄", palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
     for number, values in enumerate(lines):
         bits = _dots(dot_row(values), rows, columns)
@@ -64,7 +72,11 @@ def draw_curves(
     for row in range(rows):
         is_labelled = row in (0, rows - 1) or (rows > 6 and row == rows // 2)
         value = high - (high - low) * row / max(rows - 1, 1)
-        label = fitted(value, LABEL_WIDTH, 0 if high - low > 8 else 2) if is_labelled else ""
+        label = (
+            fitted(value, LABEL_WIDTH, 0 if high - low > 5 else 1 if high - low > 1 else 2)
+            if is_labelled
+            else ""
+        )
         line = [Segment(label.rjust(LABEL_WIDTH) + ("┤" if is_labelled else "│"), faint)]
         for ink, run in groupby(zip(text[row], inks[row], strict=True), key=lambda cell: cell[1]):
             line.append(Segment("".join(cell[0] for cell in run), Style.parse(ink)))
@@ -94,4 +106,4 @@ def _dots(heights: Array, rows: int, columns: int) -> Array:
     before, row = np.append(heights[:1], heights[:-1]), np.arange(4 * rows)[:, None]
     between = (row > np.minimum(before, heights)) & (row < np.maximum(before, heights))
     lit[:, : len(heights)] = between | (row == heights)
-    return np.einsum("rdca,da->rc", lit.reshape(rows, 4, columns, 2), _DOT_BITS)  # type: ignore[no-any-return]
+    return np.einsum("rdca,da->rc", lit.reshape(rows, 4, columns, 2), _DOT_BITS)

@@ -38,9 +38,13 @@ def fits(grid: Grid, width: int, height: int) -> bool:
 
 
 def close_up(
-    grid: Grid, width: int, height: int, focus: Cell = (0, 0), earlier: Window | None = None,
+    grid: Grid,
+    width: int,
+    height: int,
+    focus: Cell = (0, 0),
+    earlier: Window | None = None,
     tallest: int = 7,
-) -> Framing:  # fmt: skip
+) -> Framing:
     """The largest roughly square cells that fit. If none do, the part of the map round `focus`."""
     if fits(grid, width, height):
         wide, tall = width // grid.columns, min(height // grid.rows, tallest)
@@ -53,7 +57,7 @@ def close_up(
 
 
 def _scrolled(first: int, shown: int, total: int, focus: int) -> int:
-    """Jump when the focus nears the edge. Scrolling a cell at a time would repaint at every step."""
+    """Jump when the focus nears the edge. Scrolling cell by cell would repaint at every step."""
     margin = min(2, shown // 4)
     if not first + margin <= focus < first + shown - margin:
         first = focus - shown // 2
@@ -64,7 +68,9 @@ def zoomed_out(grid: Grid, width: int, height: int) -> Framing:
     width, height = max(width, 1), 2 * max(height, 1)
     stride = max(-(-grid.columns // width), -(-grid.rows // height))
     rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
-    return Framing(Window(0, 0, rows, columns, stride), None, min(width // columns, height // rows, 2))
+    return Framing(
+        Window(0, 0, rows, columns, stride), None, min(width // columns, height // rows, 2)
+    )
 
 
 def whole_map(grid: Grid, width: int, height: int, tallest: int) -> Framing:
@@ -74,15 +80,19 @@ def whole_map(grid: Grid, width: int, height: int, tallest: int) -> Framing:
 
 
 def draw(
-    framing: Framing, patch: Patch, view: View, look: Look, settings: Settings,
+    framing: Framing,
+    patch: Patch,
+    view: View,
+    look: Look,
+    settings: Settings,
     marks: Mapping[Cell, Mark] | None = None,
-) -> Lines:  # fmt: skip
+) -> Lines:
     """The board; and under it, if there is wind, one more line."""
     if framing.cell_size is None:
         return draw_overview(patch, view, look, framing.scale, marks or {})
     lines = draw_board(patch, view, look, framing.cell_size, settings.hazard, marks)
     if any(settings.wind):
-        _, down, _, up = look.glyphs.arrows
+        down, up = look.glyphs.arrows[1], look.glyphs.arrows[3]
         window, width = framing.window, framing.cell_size[0]
         gusts = settings.wind[window.left : window.left + window.columns]
         labels = (f"{up if gust > 0 else down}{abs(gust)}" * bool(gust) for gust in gusts)

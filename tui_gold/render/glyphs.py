@@ -27,22 +27,30 @@ class Glyphs:
 
 UNICODE = Glyphs(
     robot="☻", gold="◆", bomb="✱", pond="≈", hole="○", cliff="▲", win="★", blast="✖", splash="✖",
-    arrows="←↓→↑", wall="█", shades="·░▒▓",
+    arrows="←↓→↑", wall="█", shades=":░▒▓",
 )  # fmt: skip
 # Only emoji that are two cells wide everywhere: none that needs a variation selector.
 EMOJI = replace(
-    UNICODE, robot="🤖", gold="💰", bomb="💣", pond="🌊", hole="🌀", win="🎉", blast="💥", splash="💦"
+    UNICODE,
+    robot="🤖",
+    gold="💰",
+    bomb="💣",
+    pond="🌊",
+    hole="🌀",
+    win="🎉",
+    blast="💥",
+    splash="💦",
 )
 ASCII = Glyphs(
     robot="@", gold="$", bomb="*", pond="~", hole="O", cliff="A", win="$!", blast="X!", splash="X!",
-    arrows="<v>^", wall="#", shades=".:+%",
+    arrows="<v>^", wall="#", shades=":=%&",
 )  # fmt: skip
 GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
 
 _STAND_INS = dict(
     zip(
         "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕",
-        "agelpkdE'x---..<v>^=><%~~\"_#:+%*||--||",
+        "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||",
         strict=True,
     )
 )

@@ -16,6 +16,8 @@ class Palette:
     gold: str
     hazard: str
     wall: str
+    # Behind a robot that is not an emoji, and in the overview.
+    robot: str
     cursor: str
     touched: str
     blast: str
@@ -55,51 +57,128 @@ def _xterm(*numbers: int) -> tuple[str, ...]:
 
 def _ramp(*stops: str, between: int = 4) -> tuple[str, ...]:
     colours = [Color.parse(stop).get_truecolor() for stop in stops]
-    blends = (blend_rgb(a, b, k / between).hex for a, b in pairwise(colours) for k in range(between))
+    blends = (
+        blend_rgb(a, b, k / between).hex for a, b in pairwise(colours) for k in range(between)
+    )
     return (*blends, stops[-1])
 
 
 DARK_256 = Palette(
-    floors=("color(238)", "color(239)"), start="color(160)", gold="color(220)", hazard="color(16)",
-    wall="color(137)", cursor="color(201)", touched="color(214)", blast="color(202)",
-    wrong="color(208)", right="color(25)",
-    trail=_xterm(60, 24, 25, 32, 39, 45), heat=_xterm(17, 18, 19, 25, 31, 37, 43, 79, 115, 158),
-    paper="color(234)", text="color(253)", faint="color(246)", border="color(241)",
-    accent="color(220)", good="color(81)", bad="color(209)", series=_xterm(81, 214, 213, 231),
-)  # fmt: skip
+    floors=("color(238)", "color(239)"),
+    start="color(160)",
+    gold="color(220)",
+    hazard="color(16)",
+    wall="color(137)",
+    robot="color(231)",
+    cursor="color(201)",
+    touched="color(141)",
+    blast="color(202)",
+    wrong="color(208)",
+    right="color(25)",
+    trail=_xterm(24, 25, 32, 39, 45),
+    heat=_xterm(17, 18, 19, 25, 31, 37, 43, 79, 115, 158),
+    paper="color(234)",
+    text="color(253)",
+    faint="color(246)",
+    border="color(241)",
+    accent="color(220)",
+    good="color(81)",
+    bad="color(209)",
+    series=_xterm(81, 214, 213, 231),
+)
 LIGHT_256 = replace(
-    DARK_256, floors=("color(254)", "color(253)"), wall="color(95)", right="color(117)",
-    trail=_xterm(189, 153, 117, 75, 33, 26), heat=_xterm(18, 25, 31, 37, 73, 79, 115, 158),
-    paper="color(231)", text="color(235)", faint="color(242)", border="color(247)",
-    accent="color(130)", good="color(25)", bad="color(160)", series=_xterm(25, 166, 127, 235),
-)  # fmt: skip
+    DARK_256,
+    floors=("color(254)", "color(253)"),
+    wall="color(95)",
+    robot="color(22)",
+    right="color(117)",
+    trail=_xterm(189, 153, 117, 75, 33, 26),
+    heat=_xterm(18, 25, 31, 37, 73, 79, 115, 158),
+    paper="color(231)",
+    text="color(235)",
+    faint="color(242)",
+    border="color(247)",
+    accent="color(130)",
+    good="color(25)",
+    bad="color(160)",
+    series=_xterm(25, 166, 127, 235),
+)
 DARK_TRUE = replace(
-    DARK_256, floors=("#3a4252", "#414a5c"), start="#d92b2b", gold="#ffd21f", hazard="#000000",
-    wall="#a07d58", paper="#171a21", border="#566075", faint="#939db1", right="#2563a8",
+    DARK_256,
+    floors=("#3a4252", "#414a5c"),
+    start="#d92b2b",
+    gold="#ffd21f",
+    hazard="#000000",
+    wall="#a07d58",
+    paper="#171a21",
+    border="#566075",
+    faint="#939db1",
+    right="#2563a8",
     trail=_ramp("#3d526e", "#2472b8", "#38d5ff"),
     heat=_ramp("#1b1b52", "#2a5ca8", "#2fb0b4", "#c4f5d8"),
-)  # fmt: skip
+)
 LIGHT_TRUE = replace(
-    LIGHT_256, floors=("#ece7db", "#e2dccd"), start="#d92b2b", gold="#ffd21f", hazard="#000000",
-    wall="#8a6a4a", trail=_ramp("#d3deea", "#6fb0ec", "#1558c8"), heat=DARK_TRUE.heat,
-)  # fmt: skip
+    LIGHT_256,
+    floors=("#ece7db", "#e2dccd"),
+    start="#d92b2b",
+    gold="#ffd21f",
+    hazard="#000000",
+    wall="#8a6a4a",
+    trail=_ramp("#d3deea", "#6fb0ec", "#1558c8"),
+    heat=DARK_TRUE.heat,
+)
 # Sixteen colours sit on the terminal's own background, so one palette serves dark and light.
 ANSI = Palette(
-    floors=("white", "white"), start="red", gold="bright_yellow", hazard="black",
-    wall="bright_black", cursor="magenta", touched="yellow", blast="bright_red", wrong="yellow",
-    right="blue", trail=("bright_cyan", "cyan", "blue"),
+    floors=("white", "white"),
+    start="red",
+    gold="bright_yellow",
+    hazard="black",
+    wall="bright_black",
+    robot="green",
+    cursor="magenta",
+    touched="bright_magenta",
+    blast="bright_red",
+    wrong="yellow",
+    right="blue",
+    trail=("bright_cyan", "cyan", "blue"),
     heat=("blue", "bright_blue", "cyan", "bright_cyan"),
-    paper="default", text="default", faint="default", border="default", accent="yellow",
-    good="cyan", bad="red", series=("cyan", "yellow", "magenta", "default"),
-    dark_ink="black", light_ink="bright_white",
-)  # fmt: skip
+    paper="default",
+    text="default",
+    faint="default",
+    border="default",
+    accent="yellow",
+    good="cyan",
+    bad="red",
+    series=("cyan", "yellow", "magenta", "default"),
+    dark_ink="black",
+    light_ink="bright_white",
+)
 _NONE = "default"
 PLAIN = Palette(
-    floors=(_NONE, _NONE), start=_NONE, gold=_NONE, hazard=_NONE, wall=_NONE, cursor=_NONE,
-    touched=_NONE, blast=_NONE, wrong=_NONE, right=_NONE, trail=(_NONE,) * 4, heat=(_NONE,) * 4,
-    paper=_NONE, text=_NONE, faint=_NONE, border=_NONE, accent=_NONE, good=_NONE, bad=_NONE,
-    series=(_NONE,) * 4, dark_ink=_NONE, light_ink=_NONE,
-)  # fmt: skip
+    floors=(_NONE, _NONE),
+    start=_NONE,
+    gold=_NONE,
+    hazard=_NONE,
+    wall=_NONE,
+    robot=_NONE,
+    cursor=_NONE,
+    touched=_NONE,
+    blast=_NONE,
+    wrong=_NONE,
+    right=_NONE,
+    trail=(_NONE,) * 4,
+    heat=(_NONE,) * 4,
+    paper=_NONE,
+    text=_NONE,
+    faint=_NONE,
+    border=_NONE,
+    accent=_NONE,
+    good=_NONE,
+    bad=_NONE,
+    series=(_NONE,) * 4,
+    dark_ink=_NONE,
+    light_ink=_NONE,
+)
 
 # For pictures, in the order of `Kind`.
 CELL_RGB = ((250, 248, 242), (217, 43, 43), (138, 106, 74), (74, 74, 74), (0, 0, 0), (255, 210, 31))

@@ -59,10 +59,17 @@ class Patch:
 
 
 def cut(
-    grid: Grid, window: Window, q: Array | None = None, *, values: Array | None = None,
-    records: Records | None = None, route: Route | None = None, right: Array | None = None,
+    grid: Grid,
+    window: Window,
+    q: Array | None = None,
+    *,
+    values: Array | None = None,
+    records: Records | None = None,
+    route: Route | None = None,
+    right: Array | None = None,
     touched: Array | None = None,
-) -> Patch:  # fmt: skip
+    walking: bool = False,
+) -> Patch:
     """All but `grid` and `window` are by state, and optional: a bare map has none of them."""
     top, left, rows, columns, stride = window
     if stride == 1:
@@ -84,9 +91,11 @@ def cut(
     best = greedy(shown_q)
     trail = gathered(*_recent_steps(records)) if records else np.zeros((rows, columns))
     directions = np.full((rows, columns), OFF_ROUTE)
+    trail = trail / (trail.max() or 1)
     if route is not None:
         left_cells = route.states[: route.steps]
         directions += np.minimum(gathered(left_cells, route.directions + 1.0), 4).astype(int)
+        trail = np.where(directions != OFF_ROUTE, 1.0, trail / 3) if walking else trail
     return Patch(
         window=window,
         kinds=kinds,
@@ -95,7 +104,7 @@ def cut(
         values=row_max(shown_q) if values is None else values.take(states),
         best=best,
         visited=records.visited.take(states) if records else np.full(states.shape, q is not None),
-        trail=trail / (trail.max() or 1),
+        trail=trail,
         route=directions,
         wrong=None if right is None else best & ~right.take(states) > 0,
         touched=gathered(np.zeros(0) if touched is None else touched) > 0,
@@ -112,7 +121,7 @@ def _recent_steps(records: Records) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=4)
 def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
-    """For each block of cells: the kind that stands for it, and an open cell to take values from."""
+    """For each block of cells: the kind that stands for it, and a cell to take values from."""
     rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
     margins = ((0, rows * stride - grid.rows), (0, columns * stride - grid.columns))
     padded = np.pad(grid.kinds, margins, mode="edge").reshape(rows, stride, columns, stride)

@@ -50,7 +50,9 @@ def save_picture(
         ]
         if np.isnan(shown.ravel()[grid.standing]).any():
             keys.append(Patch(color=UNVISITED, label="no value"))
-        figure.legend(handles=[*axes.lines, *keys], loc="outside lower center", ncols=6, frameon=False)
+        figure.legend(
+            handles=[*axes.lines, *keys], loc="outside lower center", ncols=6, frameon=False
+        )
         undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(draft.suffix)
         figure.savefig(draft, dpi=150, metadata=undated, bbox_inches="tight")
 
@@ -60,12 +62,20 @@ def _draw_cells(axes: Axes, grid: Grid, values: Array, policy: Array, inch: floa
     row, column = np.divmod(states, grid.columns)
     down, across = np.array(OFFSETS)[actions].T
     axes.quiver(
-        column, row, across, down, angles="xy", scale_units="xy", scale=3.6, units="xy",
-        width=0.035, color="#22303c",
-    )  # fmt: skip
-    for state in np.flatnonzero(~np.isnan(values)) if inch >= 0.38 else []:
-        row, column = grid.cell(state)
-        axes.text(column, row + 0.47, fitted(values[state], 6), ha="center", va="bottom", size=11 * inch)
+        column,
+        row,
+        across,
+        down,
+        angles="xy",
+        scale_units="xy",
+        scale=3.6,
+        units="xy",
+        width=0.035,
+        color="#22303c",
+    )
+    for state in np.flatnonzero(~np.isnan(values)).tolist() if inch >= 0.38 else []:
+        y, x = grid.cell(state)
+        axes.text(x, y + 0.47, fitted(values[state], 6), ha="center", va="bottom", size=11 * inch)
 
 
 def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
@@ -74,6 +84,12 @@ def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
     every = 1 if inch >= 0.3 else max(1, route.steps // 12)
     for step in sorted({*range(0, len(row), every), len(row) - 1}):
         axes.text(
-            column[step], row[step], str(step), ha="center", va="center", color="white",
-            size=max(6, 12 * inch), bbox={"boxstyle": "circle,pad=0.2", "color": ROUTE},
-        )  # fmt: skip
+            column[step],
+            row[step],
+            str(step),
+            ha="center",
+            va="center",
+            color="white",
+            size=max(6, 12 * inch),
+            bbox={"boxstyle": "circle,pad=0.2", "color": ROUTE},
+        )

@@ -31,7 +31,7 @@ class View(NamedTuple):
 
 
 def _known(patch: Patch) -> Array:
-    return patch.visited & (patch.kinds <= Kind.START.value)  # type: ignore[no-any-return]
+    return patch.visited & (patch.kinds <= Kind.START.value)
 
 
 def _swatches(papers: tuple[str, ...], look: Look) -> Text:
@@ -47,12 +47,14 @@ def _lookup(labels: list[Label], indices: Array) -> list[list[Label]]:
 
 def _shade_trail(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
     papers = look.palette.trail
-    levels = np.minimum((patch.trail**0.8 * len(papers)).astype(int), len(papers) - 1)
-    return papers, np.where(patch.trail > 0.02, levels, UNSHADED)
+    levels = np.minimum((patch.trail * len(papers)).astype(int), len(papers) - 1)
+    return papers, np.where(patch.trail > 0.05, levels, UNSHADED)
 
 
 def _label_trail(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    return _lookup([(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)], patch.route - OFF_ROUTE)
+    return _lookup(
+        [(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)], patch.route - OFF_ROUTE
+    )
 
 
 def _legend_trail(patch: Patch, look: Look) -> Text:
@@ -61,18 +63,22 @@ def _legend_trail(patch: Patch, look: Look) -> Text:
 
 
 def _shade_values(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
-    """By rank, since far from the gold the values crowd together."""
+    """Where there are many values, by rank: far from the gold, they crowd together."""
     papers, known = look.palette.heat, _known(patch)
-    distinct, rank = np.unique(patch.values[known], return_inverse=True)
     levels = np.full(known.shape, UNSHADED)
-    levels[known] = np.round(rank * (len(papers) - 1) / max(len(distinct) - 1, 1))
+    if known.any():
+        distinct, rank = np.unique(patch.values[known], return_inverse=True)
+        height = rank if len(distinct) > 16 else patch.values[known] - distinct[0]
+        levels[known] = np.round(height / (height.max() or 1) * (len(papers) - 1))
     return papers, levels
 
 
 def _arrow_labels(look: Look, width: int) -> list[str]:
     """For each mask of best actions: as many of its arrows as fit, or a dot if all four tie."""
     arrows = look.glyphs.arrows
-    labels = ["".join(arrows[action] for action in actions)[: max(width - 1, 1)] for actions in ACTIONS_IN]
+    labels = [
+        "".join(arrows[action] for action in actions)[: max(width - 1, 1)] for actions in ACTIONS_IN
+    ]
     labels[ALL_ACTIONS] = "+"
     return labels
 
@@ -86,7 +92,8 @@ def _label_values(patch: Patch, look: Look, width: int, height: int) -> list[lis
 
 def _arrow_over_value(patch: Patch, arrows: list[str] | None, width: int) -> list[list[Label]]:
     def label(seen: bool, mask: int, value: float) -> Label:
-        number = fitted(value, width - (width > 3))
+        # A gap between neighbours matters more than a decimal, but less than a digit.
+        number = fitted(value, max(width - 1, min(width, len(f"{value:.0f}"))))
         return () if not seen else (STRONG + arrows[mask], number) if arrows else (number,)
 
     rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.values.tolist(), strict=True)
@@ -95,8 +102,14 @@ def _arrow_over_value(patch: Patch, arrows: list[str] | None, width: int) -> lis
 
 def _legend_values(patch: Patch, look: Look) -> Text:
     known = patch.values[_known(patch)]
-    low, high = (fitted(value, 6) for value in (known.min(), known.max())) if len(known) else ("low", "high")
-    return Text.assemble(f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unvisited")
+    low, high = (
+        (fitted(value, 6) for value in (known.min(), known.max()))
+        if len(known)
+        else ("low", "high")
+    )
+    return Text.assemble(
+        f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unvisited"
+    )
 
 
 def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
@@ -134,9 +147,11 @@ def _legend_mistakes(patch: Patch, look: Look) -> Text:
     arrow, palette = look.glyphs.arrows[2], look.palette
     wrong = int((patch.wrong & _known(patch)).sum())
     return Text.assemble(
-        (f"{arrow} ", palette.on(palette.right)), " as the best  ",
-        (f"{arrow}!", palette.on(palette.wrong)), f" not yet ({wrong})",
-    )  # fmt: skip
+        (f"{arrow} ", palette.on(palette.right)),
+        " as the best  ",
+        (f"{arrow}!", palette.on(palette.wrong)),
+        f" not yet ({wrong})",
+    )
 
 
 TRAIL = View("Trail", _shade_trail, _label_trail, _legend_trail)

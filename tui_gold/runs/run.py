@@ -41,15 +41,26 @@ class Run:
 
     @classmethod
     def of(
-        cls, trainer: Trainer, goal: Goal, stopped_by: str | None, seconds: float = 0.0,
-        snapshots: dict[int, Array] | None = None, reference: Reference | None = None,
-    ) -> "Run":  # fmt: skip
+        cls,
+        trainer: Trainer,
+        goal: Goal,
+        stopped_by: str | None,
+        seconds: float = 0.0,
+        snapshots: dict[int, Array] | None = None,
+        reference: Reference | None = None,
+    ) -> "Run":
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
         stop_left = goal.left_to_do() if stopped_by in (None, "interrupted") else {}
         return cls(
-            trainer.problem, trainer.state(), trainer.history.episodes, stop_left, stopped_by,
-            seconds, snapshots or {}, reference,
-        )  # fmt: skip
+            trainer.problem,
+            trainer.state(),
+            trainer.history.episodes,
+            stop_left,
+            stopped_by,
+            seconds,
+            snapshots or {},
+            reference,
+        )
 
     def __repr__(self) -> str:
         return (

@@ -39,7 +39,9 @@ def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
         return resolve(grid, layered(grid.header, choices))
     saved = run.problem
     merged = layered(without(saved.choices, *STOP_GROUP), run.stop_left, choices)
-    if grid is not saved.grid or without(merged, *STOP_GROUP) != without(saved.choices, *STOP_GROUP):
+    if grid is not saved.grid or without(merged, *STOP_GROUP) != without(
+        saved.choices, *STOP_GROUP
+    ):
         return resolve(grid, merged)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
     stop = resolve(grid, merged).settings.model_dump(include=set(STOP_GROUP))

@@ -118,11 +118,15 @@ def _as_run(arrays: State) -> Run:
     episodes = int(state["progress"]["episodes"][0])
     history = _take(arrays, "history", (min(episodes, MOST_KEPT),), EPISODE)
     for log in (history, state["recent"]):
-        _require(np.all(log["outcome"] < len(OUTCOMES)) and np.isfinite(log["score"]).all(), "history")
+        _require(
+            np.all(log["outcome"] < len(OUTCOMES)) and np.isfinite(log["score"]).all(), "history"
+        )
     numbers = arrays["snapshot_episodes"].astype(np.int64).tolist()
     tables = _take(arrays, "snapshots", (len(numbers), problem.grid.size, 4), np.float64)
     stopped_by = about["stopped_by"] and tidy(about["stopped_by"])
-    return Run(problem, state, history, stop_left, stopped_by, 0.0, dict(zip(numbers, tables, strict=True)))
+    return Run(
+        problem, state, history, stop_left, stopped_by, 0.0, dict(zip(numbers, tables, strict=True))
+    )
 
 
 def _as_grid(arrays: State, about: dict[str, Any]) -> Grid:
@@ -174,7 +178,9 @@ def _as_state(arrays: State, problem: Problem) -> State:
 def _take(arrays: State, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
     array = arrays[name]
     if array.shape != shape or array.dtype != dtype:
-        raise InputError(f"Its array {name} has the wrong shape or type: {array.shape}, not {shape}.")
+        raise InputError(
+            f"Its array {name} has the wrong shape or type: {array.shape}, not {shape}."
+        )
     return array
 
 

@@ -65,7 +65,9 @@ class GoldApp(PacedApp):
     def race(self, racers: dict[str, Trainer]) -> None:
         from tui_gold.tui.screens.race import RaceScreen
 
-        self._watch(RaceScreen(self._session([Lane(trainer, name) for name, trainer in racers.items()])))
+        self._watch(
+            RaceScreen(self._session([Lane(trainer, name) for name, trainer in racers.items()]))
+        )
 
     def pick_map(self) -> None:
         from tui_gold.tui.screens.picker import PickerScreen

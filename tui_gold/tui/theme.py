@@ -1,5 +1,7 @@
 """The palette, as variables for the stylesheet."""
 
+from dataclasses import replace
+
 from rich.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
@@ -14,4 +16,4 @@ def theme_for(look: Look) -> Theme:
     names = ("paper", "text", "faint", "border", "accent", "good", "bad")
     own = {f"gold-{name}": css(getattr(look.palette, name)) for name in names}
     base = BUILTIN_THEMES["ansi-light" if look.light else "ansi-dark"]
-    return Theme(**vars(base) | {"name": f"gold-{base.name}", "variables": base.variables | own})
+    return replace(base, name=f"gold-{base.name}", variables=base.variables | own)

@@ -100,7 +100,11 @@ def _route(frame: Frame) -> str:
 def gold_hunt(app: "GoldApp") -> Scene:
     screen = _play(app, "gold-hunt")
     _speed(screen, 10)
-    yield Beat("A robot must find the gold, knowing nothing. The pond and the edge end its trip. (Press any key to take over.)", 9)
+    yield Beat(
+        "A robot must find the gold, knowing nothing. The pond and the edge end its trip. "
+        "(Press any key to take over.)",
+        9,
+    )
     _speed(screen, 700)
 
     def progress(frame: Frame) -> str:
@@ -113,14 +117,18 @@ def gold_hunt(app: "GoldApp") -> Scene:
     yield Beat(progress, 35, _has_stopped)
     yield Beat(lambda f: f"After {count(f.lanes[0].episodes, 'trip')}, its route: {_route(f)}.", 7)
     screen.view = VALUES
-    yield Beat("This is all that it has learnt: a value for each cell, and the best move from it.", 7)
+    yield Beat(
+        "This is all that it has learnt: a value for each cell, and the best move from it.", 7
+    )
 
 
 def one_update(app: "GoldApp") -> Scene:
     screen = _play(app, "2x2", until="never", epsilon=0)
     screen.view = Q_VALUES
     screen.session.pause()
-    yield Beat("How does it learn? In slow motion: each move has a number, Q, and all start at 0.", 6)
+    yield Beat(
+        "How does it learn? In slow motion: each move has a number, Q, and all start at 0.", 6
+    )
 
     def update(frame: Frame) -> str:
         move = frame.lanes[0].move
@@ -128,8 +136,9 @@ def one_update(app: "GoldApp") -> Scene:
             return "It takes a step."
         old, target, new = (move.update[name] for name in ("old", "target", "new"))
         return (
-            f"Going {ACTIONS[move.record['action']]} paid {move.record['reward']:g}; with what lies "
-            f"ahead, {target:.2f}. So its Q goes a tenth of the way there: from {old:.2f} to {new:.2f}."
+            f"Going {ACTIONS[move.record['action']]} paid {move.record['reward']:g}; "
+            f"with what lies ahead, {target:.2f}. So its Q goes a tenth of the way there: "
+            f"from {old:.2f} to {new:.2f}."
         )
 
     for _ in range(5):
@@ -144,7 +153,10 @@ def cliff_race(app: "GoldApp") -> Scene:
     _speed(screen, 30)
     yield Beat("Two ways of learning, on one cliff. Both make a random move one time in ten.", 7)
     _speed(screen, 700)
-    yield Beat("Q-learning values moves as if it would never slip up. SARSA counts its own random moves.", 16)
+    yield Beat(
+        "Q-learning values moves as if it would never slip up. SARSA counts its own random moves.",
+        16,
+    )
 
     def shows_lesson(frame: Frame) -> bool:
         sarsa, q_learning = (lane.analysis for lane in frame.lanes)
@@ -167,12 +179,20 @@ def moving_wall(app: "GoldApp") -> Scene:
     screen = _play(app, "shortcut-maze", algo="dyna-q-plus", alpha=0.5, planning_steps=50)
     screen.view = TRAIL
     _speed(screen, 250)
-    yield Beat("Dyna-Q+ remembers its moves and replays them between steps, so it learns fast.", 20, _has_stopped)
+    yield Beat(
+        "Dyna-Q+ remembers its moves and replays them between steps, so it learns fast.",
+        20,
+        _has_stopped,
+    )
     yield Beat(lambda frame: f"Its route goes round the wall: {_route(frame)}.", 6)
     screen.session.paint([(3, 8)], Kind.FLOOR)
     screen.session.paint([(3, 0)], Kind.WALL)
     _speed(screen, 30)
     yield Beat("Now the wall moves: the old gap closes, and a new one opens on the right.", 6)
     _speed(screen, 400)
-    yield Beat(lambda f: f"It keeps what it knew, and must adapt. Its route: {_route(f)}.", 25, _has_stopped)
+    yield Beat(
+        lambda f: f"It keeps what it knew, and must adapt. Its route: {_route(f)}.",
+        25,
+        _has_stopped,
+    )
     yield Beat(lambda f: f"Its route now: {_route(f)}. Press any key to take over.", 8)

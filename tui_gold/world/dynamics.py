@@ -65,9 +65,14 @@ def compile_world(grid: Grid, settings: Settings) -> World:
             paid = np.where(obstacle == OFF_GRID, settings.step_reward, payout[obstacle])
             reward[bumped, direction] = paid[bumped]
     world = World(
-        leads_to[landing], reward, ending[landing], landing, starts, settings.slip,
+        leads_to[landing],
+        reward,
+        ending[landing],
+        landing,
+        starts,
+        settings.slip,
         settings.max_steps,
-    )  # fmt: skip
+    )
     unused = np.flatnonzero(~grid.standing)
     world.successor[unused], world.reward[unused], world.ending[unused] = end, 0.0, GOES_ON
     return world

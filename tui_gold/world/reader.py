@@ -40,7 +40,7 @@ def read_map(data: bytes | str, legend: str = "") -> Grid:
     symbols = symbols | parse_legend(texts.get("legend", "")) | parse_legend(legend)
     promise = promise or _take_size_line(lines, symbols)
     rows, prose, spaces_are_floor = find_rows(lines, symbols)
-    if not rows:
+    if not any(row.cells for row in rows):
         raise InputError("The file holds no map. A map is rows of S, F, H and G, such as SFFG.")
     if spaces_are_floor:
         symbols = {" ": (Kind.FLOOR, math.nan)} | symbols

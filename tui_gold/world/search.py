@@ -20,15 +20,21 @@ def distances(world: World, usable: Array, finishing: Array) -> tuple[Array, Arr
     is_start = np.zeros(states, np.bool_)
     is_start[world.starts] = True
     reached = _search.for_work(states)(
-        world.successor.ravel(), usable.ravel(), finishing.ravel(), is_start,
-        first_in, next_in, distance, queue,
-    )  # fmt: skip
+        world.successor.ravel(),
+        usable.ravel(),
+        finishing.ravel(),
+        is_start,
+        first_in,
+        next_in,
+        distance,
+        queue,
+    )
     return distance, queue[:reached]
 
 
 def possible_moves(world: World) -> Array:
     """Every move from a cell where the robot can stand."""
-    return (world.successor != len(world.successor)) | (world.ending != 0)  # type: ignore[no-any-return]
+    return (world.successor != len(world.successor)) | (world.ending != 0)
 
 
 def steps_to_gold(world: World) -> Array:
@@ -59,9 +65,15 @@ def _spread(successor: Array, usable: Array, seen: Array, queue: Array, reached:
 
 @Kernel
 def _search(
-    successor: Array, usable: Array, finishing: Array, is_start: Array,
-    first_in: Array, next_in: Array, distance: Array, queue: Array,
-) -> int:  # fmt: skip
+    successor: Array,
+    usable: Array,
+    finishing: Array,
+    is_start: Array,
+    first_in: Array,
+    next_in: Array,
+    distance: Array,
+    queue: Array,
+) -> int:
     respawn, reached = len(distance) - 1, 0
     for move in range(len(successor)):
         if usable[move]:

@@ -10,7 +10,7 @@ from tui_gold.words import printable
 
 
 def built_in(name: str) -> Algorithm:
-    return import_module(f"{__name__}.{name.replace('-', '_')}").ALGORITHM  # type: ignore[no-any-return]
+    return import_module(f"{__name__}.{name.replace('-', '_')}").ALGORITHM
 
 
 def own_defaults(name: str) -> Mapping[str, Any]:

@@ -37,5 +37,6 @@ ALGORITHM = Algorithm(
     summary="Two tables check each other's optimism",
     learn=learn,
     memory=lambda cells, settings: TwoTables(Slot((2, cells + 1, 4))),
+    cost=lambda settings: 2,
     prepare=start_from,
 )

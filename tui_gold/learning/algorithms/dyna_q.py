@@ -24,4 +24,5 @@ ALGORITHM = Algorithm(
     summary="Replays remembered moves between real ones",
     learn=learn,
     memory=lambda cells, settings: room_for_model(cells),
+    cost=lambda settings: 1 + settings.planning_steps,
 )

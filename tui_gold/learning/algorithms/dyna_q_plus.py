@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from tui_gold.jit import inline
 from tui_gold.learning.algorithms.q_learning import target
-from tui_gold.learning.model import Model, imagined_target, random_pair, record, room_for_model
 from tui_gold.learning.memory import Slot
+from tui_gold.learning.model import Model, imagined_target, random_pair, record, room_for_model
 from tui_gold.learning.rule import Algorithm, Context, Transition
 from tui_gold.learning.table import Table, move_towards
 
@@ -41,4 +41,5 @@ ALGORITHM = Algorithm(
     summary="Dyna-Q that grows curious about moves it has not tried lately",
     learn=learn,
     memory=lambda cells, settings: TimedModel(room_for_model(cells), Slot(4 * cells)),
+    cost=lambda settings: 2 + settings.planning_steps,
 )

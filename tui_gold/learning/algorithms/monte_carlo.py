@@ -30,6 +30,10 @@ ALGORITHM = Algorithm(
     summary="Learns only from whole episodes",
     learn=learn,
     memory=lambda cells, settings: room_for(min(settings.max_steps, LONGEST_EPISODE), cells),
+    cost=lambda settings: 2,
     commits=True,
     on_policy=True,
+    # Whole returns are noisy, so it averages over more of them. And since its policy does not
+    # change during an episode, only exploring gets it out of a circle.
+    defaults={"alpha": 0.01, "epsilon": 0.3},
 )

@@ -51,6 +51,7 @@ ALGORITHM = Algorithm(
     summary="Waits for n real rewards before it guesses the rest",
     learn=learn,
     memory=lambda cells, settings: room_for(settings.n_step, cells),
+    cost=lambda settings: 1 + settings.n_step // 4,
     commits=True,
     on_policy=True,
 )

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from tui_gold.jit import inline
 from tui_gold.learning.algorithms.q_learning import target
+from tui_gold.learning.memory import Slot
 from tui_gold.learning.model import Model, imagined_target, record, room_for_model
 from tui_gold.learning.queue import Queue, pop, push, room_for_queue
-from tui_gold.learning.memory import Slot
 from tui_gold.learning.rule import Algorithm, Context, Transition
 from tui_gold.learning.table import Table, move_towards
 from tui_gold.settings import Settings
@@ -73,4 +73,5 @@ ALGORITHM = Algorithm(
     summary="Replays the most surprising moves first, working backwards",
     learn=learn,
     memory=room,
+    cost=lambda settings: 2 + 5 * settings.planning_steps,
 )

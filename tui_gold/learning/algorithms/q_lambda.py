@@ -22,5 +22,6 @@ ALGORITHM = Algorithm(
     summary="Q-learning with traces, cut whenever it explores",
     learn=learn,
     memory=room_for_traces,
+    cost=lambda settings: 10,
     commits=True,
 )

@@ -6,7 +6,7 @@ from tui_gold.learning.rule import Algorithm, Transition
 
 @inline
 def target(t: Transition) -> float:
-    return t.reward + t.gamma * max(t.next_q)  # type: ignore[no-any-return]
+    return t.reward + t.gamma * max(t.next_q)
 
 
 ALGORITHM = Algorithm(

@@ -6,7 +6,7 @@ from tui_gold.learning.rule import Algorithm, Transition
 
 @inline
 def target(t: Transition) -> float:
-    return t.reward + t.gamma * t.next_q[t.next_action]  # type: ignore[no-any-return]
+    return t.reward + t.gamma * t.next_q[t.next_action]
 
 
 ALGORITHM = Algorithm(

@@ -20,6 +20,7 @@ ALGORITHM = Algorithm(
     summary="Shares each error with the moves that led to it",
     learn=learn,
     memory=room_for_traces,
+    cost=lambda settings: 10,
     commits=True,
     on_policy=True,
 )

@@ -53,6 +53,7 @@ class LaneFrame:
     problem: Problem
     algorithm: Algorithm
     progress: np.void
+    alpha: float
     epsilon: float
     recent: Array
     curves: Curves
@@ -88,6 +89,7 @@ class Frame:
     # As set, which is infinite in turbo; and as measured.
     speed: float
     achieved: float
+    is_compiling: bool
     notice: str
     # How many commands had been carried out.
     commands: int
@@ -98,7 +100,8 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
     problem, grid = trainer.problem, trainer.problem.grid
     move = _last_move(lane)
     robot, flash = _robot(lane, None if is_blur else move)
-    focus = sight.cursor or robot or grid.cell(problem.world.starts[0])
+    stands = robot if robot and grid.kinds[robot] <= Kind.START else None
+    focus = sight.cursor or stands or grid.cell(problem.world.starts[0])
 
     height = sight.height - any(problem.settings.wind)
     if sight.zoomed_out:
@@ -111,19 +114,31 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
     route = analysis.verdict.route if analysis else None
     shows_route = route and (route.outcome == "gold" or lane.walked is not None)
     touched = None
-    if move and move.updates and not is_blur and lane.walked is None and not trainer.algorithm.target:
+    if (
+        move
+        and move.updates
+        and not is_blur
+        and lane.walked is None
+        and not trainer.algorithm.target
+    ):
         touched = trainer.table.updates["state"][: move.updates]
     patch = cut(
-        grid, framing.window, trainer.q, records=trainer.records, touched=touched,
+        grid,
+        framing.window,
+        trainer.q,
+        records=trainer.records,
+        touched=touched,
         values=trainer.memory.values if trainer.algorithm.sweep else None,
         route=route if shows_route else None,
+        walking=lane.walked is not None,
         right=analysis.reference.best.best_actions if analysis else None,
-    )  # fmt: skip
+    )
     return LaneFrame(
         name=lane.name,
         problem=problem,
         algorithm=trainer.algorithm,
         progress=trainer.records.progress.copy()[0],
+        alpha=trainer.alpha,
         epsilon=trainer.epsilon,
         recent=latest_episodes(trainer.records, 100),
         curves=curves(trainer.records),
@@ -151,10 +166,12 @@ def _last_move(lane: Lane) -> Move | None:
     # An edit since the move must not rewrite where it went.
     landed = int(record["landing"])
     return Move(
-        record, trainer.table.updates[:1].copy()[0] if updates else None, updates,
+        record,
+        trainer.table.updates[:1].copy()[0] if updates else None,
+        updates,
         None if landed == OFF_GRID else trainer.problem.grid.cell(landed),
         trainer.steps - 1 in lane.timeline.moves,
-    )  # fmt: skip
+    )
 
 
 def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int] | None]:

@@ -42,7 +42,9 @@ class Lane:
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
         self.edited: Grid | None = None
-        self._before_edits: deque[Grid] = deque(maxlen=max(8, UNDO_BYTES // trainer.problem.grid.size // 9))
+        self._before_edits: deque[Grid] = deque(
+            maxlen=max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
+        )
         self.begin(trainer)
 
     def begin(self, trainer: Trainer) -> None:
@@ -72,7 +74,11 @@ class Lane:
     def question(self) -> Question | None:
         """What to ask the analyst, if anything has changed since the last time."""
         trainer, asked = self.trainer, self._asked
-        if asked and asked.problem is trainer.problem and np.array_equal(asked.policy, trainer.policy):
+        if (
+            asked
+            and asked.problem is trainer.problem
+            and np.array_equal(asked.policy, trainer.policy)
+        ):
             return None
         self._asked = Question(trainer.problem, trainer.algorithm, trainer.policy.copy())
         return self._asked

@@ -55,4 +55,8 @@ class Pace:
 
     @property
     def seconds_to_next(self) -> float:
-        return 0.0 if self._owed >= 1 or math.isinf(self.speed) else max((1 - self._owed) / self.speed, 0.01)
+        return (
+            0.0
+            if self._owed >= 1 or math.isinf(self.speed)
+            else max((1 - self._owed) / self.speed, 0.01)
+        )

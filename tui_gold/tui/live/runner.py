@@ -25,7 +25,9 @@ COMPILE_ABOVE = 500
 
 
 class Runner(threading.Thread):
-    def __init__(self, lanes: list[Lane], pace: Pace, *, paused: bool, cpu_share: float = 1.0) -> None:
+    def __init__(
+        self, lanes: list[Lane], pace: Pace, *, paused: bool, cpu_share: float = 1.0
+    ) -> None:
         super().__init__(name="training", daemon=True)
         self.lanes, self.pace, self.sight, self.notice = lanes, pace, Sight(), ""
         self.mode = Mode.PAUSED if paused else Mode.LEARNING
@@ -93,7 +95,7 @@ class Runner(threading.Thread):
         self._next_stride = self._last_tick + 1 / WALKING
 
     def learn(self, lane: Lane, steps: int, episodes: int = FOREVER, *, watched: bool) -> None:
-        """Up to the next stop or event. A stop is announced, and starts the walk if it was running."""
+        """Up to the next stop or event. A stop is announced, and if running, starts the walk."""
         patient = self.mode is Mode.LEARNING and self.pace.is_automatic
         self.announce(lane, lane.forward(steps, episodes, watched=watched, patient=patient))
 
@@ -116,7 +118,7 @@ class Runner(threading.Thread):
             # Numba leaves so many objects that each full collection would drop several frames.
             gc.freeze()
 
-        if not loop.is_compiled and loop not in self._compiling:
+        if not (loop.is_compiled or loop in self._compiling or lane.trainer.algorithm.sweep):
             self._compiling.add(loop)
             threading.Thread(target=compile_loop, name="compiler", daemon=True).start()
 
@@ -189,7 +191,9 @@ class Runner(threading.Thread):
                 lane.walked = 0 if lane.walked >= steps else min(lane.walked + cells, steps)
                 longest = max(longest, steps)
                 has_arrived = lane.walked == steps and len(self.lanes) == 1
-        seconds = 1.0 if longest and has_arrived else max(1 / 20, min(1 / WALKING, 12 / (longest or 1)))
+        seconds = (
+            1.0 if longest and has_arrived else max(1 / 20, min(1 / WALKING, 12 / (longest or 1)))
+        )
         self._next_stride, self._is_stale = now + seconds, True
 
     def _publish(self) -> None:
@@ -202,8 +206,15 @@ class Runner(threading.Thread):
             if question := lane.question():
                 self._analyst.ask(question, lane.analysis, self._answer[lane])
         lanes = [picture(lane, self.sight, is_blur=self.is_blur) for lane in self.lanes]
+        is_compiling = any(not loop.is_compiled for loop in self._compiling)
         self.frame = Frame(
-            lanes, self.mode, self.pace.speed, self._achieved, self.notice, self._commands_done
+            lanes,
+            self.mode,
+            self.pace.speed,
+            self._achieved,
+            is_compiling,
+            self.notice,
+            self._commands_done,
         )
         self._last_frame, self._is_stale, self._is_urgent = now, False, False
         self.on_frame()

@@ -181,7 +181,9 @@ class Session:
         place = self.algorithms.index(self.lanes[0].trainer.algorithm.name) + 1
         self._choose({"algo": self.algorithms[place % len(self.algorithms)]})
         algorithm = self.lanes[0].trainer.algorithm
-        self.runner.notice = f"{algorithm.title}: {algorithm.summary}. The table is kept; r restarts."
+        self.runner.notice = (
+            f"{algorithm.title}: {algorithm.summary}. The table is kept; r restarts."
+        )
 
     @command
     def table(self) -> tuple[Grid, Array, int]:
@@ -207,8 +209,12 @@ class Session:
     def map_text(self, grid: Grid) -> str:
         """With the settings in force as its header, so that it opens as the same world."""
         choices = self.lanes[0].trainer.problem.choices
-        header = without(choices, "seed", *STOP_GROUP, *["algo"] * (choices.get("algo") not in ALGORITHMS))
-        return write_map(replace(grid, header=without(grid.header, *without(choices, *STOP_GROUP)) | header))
+        header = without(
+            choices, "seed", *STOP_GROUP, *["algo"] * (choices.get("algo") not in ALGORITHMS)
+        )
+        return write_map(
+            replace(grid, header=without(grid.header, *without(choices, *STOP_GROUP)) | header)
+        )
 
     def _choose(self, choices: Choices, forget: tuple[str, ...] = ()) -> None:
         lane = self.lanes[0]
@@ -237,7 +243,7 @@ class Session:
         self.runner.set_mode(Mode.PAUSED)
         for lane in self.lanes:
             if was_blur and lane.walked is None:
-                # Coast to a halt. The last step then has its explanation, and the way back is short.
+                # Coast to a halt. The last step is then explained, and the way back is short.
                 lane.timeline.checkpoint()
                 coast = 1 if lane.trainer.algorithm.sweep else 50 // lane.trainer.step_cost + 1
                 self.runner.learn(lane, coast, watched=True)

@@ -12,17 +12,21 @@ from textual.containers import Horizontal, Vertical
 from tui_gold.tui.live.frames import Frame, Mode
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets import panels
-from tui_gold.tui.widgets.bars import top_line
+from tui_gold.tui.widgets.bars import key_line, top_line
 from tui_gold.tui.widgets.board import Board, route_report
-from tui_gold.tui.widgets.explanation import explain
+from tui_gold.tui.widgets.explanation import explain, heading
 from tui_gold.tui.widgets.lines import Lines
 from tui_gold.world.grid import Cell, Kind
 
 # In the editor, each of these keys paints. The letters are those of a map file.
 BRUSHES = {
-    Kind.WALL: "1,w,number_sign", Kind.HAZARD: "2,H", Kind.CLIFF: "3,c,C",
-    Kind.GOLD: "4,G", Kind.START: "5,S", Kind.FLOOR: "0,6,F,x,full_stop,backspace,delete",
-}  # fmt: skip
+    Kind.WALL: "1,w,number_sign",
+    Kind.HAZARD: "2,H",
+    Kind.CLIFF: "3,c,C",
+    Kind.GOLD: "4,G",
+    Kind.START: "5,S",
+    Kind.FLOOR: "0,6,F,x,full_stop,backspace,delete",
+}
 
 
 class Activity(Enum):
@@ -73,7 +77,9 @@ class GameScreen(WatchScreen):
         self.set_class(width >= 160 and height >= 40, "spacious")
         # Wide curves go under the board only if the map does not need that height.
         cell_height = min(4, (width - 41) // self._grid.columns // 2 + 1)
-        self.set_class(width >= 110 and height - 24 >= max(self._grid.rows * cell_height - 4, 16), "curves-below")
+        self.set_class(
+            width >= 110 and height - 20 >= max(self._grid.rows * cell_height, 16), "curves-below"
+        )
 
     def draw(self, frame: Frame) -> None:
         lane, look = frame.lanes[0], self.look
@@ -91,7 +97,7 @@ class GameScreen(WatchScreen):
         if frame.mode is Mode.WALKING:
             step.show(step.wrapped(_WALKING), "The walk")
         else:
-            step.show(explain(lane, look, step.size.width), "Last step")
+            step.show(explain(lane, look, step.size.width), heading(lane))
         self._draw_hints(frame)
 
     def _draw_hints(self, frame: Frame) -> None:
@@ -100,18 +106,38 @@ class GameScreen(WatchScreen):
         if self.activity is Activity.EDITING:
             self.show_banner(frame, self._brushes())
             paint = [("1-6", "paint"), ("click", "paint"), ("u", "undo")]
-            self.show_keys(("m", "done"), *paint, *save, self.run_key(frame), ("arrows", "move"), *leave)
-        elif self.activity is Activity.DRIVING:
-            self.show_banner(frame, "The arrows move the robot, and it learns from every move.", insist=True)
-            self.show_keys(("arrows", "drive"), ("d", "done"), ("b", "back"), ("v", "view"), ("r", "restart"), *leave)
-        else:
-            more = "b back  d drive  m edit map  o options  a algorithm  f full table  p pick a map"
-            self.show_banner(frame, frame.lanes[0].problem.scaling_note or more[: self.size.width - 2].rsplit("  ", self.size.width < 82)[0])
             self.show_keys(
-                self.run_key(frame), ("n", "step"), ("e", "episode"), ("+/-", "speed"), ("t", "turbo"),
-                ("v", "view"), ("g", "walk route"), ("r", "restart"), ("z", "zoom"), *save,
-                ("arrows", "inspect"), *leave,
-            )  # fmt: skip
+                ("m", "done"), *paint, *save, self.run_key(frame), ("arrows", "move"), *leave
+            )
+        elif self.activity is Activity.DRIVING:
+            self.show_banner(
+                frame, "The arrows move the robot, and it learns from every move.", insist=True
+            )
+            self.show_keys(
+                ("arrows", "drive"),
+                ("d", "done"),
+                ("b", "back"),
+                ("v", "view"),
+                ("r", "restart"),
+                *leave,
+            )
+        else:
+            more = key_line(_MORE_KEYS, self.look, self.size.width - 2)[1:]
+            self.show_banner(frame, frame.lanes[0].problem.scaling_note or more)
+            self.show_keys(
+                self.run_key(frame),
+                ("n", "step"),
+                ("e", "episode"),
+                ("+/-", "speed"),
+                ("t", "turbo"),
+                ("v", "view"),
+                ("g", "walk route"),
+                ("r", "restart"),
+                ("z", "zoom"),
+                *save,
+                ("arrows", "inspect"),
+                *leave,
+            )
 
     def _brushes(self) -> Text:
         line = Text("Brush: ")
@@ -169,9 +195,20 @@ class GameScreen(WatchScreen):
 
         self.session.pause()
         grid, q, robot = await asyncio.wrap_future(self.session.table())
-        self.app.push_screen(TableScreen(grid, q, grid.state(self.cursor) if self.cursor else robot))
+        self.app.push_screen(
+            TableScreen(grid, q, grid.state(self.cursor) if self.cursor else robot)
+        )
 
 
+_MORE_KEYS = (
+    ("b", "back"),
+    ("d", "drive"),
+    ("m", "edit map"),
+    ("o", "options"),
+    ("a", "algorithm"),
+    ("f", "table"),
+    ("p", "maps"),
+)
 _WALKING = (
     "The robot takes the best move it knows in each cell, and learns nothing. "
     "Press v to see its values, or m to put a wall in its way."

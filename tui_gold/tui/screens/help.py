@@ -25,19 +25,25 @@ KEYS = (
     ("arrows", "inspect a cell (or hjkl,", "r  R", "restart; with a new seed"),
     ("", "or click); esc lets go", "T  q", "light or dark; quit"),
 )
-TOPICS = (
-    ("Trail", "Deepens where recent episodes walked. Arrows mark the greedy route once it reaches gold."),
-    ("Values", "Each cell's best Q-value, lighter for higher (by rank), and its best move. + is a four-way tie."),
-    ("Q-values", "The numbers themselves: all four in a large window, otherwise the best."),
-    ("Mistakes", "Where the robot's best move is not one of the truly best, which an exact solver knows."),
-    ("Q", "The robot's guess at the total reward from taking one move and playing well afterwards."),
-    ("α γ ε", "Alpha: how far each update moves Q. Gamma: how much later rewards count. Epsilon: the chance of a random move."),
-    ("Last step", "The update just made: r is the reward, and Q′ the values of the cell it landed on. Greedy means it took its best move."),
-    ("Episode", "One trip from the start, until gold, a hazard or the time limit (late)."),
-    ("Curves", "A moving mean over episodes. The dashed line is the best possible; exploring keeps the robot short of it. An upright line marks an edit or a changed option."),
-    ("Greedy route", "Where the robot would go now if it never explored, against the exact best."),
-    ("Editor", "Arrows move; 1 to 6 paint; a click or drag paints and a right click erases. The robot keeps what it knew."),
-)  # fmt: skip
+TOPICS = {
+    "Trail": "Deepens where recent episodes walked. Arrows mark the greedy route, once it "
+    "reaches gold.",
+    "Values": "Each cell's best Q-value, lighter for higher, and its best move. A + is a "
+    "four-way tie.",
+    "Q-values": "The numbers themselves: all four in a large window, otherwise the best.",
+    "Mistakes": "Where the robot's best move is not truly best, as an exact solver knows.",
+    "Q": "The robot's guess at the total reward from one move and good play afterwards.",
+    "α γ ε": "Alpha: how far each update moves Q. Gamma: how much later rewards count. "
+    "Epsilon: the chance of a random move.",
+    "Last step": "The update just made: r is the reward, and Q′ the values of the cell it "
+    "landed on. Greedy means that it took its best move.",
+    "Episode": "One trip from the start, until gold, a hazard or the time limit (late).",
+    "Curves": "A moving mean over episodes. The dashed line is what the best policy gets; "
+    "exploring keeps the robot short of it. An upright line marks an edit or a changed option.",
+    "Greedy route": "Where the robot would go now if it never explored, against the exact best.",
+    "Editor": "Arrows move; 1 to 6 paint; a click or drag paints, and a right click erases. "
+    "The robot keeps what it knew.",
+}
 
 
 class HelpScreen(GoldScreen):
@@ -53,9 +59,13 @@ class HelpScreen(GoldScreen):
         strong = f"bold {self.look.palette.accent}"
         keys, topics = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
         for row in KEYS:
-            keys.add_row(*(Text(text, "" if place % 2 else strong) for place, text in enumerate(row)))
+            keys.add_row(
+                *(Text(text, "" if place % 2 else strong) for place, text in enumerate(row))
+            )
         topics.add_column(no_wrap=True)
-        for name, meaning in TOPICS:
+        for name, meaning in TOPICS.items():
             topics.add_row(Text(name, strong), Text(meaning))
-        self.query_one(Static).update(Group(keys, Text(), legend_of_cells(self.look), Text(), topics))
+        self.query_one(Static).update(
+            Group(keys, Text(), legend_of_cells(self.look), Text(), topics)
+        )
         self.show_keys(("up/down", "scroll for more"), ("esc", "back"), ("q", "quit"))

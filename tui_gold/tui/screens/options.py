@@ -24,7 +24,7 @@ class Field(Horizontal):
         self.input = Input(value, placeholder="none")
         self.input.cursor_blink = False
         meaning = str(FIELDS[setting].description).partition(": see")[0]
-        self._meaning = meaning + " (space: next)" * bool(words)
+        self._meaning = meaning
         self._hint = Static(self._meaning, classes="hint", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -41,8 +41,8 @@ class OptionsScreen(GoldScreen):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "close"),
-        Binding("down", "app.focus_next"),
-        Binding("up", "app.focus_previous"),
+        Binding("down", "app.focus_next", priority=True),
+        Binding("up", "app.focus_previous", priority=True),
     ]
 
     def __init__(self, session: Session, problem: Problem) -> None:
@@ -60,7 +60,13 @@ class OptionsScreen(GoldScreen):
         yield Lines("keys")
 
     def redraw(self) -> None:
-        self.show_keys(("up/down", "field"), ("enter", "apply"), ("blank", "default"), ("esc", "apply and close"))
+        self.show_keys(
+            ("up/down", "field"),
+            ("enter", "apply"),
+            ("space", "next word"),
+            ("blank", "default"),
+            ("esc", "close"),
+        )
 
     async def on_input_changed(self, event: Input.Changed) -> None:
         field = event.input.query_ancestor(Field)
@@ -90,7 +96,9 @@ class OptionsScreen(GoldScreen):
             if text != field.applied:
                 # Naming a file does not load it: the session accepts only the rule it began with.
                 choice = parse({field.setting: text or None}, may_name_code=True)
-                problem = await asyncio.wrap_future(self._session.choose(choice, forget=(field.setting,)))
+                problem = await asyncio.wrap_future(
+                    self._session.choose(choice, forget=(field.setting,))
+                )
                 self._show_values(problem, field)
         except InputError as error:
             self._session.tell("")

@@ -45,16 +45,24 @@ class PickerScreen(GoldScreen):
         self._loaders: list[Callable[[], Grid]] = []
 
     def compose(self) -> ComposeResult:
-        entries: list[tuple[str, Callable[[], Grid]]] = [(n, partial(bundled, n)) for n in bundled_names()]
+        entries: list[tuple[str, Callable[[], Grid]]] = [
+            (n, partial(bundled, n)) for n in bundled_names()
+        ]
         entries[1:1] = [
             ("random field", partial(self._random, maze=False)),
             ("random maze", partial(self._random, maze=True)),
-            *([] if self.gold.options.kiosk else ((f"./{p}", partial(load_map, p)) for p in _files_here())),
+            *(
+                []
+                if self.gold.options.kiosk
+                else ((f"./{p}", partial(load_map, p)) for p in _files_here())
+            ),
         ]
         self._loaders = [loader for _, loader in entries]
         yield Lines("top")
         with Horizontal(classes="fill"):
-            names = (Text(printable(name), no_wrap=True, overflow="ellipsis") for name, _ in entries)
+            names = (
+                Text(printable(name), no_wrap=True, overflow="ellipsis") for name, _ in entries
+            )
             yield OptionList(*names, id="maps", classes="panel")
             with Vertical(classes="fill"):
                 yield Board("preview", "panel")
@@ -63,20 +71,28 @@ class PickerScreen(GoldScreen):
 
     def redraw(self) -> None:
         board, lesson, look = self.query_one(Board), self.panel("lesson"), self.look
-        self.panel("top").show([Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")])
+        self.panel("top").show(
+            [Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")]
+        )
         back = [("esc", "back")] * bool(self.gold.watching)
-        self.show_keys(("up/down", "choose"), ("enter", "play"), ("r", "new random map"), *back, ("q", "quit"))
+        self.show_keys(
+            ("up/down", "choose"), ("enter", "play"), ("r", "new random map"), *back, ("q", "quit")
+        )
         try:
             problem = pose(self._chosen(), self.gold.options.choices)
         except InputError as error:
-            board.show(board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played")
+            board.show(
+                board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played"
+            )
             lesson.show([])
             return
         grid, steps = problem.grid, problem.shortest_path
         height = board.size.height - any(problem.settings.wind)
         framing = whole_map(grid, board.size.width, height, tallest=4)
         lines = draw(framing, cut(grid, framing.window), TRAIL, look, problem.settings)
-        size = f"{grid.rows}x{grid.columns}, " + (f"{count(steps, 'step')} to the gold" if steps else "no way to the gold")
+        size = f"{grid.rows}x{grid.columns}, " + (
+            f"{count(steps, 'step')} to the gold" if steps else "no way to the gold"
+        )
         board.show_centred(framing, lines, grid.title or grid.name, size)
         lesson.show(lesson.wrapped(grid.about or "A map of your own."), "What it teaches")
 
@@ -109,7 +125,9 @@ class PickerScreen(GoldScreen):
 
     def _random(self, *, maze: bool) -> Grid:
         grid = generate(*((13, 25) if maze else (7, 17)), self._seed, maze=maze)
-        command = f"tui-gold generate {grid.rows}x{grid.columns} --seed {self._seed}{' --maze' * maze}"
+        command = (
+            f"tui-gold generate {grid.rows}x{grid.columns} --seed {self._seed}{' --maze' * maze}"
+        )
         return replace(grid, about=f"A map that no one has seen before. To keep it: {command}")
 
 

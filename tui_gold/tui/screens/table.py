@@ -47,9 +47,18 @@ class TableScreen(GoldScreen):
         yield Lines("keys")
 
     def on_mount(self) -> None:
-        self.query_one(Rows).scroll_to(y=self.marked - self.app.size.height // 2, animate=False)
+        top = self.marked - self.app.size.height // 2
+        self.call_after_refresh(self.query_one(Rows).scroll_to, y=top, animate=False)
 
     def redraw(self) -> None:
-        self.panel("top").show([Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")])
+        self.panel("top").show(
+            [Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")]
+        )
         self.panel("heading").show([Text(HEADING, "bold underline")])
-        self.show_keys(("up/down", "scroll"), ("pgup/pgdn", "page"), ("home/end", "jump"), ("esc", "back"), ("q", "quit"))
+        self.show_keys(
+            ("up/down", "scroll"),
+            ("pgup/pgdn", "page"),
+            ("home/end", "jump"),
+            ("esc", "back"),
+            ("q", "quit"),
+        )

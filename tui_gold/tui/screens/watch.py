@@ -44,7 +44,7 @@ class WatchScreen(GoldScreen):
         Binding("question_mark,f1", "help"),
     ]
     # Lines of each board's panel that are not for the map.
-    LINES_UNDER_BOARD = 0
+    lines_under_board = 0
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class WatchScreen(GoldScreen):
     def update_sight(self) -> None:
         boards = self.query(Board)
         width = min(board.size.width for board in boards)
-        height = min(board.size.height for board in boards) - self.LINES_UNDER_BOARD
+        height = min(board.size.height for board in boards) - self.lines_under_board
         self.session.look(Sight(max(width, 2), max(height, 2), self.is_zoomed_out, self.cursor))
 
     def show_banner(self, frame: Frame, hint: Text | str, *, insist: bool = False) -> None:
@@ -134,7 +134,9 @@ class WatchScreen(GoldScreen):
     def action_arrow(self, direction: int) -> None:
         lane = self.drawn.lanes[0] if self.drawn else None
         row, column = self.cursor or (lane.focus if lane else (0, 0))
-        down, across = (way * (lane.framing.window.stride if lane else 1) for way in OFFSETS[direction])
+        down, across = (
+            way * (lane.framing.window.stride if lane else 1) for way in OFFSETS[direction]
+        )
         rows, columns = self._grid.kinds.shape
         self.cursor = (min(max(row + down, 0), rows - 1), min(max(column + across, 0), columns - 1))
         self.update_sight()

@@ -43,7 +43,9 @@ class SturdyDriver(LinuxDriver):
     def disable_input(self) -> None:
         # An answer that came after this would be typed into the user's shell.
         deadline = time.monotonic() + 0.6
-        while self._app.link.awaits_answer and not self._has_vanished and time.monotonic() < deadline:
+        while (
+            self._app.link.awaits_answer and not self._has_vanished and time.monotonic() < deadline
+        ):
             time.sleep(0.005)
         super().disable_input()
 

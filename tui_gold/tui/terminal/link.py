@@ -20,7 +20,9 @@ LOST_AFTER_SECONDS = 10.0
 class Link:
     def __init__(self) -> None:
         term = os.environ.get("TERM", "")
-        self._asks = not (term.startswith(("tmux", "screen")) or {"TMUX", "STY"} & os.environ.keys())
+        self._asks = not (
+            term.startswith(("tmux", "screen")) or {"TMUX", "STY"} & os.environ.keys()
+        )
         self._has_answered = False
         self._in_flight: deque[tuple[float, int]] = deque()
         self._budget_clear_at = 0.0
@@ -43,9 +45,11 @@ class Link:
         return 0.0
 
     def wrap(self, frame: str) -> str:
-        """Account for a frame that is about to be sent, and add the question if it is worth asking."""
+        """Account for a frame that is about to be sent, and add the question if it helps."""
         now, size = time.monotonic(), len(frame.encode())
-        self._budget_clear_at = now if self._has_answered else max(self._budget_clear_at, now) + size / BYTES_A_SECOND
+        self._budget_clear_at = (
+            now if self._has_answered else max(self._budget_clear_at, now) + size / BYTES_A_SECOND
+        )
         if not self._asks or (self._in_flight and not self._has_answered):
             return frame
         self._in_flight.append((now, size))

@@ -72,9 +72,12 @@ class PacedApp(App[None]):
             self.send_frame()
         elif isinstance(renderable, ChopsUpdate):
             self.painter.resize(*screen.outer_size)
-            for y in {y for y, _, _ in renderable.spans}:
-                for x, chop in renderable.chops[y].items():
-                    self.painter.put(x, y, chop or (), self.look)
+            for y, left, right in renderable.spans:
+                for (x, chop), end in zip(
+                    renderable.chops[y].items(), renderable.chop_ends[y], strict=False
+                ):
+                    if chop is not None and x < right and end > left:
+                        self.painter.put(x, y, chop, self.look)
             self.send_frame()
 
 

@@ -43,7 +43,9 @@ class Painter:
         if y < len(self._wanted):
             row = self._wanted[y]
             depth, only_ascii = look.depth, look.is_ascii
-            cells = [c for text, style, _ in segments for c in _cells(text, style, depth, only_ascii)]
+            cells = [
+                c for text, style, _ in segments for c in _cells(text, style, depth, only_ascii)
+            ]
             cells = cells[: max(len(row) - x, 0)]
             row[x : x + len(cells)] = cells
 
@@ -60,7 +62,9 @@ class Painter:
             for x in [x for x, cell in enumerate(wanted) if cell != shown[x] and cell[0]]:
                 text, new = wanted[x]
                 if x != cursor:
-                    output.append(f"\x1b[{x - cursor}C" if cursor >= 0 else f"\x1b[{y + 1};{x + 1}H")
+                    output.append(
+                        f"\x1b[{x - cursor}C" if cursor >= 0 else f"\x1b[{y + 1};{x + 1}H"
+                    )
                 if new != pen:
                     output.append(_change_pen(pen, new))
                     pen = (new[0], new[1] or (pen[1] if new[0] == pen[0] else "39"), new[2])
@@ -82,7 +86,7 @@ def _change_pen(old: Pen, new: Pen) -> str:
 
 @lru_cache(maxsize=4096)
 def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) -> list[ScreenCell]:
-    attributes, ink, paper = pen = _pen(style, depth) if style else DEFAULT_PEN
+    attributes, _, paper = pen = _pen(style, depth) if style else DEFAULT_PEN
     # A plain space shows no ink, so any will do.
     space = (" ", pen if attributes not in ("", "1") else ("", "", paper))
     cells: list[ScreenCell] = []
@@ -104,7 +108,9 @@ def _code(colour: Color | None, depth: str | None, *, ink: bool) -> str:
         colour = Color.default()
     elif colour.type == ColorType.TRUECOLOR and depth == "256":
         colour = _xterm_colours().get(colour.triplet, colour)
-    return ";".join(colour.downgrade(_SYSTEMS.get(depth or "", ColorSystem.STANDARD)).get_ansi_codes(ink))
+    return ";".join(
+        colour.downgrade(_SYSTEMS.get(depth or "", ColorSystem.STANDARD)).get_ansi_codes(ink)
+    )
 
 
 @cache

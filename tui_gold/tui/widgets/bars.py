@@ -19,11 +19,16 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     def shared(field: str) -> bool:
         return len({getattr(other.problem.settings, field) for other in lanes}) == 1
 
-    rates = {"alpha": ("α", settings.alpha), "gamma": ("γ", settings.gamma), "epsilon": ("ε", lane.epsilon)}
+    rates = {
+        "alpha": ("α", lane.alpha),
+        "gamma": ("γ", settings.gamma),
+        "epsilon": ("ε", lane.epsilon),
+    }
     if settings.exploration == "softmax":
         rates["epsilon"] = ("temp", settings.temperature)
     shown = [
-        f"{field if look.is_ascii and len(symbol) == 1 else symbol} {value:.{5 if field == 'gamma' else 2}g}"
+        f"{field if look.is_ascii and len(symbol) == 1 else symbol} "
+        f"{value:.{5 if field == 'gamma' else 2}g}"
         for field, (symbol, value) in rates.items()
         if shared(field) and (field == "gamma" or not lane.algorithm.sweep)
     ]
@@ -33,9 +38,12 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     # Whatever does not fit goes, least useful first. The seed stays.
     for brand, numbers, name_room in ((1, 1, 40), (0, 1, 20), (0, 1, 10), (0, 0, 20), (0, 0, 6)):
         line = Text.assemble(
-            (" tui-gold ·" * brand, palette.faint), " ", (lane.problem.grid.name[:name_room], "bold"),
-            f" · {title}", (("  " + " ".join(shown)) * numbers + seed, palette.faint),
-        )  # fmt: skip
+            (" tui-gold ·" * brand, palette.faint),
+            " ",
+            (lane.problem.grid.name[:name_room], "bold"),
+            f" · {title}",
+            (("  " + " ".join(shown)) * numbers + seed, palette.faint),
+        )
         if line.cell_len + max(state.cell_len, 16) < width:
             break
     line.truncate(width - state.cell_len, pad=True)
@@ -48,7 +56,8 @@ def _state(frame: Frame, activity: str) -> str:
     if frame.mode is Mode.WALKING:
         return f"{activity} ▶ Walking"
     if math.isinf(frame.speed):
-        return f"{activity} ▶ Turbo {brief(frame.achieved)}/s"
+        rate = "(compiling)" if frame.is_compiling else f"{brief(frame.achieved)}/s"
+        return f"{activity} ▶ Turbo {rate}"
     return f"{activity} ▶ {brief(float(f'{frame.speed:.2g}'))} steps/s"
 
 
@@ -59,7 +68,9 @@ def key_line(keys: Sequence[tuple[str, str]], look: Look, width: int) -> Text:
         del shown[-3]
     line = Text()
     for key, action in shown:
-        line.append(f" {key}", f"bold {look.palette.accent}").append(f" {action} ", look.palette.faint)
+        line.append(f" {key}", f"bold {look.palette.accent}").append(
+            f" {action} ", look.palette.faint
+        )
     return line
 
 
@@ -82,8 +93,12 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if verdict.optimal:
         length = count(verdict.route.steps, "step")
         found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
-        after = count(lane.steps, "sweep") if lane.algorithm.sweep else count(lane.episodes, "episode")
-        return Text(f"{found} is found: {length}, after {after}.{hint}", f"bold {look.palette.good}")
+        after = (
+            count(lane.steps, "sweep") if lane.algorithm.sweep else count(lane.episodes, "episode")
+        )
+        return Text(
+            f"{found} is found: {length}, after {after}.{hint}", f"bold {look.palette.good}"
+        )
     if mode is not Mode.WALKING:
         return None
     notes = diagnose_run(lane.problem, verdict, lane.stopped_by)

@@ -31,9 +31,13 @@ class Board(Lines):
     _corner = (0, 0)
 
     def show_centred(
-        self, framing: Framing, lines: list[list[Segment]], title: Text | str, subtitle: Text | str,
+        self,
+        framing: Framing,
+        lines: list[list[Segment]],
+        title: Text | str,
+        subtitle: Text | str,
         below: list[Line] | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         """`below` takes the last lines of the widget."""
         below = below or []
         room = self.size.height - len(below)
@@ -45,18 +49,26 @@ class Board(Lines):
         self.show(board[:room] + below, title, subtitle)
 
     def show_lane(
-        self, lane: LaneFrame, view: View, look: Look, cursor: Cell | None, title: Text | str,
-        *, below: list[Line] | None = None, driving: bool = False,
-    ) -> None:  # fmt: skip
+        self,
+        lane: LaneFrame,
+        view: View,
+        look: Look,
+        cursor: Cell | None,
+        title: Text | str,
+        *,
+        below: list[Line] | None = None,
+        subtitle: str = "",
+        driving: bool = False,
+    ) -> None:
         marks = _marks(lane, look, cursor, driving)
         lines = draw(lane.framing, lane.patch, view, look, lane.problem.settings, marks)
         legend = Text.assemble((f"{view.name} ", "bold"), view.legend(lane.patch, look))
         top, left, rows, columns, stride = lane.framing.window
-        if stride > 1:
-            legend.append(f"  1:{stride}")
-        elif rows * columns < lane.problem.grid.size:
-            legend = Text.assemble(legend, f"  from ({top}, {left})")
-        self.show_centred(lane.framing, lines, title, legend, below)
+        is_partial = rows * columns < lane.problem.grid.size
+        where = f"  1:{stride}" if stride > 1 else f"  from ({top}, {left})" * is_partial
+        if legend.cell_len + len(where) <= self.size.width - 4:
+            legend.append(where)
+        self.show_centred(lane.framing, lines, title, subtitle or legend, below)
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -81,10 +93,12 @@ def route_report(lane: LaneFrame) -> str:
 def _marks(lane: LaneFrame, look: Look, cursor: Cell | None, driving: bool) -> dict[Cell, Mark]:
     glyphs, palette, marks = look.glyphs, look.palette, {}
     if lane.robot and (driving or not lane.flash):
-        marks[lane.robot] = Mark(glyphs.robot)
+        marks[lane.robot] = Mark(glyphs.robot, "" if look.glyph_set == "emoji" else palette.robot)
     if lane.flash:
         cell, ending = lane.flash
-        is_wet = lane.problem.settings.hazard != "bomb" and lane.problem.grid.kinds[cell] == Kind.HAZARD
+        is_wet = (
+            lane.problem.settings.hazard != "bomb" and lane.problem.grid.kinds[cell] == Kind.HAZARD
+        )
         glyph = glyphs.win if ending == GOLD else glyphs.splash if is_wet else glyphs.blast
         marks[cell] = Mark(glyph, palette.light_ink if ending == GOLD else palette.blast)
     if cursor:

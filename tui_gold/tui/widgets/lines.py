@@ -17,7 +17,9 @@ class Lines(Widget):
         self._lines: list[list[Segment]] = []
         self._titles: tuple[Text | str, Text | str] = ("", "")
 
-    def show(self, lines: Sequence[Line], title: Text | str = "", subtitle: Text | str = "") -> None:
+    def show(
+        self, lines: Sequence[Line], title: Text | str = "", subtitle: Text | str = ""
+    ) -> None:
         """All text is shown as it is: none of it is markup."""
         old, self._lines = self._lines, [self._segments(line) for line in lines]
         for y in range(max(len(old), len(lines))):
@@ -25,11 +27,15 @@ class Lines(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
         if (title, subtitle) != self._titles:
             self._titles = (title, subtitle)
-            self.border_title, self.border_subtitle = (Text.assemble(t) if t else None for t in self._titles)  # type: ignore[assignment]
+            self.border_title, self.border_subtitle = (
+                Text.assemble(t) if t else None for t in self._titles
+            )
 
     def wrapped(self, text: Text | str, indent: int = 0) -> list[Text]:
         text = Text(text) if isinstance(text, str) else text
-        lines = text.wrap(self.app.console, max(self.size.width - 2 * indent, 10))
+        lines = text.wrap(
+            self.app.console, max((self.size.width or self.app.size.width) - 2 * indent, 10)
+        )
         return [Text(" " * indent) + line for line in lines]
 
     def render_line(self, y: int) -> Strip:

@@ -26,10 +26,13 @@ def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
 
 def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
     endings, palette, recent = lane.progress["endings"], look.palette, lane.recent
+    settings = lane.problem.settings
     tally = Text.assemble(
-        "gold ", (brief(endings[GOLD]), palette.good),
-        f" {lane.problem.settings.hazard} ", (brief(endings[HAZARD]), palette.bad),
-    )  # fmt: skip
+        "gold ",
+        (brief(endings[GOLD]), palette.good),
+        f" {'lost' if settings.edge == 'fall' else settings.hazard} ",
+        (brief(endings[HAZARD]), palette.bad),
+    )
     late = brief(endings[TIMEOUT])
     if not roomy and endings[TIMEOUT] and tally.cell_len + len(late) + 6 <= width:
         tally.append(f" late {late}")
@@ -48,7 +51,10 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     route = analysis.verdict.route if analysis else None
     robot = f"{route.reward:.4g}" if route and route.outcome != "loop" else "lost"
     best = f"{analysis.par.mean_return:.4g}" if analysis and analysis.par else "?"
-    return [Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record), f"Robot {robot}  Best {best}"]
+    return [
+        Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record),
+        f"Robot {robot}  Best {best}",
+    ]
 
 
 def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -> None:
@@ -65,34 +71,53 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
         return Text(text, f"bold underline {look.palette.good}" if stands_out else "")
 
     def centred(text: Text, room: int) -> Text:
-        return Text.assemble(" " * ((room - text.cell_len) // 2), text, " " * ((room - text.cell_len + 1) // 2))
+        return Text.assemble(
+            " " * ((room - text.cell_len) // 2), text, " " * ((room - text.cell_len + 1) // 2)
+        )
 
     middle = centred(Text("[]" if inspecting or not lane.robot else look.glyphs.robot), 3)
     across = centred(value(0), (width - 3) // 2) + middle + centred(value(2), (width - 3) // 2)
-    gap = [""] * (panel.size.height > 3)
+    gap: list[Line] = [""] * (panel.size.height > 3)
     best = ""
     if lane.analysis:
         exact = lane.analysis.reference.best.values[lane.problem.grid.state(lane.focus)]
         best = f"true value {fitted(exact, 8)}"
-    panel.show([centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, best)
+    panel.show(
+        [centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, best
+    )
 
 
 def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
     curves: Curves = lane.curves
     par, plans = lane.analysis.par if lane.analysis else None, bool(lane.algorithm.sweep)
-    best_return, best_steps = (par.mean_return, par.mean_steps) if par and not plans else (None, None)
+    best_return, best_steps = (
+        (par.mean_return, par.mean_steps) if par and not plans else (None, None)
+    )
     if plans and lane.analysis and np.isfinite(lane.analysis.reference.best.start_value):
         best_return = lane.analysis.reference.best.start_value
-    titles = ("Value of the start", "Sweeps per round") if plans else ("Reward per episode", "Steps per episode")
+    titles = (
+        ("Value of the start", "Sweeps per round")
+        if plans
+        else ("Reward per episode", "Steps per episode")
+    )
     for panel, means, best, title in zip(
-        (rewards, lengths), (curves.scores, curves.steps), (best_return, best_steps), titles, strict=True
+        (rewards, lengths),
+        (curves.scores, curves.steps),
+        (best_return, best_steps),
+        titles,
+        strict=True,
     ):
         width, height = panel.size
         has_axis = height > 5
         lines = draw_curves(
-            [Series(means, curves.episodes)], width, height, look,
-            best=best, changes=lane.changes, x_axis=has_axis,
-        )  # fmt: skip
+            [Series(means, curves.episodes)],
+            width,
+            height,
+            look,
+            best=best,
+            changes=lane.changes,
+            x_axis=has_axis,
+        )
         notes = [f"1–{brief(curves.episodes)}"] * (curves.episodes > 1 and not has_axis)
         notes += [] if best is None else [f"┄ best {best:.4g}"]
         notes += ["┊ change"] * bool(lane.changes and width > 30)
@@ -101,8 +126,14 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
 
 def show_about(panel: Lines, lane: LaneFrame, look: Look) -> None:
     grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
-    rules = [f"step {settings.step_reward:g}", f"{settings.hazard} {settings.hazard_reward:g}", f"gold {settings.gold_reward:g}"]
-    odd = [f"slip {settings.slip:.3g}"] * bool(settings.slip) + ["the edge is a fall"] * (settings.edge == "fall")
+    rules = [
+        f"step {settings.step_reward:g}",
+        f"{settings.hazard} {settings.hazard_reward:g}",
+        f"gold {settings.gold_reward:g}",
+    ]
+    odd = [f"slip {settings.slip:.3g}"] * bool(settings.slip) + ["the edge is a fall"] * (
+        settings.edge == "fall"
+    )
     paragraphs = [
         Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
         Text.assemble(("Rewards: ", faint), ", ".join(rules + odd)),
@@ -110,11 +141,11 @@ def show_about(panel: Lines, lane: LaneFrame, look: Look) -> None:
         *map(Text, filter(None, [lane.problem.scaling_note])),
         legend_of_cells(look, settings.hazard),
     ]
-    lines = [line for paragraph in paragraphs for line in (*panel.wrapped(paragraph), "")]
+    lines = [line for paragraph in paragraphs for line in (*panel.wrapped(paragraph), Text())]
     panel.show(lines, grid.title or grid.name)
 
 
-def legend_of_cells(look: Look, hazard: str = "bomb", separator: str = "\n") -> Text:
+def legend_of_cells(look: Look, hazard: str = "bomb") -> Text:
     glyphs, palette = look.glyphs, look.palette
     entries = (
         (glyphs.robot, palette.floors[0], "the robot"),
@@ -130,4 +161,4 @@ def legend_of_cells(look: Look, hazard: str = "bomb", separator: str = "\n") -> 
         swatch = Text(f" {glyph}", palette.on(paper))
         swatch.truncate(4, pad=True)
         lines.append(Text.assemble(swatch, f" {meaning}"))
-    return Text(separator).join(lines)
+    return Text("\n").join(lines)

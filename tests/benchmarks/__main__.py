@@ -1,0 +1,17 @@
+"""python -m tests.benchmarks [peers] [features] [game] [soak]. Linux only."""
+
+import os
+import sys
+from contextlib import chdir
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks import against_peers, features, game
+
+PARTS = {"peers": against_peers.run, "features": features.run, "game": game.run, "soak": game.soak}
+
+with TemporaryDirectory() as folder, chdir(folder):
+    os.environ["XDG_STATE_HOME"] = folder
+    os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    for name in sys.argv[1:] or ["peers", "features", "game"]:
+        print(f"\n{name}")
+        PARTS[name]()

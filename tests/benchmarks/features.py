@@ -1,0 +1,54 @@
+"""Everything that has no peer: at a usual size, and with ten times the cells."""
+
+from functools import partial
+from pathlib import Path
+
+import tui_gold
+from tests.benchmarks.timing import command, once, rate, report, seconds
+from tui_gold.learning.algorithms import is_planner
+from tui_gold.settings import ALGORITHMS
+from tui_gold.world.generate import generate
+from tui_gold.world.library import load_map
+
+GAMMA_STUDY = (
+    "sweep 7x17 --until stable --vary algo=q-learning,sarsa --vary gamma=0.1:0.9:0.1 --seeds 100"
+)
+
+
+def run():
+    grids = [generate(side, side, 21) for side in (20, 64)]
+    Path("rule.py").write_text("def target(t):\n    return t.reward + t.gamma * max(t.next_q)\n")
+    for algo in (*ALGORITHMS, "rule.py"):
+        steps = 1000 if is_planner(algo) else 2_000_000
+        jobs = (partial(tui_gold.train, grid, algo=algo, steps=steps, seed=1) for grid in grids)
+        report(f"`{algo}`", *(rate(steps / seconds(job)) for job in jobs))
+    for until in ("optimal", "stable", "settled"):
+        unmet = {
+            "until": until,
+            "epsilon": 0.2,
+            "slip": 0,
+            "stable_episodes": 10**9,
+            "settled_change": 0,
+        }
+        runs = [tui_gold.train(grid, steps=20_000_000, seed=1, **unmet) for grid in grids]
+        report(f"`--until {until}`", *(rate(run.steps / run.seconds) for run in runs))
+
+    for side in (20, 64):
+        Path(f"{side}.txt").write_text(command(f"generate {side}x{side} --seed 21"))
+    for words in (
+        "generate N --maze", "train N.txt --seed 1 --save N.npz", "show N.npz", "evaluate N.npz",
+        "solve N.txt", "solve N.txt --slip 0.2",
+        "show N.npz --figure N.png", "train N.txt --seed 1 --gif N.gif",
+    ):  # fmt: skip
+        times = (seconds(partial(command, words.replace("N", side))) for side in ("20", "64"))
+        report(f"`{words}`", *(f"{time:.2f} s" for time in times))
+
+    Path("maze.txt").write_text(command("generate 101x101 --maze --seed 21"))
+    Path("huge.txt").write_text(command("generate 1024x1024 --seed 21"))
+    for words in ("--help", "train 7x17", "train maze.txt", "solve huge.txt --json"):
+        report(f"`{words}`", f"{seconds(partial(command, words)):.2f} s")
+    report("Reading a 1024x1024 map", f"{seconds(partial(load_map, 'huge.txt')):.2f} s")
+    report(
+        "The gamma study, with figures",
+        f"{once(partial(command, f'{GAMMA_STUDY} --out study')):.1f} s",
+    )

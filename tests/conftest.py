@@ -1,0 +1,40 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+from tui_gold.cli import main
+
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, max_examples=60
+)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test sees the user's files or terminal settings, or leaves anything behind."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    monkeypatch.setenv("COLUMNS", "100")
+    for name in ("NO_COLOR", "FORCE_COLOR", "COLORFGBG", "TMUX", "STY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process. Returns what it printed: on error, to standard error."""
+
+    def run(*words, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main(words[0].split() + [str(word) for word in words[1:]])
+        out, error = capsys.readouterr()
+        assert ended.value.code == status, error
+        assert "Traceback" not in error
+        return error if status == 2 else out
+
+    return run

@@ -1,0 +1,90 @@
+"""python -m tests.film: records the real game as docs/game.gif.
+
+Needs the DejaVu Sans Mono and Noto Color Emoji fonts, where Debian puts them.
+"""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageDraw, ImageFont
+from rich.cells import cell_len
+
+from tests.terminal import Terminal
+
+WIDTH, HEIGHT = 12, 24
+FONTS = Path("/usr/share/fonts/truetype")
+BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
+FRAME_SECONDS = 0.25
+
+
+@cache
+def tile(glyph, ink, paper, bold):
+    image = Image.new("RGB", (WIDTH * cell_len(glyph), HEIGHT), paper)
+    pen = ImageDraw.Draw(image)
+    if 0 <= (dots := ord(glyph) - 0x2800) < 256:
+        for bit, (across, down) in enumerate(BRAILLE_DOTS):
+            if dots >> bit & 1:
+                pen.rectangle([2 + 6 * across, 2 + 6 * down, 4 + 6 * across, 4 + 6 * down], ink)
+    elif cell_len(glyph) == 2:
+        large, font = Image.new("RGB", (136, 128), paper), FONTS / "noto/NotoColorEmoji.ttf"
+        ImageDraw.Draw(large).text(
+            (0, 0), glyph, font=ImageFont.truetype(font, 109), embedded_color=True
+        )
+        image = large.resize(image.size)
+    else:
+        font = FONTS / f"dejavu/DejaVuSansMono{'-Bold' * bold}.ttf"
+        pen.text((0, 0), glyph, ink, ImageFont.truetype(font, 20))
+    return image
+
+
+def picture(screen):
+    image = Image.new("RGB", (screen.columns * WIDTH, screen.lines * HEIGHT))
+    for y in range(screen.lines):
+        for x, cell in screen.buffer[y].items():
+            if cell.data:
+                ink = "#ffffff" if cell.fg == "default" else f"#{cell.fg}"
+                image.paste(tile(cell.data, ink, f"#{cell.bg}", cell.bold), (x * WIDTH, y * HEIGHT))
+    return image
+
+
+def film(folder):
+    command = [sys.executable, "-m", "tui_gold", "play", "maps/7x17.txt", "--seed", "1"]
+    frames = []
+
+    def record(count):
+        for _ in range(count):
+            term.wait(FRAME_SECONDS)
+            frames.append(picture(term.screen))
+
+    with Terminal(command, env={"COLORTERM": "truecolor", "XDG_STATE_HOME": folder}) as term:
+        term.expect("the best is")
+        while "best route is found" not in term.text:
+            record(1)
+        record(12)
+        term.send("v")
+        record(12)
+    # It opens on the finished route, for viewers that show only the first frame.
+    return [frames[-22], *frames]
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as state:
+        first, *rest = film(state)
+    sample = Image.new("RGB", (first.width, 3 * first.height))
+    for place, frame in enumerate((first, rest[len(rest) // 2], rest[-1])):
+        sample.paste(frame, (0, place * first.height))
+    colours = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    first, *rest = (
+        frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in (first, *rest)
+    )
+    path = os.path.join(Path(__file__).parent.parent, "docs", "game.gif")
+    first.save(
+        path,
+        save_all=True,
+        append_images=rest,
+        duration=[1500] + [1000 * FRAME_SECONDS] * len(rest),
+        loop=0,
+    )

@@ -1,0 +1,259 @@
+"""One contract for every learner, each rule on paper, and the textbook's figures."""
+
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import pytest
+
+import tui_gold
+from tests.test_engine import trainer_on
+from tui_gold import InputError
+from tui_gold.learning import algorithms
+from tui_gold.runs.start import resolve
+from tui_gold.settings import ALGORITHMS
+from tui_gold.world.grid import Kind
+
+LEFT, DOWN, RIGHT, UP = range(4)
+LEARNERS = [name for name in ALGORITHMS if not algorithms.is_planner(name)]
+ROUGH = {"slip": 0.2, "max_steps": 30, "epsilon_decay": 0.99, "start": [(3, 0), (0, 5)], "seed": 5}
+
+
+def test_every_algorithm_file_is_listed():
+    files = {
+        path.stem.replace("_", "-") for path in Path(algorithms.__file__).parent.glob("[a-z]*.py")
+    }
+    assert files == set(ALGORITHMS) == {algorithms.built_in(name).name for name in ALGORITHMS}
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+class TestContract:
+    def test_neither_chunks_nor_compiling_change_the_result(self, algo):
+        whole, pieces = (trainer_on("cliff", algo=algo, slip=0.2, max_steps=40) for _ in range(2))
+        whole.runner, pieces.runner = (lambda loop, work: loop), (lambda loop, work: loop.in_python)
+        whole.advance(600)
+        for size in [1] * 100 + [7, 193, 300]:
+            pieces.advance(size, watched=size == 1)
+        assert whole.q.tobytes() == pieces.q.tobytes()
+        assert np.array_equal(whole.history.episodes, pieces.history.episodes)
+
+    def test_saving_and_continuing_is_exact(self, algo):
+        tui_gold.train("cliff", algo=algo, steps=1000, **ROUGH).save("half.npz")
+        continued = tui_gold.train("half.npz", steps=1000)
+        whole = tui_gold.train("cliff", algo=algo, steps=2000, **ROUGH)
+        assert continued.q.tobytes() == whole.q.tobytes()
+        assert np.array_equal(continued.returns, whole.returns)
+
+    def test_it_learns_the_main_map(self, algo):
+        for seed in range(3):
+            run = tui_gold.train("7x17", algo=algo, seed=seed)
+            assert run.optimal and len(run.route) == 7
+
+
+def driven(algo, actions, q=None, rows=("SFFG",), **settings):
+    """The table after these moves, with alpha 0.5 and gamma 0.9, and no exploring."""
+    settings = {"alpha": 0.5, "epsilon": 0, "planning_steps": 0, "alpha_decay": 1} | settings
+    trainer = trainer_on(rows, q, algo=algo, **settings)
+    for action in actions:
+        trainer.steer(action)
+        trainer.advance(1)
+    return trainer
+
+
+def table(*rows):
+    return np.array([*rows, *[[0, 0, 0, 0]] * (4 - len(rows))], float)
+
+
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_a_time_out_bootstraps_and_gold_on_the_last_step_counts(algo):
+    late = driven(algo, [RIGHT], table([0] * 4, [10] * 4), max_steps=1)
+    # The target is -2 + 0.9 × 10 = 7. Double Q moves only one of its two tables.
+    assert late.q[0, RIGHT] == (1.75 if algo == "double-q" else 3.5)
+    assert late.progress["endings"].tolist() == [0, 0, 0, 1]
+    assert driven(algo, [RIGHT] * 3, max_steps=3).progress["endings"].tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_nothing_carries_over_a_time_out(algo):
+    trainer = driven(algo, [RIGHT], max_steps=1)
+    before = trainer.q[0, RIGHT]
+    trainer.steer(LEFT)
+    trainer.advance(1)
+    assert trainer.q[0, RIGHT] == before
+
+
+def test_one_step_rules_on_paper():
+    q = table([0] * 4, [1, 2, 5, 4])
+    assert driven("q-learning", [RIGHT], q).q[0, RIGHT] == 0.5 * (-2 + 0.9 * 5)
+    expected = 0.6 * 5 + 0.4 * (1 + 2 + 5 + 4) / 4
+    assert driven("expected-sarsa", [RIGHT], q, epsilon=0.4).q[0, RIGHT] == pytest.approx(
+        0.5 * (-2 + 0.9 * expected)
+    )
+    sarsa = driven("sarsa", [RIGHT], q, epsilon=1)
+    assert sarsa.q[0, RIGHT] == 0.5 * (-2 + 0.9 * q[1, sarsa.progress["action"]])
+
+
+def test_double_q_on_paper():
+    trainer = driven("double-q", [])
+    trainer.memory.q[:, 1] = [[9, 0, 1, 0], [2, 0, 8, 0]]
+    trainer.steer(RIGHT)
+    trainer.advance(1)
+    # A picks left, which B values at 2; or B picks right, which A values at 1.
+    assert trainer.memory.q[:, 0, RIGHT].round(9).tolist() in ([-0.1, 0], [0, -0.55])
+
+
+def test_multi_step_rules_on_paper():
+    whole = [0.5 * (-2 - 1.8 + 8.1), 0.5 * (-2 + 9), 5]
+    assert driven("monte-carlo", [RIGHT] * 2).q.any() == False  # noqa: E712
+    assert driven("monte-carlo", [RIGHT] * 3).q[:3, RIGHT] == pytest.approx(whole)
+    assert driven("n-step-sarsa", [RIGHT] * 3, n_step=2).q[:3, RIGHT] == pytest.approx(
+        [0.5 * (-2 - 1.8), *whole[1:]]
+    )
+
+
+@pytest.mark.parametrize("algo", ["sarsa-lambda", "q-lambda"])
+def test_traces_on_paper(algo):
+    # The errors are -2, -2 and 10, and traces fade by 0.9 × 0.5.
+    expected = [0.5 * (-2 - 2 * 0.45 + 10 * 0.45**2), 0.5 * (-2 + 10 * 0.45), 5]
+    assert driven(algo, [RIGHT] * 3, lambda_=0.5).q[:3, RIGHT] == pytest.approx(expected)
+
+
+def test_watkins_cuts_traces_on_exploring():
+    q, cut = table([0] * 4, [0, 0, 1, 0]), set()
+    for seed in range(20):
+        trainer = driven("q-lambda", [RIGHT], q, epsilon=1, seed=seed)
+        explores, before = trainer.progress["action"] != RIGHT, trainer.q[0, RIGHT]
+        trainer.advance(1)
+        assert (trainer.q[0, RIGHT] == before) == explores
+        cut.add(explores)
+    assert cut == {True, False}
+
+
+def test_planning_on_paper():
+    # With one move known, each of three replays halves the gap to 10 again.
+    assert driven("dyna-q", [RIGHT], rows=["SG"], planning_steps=3).q[0, RIGHT] == 10 * (1 - 0.5**4)
+    swept = driven("prioritized-sweeping", [RIGHT] * 3, alpha=1, planning_steps=2)
+    assert swept.q[:3, RIGHT] == pytest.approx([4.3, 7, 10])
+    # After five steps, a move never tried is worth kappa √4 with gamma 0.
+    curious = driven(
+        "dyna-q-plus", [RIGHT] * 5, rows=["SG"], alpha=1, gamma=0, planning_steps=60, kappa=0.5
+    )
+    assert curious.q[0] == pytest.approx([1, 1, 10, 1])
+
+
+@pytest.mark.parametrize(
+    ("algo", "setting", "same_as"),
+    [
+        ("sarsa-lambda", {"lambda_": 0}, "sarsa"),
+        ("n-step-sarsa", {"n_step": 1}, "sarsa"),
+        ("dyna-q", {"planning_steps": 0}, "q-learning"),
+        ("dyna-q-plus", {"planning_steps": 0}, "q-learning"),
+        ("prioritized-sweeping", {"planning_steps": 0}, "q-learning"),
+        ("expected-sarsa", {"epsilon": 0}, "q-learning"),
+    ],
+)
+def test_identities(algo, setting, same_as):
+    special, plain = (
+        tui_gold.train("cliff", algo=a, steps=20_000, **ROUGH | setting) for a in (algo, same_as)
+    )
+    assert np.array_equal(special.q, plain.q)
+
+
+def test_windy_gridworld():
+    episodes = [tui_gold.train("windy", steps=8000, seed=seed).episodes for seed in range(100)]
+    assert 136 <= np.percentile(episodes, 10) < np.percentile(episodes, 90) <= 175
+
+
+@pytest.mark.parametrize(("planning", "about"), [(0, 25), (5, 5), (50, 3)])
+def test_dyna_maze(planning, about):
+    runs = (
+        tui_gold.train("dyna-maze", algo="dyna-q", planning_steps=planning, episodes=50, seed=s)
+        for s in range(100)
+    )
+    lengths = np.mean([run.lengths for run in runs], axis=0)
+    assert 1 + np.argmax(lengths < 25) == pytest.approx(about, rel=0.25)
+
+
+@pytest.mark.parametrize(("algo", "share"), [("dyna-q-plus", 1), ("dyna-q", 0)])
+def test_shortcut_maze(algo, share):
+    def takes_shortcut(seed):
+        trainer = trainer_on("shortcut-maze", algo=algo, alpha=0.5, planning_steps=50, seed=seed)
+        trainer.advance(3000)
+        opened = trainer.problem.grid.painted([(3, 8)], Kind.FLOOR)
+        trainer.change(resolve(opened, trainer.problem.choices), trainer.algorithm)
+        trainer.advance(3000)
+        return bool(trainer.history.episodes["steps"][-20:].min() < 16)
+
+    assert mean(map(takes_shortcut, range(40))) == share
+
+
+def test_policy_iteration_begins_with_example_4_1_and_ends_despite_ties():
+    trainer = trainer_on("two-corners")
+    trainer.advance(2)
+    assert trainer.memory.values[:4].tolist() == [0, -1.75, -2, -2]
+    trainer.advance(episodes=1)
+    assert trainer.memory.values[:8] == pytest.approx(
+        [0, -14, -20, -22, -14, -18, -20, -20], abs=0.001
+    )
+    run = tui_gold.train("two-corners")
+    assert run.stopped_by == "converged" and run.values[1].tolist() == pytest.approx(
+        [-1, -2, -3, -2]
+    )
+
+
+def test_value_iteration_spreads_one_cell_a_sweep():
+    settings = {"algo": "value-iteration", "step_reward": 0, "gamma": 0.5}
+    assert tui_gold.train(["SFFFG"], steps=2, **settings).values[0, :4].tolist() == [0, 0, 5, 10]
+    assert tui_gold.train("four-by-three", algo="value-iteration").values[2, 0] == pytest.approx(
+        0.7453, abs=5e-5
+    )
+
+
+def rule(body, name="rule.py"):
+    Path(name).write_text(
+        "import numpy as np\n\ndef helper(q):\n    return np.max(q * 1.0)\n\n"
+        f"def target(t):\n    {body}\n"
+    )
+    return name
+
+
+@pytest.mark.parametrize(
+    ("future", "same_as"),
+    [("helper(t.next_q)", "q-learning"), ("t.next_q[t.next_action]", "sarsa")],
+)
+def test_a_students_rule_equals_the_built_in_one(future, same_as):
+    own = rule(f"return t.reward + t.gamma * {future}")
+    theirs, ours = (
+        tui_gold.train("cliff", algo=algo, steps=20_000, **ROUGH) for algo in (own, same_as)
+    )
+    assert np.array_equal(theirs.q, ours.q)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return t.reward +", "line 7: invalid syntax"),
+        ("return t.next_q[4]", "line 7: IndexError"),
+        ("return t.next_q[t.state]", "IndexError.*four entries"),
+        ("return t.rewad", "line 7.*A transition has state"),
+        ("t.next_q[0] = 1; return 0", "line 7.*read-only"),
+        ("t.reward", "must return one number"),
+        ("return t.next_q", "must return one number"),
+        ("return 1 / (t.state - 57)", "ZeroDivisionError"),
+        ("return np.inf", "infinity or NaN"),
+        ("return len(open(__file__).name)", "line 7: this cannot be compiled"),
+    ],
+)
+def test_a_students_mistake_is_a_short_message_about_their_file(body, message):
+    with pytest.raises(InputError, match=rf"^rule\.py.*{message}") as caught:
+        tui_gold.train("7x17", algo=rule(body), steps=100_000, seed=1)
+    assert len(str(caught.value)) < 300
+
+
+def test_a_saved_run_never_loads_the_rule(cli):
+    cli("train 2x2 --steps 50 --save run.npz --algo", rule("return t.reward"))
+    Path("rule.py").write_text("open('ran', 'w')")
+    assert "rule.py" in cli("show run.npz")
+    cli("evaluate run.npz")
+    assert "never loads code" in cli("train run.npz", status=2)
+    assert not Path("ran").exists()

@@ -1,0 +1,84 @@
+"""Each warning appears when it should, and its advice works."""
+
+import re
+
+import pytest
+
+import tui_gold
+from tui_gold.world.generate import generate
+
+CORRIDOR = ["S" + "F" * 498 + "G"]
+
+
+def advice(warning):
+    return {
+        name.replace("-", "_"): value
+        for name, value in re.findall(r"--([a-z-]+) (-?[\d.]*\d)", warning)
+    }
+
+
+def test_no_gold_can_be_reached():
+    assert "No gold can be reached" in tui_gold.solve(["SHG"]).warnings[0]
+    assert "No gold can be reached" in tui_gold.train(["SHG"], seed=1).warnings[0]
+    assert "start at (0, 3)" in tui_gold.solve(["SG#S"]).warnings[0]
+
+
+def test_the_best_policy_walks_into_the_bomb():
+    rows = ["HFFFS" + "F" * 21 + "G"]
+    (warning,) = tui_gold.solve(rows, gamma=0.99).warnings
+    assert "walks into a bomb" in warning
+    assert tui_gold.solve(rows, gamma=0.99, **advice(warning)).warnings == []
+
+
+def test_the_best_policy_never_ends():
+    assert "never ends" in tui_gold.solve("2x2", step_reward=5).warnings[0]
+
+
+@pytest.mark.parametrize("world", [{"max_steps": 4}, {"max_steps": 7, "slip": 0.6}])
+def test_the_time_limit_is_too_short(world):
+    (warning,) = tui_gold.solve(["SFFFFFG"], **world).warnings
+    assert "time limit" in warning
+    assert tui_gold.solve(["SFFFFFG"], **world | advice(warning)).warnings == []
+
+
+def test_the_defaults_scale_to_a_long_corridor(cli):
+    run = tui_gold.train(CORRIDOR, seed=1)
+    assert run.optimal and len(run.route) == 500 and run.warnings == []
+    assert run.settings.hazard_reward == pytest.approx(-2 / (1 - run.settings.gamma))
+    assert "the defaults scale" in cli("show", CORRIDOR[0] + "\n")
+
+
+def test_gamma_too_small_for_the_corridor():
+    assert tui_gold.solve(CORRIDOR, gamma=0.9).route == [(0, column) for column in range(500)]
+    run = tui_gold.train(CORRIDOR, gamma=0.9, seed=1)
+    assert (run.stopped_by, run.optimal) == ("budget", False)
+    assert "too far for gamma" in run.warnings[0]
+    assert tui_gold.train(CORRIDOR, seed=1, **advice(run.warnings[0])).optimal
+
+
+def test_with_hazards_the_advice_is_not_gamma_alone():
+    rows = ["H" + CORRIDOR[0]]
+    fix = advice(tui_gold.solve(rows, gamma=0.9).warnings[0])
+    assert tui_gold.solve(rows, gamma=fix["gamma"]).outcome == "hazard"
+    assert tui_gold.solve(rows, **fix).warnings == []
+
+
+def test_a_stop_rule_that_fires_too_soon():
+    run = tui_gold.train("10x10", until="stable", stable_episodes=1, seed=1)
+    assert not run.optimal
+    assert "stable rule fired" in run.warnings[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sarsas_detour_on_the_cliff_is_explained(seed):
+    run = tui_gold.train("cliff", algo="sarsa", seed=seed)
+    assert (run.stopped_by, run.optimal, run.outcome) == ("optimal-while-exploring", False, "gold")
+    assert len(run.route) - 1 > 13
+    assert "right for a robot that explores" in run.warnings[0]
+
+
+def test_generated_maps_are_learnt_with_no_flags():
+    for grid in (*(generate(20, 20, seed) for seed in range(5)), generate(61, 61, 1, maze=True)):
+        run = tui_gold.train(grid, seed=1)
+        assert run.optimal and run.warnings == []
+        assert len(run.route) - 1 == run.problem.shortest_path

@@ -1,0 +1,219 @@
+"""Map files as people save them, and maps that are generated."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tui_gold
+from tui_gold import InputError
+from tui_gold.settings import parse
+from tui_gold.world.generate import generate
+from tui_gold.world.grid import Grid, Kind
+from tui_gold.world.library import bundled_names, load_map
+from tui_gold.world.reader import read_map, tidy
+from tui_gold.world.writer import write_map
+
+ROWS = ["SFHF", "FFFH", "HFFG"]
+KINDS = [[1, 0, 4, 0], [0, 0, 0, 4], [4, 0, 0, 5]]
+PLAIN = "\n".join(ROWS) + "\n"
+
+
+def joined(separator, before="", after=""):
+    return "".join(before + separator.join(row) + after + "\n" for row in ROWS)
+
+
+SAME = {
+    "plain": PLAIN,
+    "lower case": PLAIN.lower(),
+    "dots": PLAIN.replace("F", "."),
+    "underscores": PLAIN.replace("F", "_"),
+    "old Mac": PLAIN.replace("\n", "\r"),
+    "Notepad": PLAIN.replace("\n", "\r\n").rstrip().encode("utf-8-sig"),
+    "PowerShell": PLAIN.replace("\n", "\r\n").encode("utf-16"),
+    "spaces": joined(" "),
+    "no-break spaces": joined("\u00a0"),
+    "tabs": joined("\t"),
+    "commas": joined(", "),
+    "semicolons": "sep=;\n" + joined(";"),
+    "full-width commas": joined("，"),
+    "pipes": joined("|", "|", "|"),
+    "quoted cells": joined('","', '"', '"'),
+    "spreadsheet margins": ",,,,,,\n" + joined(",", ",", ",,") + ",,,,,,\n",
+    "indented and airy": "\n" + joined("", "   ", " \n"),
+    "size line": "3 4\n" + joined(" "),
+    "size with comma": "3,4\n" + PLAIN,
+    "size under a title": "Our second map\n3x4\n" + PLAIN,
+    "comment": "# drawn on Monday\n" + PLAIN + "// the end of it\n",
+    "title": "Week 3: a small field\n======\n\n" + PLAIN,
+    "one-word title": "Maze\n" + PLAIN,
+    "Chinese title": "第二个地图\n" + PLAIN,
+    "code fence": "```\n" + PLAIN + "```\n",
+    "Python list": repr(ROWS),
+    "assignment": f"desc = {ROWS}",
+    "JSON": json.dumps(ROWS, indent=2),
+    "nested lists": repr([list(row) for row in ROWS]),
+    "NumPy print-out": str(np.array([list(row) for row in ROWS])),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_usual_form_gives_the_same_map(form):
+    assert read_map(SAME[form]).kinds.tolist() == KINDS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no map"),
+        ("only some words here\n", "holds no map"),
+        ("SFFH\nFHF\nFFFG", "Line 2 has 3 cells, but line 1 has 4"),
+        ("FFQF\nSHFF\nFFFG", "'Q' at line 1, column 3"),
+        ("FXYF\nSHFF\nFFFG", "'X' at line 1, column 2"),
+        ("WXYZ\nSHFF\nFFFG", "'W' at line 1, column 1"),
+        ("SHFF\nFFFG\nfxyf", "'x' at line 3, column 2"),
+        ("SHFF\nXYZ\nFFFG", "Line 2 has 3 cells"),
+        ("S,,F\nF,F,G", "line 1, column 2 is empty"),
+        ("FFF\nFFG", "Add an S, or pass --start"),
+        ("S..\n..F", "Add a G, pass --gold.*--legend"),
+        ("4 4\nSFFH\nFHFF\nFFFG", "promises 4 rows of 4, but 3 rows"),
+        ("2 0 1\n0 0 3", "--legend 0=KIND,1=KIND,2=KIND,3=KIND"),
+        ("2 0\n0 3", "--legend 0=KIND"),
+        ("gama: 0.5\nSG", "Line 1.*'gama'.*Did you mean gamma"),
+        ("learning rate = 0.5\nSG", "no setting called 'learning rate'"),
+        ("\nslip: 1.5\nSG", "Line 2: slip must be a number from 0 to 1"),
+        ("gamma: 0.5\ngamma: 0.6\nSG", "set twice"),
+        ("gold-reward: 1,000\nSG", "gold-reward must be a number"),
+        ("algo: rule.py\nSG", "only on the command line"),
+        ("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        ("S" + "F" * 2048 + "G", "limit is 2048"),
+        ("S\n" + "F\n" * 2048 + "G", "limit is 2048"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_a_doubtful_file_is_refused_with_its_cause(text, message):
+    Path("map.txt").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        load_map("map.txt")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["slip: 0.25", "Slip = 1/4", "slip: 25%", "slip: 0,25", "slip,0.25,,", "slip: .25 # icy"],
+)
+def test_a_setting_may_be_typed_in_several_ways(line):
+    assert read_map(f"{line}\nSG").header == {"slip": 0.25}
+
+
+def test_spaces_are_floor_in_a_walled_maze():
+    assert tui_gold.solve("#####\n#S# #\n# # #\n#  G#\n#####\n").shortest_path == 4
+    assert read_map("  ####\n  #SG \n  ####\n").kinds[1].tolist() == [2, 1, 5, 0]
+
+
+def test_a_legend_gives_meanings_and_rewards():
+    best = tui_gold.solve(
+        "2 7 3\n0 1 0\n", legend="0=floor,1=wall,2=start,3=gold:5,7=floor:-3", gamma=1
+    )
+    assert best.start_value == -3 + 5
+
+
+def test_movingai_g_and_s_are_ground():
+    text = "type octile\nheight 2\nwidth 4\nmap\n.@TG\nS...\n"
+    assert read_map(text).kinds.tolist() == [[0, 2, 2, 0], [0, 0, 0, 0]]
+    assert tui_gold.solve(text, start=(0, 0), gold="0,3").shortest_path == 5
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("show clif", "Did you mean cliff?"),
+        ("show .", "is a directory"),
+        ("show huge.txt", "larger than 32 MB"),
+        ("show 2x2 --start 2,0", "off the map"),
+        ("show dyna-maze --gold 1,2", "inside a wall"),
+        ("show 2x2 --start here", "ROW,COL"),
+        ("show 2x2 --legend X=lava", "KIND is one of"),
+        ("show 2x2 --wind 1", "wind has 1 number, but the map has 2 columns"),
+        ("generate 1x1", "at least two cells"),
+        ("generate 3000x2", "limit is 2048"),
+    ],
+)
+def test_commands_refuse_bad_maps(cli, words, message):
+    with open("huge.txt", "wb") as file:
+        file.truncate(33 * 2**20)
+    assert message in cli(words, status=2)
+
+
+def test_a_file_wins_over_a_bundled_map_but_a_folder_does_not():
+    Path("cliff").mkdir()
+    Path("2x2").write_text("SFG")
+    assert (load_map("cliff").columns, load_map("2x2").columns) == (12, 3)
+    assert load_map("maps/7x17.txt").kinds.shape == (7, 17)
+
+
+def test_bundled_routes_have_their_promised_lengths():
+    lengths = {"7x17": 6, "2x2": 2, "4x4": 2, "6x6": 3, "8x8": 3, "10x10": 6, "cliff": 13}
+    lengths |= {"gold-hunt": 15, "windy": 15, "dyna-maze": 14, "shortcut-maze": 16}
+    assert {name: len(tui_gold.solve(name).route) - 1 for name in lengths} == lengths
+    assert all(
+        load_map(name).about and not tui_gold.solve(name).warnings for name in bundled_names()
+    )
+
+
+MAP_LIKE = st.lists(
+    st.sampled_from([*"SFHG#C. ,;\t\n\n\n[]'\"+-10:=xé|", "gamma", "##", "\r"])
+).map("".join)
+
+
+@settings(max_examples=1000)
+@given(st.binary() | st.text().map(str.encode) | MAP_LIKE.map(str.encode))
+def test_any_bytes_give_a_map_or_a_clear_error(data):
+    try:
+        grid = read_map(data)
+    except InputError as error:
+        assert str(error).endswith((".", "?"))
+    else:
+        assert grid.kinds.ndim == 2 and grid.size > 0
+
+
+@st.composite
+def grids(draw):
+    shape = draw(st.integers(1, 4)), draw(st.integers(1, 4))
+
+    def cells(values):
+        return np.reshape([draw(values) for _ in range(shape[0] * shape[1])], shape)
+
+    payouts = cells(st.just(np.nan) | st.floats(-1e9, 1e9)) if draw(st.booleans()) else None
+    optional = {
+        "gamma": st.floats(0, 1),
+        "edge": st.just("fall"),
+        "wind": st.just("0 -1 2"),
+        "steps": st.integers(0, 10**15),
+    }
+    header = parse(draw(st.fixed_dictionaries({}, optional=optional)))
+    title, about = (tidy(draw(st.text(max_size=12))) for _ in range(2))
+    return Grid(cells(st.sampled_from(Kind)).astype(np.uint8), payouts, title, about, header)
+
+
+@settings(max_examples=400)
+@given(grids())
+def test_writing_then_reading_loses_nothing(grid):
+    again = read_map(write_map(grid).encode())
+    assert again.same_cells(grid)
+    assert (again.title, again.about, again.header) == (grid.title, grid.about, grid.header)
+
+
+@given(st.integers(1, 14), st.integers(2, 14), st.integers(0, 99), st.booleans(), st.floats(0, 1))
+def test_generated_maps_can_be_solved(rows, columns, seed, maze, hazards):
+    grid = generate(rows, columns, seed, maze=maze, hazards=hazards)
+    assert grid.kinds.shape == (rows, columns)
+    assert tui_gold.solve(write_map(grid)).shortest_path is not None
+
+
+def test_hazard_density_is_as_asked():
+    assert np.mean(generate(200, 200, 1, hazards=0.3).kinds == Kind.HAZARD) == pytest.approx(
+        0.3, abs=0.01
+    )

@@ -1,0 +1,46 @@
+"""The painter's bytes, read back by an independent terminal emulator."""
+
+import pyte
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+
+from tui_gold.render.glyphs import to_ascii
+from tui_gold.render.look import Look
+from tui_gold.tui.terminal.painter import Painter
+
+CELL = st.tuples(
+    st.sampled_from(["ab", "  ", "x ", "🤖", "→·"]),
+    st.sampled_from(["default", "red", "blue"]),
+    st.sampled_from(["default", "green"]),
+    st.booleans(),
+)
+FRAME = st.lists(st.lists(CELL, min_size=4, max_size=4), min_size=2, max_size=2)
+
+
+@given(st.lists(FRAME, min_size=1, max_size=5))
+def test_the_terminal_ends_up_showing_each_frame(frames):
+    painter, screen = Painter(), pyte.Screen(9, 2)
+    painter.resize(9, 2)
+    for frame in frames:
+        for y, row in enumerate(frame):
+            line = [
+                Segment(text, Style(color=ink, bgcolor=paper, bold=bold))
+                for text, ink, paper, bold in row
+            ]
+            painter.put(0, y, line, Look())
+        pyte.Stream(screen).feed(painter.difference())
+        assert painter.difference() == ""
+        for y, row in enumerate(frame):
+            for place, (text, ink, paper, bold) in enumerate(row):
+                shown = screen.buffer[y][2 * place]
+                assert (shown.data, shown.bg) == (text[0], paper)
+                assert text[0] == " " or (shown.fg, shown.bold) == (ink, bold)
+
+
+@given(st.text(st.characters(categories=["L", "N", "S", "P"]), max_size=1))
+def test_ascii_stand_ins_keep_their_width(text):
+    text = set_cell_size(text, 2)
+    assert to_ascii(text).isascii() and len(to_ascii(text)) == cell_len(text)

@@ -1,0 +1,220 @@
+"""Saved runs and tables, and the commands that make and read them."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import tui_gold
+from tui_gold import InputError
+from tui_gold.runs import storage
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.npz"
+
+
+def strict(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_a_run_of_format_1_opens_whole_and_continues():
+    """Made by: train cliff --algo dyna-q-plus --seed 7 --until settled --settled-change 0
+    --steps 1000 --snapshot-every 5 --save format-1.npz"""
+    settings = {"algo": "dyna-q-plus", "seed": 7}
+    old, fresh = (
+        tui_gold.load(FORMAT_1),
+        tui_gold.train("cliff", steps=1000, snapshot_every=5, **settings),
+    )
+    assert (old.steps, old.settings.alpha, old.problem.grid.title) == (1000, 0.5, "Cliff walk")
+    assert np.array_equal(old.returns, fresh.returns)
+    assert np.array_equal(old.snapshots[5], fresh.snapshots[5])
+    assert np.array_equal(
+        tui_gold.train(old, steps=500).q, tui_gold.train("cliff", steps=1500, **settings).q
+    )
+
+
+def test_continuing_layers_flags_over_the_run_and_drops_a_met_stop(cli):
+    cli("train cliff --seed 1 --epsilon 0.3 --episodes 5 --save run.npz")
+    more = strict(cli("train run.npz --alpha 0.2 --json"))
+    assert more["stopped_by"] == "optimal" and more["seed"] == 1
+    assert [more["settings"][name] for name in ("alpha", "epsilon", "gamma")] == [0.2, 0.3, 1]
+
+
+def test_a_settled_run_continues_exactly_from_mid_episode():
+    whole = tui_gold.train("gold-hunt", seed=4)
+    tui_gold.train("gold-hunt", seed=4, until="settled", steps=whole.steps - 1).save("run.npz")
+    assert tui_gold.train("run.npz", until="settled").steps == whole.steps
+
+
+def test_a_table_is_saved_and_loaded(cli):
+    cli("train 7x17 --seed 1 --save q.npy")
+    q = np.load("q.npy")
+    assert (q.shape, q.dtype) == ((119, 4), np.float64)
+    assert strict(cli("train 7x17 --load q.npy --steps 0 --json"))["optimal"]
+    assert "has shape (119, 4)" in cli("train 2x2 --load q.npy", status=2)
+
+
+@pytest.mark.parametrize(
+    "content", [np.full((4, 4), np.nan), np.full((4, 4), "a"), np.full((4, 4), None)]
+)
+def test_a_table_of_anything_but_numbers_is_refused(cli, content):
+    np.save("q.npy", content)
+    assert "numbers" in cli("train 2x2 --load q.npy", status=2)
+
+
+def rewritten(change):
+    arrays = dict(np.load(FORMAT_1))
+    about = json.loads(arrays["about"].tobytes())
+    change(arrays, about)
+    np.savez("bad.npz", **arrays | {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)})
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda arrays, about: about.update(format=2), "newer tui-gold"),
+        (lambda arrays, about: about["settings"].update(gamma=7), "gamma must be"),
+        (lambda arrays, about: arrays.update(q=np.zeros((3, 4))), "wrong shape"),
+        (lambda arrays, about: arrays.update(q=np.array([None])), "damaged"),
+        (lambda arrays, about: arrays.pop("bins"), "damaged"),
+        (lambda arrays, about: arrays["kinds"].fill(9), "impossible"),
+        (lambda arrays, about: arrays["progress"]["state"].fill(999), "damaged"),
+        (lambda arrays, about: arrays["progress"]["action"].fill(9), "impossible"),
+        (lambda arrays, about: arrays["memory.model.next_state"].fill(999), "impossible"),
+        (lambda arrays, about: arrays["changed"].fill(10**6), "impossible"),
+    ],
+)
+def test_a_damaged_run_is_refused(cli, change, message):
+    rewritten(change)
+    assert message in cli("train bad.npz", status=2)
+
+
+def test_truncated_foreign_and_oversized_files(cli, monkeypatch):
+    Path("cut.npz").write_bytes(FORMAT_1.read_bytes()[:3000])
+    np.savez("other.npz", x=np.zeros(3))
+    assert "cut short" in cli("show cut.npz", status=2)
+    assert "not a tui-gold run" in cli("evaluate other.npz", status=2)
+    assert "Cannot read" in cli("evaluate missing.npz", status=2)
+    monkeypatch.setattr(storage, "LARGEST_RUN", 1000)
+    assert "unpacks to more" in cli("show", FORMAT_1, status=2)
+
+
+@pytest.mark.parametrize(
+    "flag", ["--save nowhere/run.npz", "--save run.txt", "--csv .", "--gif a.png", "--csv map.txt"]
+)
+def test_a_bad_destination_is_refused_before_training(cli, flag):
+    Path("map.txt").write_text("SG")
+    assert "Cannot write" in cli(f"train map.txt --steps 1e15 {flag}", status=2)
+
+
+def test_a_failed_write_leaves_the_old_file(monkeypatch):
+    def fail(file, **arrays):
+        Path(file).write_text("half")
+        raise OSError(28, "No space left on device")
+
+    Path("run.npz").write_text("precious")
+    monkeypatch.setattr(np, "savez_compressed", fail)
+    with pytest.raises(InputError, match="No space"):
+        tui_gold.train("2x2").save("run.npz")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("run.npz", "precious")]
+
+
+def test_the_csv_has_every_episode(cli):
+    result = strict(cli("train 2x2 --episodes 9000 --seed 1 --csv log.csv --json"))
+    rows = list(csv.DictReader(Path("log.csv").read_text().splitlines()))
+    assert [int(row["episode"]) for row in rows] == list(range(1, 9001))
+    assert sum(int(row["steps"]) for row in rows) == result["steps"]
+    for row in rows:
+        assert (
+            float(row["return"])
+            == -2 * (int(row["steps"]) - 1) + {"gold": 10, "hazard": -20}[row["outcome"]]
+        )
+
+
+def test_snapshots_are_shown_and_exported(cli):
+    cli("train 2x2 --seed 1 --episodes 1200 --snapshot-every 500 --save run.npz")
+    assert all(f"after episode {n}" in cli("show run.npz") for n in ("500", "1,000", "1,200"))
+    rows = [
+        row
+        for row in csv.DictReader(io.StringIO(cli("show run.npz --csv -")))
+        if row["episode"] == "500"
+    ]
+    assert [float(row["right"]) for row in rows] == tui_gold.train("2x2", seed=1, episodes=500).q[
+        :, 2
+    ].tolist()
+
+
+def test_sampled_figures_agree_with_exact_ones():
+    found = tui_gold.evaluate(
+        tui_gold.train("cliff", slip=0.1, episodes=300, seed=1, start=["3,0", "0,0"], max_steps=25),
+        200_000,
+    )
+    for test in (found.greedy, found.exploring):
+        for name in ("success_rate", "mean_steps", "mean_return"):
+            assert getattr(test, name) == pytest.approx(getattr(test.exact, name), rel=0.02)
+
+
+def test_a_looping_table_is_evaluated_and_reported(cli):
+    np.save("q.npy", np.tile([1.0, 0, 0, 0], (4, 1)))
+    cli("train 2x2 --gamma 1 --load q.npy --steps 0 --save run.npz")
+    result = strict(cli("evaluate run.npz --json"))
+    assert result["outcome"] == "loop"
+    assert [
+        result["greedy"][k] for k in ("success_rate", "mean_steps", "mean_return", "value")
+    ] == [0, None, -200, None]
+    assert "unbounded" in cli("evaluate run.npz")
+
+
+def test_pictures_are_written_without_changing_the_run(cli):
+    Path("m.txt").write_text("title: $x^$ [bold]\nSFH\nFFG\n")
+    cli("train m.txt --seed 1 --episodes 30 --save run.npz --gif out.gif")
+    assert np.array_equal(
+        tui_gold.load("run.npz").q, tui_gold.train("m.txt", seed=1, episodes=30).q
+    )
+    with Image.open("out.gif") as gif:
+        assert gif.n_frames == 31
+    for name, start in (("a.png", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")):
+        cli("show run.npz --figure", name)
+        assert Path(name).read_bytes().startswith(start)
+
+
+def test_users_text_stays_text(cli):
+    Path("m.txt").write_text("title: [red]hot[/] \x1b[2J :bomb:\nSG\n")
+    shown = cli("show m.txt")
+    assert "[red]hot[/]" in shown and ":bomb:" in shown and "\x1b" not in shown
+
+
+def test_ascii_output_is_ascii(cli):
+    assert cli("train windy --seed 1 --glyphs ascii").isascii()
+
+
+def test_the_same_seed_in_two_processes_gives_the_same_bytes():
+    outputs = []
+    for name in "ab":
+        command = [sys.executable, "-m", "tui_gold"]
+        subprocess.run(
+            [
+                *command,
+                "train",
+                "frozen-lake",
+                "--seed",
+                "3",
+                "--steps",
+                "500",
+                "--save",
+                f"{name}.npz",
+            ],
+            check=True,
+        )
+        outputs.append(
+            subprocess.check_output([*command, "generate", "9x9", "--maze", "--seed", "3"])
+        )
+    assert outputs[0] == outputs[1]
+    assert Path("a.npz").read_bytes() == Path("b.npz").read_bytes()
+    assert zipfile.is_zipfile("a.npz")

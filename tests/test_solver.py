@@ -1,0 +1,196 @@
+"""Exact answers, against textbooks, Gymnasium and a plain solver."""
+
+import json
+import math
+from collections import defaultdict
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tui_gold
+from tests.plain import Plain, worlds
+from tui_gold.planning import solver
+from tui_gold.planning.evaluation import performance, policy_values
+from tui_gold.planning.policy import greedy
+from tui_gold.world.dice import ACTIONS_IN
+from tui_gold.world.dynamics import direction_chances
+
+
+def test_russell_and_norvig_four_by_three():
+    values = tui_gold.solve("four-by-three").values
+    book = [
+        [0.8516, 0.9078, 0.9578, 0],
+        [0.8016, np.nan, 0.7003, 0],
+        [0.7453, 0.6953, 0.6514, 0.4279],
+    ]
+    np.testing.assert_allclose(values, book, atol=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"), [("frozen-lake", "FrozenLake-v1"), ("frozen-lake-8x8", "FrozenLake8x8-v1")]
+)
+def test_the_lakes_have_gymnasiums_transitions(name, theirs):
+    problem, env = tui_gold.solve(name).problem, gymnasium.make(theirs)
+    world, chances = problem.world, direction_chances(problem.world.slip)
+    assert world.max_steps == env.spec.max_episode_steps
+    for state in np.flatnonzero(problem.grid.standing):
+        for action in range(4):
+            ours, expected = defaultdict(float), defaultdict(float)
+            for chance, landed, reward, done in env.unwrapped.P[state][action]:
+                expected[landed, reward, done] += chance
+            for way in np.flatnonzero(chances[action]):
+                key = (
+                    world.landing[state, way],
+                    world.reward[state, way],
+                    world.ending[state, way] > 0,
+                )
+                ours[key] += chances[action, way]
+            assert ours == pytest.approx(expected)
+
+
+def test_frozen_lake_figures():
+    assert tui_gold.solve("frozen-lake").success_rate == pytest.approx(0.74, abs=0.001)
+    assert tui_gold.solve("frozen-lake", gamma=1).start_value == pytest.approx(14 / 17, abs=1e-9)
+
+
+def test_the_random_policy_of_example_4_1():
+    values = policy_values(
+        tui_gold.solve("two-corners").problem.world, np.full(16, 15, np.uint8), 1.0
+    )
+    assert values[:8] == pytest.approx([0, -14, -20, -22, -14, -18, -20, -20])
+
+
+def test_the_best_policy_on_2x2_while_exploring():
+    best = tui_gold.solve("2x2")
+    exact = performance(best.problem.world, best.solution.policy, 0.1)
+    assert (round(exact.success_rate, 4), round(exact.mean_steps, 3)) == (0.9730, 2.161)
+
+
+@settings(max_examples=150)
+@given(worlds())
+def test_values_match_a_plain_solver_within_the_bound(plain):
+    best = tui_gold.solve(plain.rows, **plain.settings)
+    assert best.error_bound < 1e-8
+    for cell, value in plain.values(300).items():
+        assert abs(best.values[cell] - value) <= best.error_bound + 1e-10
+
+
+@settings(max_examples=150)
+@given(worlds(gammas=[1.0], slips=[0, 0.4], steps=[-1, 0]))
+def test_undiscounted_values_are_attained_and_cannot_be_improved(plain):
+    best = tui_gold.solve(plain.rows, **plain.settings)
+    attained = policy_values(best.problem.world, best.solution.policy, 1.0).reshape(
+        best.values.shape
+    )
+    for cell in plain.cells("SF"):
+        looked_ahead = max(
+            sum(
+                p * (reward + sum(best.values[c] / len(after) for c in after))
+                for p, reward, after, _ in plain.outcomes(cell, action)
+            )
+            for action in range(4)
+        )
+        assert best.values[cell] == pytest.approx(looked_ahead, rel=1e-7, abs=1e-6)
+        if math.isfinite(best.values[cell]):
+            assert best.values[cell] == pytest.approx(attained[cell], rel=1e-7, abs=1e-6)
+    if not plain.slip and plain.step_reward and len(plain.cells("S")) == 1:
+        for cell, value in plain.values(200).items():
+            assert best.values[cell] == (-math.inf if value <= -200 else value)
+
+
+@given(worlds(), st.randoms(), st.sampled_from([0, 0.3]))
+def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice, epsilon):
+    problem = tui_gold.solve(plain.rows, max_steps=7, **plain.settings).problem
+    masks = np.array([dice.randint(1, 15) for _ in range(problem.grid.size)], np.uint8)
+    policy = {}
+    for cell in plain.cells("SF"):
+        tied = ACTIONS_IN[masks[problem.grid.state(cell)]]
+        policy[cell] = [epsilon / 4 + (1 - epsilon) * (a in tied) / len(tied) for a in range(4)]
+    values = policy_values(problem.world, masks, plain.gamma, epsilon)
+    for cell, value in plain.values(250, policy).items():
+        assert values[problem.grid.state(cell)] == pytest.approx(value, abs=1e-7)
+
+    def seven_steps(**rewards):
+        totals = Plain(plain.rows, **plain.settings | rewards | {"gamma": 1}).values(7, policy)
+        return np.mean([totals[start] for start in plain.cells("S")])
+
+    exact = performance(problem.world, masks, epsilon)
+    assert exact.mean_return == pytest.approx(seven_steps())
+    assert exact.success_rate == pytest.approx(
+        seven_steps(step_reward=0, hazard_reward=0, gold_reward=1)
+    )
+
+
+def test_policy_iteration_finishes_what_sweeps_are_too_slow_for(monkeypatch):
+    monkeypatch.setattr(solver, "PATIENCE", 200)
+    # At full slip it cannot steer: a fair walk, reflected at the start, takes n (n + 1) steps.
+    best = tui_gold.solve(["S" + "F" * 99 + "G"], slip=1, gamma=1, step_reward=-1, gold_reward=-1)
+    assert best.start_value == pytest.approx(-100 * 101, rel=1e-9)
+
+
+@pytest.mark.parametrize("rows", [["SF#G"], ["SFG", "###", "F#F"]])
+def test_a_cell_with_no_way_out_is_unbounded(cli, rows):
+    Path("map.txt").write_text("\n".join(rows))
+    values = json.loads(cli("solve map.txt --gamma 1 --json"))["values"]
+    assert values[-1][0] is None
+    assert tui_gold.solve(rows, gamma=1).values[-1, 0] == -math.inf
+
+
+def test_gaining_for_ever_is_unbounded():
+    best = tui_gold.solve("2x2", gamma=1, step_reward=1)
+    assert (best.start_value, best.outcome) == (math.inf, "loop")
+    assert "unbounded" in best.warnings[-1]
+
+
+def test_a_policy_that_faces_a_wall_is_unbounded():
+    world = tui_gold.solve(["SFG"]).problem.world
+    assert policy_values(world, np.array([1, 4, 1], np.uint8), 1.0).tolist() == [-math.inf, 10, 0]
+
+
+def is_optimal(rows, arrows, **settings):
+    q = np.array([[float(a in cell) for a in "<v>^"] for cell in arrows.split()])
+    return tui_gold.train(rows, load=q, steps=0, **settings).optimal
+
+
+def test_optimal_allows_ties_but_holds_for_every_tied_action():
+    square = ["SF", "FG"]
+    assert is_optimal(square, "> v < <")
+    assert is_optimal(square, "v < > <")
+    assert is_optimal(square, ">v v > <")
+    assert not is_optimal(square, ">v v < <")
+    assert not is_optimal(square, ">< v > <")
+
+
+def test_optimal_never_passes_a_policy_that_misses_the_gold():
+    free = {"gamma": 1, "step_reward": 0}
+    assert is_optimal(["SFF", "FFG"], "v > v > ^ <", **free)
+    assert not is_optimal(["SFF", "FFG"], "v > v > ^ <", max_steps=4, **free)
+    assert not is_optimal(["SFF", "FFG"], "v < v > ^ <", **free)
+    assert not is_optimal(["SFG"], "> < <", slip=0.1, **free)
+
+
+def test_optimal_sees_a_detour_that_rounding_hides():
+    rows = ["S" + "F" * 498 + "G", "F" * 500]
+    assert is_optimal(rows, "> " * 500 + "^ " * 500, gamma=0.9)
+    assert not is_optimal(rows, "v " + "> " * 499 + "> " + "^ " * 499, gamma=0.9)
+
+
+@given(worlds(gammas=[0.9], slips=[0], steps=[-2, -0.5]), st.randoms())
+def test_optimal_means_no_loss_of_value(plain, dice):
+    best = tui_gold.solve(plain.rows, **plain.settings)
+    q = best.q.round(9)
+    q[dice.randrange(len(q)), dice.randrange(4)] = 99
+    run = tui_gold.train(plain.rows, load=q, steps=0, **plain.settings)
+    starts = best.problem.world.starts
+    loss = best.start_value - policy_values(best.problem.world, greedy(q), 0.9)[starts].mean()
+    assert loss < 1e-9 or not run.optimal
+    assert tui_gold.train(
+        plain.rows,
+        load=np.eye(4)[np.log2(best.solution.policy).astype(int)],
+        steps=0,
+        **plain.settings,
+    ).optimal

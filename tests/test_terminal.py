@@ -1,0 +1,156 @@
+"""The real program, in a real terminal."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tui_gold
+from tui_gold.tui import autosave
+
+pytest.importorskip("termios", reason="pseudo-terminals need Unix")
+
+import termios
+
+from tests.terminal import QUERY, RIGHT, Terminal
+
+PAUSED = "tui-gold play 7x17 --paused --seed 1"
+
+
+def test_fifty_presses_of_n_are_fifty_steps_of_train(cli):
+    with Terminal(f"{PAUSED} --save q.npy") as term:
+        term.expect("Paused")
+        term.send("n" * 50 + "q")
+        assert term.wait_for_exit() == 0
+    cli("train 7x17 --steps 50 --seed 1 --save expected.npy")
+    assert np.load("q.npy").any()
+    assert Path("q.npy").read_bytes() == Path("expected.npy").read_bytes()
+
+
+def test_a_paused_game_sends_nothing_and_stray_bytes_are_harmless():
+    with Terminal(PAUSED) as term:
+        term.expect("the best is 6")
+        term.wait(0.5)
+        assert term.load(0.5)[0] == 0
+        junk = bytes(random.Random(1).choices(range(128, 256), k=200))
+        term.send(junk + b"\x1b[<0;99999;-5M\x1b[1;1R\x1b[999999999999999u\x1b[")
+        term.wait(0.5)
+        term.send("n")
+        term.expect("Steps 1 ")
+        term.send("\x03")
+        assert term.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP", "hang-up", "vanish"])
+def test_nothing_is_lost_however_it_ends(ending):
+    with Terminal(PAUSED, controlling=ending != "vanish") as term:
+        term.expect("Paused")
+        term.send(f"nnnnnnnm{RIGHT}kk1")
+        term.expect("wall: no move")
+        if ending.startswith("SIG"):
+            term.process.send_signal(getattr(signal, ending))
+        else:
+            term.hang_up()
+        assert term.wait_for_exit() == 0
+        if ending.startswith("SIG"):
+            assert b"\x1b[?1049l" in term.received
+            assert termios.tcgetattr(term.fd)[3] & termios.ECHO
+    kept = tui_gold.load(autosave.latest())
+    assert kept.steps == 7 and "#" in autosave.latest().with_suffix(".txt").read_text()
+
+    with Terminal("tui-gold play --resume --paused --save q.npy") as term:
+        term.expect("Steps 7 ")
+        term.send("nnnq")
+        assert term.wait_for_exit() == 0
+    assert np.array_equal(np.load("q.npy"), tui_gold.train(kept, steps=3).q)
+
+
+def test_frames_wait_for_the_link_and_training_does_not():
+    with Terminal("tui-gold play cliff --until never --save run.npz") as term:
+        term.expect("Episode")
+        term.send("++++")
+        term.expect("Episode [1-9]")
+        # Read nothing and answer nothing for a while, as if the link had stalled.
+        before = len(term.received)
+        subprocess.run(["sleep", "2"], check=True)
+        assert len(term._read(1 << 20)) < 10_000
+        assert QUERY in term.received[:before]
+        term.send("q")
+        assert term.wait_for_exit() == 0
+    assert tui_gold.load("run.npz").steps > 300
+
+
+def test_a_terminal_that_never_answers_is_still_drawn_on():
+    with Terminal(PAUSED, answers=False) as term:
+        term.expect("Paused")
+        term.send("n")
+        term.expect("Steps 1 ")
+        assert term.received.count(QUERY) == 1
+
+
+@pytest.mark.parametrize(
+    ("env", "forbidden"),
+    [
+        ({"LANG": "C", "LC_CTYPE": None}, rb"[\x80-\xff]"),
+        ({"NO_COLOR": "1"}, rb"[\[;](3[0-8]|4[0-8]|9[0-7]|10[0-7])(;[\d;]*)?m"),
+        ({"TERM": "xterm"}, rb"[34]8;[25];"),
+        ({}, rb"[34]8;2;"),
+    ],
+    ids=["ascii", "no colour", "16 colours", "256 colours"],
+)
+def test_only_what_the_terminal_can_show_is_sent(env, forbidden):
+    with Terminal(PAUSED, env=env) as term:
+        term.expect("Paused")
+        for keys, expected in (
+            ("eeev", "Values"),
+            ("zv", "Q-values -"),
+            ("?", "Help"),
+            ("?o", "Options"),
+        ):
+            term.send(keys)
+            term.expect(expected)
+        assert re.search(forbidden, term.received) is None
+
+
+def test_without_a_usable_terminal_it_says_what_to_do():
+    piped = subprocess.run(PAUSED.split(), capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert piped.returncode == 2 and "ssh -t" in piped.stderr and "train" in piped.stderr
+    with Terminal(PAUSED, env={"TERM": "dumb"}) as term:
+        assert term.wait_for_exit() == 2
+
+
+def test_the_bare_command_opens_the_picker_and_an_idle_kiosk_ends():
+    with Terminal("tui-gold") as term:
+        term.expect("choose a map")
+    with Terminal("tui-gold demo --kiosk --idle 1") as term:
+        assert term.wait_for_exit() == 0
+        assert b"no key was pressed" in term.received
+    assert not autosave.directory().exists()
+
+
+def test_ctrl_c_in_train_keeps_the_run_and_the_rest_can_follow():
+    with Terminal("tui-gold train 7x17 --steps 1e14 --save run.npz") as term:
+        term.expect(r"Episode [\d,]+, step")
+        term.send("\x03")
+        assert term.wait_for_exit() == 130
+    run = tui_gold.load("run.npz")
+    assert run.stopped_by == "interrupted" and run.steps + run.stop_left["steps"] == 10**14
+
+
+def test_output_into_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    for words in ("maps", "generate 500x500", "solve 7x17 --json"):
+        done = subprocess.run(
+            [sys.executable, "-m", "tui_gold", *words.split()],
+            stdout=writer,
+            stderr=subprocess.PIPE,
+        )
+        assert done.stderr == b""
+    os.close(writer)
