@@ -25,7 +25,7 @@ def python(code, **env):
 
 
 def test_the_import_is_light_and_registers_in_either_order():
-    heavy = "{'numpy', 'numba', 'pydantic', 'rich', 'gymnasium'}"
+    heavy = "{'numpy', 'numba', 'textual', 'rich', 'gymnasium'}"
     make = "print(gymnasium.make('tui_gold:TuiGold-v0').reset()[0])"
     assert (
         python(

@@ -1,10 +1,10 @@
 """Every setting, once. Flags, map headers, the options form and saved runs all derive from here."""
 
+import operator
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args, get_origin
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 from tui_gold.errors import InputError, did_you_mean
 from tui_gold.words import exact, quoted
@@ -18,122 +18,135 @@ ALGORITHMS = (
     "value-iteration", "policy-iteration",
 )  # fmt: skip
 STOP_GROUP = ("until", "episodes", "steps")
-LONGEST_N_STEP = 1000
 LARGEST_REWARD = 1e9
 
 
-def _number(value: Any) -> Any:
-    """Numbers as people type them: 2/3, 10%, 0,5. A comma before three digits is ambiguous."""
-    if not isinstance(value, str):
-        return value
-    text = re.sub(r"^([-+]?0),|,(?!\d{3}$)", r"\1.", value.strip().replace("−", "-"))
-    if text.endswith("%"):
-        return float(text[:-1]) / 100
-    above, slash, below = text.partition("/")
-    return float(above) / float(below) if slash and float(below) else text
+class Accepts(NamedTuple):
+    # Turns what a user gave into the value, or raises ValueError.
+    read: Callable[[Any], Any]
+    in_words: str
+    words: tuple[str, ...] = ()
 
 
-def _whole(value: Any) -> Any:
-    """Whole numbers as people type them: 1e6, 10,000."""
-    if isinstance(value, str) and re.fullmatch(r"\d{1,3}(,\d{3})+", value):
-        return value.replace(",", "")
-    return float(value) if isinstance(value, str) and "e" in value.lower() else value
-
-
-def _word(value: Any) -> Any:
-    return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
-
-
-def _algorithm(value: Any) -> str:
-    if str(value).endswith(".py"):
-        return str(value)
-    if _word(value) not in ALGORITHMS:
+def _within(value: Any, low: float, high: float) -> Any:
+    if not low <= value <= high:
         raise ValueError
-    return str(_word(value))
-
-
-def _winds(value: Any) -> Any:
-    if isinstance(value, str):
-        return () if _word(value) == "none" else re.findall(r"[^\s,;\[\]]+", value)
     return value
 
 
-Number = Annotated[float, BeforeValidator(_number)]
-Whole = Annotated[int, BeforeValidator(_whole)]
-Word = BeforeValidator(_word)
-Gust = Annotated[int, Field(ge=-20, le=20)]
+def number(low: float, high: float) -> Accepts:
+    def read(value: Any) -> float:
+        """As people type them: 2/3, 10%, 0,5. A comma before three digits is ambiguous."""
+        if isinstance(value, str):
+            text = re.sub(r"^([-+]?0),|,(?!\d{3}$)", r"\1.", value.strip().replace("−", "-"))
+            above, slash, below = re.sub(r"%$", "/100", text).partition("/")
+            value = float(above) / float(below) if slash else above
+        return _within(float(value), low, high)
+
+    return Accepts(read, f"a number from {low:,.10g} to {high:,.10g}")
 
 
-def _setting(default: Any, group: str, meaning: str, low: Any = None, high: Any = None) -> Any:
-    return Field(default, title=group, description=meaning, ge=low, le=high)
+def whole_number(low: int, high: int) -> Accepts:
+    def read(value: Any) -> int:
+        """As people type them: 1e6, 10,000."""
+        if isinstance(value, str):
+            text = value.strip()
+            text = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
+            value = int(text) if text.isdecimal() else float(text)
+        is_whole_float = isinstance(value, float) and value.is_integer()
+        return _within(int(value) if is_whole_float else operator.index(value), low, high)
+
+    return Accepts(read, f"a whole number from {low:,} to {high:,}")
 
 
-def _reward(default: float, meaning: str) -> Any:
-    return _setting(default, "World", meaning, -LARGEST_REWARD, LARGEST_REWARD)
+def one_of(*words: str, or_rule_file: bool = False) -> Accepts:
+    def read(value: Any) -> str:
+        if or_rule_file and str(value).endswith(".py"):
+            return str(value)
+        return words[words.index(str(value).strip().lower().replace("_", "-"))]
+
+    return Accepts(read, f"one of {', '.join(words)}", words)
 
 
-class Settings(BaseModel):
-    """A full set of settings. Where a default is None, `Problem` works it out."""
+def _read_wind(value: Any) -> tuple[int, ...]:
+    if isinstance(value, str):
+        value = [] if value.strip().lower() == "none" else re.findall(r"[^\s,;\[\]]+", value)
+    return tuple(map(whole_number(-20, 20).read, value))
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
-    algo: Annotated[str, BeforeValidator(_algorithm)] = _setting(
-        "q-learning", "Learning", "The method: see `tui-gold algorithms`"
+FRACTION = number(0, 1)
+REWARD = number(-LARGEST_REWARD, LARGEST_REWARD)
+CAP = whole_number(0, 10**15)
+WIND = Accepts(_read_wind, "a whole number from -20 to 20 for each column")
+
+
+class Setting(NamedTuple):
+    default: Any
+    accepts: Accepts
+    meaning: str
+    group: str
+
+
+def _in_group(group: str) -> Callable[[Any, Accepts, str], Any]:
+    return lambda default, accepts, meaning: field(
+        default=default, metadata={"setting": Setting(default, accepts, meaning, group)}
     )
-    alpha: Number = _setting(0.1, "Learning", "Learning rate", 0, 1)
-    gamma: Number = _setting(0.9, "Learning", "Discount on later rewards", 0, 1)
-    epsilon: Number = _setting(0.1, "Learning", "Chance of a random action", 0, 1)
-    seed: Whole = _setting(None, "Learning", "The same seed repeats a run", 0, 2**63 - 1)
 
-    step_reward: Number = _reward(-2.0, "What a plain move pays")
-    hazard_reward: Number = _reward(-20.0, "What a hazard, cliff or fall pays")
-    gold_reward: Number = _reward(10.0, "What gold pays")
-    slip: Number = _setting(0.0, "World", "Chance of going sideways: 0.2, 2/3", 0, 1)
-    edge: Annotated[Literal["block", "fall"], Word] = _setting(
-        "block", "World", "What the edge of the grid does"
+
+_learning, _world, _stopping, _exploring, _methods = map(
+    _in_group, ("Learning", "World", "Stopping", "Exploration", "Methods")
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A full set of values that `parse` has checked. `Problem` works out the defaults of None."""
+
+    algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_rule_file=True), "The method")
+    alpha: float = _learning(0.1, FRACTION, "Learning rate")
+    gamma: float = _learning(0.9, FRACTION, "Discount on later rewards")
+    epsilon: float = _learning(0.1, FRACTION, "Chance of a random action")
+    seed: int = _learning(None, whole_number(0, 2**63 - 1), "The same seed repeats a run")
+
+    step_reward: float = _world(-2.0, REWARD, "What a plain move pays")
+    hazard_reward: float = _world(-20.0, REWARD, "What a hazard, cliff or fall pays")
+    gold_reward: float = _world(10.0, REWARD, "What gold pays")
+    slip: float = _world(0.0, FRACTION, "Chance of going sideways: 0.2, 2/3")
+    edge: str = _world("block", one_of("block", "fall"), "What the edge of the grid does")
+    wind: tuple[int, ...] = _world((), WIND, "Cells pushed up, by column: 0 1 2 0")
+    hazard: str = _world("bomb", one_of("bomb", "pond", "hole"), "What H is called and drawn as")
+    max_steps: int = _world(None, whole_number(1, 10**9), "An episode's time limit")
+
+    until: str = _stopping(None, one_of("optimal", "stable", "settled", "never"), "The stop rule")
+    episodes: int | None = _stopping(None, CAP, "Train at most this many episodes")
+    steps: int | None = _stopping(None, CAP, "Train at most this many steps")
+    stable_episodes: int = _stopping(5, whole_number(1, 10**9), "stable: equal wins in a row")
+    settled_change: float = _stopping(0.2, number(0, 1e9), "settled: most change per episode")
+
+    exploration: str = _exploring(
+        "epsilon-greedy", one_of("epsilon-greedy", "softmax"), "How actions are chosen"
     )
-    wind: Annotated[tuple[Gust, ...], BeforeValidator(_winds)] = _setting(
-        (), "World", "Cells pushed up, by column: 0 1 2 0"
-    )
-    hazard: Annotated[Literal["bomb", "pond", "hole"], Word] = _setting(
-        "bomb", "World", "What H is called and drawn as"
-    )
-    max_steps: Whole = _setting(None, "World", "An episode's time limit", 1, 10**9)
+    temperature: float = _exploring(1.0, number(1e-6, 1e6), "softmax: higher explores more")
+    initial_q: float = _exploring(0.0, REWARD, "First Q-values; high is optimistic")
+    epsilon_decay: float = _exploring(1.0, FRACTION, "Factor on epsilon per episode")
+    epsilon_min: float = _exploring(0.0, FRACTION, "Where epsilon stops decaying")
+    alpha_decay: float = _exploring(1.0, FRACTION, "Factor on alpha per episode")
+    alpha_min: float = _exploring(0.0, FRACTION, "Where alpha stops decaying")
 
-    until: Annotated[Literal["optimal", "stable", "settled", "never"], Word] = _setting(
-        None, "Stopping", "The stop rule"
-    )
-    episodes: Whole = _setting(None, "Stopping", "Train at most this many episodes", 0, 10**15)
-    steps: Whole = _setting(None, "Stopping", "Train at most this many steps", 0, 10**15)
-    stable_episodes: Whole = _setting(5, "Stopping", "stable: equal wins in a row", 1, 10**9)
-    settled_change: Number = _setting(0.2, "Stopping", "settled: most change per episode", 0, 1e9)
-
-    exploration: Annotated[Literal["epsilon-greedy", "softmax"], Word] = _setting(
-        "epsilon-greedy", "Exploration", "How actions are chosen"
-    )
-    temperature: Number = _setting(1.0, "Exploration", "softmax: higher explores more", 1e-6, 1e6)
-    initial_q: Number = _setting(
-        0.0, "Exploration", "Q-values at first; high is optimistic", -1e9, 1e9
-    )
-    epsilon_decay: Number = _setting(1.0, "Exploration", "Factor on epsilon per episode", 0, 1)
-    epsilon_min: Number = _setting(0.0, "Exploration", "Where epsilon stops decaying", 0, 1)
-    alpha_decay: Number = _setting(1.0, "Exploration", "Factor on alpha per episode", 0, 1)
-    alpha_min: Number = _setting(0.0, "Exploration", "Where alpha stops decaying", 0, 1)
-
-    n_step: Whole = _setting(4, "Methods", "n-step-sarsa: rewards summed", 1, LONGEST_N_STEP)
-    lambda_: Number = _setting(0.8, "Methods", "Traces: how slowly they fade", 0, 1)
-    planning_steps: Whole = _setting(10, "Methods", "Replayed moves per real step", 0, 10_000)
-    kappa: Number = _setting(0.001, "Methods", "dyna-q-plus: bonus for stale moves", 0, 1e3)
+    n_step: int = _methods(4, whole_number(1, 1000), "n-step-sarsa: rewards summed")
+    lambda_: float = _methods(0.8, FRACTION, "Traces: how slowly they fade")
+    planning_steps: int = _methods(10, whole_number(0, 10_000), "Replayed moves per real step")
+    kappa: float = _methods(0.001, number(0, 1e3), "dyna-q-plus: bonus for stale moves")
 
 
-FIELDS = Settings.model_fields
+FIELDS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Settings)}
 
 
-def public_name(field: str) -> str:
-    return field.strip("_").replace("_", "-")
+def public_name(name: str) -> str:
+    return name.strip("_").replace("_", "-")
 
 
-_FIELD_BY_NAME = {public_name(field): field for field in FIELDS}
+_FIELD_BY_NAME = {public_name(name): name for name in FIELDS}
 
 
 def find_field(name: str) -> str | None:
@@ -141,44 +154,23 @@ def find_field(name: str) -> str | None:
     return _FIELD_BY_NAME.get(public_name(name.strip().lower().replace(" ", "-")))
 
 
-def options_of(field: str) -> tuple[str, ...]:
-    """The words that a setting accepts, or nothing if it takes numbers."""
-    annotation = FIELDS[field].annotation
-    if field == "algo":
-        return ALGORITHMS
-    return get_args(annotation) if get_origin(annotation) is Literal else ()
-
-
-def allowed(field: str) -> str:
-    """What a setting accepts, in words."""
-    if options := options_of(field):
-        return "one of " + ", ".join(options)
-    if field == "wind":
-        return "a whole number from -20 to 20 for each column"
-    low, high = (
-        next(getattr(rule, bound) for rule in FIELDS[field].metadata if hasattr(rule, bound))
-        for bound in ("ge", "le")
-    )
-    kind = "a whole number" if FIELDS[field].annotation is int else "a number"
-    return f"{kind} from {low:,.10g} to {high:,.10g}"
-
-
 def parse(given: Mapping[str, Any], *, may_name_code: bool = False) -> Choices:
     """Check named values, and return them typed, by field. A None means "not named"."""
     choices: Choices = {}
-    for name, value in given.items():
-        field = find_field(name)
-        if field is None:
-            hint = did_you_mean(name, _FIELD_BY_NAME)
-            raise InputError(f"There is no setting called {quoted(name)}.{hint}")
+    for spelling, value in given.items():
+        name = find_field(spelling)
+        if name is None:
+            hint = did_you_mean(spelling, _FIELD_BY_NAME)
+            raise InputError(f"There is no setting called {quoted(spelling)}.{hint}")
         if value is None:
             continue
+        accepts = FIELDS[name].accepts
         try:
-            choices[field] = getattr(Settings(**{field: value}), field)
-        except ValidationError as error:
-            hint = did_you_mean(str(value), options_of(field))
+            choices[name] = accepts.read(value)
+        except (ValueError, TypeError, ArithmeticError) as error:
+            hint = did_you_mean(str(value), accepts.words)
             raise InputError(
-                f"{public_name(field)} must be {allowed(field)}, not {quoted(value)}.{hint}"
+                f"{public_name(name)} must be {accepts.in_words}, not {quoted(value)}.{hint}"
             ) from error
     if not may_name_code and choices.get("algo", "").endswith(".py"):
         raise InputError("algo may name a Python file only on the command line or from Python.")
@@ -189,14 +181,14 @@ def layered(*layers: Choices) -> Choices:
     """Later layers win. Naming any of until, episodes and steps discards the earlier three."""
     merged: Choices = {}
     for layer in layers:
-        if any(field in layer for field in STOP_GROUP):
+        if any(name in layer for name in STOP_GROUP):
             merged = without(merged, *STOP_GROUP)
         merged |= layer
     return merged
 
 
-def without(choices: Choices, *fields: str) -> Choices:
-    return {field: value for field, value in choices.items() if field not in fields}
+def without(choices: Choices, *names: str) -> Choices:
+    return {name: value for name, value in choices.items() if name not in names}
 
 
 def as_text(value: Any) -> str:

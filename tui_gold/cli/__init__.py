@@ -1,5 +1,7 @@
 """The `tui-gold` command. Each subcommand is a file that is imported only when it is asked for."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -59,7 +61,11 @@ def build_app(wanted: str | None) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Imports make objects by the hundred thousand, and none of them is garbage.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     if not arguments and sys.stdin.isatty() and sys.stdout.isatty():
         arguments = ["play"]
     wanted = next((word for word in arguments if not word.startswith("-")), None)

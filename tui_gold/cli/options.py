@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tui_gold.settings import FIELDS, as_text, options_of, parse, public_name
+from tui_gold.settings import FIELDS, as_text, parse, public_name
 
 Command = Callable[..., None]
 
@@ -59,7 +59,7 @@ def with_settings(*groups: str) -> Callable[[Command], Command]:
 
     The flags default to None, so that one left out differs from one given at its default value.
     """
-    fields = [name for name, f in FIELDS.items() if not groups or {f.title, name} & set(groups)]
+    fields = [name for name, f in FIELDS.items() if not groups or {f.group, name} & set(groups)]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -77,13 +77,14 @@ def with_settings(*groups: str) -> Callable[[Command], Command]:
 
 
 def _flag(name: str) -> inspect.Parameter:
-    field, words = FIELDS[name], options_of(name)
-    text = f"{field.description}{': ' + ', '.join(words) if 0 < len(words) < 5 else ''}."
+    field, words = FIELDS[name], FIELDS[name].accepts.words
+    text = f"{field.meaning}{': ' + ', '.join(words) if 0 < len(words) < 5 else ''}."
+    text += " See `tui-gold algorithms`." * (name == "algo")
     option = typer.Option(
         f"--{public_name(name)}",
         metavar="NAME" if words else "LIST" if name == "wind" else "N",
         help=text + f" Default: {as_text(field.default)}." * (field.default is not None),
-        rich_help_panel=field.title,
+        rich_help_panel=field.group,
     )
     annotation = Annotated[str | None, option]
     return inspect.Parameter(

@@ -71,7 +71,13 @@ def command(
         maker = f"{title_of(run.settings.algo)} after {run.episodes:,} episodes"
     else:
         best = solve(problem.world, problem.settings.gamma)
-        q, known, route, tables, maker = best.q, grid.standing, best.route, {0: best.q}, "the best"
+        q, known, route, tables, maker = (
+            best.q,
+            grid.standing,
+            best.route,
+            {0: best.q},
+            "exact values",
+        )
     if figure:
         from tui_gold.render.picture import save_picture
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tui_gold.cli.options import Glyphs, Gold, Json, Legend, Load, Map, Save, Start, with_settings
-from tui_gold.settings import Choices
+from tui_gold.settings import Choices, public_name
 
 
 @with_settings()
@@ -84,7 +84,7 @@ def command(
 
     if json:
         names = "seed episodes steps seconds stopped_by route outcome optimal"
-        settings = run.settings.model_dump()
+        settings = {public_name(name): value for name, value in vars(run.settings).items()}
         print_json(
             {name: getattr(run, name) for name in names.split()}
             | {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}

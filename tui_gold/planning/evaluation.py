@@ -1,14 +1,15 @@
 """How good a given policy is, exactly: no episode is sampled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
 from tui_gold.jit import Array, Kernel
 from tui_gold.planning.policy import moves_under, travel_chances
 from tui_gold.planning.sweeps import WORST, Sweeper
-from tui_gold.world.dynamics import GOES_ON, GOLD, World, direction_chances
+from tui_gold.world.dynamics import GOES_ON, GOLD, HAZARD, World, direction_chances
 from tui_gold.world.search import FAR, distances, possible_moves, reachable
 
 # Told how far along a long job is, from 0 to 1.
@@ -75,10 +76,26 @@ def policy_values(
 
 
 def chance_of_ending(world: World, policy: Array, ending: int, enough: float = 1.0) -> float:
-    """The chance of that ending with no time limit, under the least helpful of tied actions.
+    """With no time limit, under the least helpful of tied actions. Stops early at `enough`."""
+    for chance in _rising_estimates(world, policy, ending):
+        if chance >= enough:
+            break
+    return chance
 
-    The estimate rises to the truth from below, and stops early once it has reached `enough`.
-    """
+
+def likeliest_ending(world: World, policy: Array) -> int:
+    """GOLD, HAZARD, or GOES_ON if most episodes would never end."""
+    estimates = [_rising_estimates(world, policy, ending) for ending in (GOLD, HAZARD)]
+    gold = hazard = 0.0
+    for latest_gold, latest_hazard in zip_longest(*estimates):
+        gold, hazard = latest_gold or gold, latest_hazard or hazard
+        if max(gold, hazard) > 0.5:
+            break
+    return (GOLD, HAZARD, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
+
+
+def _rising_estimates(world: World, policy: Array, ending: int) -> Iterator[float]:
+    """Ever closer to the chance of that ending, from below."""
     usable, finishing = moves_under(world, policy), world.ending == ending
     on_the_way = np.zeros(len(policy), np.bool_)
     on_the_way[reachable(world, usable)] = True
@@ -93,10 +110,10 @@ def chance_of_ending(world: World, policy: Array, ending: int, enough: float = 1
         WORST,
     )
     most_sweeps = max(3000, MOST_WORK // 20 // max(len(states), 1))
-    while sweeper.sweeps < most_sweeps and sweeper.start_value < enough:
-        if sweeper.sweep(32, 1e-9) <= 1e-9:
-            break
-    return sweeper.start_value
+    change = 1.0
+    while sweeper.sweeps < most_sweeps and change > 1e-9:
+        change = sweeper.sweep(32, 1e-9)
+        yield sweeper.start_value
 
 
 def performance(

@@ -1,5 +1,7 @@
 """A policy is one bit mask of actions per state; it takes each of them equally often."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tui_gold.jit import Array
@@ -36,6 +38,7 @@ def first_of_ties(policy: Array) -> Array:
     return np.uint8(1) << FIRST_ACTION[policy]
 
 
+@lru_cache(maxsize=64)
 def travel_chances(slip: float, epsilon: float = 0.0) -> Array:
     """The chance of each direction of travel, for each of the 16 masks."""
     shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)

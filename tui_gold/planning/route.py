@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_gold.jit import Array, Kernel
-from tui_gold.planning.evaluation import chance_of_ending
+from tui_gold.planning.evaluation import likeliest_ending
 from tui_gold.planning.policy import FIRST_ACTION, first_of_ties, travel_chances
-from tui_gold.world.dynamics import GOES_ON, GOLD, HAZARD, OFF_GRID, OUTCOMES, World
+from tui_gold.world.dynamics import GOES_ON, OFF_GRID, OUTCOMES, World
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +33,7 @@ def find_route(world: World, policy: Array) -> Route:
     ending = None
     if world.slip:
         policy = first_of_ties(policy)
-        gold = chance_of_ending(world, policy, GOLD, enough=0.5)
-        hazard = chance_of_ending(world, policy, HAZARD, enough=0.5) if gold < 0.5 else 0.0
-        ending = (GOLD, HAZARD, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
+        ending = likeliest_ending(world, policy)
         if ending == GOES_ON:
             directions = travel_chances(world.slip).argmax(axis=1).astype(np.uint8)[policy]
         else:

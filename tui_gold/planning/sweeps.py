@@ -121,19 +121,32 @@ def _sweep(
 ) -> tuple[int, float]:
     assert successor.shape[1] == 4 and reward.shape[1] == 4  # Lets the compiler use shifts.
     states, done, change = len(successor), 0, math.inf
-    while done < most and change > enough:
-        done, change = done + 1, 0.0
+    first, last = 0, states
+    while done < most:
+        done += 1
+        # Most sweeps cover only the stretch where values are still moving. Only a full one can
+        # show that none is, and now and then one goes backwards, for news that travels that way.
+        phase = (earlier + done) % 16
+        is_full, backwards = (
+            phase == 1 or phase == 2 or change <= enough or done == most,
+            phase == 2,
+        )
+        low = 0 if is_full else max(first - states // 32 - 8, 0)
+        high = states if is_full else min(last + states // 32 + 8, states)
+        first, last, change = states, 0, 0.0
         share_out_starts(values, starts)
-        # Now and then go the other way, for news that travels towards the gold.
-        backwards = (earlier + done) % 8 == 2
-        for place in range(states):
-            state = np.uint32(states - 1 - place if backwards else place)
-            q = action_values(successor, reward, values, state, chances, gamma)  # type: ignore[arg-type]
+        for place in range(low, high):
+            state = (states - 1 - place if backwards else place) & 0x7FFFFFFF  # Plainly positive.
+            q = action_values(successor, reward, values, state, chances, gamma)
             best = -math.inf
             for action in range(4):
                 value = q[action] if allowed[state] >> action & 1 else -math.inf
                 best = value if value > best else best
             moved = abs(best - values[state])
-            change = moved if moved > change else change
             values[state] = best
+            if moved > enough / 2:
+                first, last = state if state < first else first, state if state > last else last
+            change = moved if moved > change else change
+        if is_full and change <= enough:
+            break
     return done, change

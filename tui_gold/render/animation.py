@@ -30,7 +30,9 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         walked[states] = 1
         depth += 0.1 * (walked - depth)
         last = latest_episodes(replay.records, 1)[0]
-        outcome = OUTCOMES[last["outcome"]].replace("hazard", replay.problem.settings.hazard)
+        is_on_hazard = grid.kinds.flat[states[-1]] == Kind.HAZARD
+        hazard = replay.problem.settings.hazard if is_on_hazard else "fell off"
+        outcome = OUTCOMES[last["outcome"]].replace("hazard", hazard)
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
         frames.append(_frame(grid, depth, states, caption, "#ff8c1a"))
     ending = count(route.steps, "step") if route.outcome == "gold" else f"no gold ({route.outcome})"

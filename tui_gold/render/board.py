@@ -115,10 +115,8 @@ def _backgrounds(
     patch: Patch, look: Look, papers: tuple[str, ...], levels: Array, checked: bool
 ) -> Array:
     palette, window = look.palette, patch.window
-    row, column = np.indices(levels.shape, sparse=True)
-    floors = np.array(palette.floors, object)[
-        (row + column + window.top + window.left) % 2 * checked
-    ]
+    squares = np.indices(levels.shape).sum(axis=0) + window.top + window.left
+    floors = np.array(palette.floors, object)[squares % 2 * checked]
     backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
     backgrounds[patch.touched] = palette.touched
     # Where most cells are starts, red would hide the view.

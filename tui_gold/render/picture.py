@@ -34,7 +34,7 @@ def save_picture(
         figure = Figure(size, layout="compressed")
         axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
         shown = np.where(np.isfinite(values), values, np.nan).reshape(grid.kinds.shape)
-        heat = axes.imshow(shown, colormaps["GnBu"].with_extremes(bad=UNVISITED), alpha=0.8)
+        heat = axes.imshow(shown, colormaps["GnBu"].with_extremes(bad=UNVISITED), alpha=0.6)
         figure.colorbar(heat, label="value", shrink=0.8)
         overlay = np.array([to_rgba(COLOURS.get(kind, "none")) for kind in Kind], np.float32)
         axes.imshow(overlay[grid.kinds])

@@ -15,7 +15,7 @@ from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
 from tui_gold.world.grid import Grid
 from tui_gold.world.library import MapSource, Places, load_map, placed
-from tui_gold.world.problem import Problem
+from tui_gold.world.problem import Problem, default_rule
 
 Source = MapSource | Run
 
@@ -44,7 +44,8 @@ def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
     ):
         return resolve(grid, merged)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
-    stop = resolve(grid, merged).settings.model_dump(include=set(STOP_GROUP))
+    stop = {"until": default_rule(merged), "episodes": None, "steps": None}
+    stop |= {name: merged[name] for name in STOP_GROUP if name in merged}
     return saved.with_choices(merged, stop)
 
 

@@ -52,7 +52,7 @@ def save(run: Run, path: Path) -> None:
         "map": {"name": grid.name, "title": grid.title, "about": grid.about},
         "header": _public(grid.header),
         "choices": _public(run.problem.choices),
-        "settings": _public(run.settings.model_dump()),
+        "settings": _public(vars(run.settings)),
         "stop_left": _public(run.stop_left),
         "stopped_by": run.stopped_by,
     }

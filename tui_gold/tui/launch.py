@@ -47,6 +47,7 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
     look = detect("standard" if depth == "windows" else depth, options.glyphs, options.theme)
     app = GoldApp(look, options, begin)
     gc.freeze()
+    gc.set_threshold(50_000)
     try:
         app.run()
     finally:

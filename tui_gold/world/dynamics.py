@@ -1,5 +1,6 @@
 """The rules of the world, compiled to tables. Everything that moves a robot reads these."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -106,6 +107,7 @@ def _travel(grid: Grid, settings: Settings, down: int, across: int) -> tuple[Arr
     return here.ravel(), tried.ravel()
 
 
+@lru_cache(maxsize=64)
 def direction_chances(slip: float, epsilon: float = 0.0) -> Array:
     """The chance of each direction of travel (columns) for each intended action (rows).
 

@@ -36,7 +36,7 @@ class Problem:
         choices = {"seed": secrets.randbelow(1_000_000)} | choices
         defaults: Choices = {
             "max_steps": max(100, 4 * grid.size),
-            "until": "never" if {"episodes", "steps"} & choices.keys() else "optimal",
+            "until": default_rule(choices),
             **own_defaults(choices.get("algo", "q-learning")),
         }
         problem = cls(grid, choices, Settings(**defaults | choices))
@@ -47,11 +47,11 @@ class Problem:
         scaled = scaled_for(problem.farthest_gold, problem.settings)
         if scaled["gamma"] <= problem.settings.gamma:
             return problem
-        return replace(problem, settings=problem.settings.model_copy(update=scaled))
+        return replace(problem, settings=replace(problem.settings, **scaled))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
-        problem = Problem(self.grid, choices, self.settings.model_copy(update=settings))
+        problem = Problem(self.grid, choices, replace(self.settings, **settings))
         vars(problem)["world"] = self.world  # Spares compiling the tables again.
         return problem
 
@@ -91,6 +91,10 @@ class Problem:
                     "With gamma 1, and some moves that gain without ending the episode while "
                     "others do not, returns may have no total. Use a gamma below 1."
                 )
+
+
+def default_rule(choices: Choices) -> str:
+    return "never" if {"episodes", "steps"} & choices.keys() else "optimal"
 
 
 def scaled_for(distance: int, settings: Settings) -> Choices:

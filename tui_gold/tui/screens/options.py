@@ -10,7 +10,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
-from tui_gold.settings import FIELDS, as_text, options_of, parse, public_name
+from tui_gold.settings import FIELDS, as_text, parse, public_name
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
@@ -23,8 +23,7 @@ class Field(Horizontal):
         self.setting, self.applied, self.words = setting, value, words
         self.input = Input(value, placeholder="none")
         self.input.cursor_blink = False
-        meaning = str(FIELDS[setting].description).partition(": see")[0]
-        self._meaning = meaning
+        self._meaning = FIELDS[setting].meaning
         self._hint = Static(self._meaning, classes="hint", markup=False)
 
     def compose(self) -> ComposeResult:
@@ -52,10 +51,12 @@ class OptionsScreen(GoldScreen):
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="panel", can_focus=False) as form:
             form.border_title = "Options, applied to the live run"
-            for group, settings in groupby(FIELDS, key=lambda name: FIELDS[name].title):
-                yield Static(str(group), classes="group")
+            for group, settings in groupby(FIELDS, key=lambda name: FIELDS[name].group):
+                yield Static(group, classes="group")
                 for name in settings:
-                    words = self._session.algorithms if name == "algo" else options_of(name)
+                    words = (
+                        self._session.algorithms if name == "algo" else FIELDS[name].accepts.words
+                    )
                     yield Field(name, as_text(getattr(self._problem.settings, name)), words)
         yield Lines("keys")
 

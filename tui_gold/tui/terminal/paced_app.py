@@ -18,7 +18,7 @@ from textual.screen import Screen
 
 from tui_gold.render.look import Look
 from tui_gold.tui.terminal.link import Link
-from tui_gold.tui.terminal.painter import Painter
+from tui_gold.tui.terminal.painter import RESET, Painter
 
 IS_UNIX = sys.platform != "win32"
 
@@ -35,6 +35,10 @@ class PacedApp(App[None]):
             # Left alone, these would end the process without a chance to keep the run.
             for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self.leave_at_once)
+
+    def on_unmount(self) -> None:
+        if self._driver and not self.is_headless:
+            self._driver.write(RESET)
 
     def leave_at_once(self) -> None:
         """No one is there to be asked anything."""

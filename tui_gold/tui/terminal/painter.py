@@ -14,14 +14,14 @@ from rich.style import Style
 from tui_gold.render.glyphs import to_ascii
 from tui_gold.render.look import Look
 
-# The escape codes for a cell's attributes, ink and paper.
-Pen = tuple[str, str, str]
+# The escape codes for a cell's weight, underline, reversal, ink and paper.
+Pen = tuple[str, ...]
 # A wide character is followed by a cell with no text.
 ScreenCell = tuple[str, Pen]
 
-DEFAULT_PEN = ("", "39", "49")
-BLANK = (" ", ("", "", "49"))
-_ATTRIBUTES = {"bold": "1", "underline": "4", "reverse": "7"}
+RESET = "\x1b[0m"
+DEFAULT_PEN = ("22", "24", "27", "39", "49")
+BLANK = (" ", ("", "24", "27", "", "49"))
 _SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
 
 
@@ -29,6 +29,7 @@ class Painter:
     def __init__(self) -> None:
         self._wanted: list[list[ScreenCell]] = []
         self._shown: list[list[ScreenCell]] | None = None
+        self._pen: Pen = DEFAULT_PEN
 
     def resize(self, width: int, height: int) -> None:
         if len(self._wanted) != height or (height and len(self._wanted[0]) != width):
@@ -51,44 +52,40 @@ class Painter:
 
     def difference(self) -> str:
         """What to send. It then counts as shown."""
-        output, pen = [], DEFAULT_PEN
+        output = []
         if self._shown is None:
-            output.append("\x1b[0m\x1b[2J")
-            self._shown = [[BLANK] * len(row) for row in self._wanted]
+            output.append(RESET + "\x1b[2J")
+            self._shown, self._pen = [[BLANK] * len(row) for row in self._wanted], DEFAULT_PEN
         for y, (wanted, shown) in enumerate(zip(self._wanted, self._shown, strict=True)):
             if wanted == shown:
                 continue
-            cursor = -99
+            cursor = None
             for x in [x for x, cell in enumerate(wanted) if cell != shown[x] and cell[0]]:
-                text, new = wanted[x]
+                text, pen = wanted[x]
                 if x != cursor:
-                    output.append(
-                        f"\x1b[{x - cursor}C" if cursor >= 0 else f"\x1b[{y + 1};{x + 1}H"
-                    )
-                if new != pen:
-                    output.append(_change_pen(pen, new))
-                    pen = (new[0], new[1] or (pen[1] if new[0] == pen[0] else "39"), new[2])
-                output.append(text)
-                # Terminals disagree on wide characters, so never count on where one leaves off.
-                cursor = x + 1 if x + 1 == len(wanted) or wanted[x + 1][0] else -99
+                    output.append(f"\x1b[{y + 1};{x + 1}H" if cursor is None else f"\x1b[{x + 1}G")
+                codes, self._pen = _change_pen(self._pen, pen)
+                output.append(codes + text)
+                # After a wide character this is one short. Terminals disagree on those, so the
+                # next cell is then placed outright.
+                cursor = x + 1
             self._shown[y] = wanted.copy()
-        return "".join(output) + "\x1b[0m" * (pen != DEFAULT_PEN)
+        return "".join(output)
 
 
 @lru_cache(maxsize=4096)
-def _change_pen(old: Pen, new: Pen) -> str:
-    codes = []
-    if new[0] != old[0]:
-        codes, old = ["0", new[0]], DEFAULT_PEN
-    codes += [code for code, was in zip(new[1:], old[1:], strict=True) if code != was]
-    return f"\x1b[{joined}m" if (joined := ";".join(filter(None, codes))) else ""
+def _change_pen(old: Pen, wanted: Pen) -> tuple[str, Pen]:
+    """The escape sequence, and the pen that results. An empty code means "any will do"."""
+    new = tuple(code or was for code, was in zip(wanted, old, strict=True))
+    codes = [code for code, was in zip(new, old, strict=True) if code != was]
+    return f"\x1b[{';'.join(codes)}m" if codes else "", new
 
 
 @lru_cache(maxsize=4096)
 def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) -> list[ScreenCell]:
-    attributes, _, paper = pen = _pen(style, depth) if style else DEFAULT_PEN
-    # A plain space shows no ink, so any will do.
-    space = (" ", pen if attributes not in ("", "1") else ("", "", paper))
+    _, underline, reverse, _, paper = pen = _pen(style, depth) if style else DEFAULT_PEN
+    # A plain space shows neither weight nor ink.
+    space = (" ", ("", "24", "27", "", paper) if (underline, reverse) == ("24", "27") else pen)
     cells: list[ScreenCell] = []
     for character in to_ascii(text) if only_ascii else text:
         width = 1 if " " <= character <= "~" else cell_len(character)
@@ -99,8 +96,13 @@ def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) 
 
 @lru_cache(maxsize=1024)
 def _pen(style: Style, depth: str | None) -> Pen:
-    attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
-    return attributes, _code(style.color, depth, ink=True), _code(style.bgcolor, depth, ink=False)
+    return (
+        "1" if style.bold else "22",
+        "4" if style.underline else "24",
+        "7" if style.reverse else "27",
+        _code(style.color, depth, ink=True),
+        _code(style.bgcolor, depth, ink=False),
+    )
 
 
 def _code(colour: Color | None, depth: str | None, *, ink: bool) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -15,6 +16,7 @@ class Lines(Widget):
     def __init__(self, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self._lines: list[list[Segment]] = []
+        self._base = Style()
         self._titles: tuple[Text | str, Text | str] = ("", "")
 
     def show(
@@ -38,9 +40,12 @@ class Lines(Widget):
         )
         return [Text(" " * indent) + line for line in lines]
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.rich_style  # Too slow to work out for every line.
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        line = self._lines[y] if y < len(self._lines) else []
-        base = self.rich_style
+        line, base = self._lines[y] if y < len(self._lines) else [], self._base
         styled = [Segment(text, base + style) for text, style, _ in line]
         return Strip(styled).adjust_cell_length(self.size.width, base)
 

@@ -68,7 +68,7 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
     def value(action: int) -> Text:
         stands_out = q[action] == max(q) > min(q)
         text = f"{look.glyphs.arrows[action]} {fitted(q[action], 7, 2 if width < 28 else 3)}"
-        return Text(text, f"bold underline {look.palette.good}" if stands_out else "")
+        return Text(text, (look.palette.good if look.depth else "reverse") * stands_out)
 
     def centred(text: Text, room: int) -> Text:
         return Text.assemble(
