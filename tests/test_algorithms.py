@@ -240,6 +240,7 @@ def test_a_students_rule_equals_the_built_in_one(future, same_as):
         ("t.reward", "must return one number"),
         ("return t.next_q", "must return one number"),
         ("return 1 / (t.state - 57)", "ZeroDivisionError"),
+        ("return np.random.random()", "Use t.luck"),
         ("return np.inf", "infinity or NaN"),
         ("return len(open(__file__).name)", "line 7: this cannot be compiled"),
     ],
@@ -248,6 +249,20 @@ def test_a_students_mistake_is_a_short_message_about_their_file(body, message):
     with pytest.raises(InputError, match=rf"^rule\.py.*{message}") as caught:
         tui_gold.train("7x17", algo=rule(body), steps=100_000, seed=1)
     assert len(str(caught.value)) < 300
+
+
+def test_luck_is_uniform_and_repeats_with_the_seed():
+    settings = {"algo": rule("return t.luck"), "alpha": 0.001, "epsilon": 1, "steps": 100_000}
+    first, second = (tui_gold.train(["SG"], seed=1, **settings).q[0] for _ in range(2))
+    assert first.tolist() == second.tolist() == pytest.approx([0.5] * 4, abs=0.03)
+
+
+def test_a_rule_that_cannot_compile_spares_an_earlier_sweep(cli):
+    Path("out").mkdir()
+    Path("out/report.md").write_text("precious")
+    broken = rule("return sum(q for q in t.next_q)")
+    assert "generator" in cli("sweep 2x2 --out out --overwrite --algo", broken, status=2)
+    assert Path("out/report.md").read_text() == "precious"
 
 
 def test_a_saved_run_never_loads_the_rule(cli):

@@ -30,6 +30,25 @@ def test_the_best_policy_walks_into_the_bomb():
     assert tui_gold.solve(rows, gamma=0.99, **advice(warning)).warnings == []
 
 
+def test_a_bomb_that_tempts_only_one_of_the_starts():
+    (warning,) = tui_gold.solve(["GS" + "F" * 20 + "SH"], gamma=0.99).warnings
+    assert "walks into a bomb from (0, 22)" in warning
+
+
+def test_with_slip_a_cheap_hazard_makes_the_best_policy_careless():
+    field = generate(20, 30, 1)
+    (warning,) = tui_gold.solve(field, slip=0.2).warnings
+    assert tui_gold.solve(field, slip=0.2, **advice(warning)).success_rate > 0.9
+
+
+def test_planners_with_gamma_1():
+    tied = tui_gold.train("dyna-maze", gamma=1, algo="value-iteration")
+    assert tui_gold.train("dyna-maze", algo="value-iteration", **advice(tied.warnings[0])).optimal
+    for algo in ("value-iteration", "policy-iteration"):
+        sealed = tui_gold.train(["SFFG", "####", "FF##"], gamma=1, algo=algo)
+        assert (sealed.stopped_by, sealed.optimal) == ("converged", True)
+
+
 def test_the_best_policy_never_ends():
     assert "never ends" in tui_gold.solve("2x2", step_reward=5).warnings[0]
 

@@ -48,10 +48,12 @@ SAME = {
     "size with comma": "3,4\n" + PLAIN,
     "size under a title": "Our second map\n3x4\n" + PLAIN,
     "comment": "# drawn on Monday\n" + PLAIN + "// the end of it\n",
+    "comments on rows": "SFHF  # we start here\n# the middle\nFFFH // mind that\nHFFG\n",
+    "commented list": '[\n  "SFHF",  # top row\n  "FFFH",\n  "HFFG",  # bottom row\n]',
     "title": "Week 3: a small field\n======\n\n" + PLAIN,
     "one-word title": "Maze\n" + PLAIN,
     "Chinese title": "第二个地图\n" + PLAIN,
-    "code fence": "```\n" + PLAIN + "```\n",
+    "code fence": "```csv\n" + PLAIN + "```\n",
     "Python list": repr(ROWS),
     "assignment": f"desc = {ROWS}",
     "JSON": json.dumps(ROWS, indent=2),
@@ -76,6 +78,13 @@ def test_every_usual_form_gives_the_same_map(form):
         ("WXYZ\nSHFF\nFFFG", "'W' at line 1, column 1"),
         ("SHFF\nFFFG\nfxyf", "'x' at line 3, column 2"),
         ("SHFF\nXYZ\nFFFG", "Line 2 has 3 cells"),
+        ("F H F H  <- trap\nS F F F\nF F F G", "Line 1 has 6 cells"),
+        ("S F F F\nF F F G\nwall wall F wall", "'wall' at line 3"),
+        ("Map 1\nSF\nFG\n\nMap 2\nSH\nFG", "line 5"),
+        ("#####\n#S#G#\n     \n#####", "Line 3 is all spaces"),
+        ("edges = fall\nSG", "Did you mean edge"),
+        ("gama,0.5\nS,G", "Did you mean gamma"),
+        ("slip chance: 20%\nSG", "no setting called"),
         ("S,,F\nF,F,G", "line 1, column 2 is empty"),
         ("FFF\nFFG", "Add an S, or pass --start"),
         ("S..\n..F", "Add a G, pass --gold.*--legend"),
@@ -102,7 +111,16 @@ def test_a_doubtful_file_is_refused_with_its_cause(text, message):
 
 @pytest.mark.parametrize(
     "line",
-    ["slip: 0.25", "Slip = 1/4", "slip: 25%", "slip: 0,25", "slip,0.25,,", "slip: .25 # icy"],
+    [
+        "slip: 0.25",
+        "Slip = 1/4",
+        "slip: 25%",
+        "slip: 0,25",
+        "slip,0.25,,",
+        "slip 0.25",
+        "- slip: 0.25",
+        "slip: .25 # icy",
+    ],
 )
 def test_a_setting_may_be_typed_in_several_ways(line):
     assert read_map(f"{line}\nSG").header == {"slip": 0.25}
@@ -118,6 +136,11 @@ def test_a_legend_gives_meanings_and_rewards():
         "2 7 3\n0 1 0\n", legend="0=floor,1=wall,2=start,3=gold:5,7=floor:-3", gamma=1
     )
     assert best.start_value == -3 + 5
+
+
+def test_rows_may_be_lists_of_cells():
+    assert load_map([list(row) for row in ROWS]).kinds.tolist() == KINDS
+    assert load_map(np.asarray(ROWS, dtype="c")).kinds.tolist() == KINDS
 
 
 def test_movingai_g_and_s_are_ground():

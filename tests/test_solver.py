@@ -137,6 +137,7 @@ def test_a_cell_with_no_way_out_is_unbounded(cli, rows):
     Path("map.txt").write_text("\n".join(rows))
     values = json.loads(cli("solve map.txt --gamma 1 --json"))["values"]
     assert values[-1][0] is None
+    assert "-∞" in cli("solve map.txt --gamma 1")
     assert tui_gold.solve(rows, gamma=1).values[-1, 0] == -math.inf
 
 

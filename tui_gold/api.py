@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
-from tui_gold.learning.goal import Goal, learn, reference_for
+from tui_gold.learning.goal import Goal, reference_for
+from tui_gold.learning.headless import learn
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning import solver
 from tui_gold.planning.evaluation import Report
@@ -48,7 +49,7 @@ def finish(
     """Train to the goal. `report` follows the exact solver, whenever that is needed."""
     if snapshot_every is not None and snapshot_every < 1:
         raise InputError("snapshot-every must be at least 1.")
-    reference = reference_for(trainer.problem, trainer.algorithm)
+    reference = reference_for(trainer.problem, trainer.algorithm.on_policy)
     reference.report = report
     goal.judge_by(reference)
     snapshots = dict(earlier.snapshots) if earlier else {}
@@ -100,6 +101,7 @@ def sweep(
     test_episodes: int = 1000,
     jobs: int | None = None,
     out: str | Path | None = None,
+    overwrite: bool = False,
     legend: str | None = None,
     start: Places = None,
     gold: Places = None,
@@ -119,4 +121,5 @@ def sweep(
     named |= {"legend": legend, "start": start, "gold": gold, **settings}
     keywords = "".join(f", {name}={value!r}" for name, value in named.items() if value is not None)
     shown = [str(source) if isinstance(source, Path) else source for source in sources]
-    return run_sweep(plan, jobs, Path(out) if out else None, f"tui_gold.sweep({shown!r}{keywords})")
+    call = f"tui_gold.sweep({shown!r}{keywords})"
+    return run_sweep(plan, jobs, Path(out) if out else None, call, overwrite=overwrite)

@@ -82,6 +82,8 @@ class Kernel(Generic[P, R]):
         import numba
         from numba.extending import register_jitable
 
+        if numba.config.DISABLE_JIT:
+            return self.in_python
         # Without reference counting, passing arrays to helpers costs nothing.
         options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
         while _unregistered:

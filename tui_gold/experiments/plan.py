@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
+from numbers import Integral
 from typing import Any
 
 from tui_gold.errors import InputError
@@ -42,8 +43,8 @@ def plan_sweep(
     seeds: int,
     test_episodes: int,
 ) -> Plan:
-    if not grids or seeds < 1 or test_episodes < 1:
-        raise InputError("A sweep needs at least one map, one seed and one test episode.")
+    if not grids or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
+        raise InputError("A sweep needs a map, and counts of seeds and test episodes from 1 up.")
     listed = {name: _listed(name, values) for name, values in vary.items()}
     runs = len(grids) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
     if runs > MOST_RUNS:
@@ -86,7 +87,7 @@ def parse_varied(vary: Mapping[str, str | Iterable[Any]], choices: Choices) -> d
 
 def _listed(name: str, values: str | Iterable[Any]) -> list[Any]:
     if not isinstance(values, str):
-        return list(islice(values, MOST_RUNS + 1))
+        return list(islice(values, MOST_RUNS + 1)) if isinstance(values, Iterable) else [values]
     if ":" not in values or values.endswith(".py"):
         return [value.strip() for value in values.split(",") if value.strip()]
     try:

@@ -14,8 +14,8 @@ from tui_gold.experiments.results import Row, Summary, SweepResult
 from tui_gold.experiments.statistics import Tally
 from tui_gold.experiments.workers import finished_runs
 from tui_gold.files import check_writable
-from tui_gold.learning.trainer import find_algorithm
-from tui_gold.runs.start import pose
+from tui_gold.runs.start import begin, pose
+from tui_gold.settings import ALGORITHMS
 
 FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")
 FILES = ("runs.csv", "summary.csv", "report.md", *FIGURES)
@@ -36,7 +36,10 @@ def run_sweep(
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")
     for grid, varied in islice(plan.cases(), 50):  # Most mistakes show before anything is written.
-        find_algorithm(pose(grid, plan.choices | varied).settings.algo)
+        pose(grid, plan.choices | varied)
+    for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
+        if algo and algo not in ALGORITHMS:
+            begin(plan.grids[0], plan.choices | {"algo": algo}).compiler()()
     if out:
         _claim(out, overwrite)
 
@@ -70,7 +73,9 @@ def run_sweep(
 
 
 def _claim(out: Path, overwrite: bool) -> None:
-    if not overwrite and any((out / name).exists() for name in FILES):
+    if not overwrite and any(
+        path.is_file() and path.stat().st_size for path in (out / name for name in FILES)
+    ):
         raise InputError(f"{out} already holds a sweep. Choose another --out, or add --overwrite.")
     try:
         out.mkdir(parents=True, exist_ok=True)

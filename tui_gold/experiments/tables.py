@@ -17,11 +17,12 @@ _RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *SCORES)
 @contextmanager
 def runs_csv(path: Path, plan: Plan) -> Iterator[Callable[[Row], None]]:
     """Writes each row as it comes, so that whatever happens, finished runs are kept."""
-    with path.open("x", buffering=1, encoding="utf-8", newline="") as file:
+    with path.open("w", buffering=1, encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["map", *map(_varied_name, plan.varied), *_RUN_COLUMNS])
 
         def write(row: Row) -> None:
+            if not file.tell():  # A sweep that fails at once leaves an empty file, and no result.
+                writer.writerow(["map", *map(_varied_name, plan.varied), *_RUN_COLUMNS])
             values = [row.map, *row.varied.values(), *(getattr(row, name) for name in _RUN_COLUMNS)]
             writer.writerow(map(_cell, values))
 

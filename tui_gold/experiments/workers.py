@@ -10,7 +10,8 @@ from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.results import Row
 from tui_gold.experiments.statistics import binned_curve
 from tui_gold.jit import Array
-from tui_gold.learning.goal import Goal, learn, reference_for
+from tui_gold.learning.goal import Goal, reference_for
+from tui_gold.learning.headless import learn
 from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.trainer import Trainer, find_algorithm
@@ -47,7 +48,7 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
             for number, (grid, varied) in enumerate(plan.cases()):
                 problem = pose(grid, plan.choices | varied)
                 algorithm = find_algorithm(problem.settings.algo)
-                reference = reference_for(problem, algorithm).prepare()
+                reference = reference_for(problem, algorithm.on_policy).prepare()
                 for seed in plan.seeds:
                     if stop.is_set():
                         break

@@ -95,7 +95,8 @@ class Agent:
             done,
             self.gamma,
             self.epsilon,
-            0.0,
+            temperature=0.0,
+            luck=0.0,
         )
         self.q[state, action] = nudged(self.q.item(state, action), target(t), self.alpha)
 

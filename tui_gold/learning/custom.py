@@ -41,8 +41,8 @@ def blame(name: str, error: BaseException) -> InputError:
         places = re.findall(rf'{re.escape(Path(name).name)}(?:", line | \()(\d+)', str(error))
         line = places[0] if places else None
         text = (
-            "this cannot be compiled. A rule may use numbers, loops, math and NumPy, and must "
-            "return a number on every path"
+            "this cannot be compiled. Use numbers, lists, for loops, math and NumPy, but no "
+            "generator expression, file or changing global; and return a number on every path"
         )
     elif isinstance(error, IndexError):
         text += ". next_q has four entries, 0 to 3"
@@ -67,6 +67,13 @@ def _load(name: str, source: bytes) -> Algorithm:
     from numba.extending import register_jitable
 
     own = [f for f in namespace.values() if isfunction(f) and f.__code__.co_filename == name]
+    names = {word for function in own for word in function.__code__.co_names}
+    if "random" in names or any(
+        getattr(namespace.get(n), "__module__", "") == "random" for n in names
+    ):
+        raise InputError(
+            f"{name}: `random` would not repeat with the seed. Use t.luck, from 0 to 1."
+        )
     for function in own:
         register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(
             function
@@ -79,7 +86,7 @@ def _load(name: str, source: bytes) -> Algorithm:
             raise ValueError("target returned infinity or NaN")
         return value
 
-    commits = any("next_action" in function.__code__.co_names for function in own)
+    commits = "next_action" in names
     return Algorithm(
         name=name,
         title=printable(Path(name).stem),
@@ -97,7 +104,7 @@ def _try_out(name: str, rule: Callable[[Transition], Any]) -> None:
     for action, reward, row in product(range(4), (-2.0, 10.0), rows):
         next_q = np.array(row)
         next_q.flags.writeable = False
-        t = Transition(0, action, reward, 1, 3 - action, next_q, not any(row), 0.9, 0.1, 0.0)
+        t = Transition(0, action, reward, 1, 3 - action, next_q, not any(row), 0.9, 0.1, 0.0, 0.5)
         try:
             with np.errstate(all="ignore"):
                 value = rule(t)

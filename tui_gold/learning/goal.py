@@ -1,11 +1,6 @@
 """When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
 
-import time
-from collections.abc import Callable
-
-from tui_gold.jit import SMALL_JOB, Array
 from tui_gold.learning import stopping
-from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.stopping import NO_STOP, Stop
 from tui_gold.learning.trainer import FOREVER, Trainer
 from tui_gold.planning.judge import Notepad
@@ -13,16 +8,14 @@ from tui_gold.planning.reference import Reference
 from tui_gold.settings import Choices
 from tui_gold.world.problem import Problem
 
-MOST_SNAPSHOT_BYTES = 256 * 2**20
-MOST_SNAPSHOTS = 10_000
 
-
-def reference_for(problem: Problem, algorithm: Algorithm | None) -> Reference:
+def reference_for(problem: Problem, on_policy: bool) -> Reference:
     settings = problem.settings
     # A robot whose exploring fades, or goes by softmax, has no one best policy to be held to.
     steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
-    counts_exploring = algorithm is not None and algorithm.on_policy and steady
-    return Reference(problem.world, settings.gamma, settings.epsilon if counts_exploring else 0.0)
+    return Reference(
+        problem.world, settings.gamma, settings.epsilon if on_policy and steady else 0.0
+    )
 
 
 def budget(trainer: Trainer) -> int:
@@ -125,44 +118,3 @@ class Goal:
         if self._reference.is_best_for_explorer(trainer.policy):
             return stopping.BEST_FOR_EXPLORER
         return stopping.CHECK
-
-
-def learn(
-    trainer: Trainer,
-    goal: Goal,
-    *,
-    carry_on: Callable[[], bool] = lambda: True,
-    snapshot_every: int | None = None,
-    snapshots: dict[int, Array] | None = None,
-) -> tuple[str, float]:
-    """Train to the goal, without a screen. Returns what stopped it, and the seconds of learning.
-
-    `carry_on` is asked many times a second; if it says no, the run counts as interrupted.
-    """
-    snapshots = {} if snapshots is None else snapshots
-    most_snapshots = min(MOST_SNAPSHOTS, max(1, MOST_SNAPSHOT_BYTES // trainer.q.nbytes))
-    settings = trainer.problem.settings
-    # A small job is over before Numba could load; any other should not start slowly.
-    is_small = trainer.problem.grid.size <= 200 and (
-        settings.until != "never" or (settings.steps or 30 * (settings.episodes or 0)) < SMALL_JOB
-    )
-    in_python = SMALL_JOB // trainer.step_cost * (is_small and not trainer.loop.is_compiled)
-    chunk = 1 if trainer.algorithm.sweep else 500 // trainer.step_cost + 1 if in_python else 100_000
-    seconds, stopped_by = 0.0, None
-    while stopped_by is None:
-        if trainer.steps - goal.first_step + chunk > in_python and not trainer.loop.is_compiled:
-            trainer.compiler()()
-        episodes, before = FOREVER, trainer.episodes
-        if snapshot_every and len(snapshots) < most_snapshots:
-            episodes = snapshot_every - before % snapshot_every
-        started = time.perf_counter()
-        stopped_by = goal.pursue(chunk, episodes)
-        elapsed = time.perf_counter() - started
-        seconds += elapsed
-        if trainer.episodes == before + episodes:
-            snapshots[trainer.episodes] = trainer.q.copy()
-        elif elapsed < 0.02 and (trainer.loop.is_compiled or trainer.algorithm.sweep):
-            chunk = min(4 * chunk, 10_000_000)
-        if stopped_by is None and not carry_on():
-            stopped_by = "interrupted"
-    return stopped_by, seconds

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from tui_gold.jit import Kernel, inline, whole
 from tui_gold.learning.exploration import by_epsilon, by_softmax
-from tui_gold.learning.records import RECENT_STEPS, Records, log_episode
+from tui_gold.learning.records import RECENT_STEPS, Records, log_episode, log_move
 from tui_gold.learning.rule import NOWHERE, UNDECIDED, Algorithm, Context, Transition, one_step
 from tui_gold.learning.stopping import NEVER, Stop, rule_met
 from tui_gold.learning.table import UPDATES, Table
 from tui_gold.settings import ALGORITHMS
-from tui_gold.world.dice import explores, faces, random_start, roll, slipped
-from tui_gold.world.dynamics import GOES_ON, TIMEOUT, World
+from tui_gold.world.dice import explores, faces, luck, random_start, roll, slipped
+from tui_gold.world.dynamics import TIMEOUT, World
 
 
 class Rates(NamedTuple):
@@ -38,6 +38,13 @@ class Rates(NamedTuple):
 @inline
 def decayed(rate: float, factor: float, least: float) -> float:
     return max(rate * factor, min(rate, least))
+
+
+@inline
+def decay(progress: Any, rates: Rates) -> None:
+    # The floor keeps clear of subnormal numbers, which are very slow.
+    progress["alpha_factor"] = max(progress["alpha_factor"] * rates.alpha_decay, 1e-30)
+    progress["epsilon_factor"] = max(progress["epsilon_factor"] * rates.epsilon_decay, 1e-30)
 
 
 @inline
@@ -94,15 +101,6 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                 if commits:
                     next_action = choose(table, next_state, next_dice, exploring, temperature)
 
-                if table.watched:
-                    table.counts[UPDATES] = 0
-                    move = records.move[0]
-                    move["step"], move["state"], move["action"] = step + 1, state, action
-                    move["direction"], move["landing"] = direction, world.landing[state, direction]
-                    move["reward"], move["outcome"] = reward, GOES_ON
-                    move["alpha"], move["gamma"] = alpha, rates.gamma
-                    was_best = table.best[state] >> action & 1
-                    move["explored"] = not was_best if softmax else explores(dice, exploring)
                 transition = Transition(
                     state,
                     action,
@@ -114,6 +112,7 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                     rates.gamma,
                     epsilon,
                     temperature,
+                    luck(dice),
                 )
                 context = Context(
                     alpha,
@@ -125,6 +124,11 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                     rates.planning_steps,
                     rates.kappa,
                 )
+                if table.watched:
+                    was_best = table.best[state] >> action & 1
+                    explored = not was_best if softmax else explores(dice, exploring)
+                    log_move(records, world, transition, context, direction, explored)
+                    table.counts[UPDATES] = 0
                 learn(table, memory, transition, context)
 
                 records.trail[step & (RECENT_STEPS - 1)] = state
@@ -136,14 +140,9 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
 
             progress["steps"] = step
             if done or step == time_up:
-                records.move[0]["outcome"] = outcome
                 log_episode(records, step - began, score, outcome)
                 met = rule_met(stop, world, table, records, score, outcome)
-                # The floor keeps clear of subnormal numbers, which are very slow.
-                progress["alpha_factor"] = max(progress["alpha_factor"] * rates.alpha_decay, 1e-30)
-                progress["epsilon_factor"] = max(
-                    progress["epsilon_factor"] * rates.epsilon_decay, 1e-30
-                )
+                decay(progress, rates)
                 state, action, score, began = NOWHERE, UNDECIDED, 0.0, step
             progress["state"], progress["action"] = state, action
             progress["score"], progress["age"] = score, step - began

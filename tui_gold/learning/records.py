@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.jit import Array, inline
-from tui_gold.world.dynamics import GOLD
+from tui_gold.learning.rule import Context, Transition
+from tui_gold.world.dynamics import GOES_ON, GOLD, World
 
 PROGRESS = np.dtype(
     [
@@ -82,8 +83,20 @@ class Records(NamedTuple):
 
 
 @inline
+def log_move(
+    records: Records, world: World, t: Transition, context: Context, direction: int, explored: bool
+) -> None:
+    move = records.move[0]
+    move["step"], move["state"], move["action"] = context.clock + 1, t.state, t.action
+    move["direction"], move["landing"] = direction, world.landing[t.state, direction]
+    move["reward"], move["outcome"], move["explored"] = t.reward, GOES_ON, explored
+    move["alpha"], move["gamma"] = context.alpha, t.gamma
+
+
+@inline
 def log_episode(records: Records, steps: int, score: float, outcome: int) -> None:
     progress, bins = records.progress[0], records.bins
+    records.move[0]["outcome"] = outcome
     episode = records.recent[progress["episodes"] & (RECENT_EPISODES - 1)]
     episode["steps"], episode["outcome"], episode["score"] = steps, outcome, score
     if progress["episodes"] >> progress["bin_shift"] == BINS:

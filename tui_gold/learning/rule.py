@@ -31,6 +31,8 @@ class Transition(NamedTuple):
     epsilon: float
     # Above 0 if the robot explores by softmax and not by epsilon.
     temperature: float
+    # From 0 to 1, for a rule that needs chance. Unlike `random`, it repeats with the seed.
+    luck: float
 
 
 class Context(NamedTuple):
@@ -70,7 +72,7 @@ class Algorithm:
     # A one-step rule gives only its `target`. Others give `learn`; planners give `sweep`.
     target: Target | None = None
     learn: Learn | None = None
-    sweep: Callable[[Any, Array], Swept] | None = None
+    sweep: Callable[[Any, Array, Array], Swept] | None = None
     # A NamedTuple of `Slot`s, given the number of cells. `learn` gets it with arrays in them.
     memory: Callable[[int, Settings], Any] = lambda cells, settings: NoMemory()
     # Fills a new memory from the table, where zeros will not do.

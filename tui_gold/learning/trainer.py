@@ -12,11 +12,13 @@ from tui_gold.learning.history import History, latest_episodes
 from tui_gold.learning.loop import Rates, decayed, first_state, training_loop
 from tui_gold.learning.memory import Slot, build, named_parts
 from tui_gold.learning.records import RECENT_EPISODES, Records, log_episode
-from tui_gold.learning.rule import NOWHERE, UNDECIDED, Algorithm
+from tui_gold.learning.rule import NOWHERE, Algorithm
+from tui_gold.learning.state import State, blank_state, changed_state, copy_state
 from tui_gold.learning.stopping import CONVERGED, NEVER, NO_STOP, Stop
-from tui_gold.learning.table import CHANGED, MOST_UPDATES_SHOWN, UPDATE, Table
+from tui_gold.learning.table import CHANGED, Table
 from tui_gold.planning.policy import greedy
 from tui_gold.planning.sweeps import look_ahead
+from tui_gold.planning.undiscounted import finite_states
 from tui_gold.settings import ALGORITHMS
 from tui_gold.world.dice import key_for, roll
 from tui_gold.world.dynamics import GOES_ON, direction_chances
@@ -24,8 +26,6 @@ from tui_gold.world.problem import Problem
 
 FOREVER = 2**62
 
-# Every array that a run needs in order to go on, by name.
-State = dict[str, Array]
 # How to run the loop, given how many steps are asked of it: compiled, or as plain Python.
 Runner = Callable[[Kernel[..., int], int], Callable[..., int]]
 
@@ -33,38 +33,6 @@ Runner = Callable[[Kernel[..., int], int], Callable[..., int]]
 def find_algorithm(name: str) -> Algorithm:
     """This runs the file, if `name` is one. Pass it only names that a user gave directly."""
     return built_in(name) if name in ALGORITHMS else load_rule(name)
-
-
-def blank_state(problem: Problem, q: Array | None = None) -> State:
-    """The state of a run that has not begun, without any algorithm's memory."""
-    cells = problem.grid.size
-    table = np.zeros((cells + 1, 4))
-    table[:-1] = problem.settings.initial_q * problem.grid.standing[:, None] if q is None else q
-    records = Records.empty(cells)
-    progress = records.progress[0]
-    progress["state"], progress["action"] = NOWHERE, UNDECIDED
-    progress["alpha_factor"] = progress["epsilon_factor"] = 1.0
-    if q is not None:
-        records.visited[:] = q.any(axis=1)
-    return {
-        "q": table + 0.0,
-        "updates": np.zeros(MOST_UPDATES_SHOWN, UPDATE),
-        "counts": np.zeros(2, np.int64),
-        **records._asdict(),
-    }
-
-
-def copy_state(state: State, spare: State) -> State:
-    """A copy, made in `spare`'s arrays where they fit: far quicker than fresh memory."""
-    copy = {}
-    for name, array in state.items():
-        fits = name in spare and (spare[name].shape, spare[name].dtype) == (
-            array.shape,
-            array.dtype,
-        )
-        copy[name] = spare[name] if fits else np.empty_like(array)
-        np.copyto(copy[name].view(np.uint8), array.view(np.uint8))
-    return copy
 
 
 class Trainer:
@@ -197,7 +165,7 @@ class Trainer:
         assert self.algorithm.sweep
         world, values, progress = self.problem.world, self.memory.values, self.progress
         self.q[:] = look_ahead(world, values, direction_chances(world.slip), self.rates.gamma)
-        swept = self.algorithm.sweep(self.memory, self.q)
+        swept = self.algorithm.sweep(self.memory, self.q, self._finite)
         self.policy[:] = greedy(self.q)
         self.records.visited[:] = True
         progress["steps"] += 1
@@ -255,17 +223,6 @@ class Trainer:
         self.rates = Rates(
             key_for(settings.seed), *(getattr(settings, f) for f in Rates._fields[1:])
         )
+        if self.algorithm.sweep:
+            self._finite = finite_states(problem.world, settings.gamma)
         self.step_cost = self.algorithm.cost(settings)
-
-
-def changed_state(state: State, old: Problem, new: Problem) -> State:
-    """Adjust a run's state, in place, to a change of map or settings."""
-    progress = state["progress"][0]
-    if progress["state"] != NOWHERE and not new.grid.standing[progress["state"]]:
-        progress["state"], progress["action"] = NOWHERE, UNDECIDED  # Carried back to a start.
-    for rate in ("alpha", "epsilon"):
-        if getattr(old.settings, rate) != getattr(new.settings, rate):
-            progress[f"{rate}_factor"] = 1.0
-    if old.settings.algo == new.settings.algo:
-        return state
-    return {name: array for name, array in state.items() if not name.startswith("memory")}

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from tui_gold.planning.reference import Verdict
-from tui_gold.planning.route import Route
+from tui_gold.planning.route import Route, find_route
 from tui_gold.planning.solver import Solution
 from tui_gold.words import count
 from tui_gold.world.dynamics import HAZARD
 from tui_gold.world.grid import Kind
 from tui_gold.world.problem import Problem, scaled_for
+from tui_gold.world.search import FAR
 
 # A discounted reward smaller than this, beside the cost of the steps, is lost to rounding.
 FAINTEST = 1e-13
@@ -41,6 +42,11 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
             f"The detour is right for a robot that explores: {settings.algo} counts the random "
             f"moves it makes (epsilon {settings.epsilon:g}), and on the direct route they cost "
             "more. For the shortest route use --algo q-learning, or --epsilon-decay 0.99."
+        ]
+    if (settings.gamma, settings.step_reward, verdict.route.outcome) == (1, 0, "loop"):
+        return [
+            "With gamma 1 and steps that cost nothing, going in circles ties with going for the "
+            "gold, so even perfect values do not show the way. Use --gamma 0.99."
         ]
     if stopped_by in ("stable", "settled"):
         return [
@@ -112,7 +118,9 @@ def _too_far_for_time_limit(problem: Problem, best: Solution) -> str | None:
             f"The gold is too far for the time limit: it is {count(distance, 'step')} away, and "
             f"an episode ends after {limit:,}. Use --max-steps {4 * distance}."
         )
-    if best.route.outcome != "gold" or limit > 20 * best.route.steps:
+    # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
+    is_suspect = problem.grid.size <= 20_000 or limit <= 20 * best.route.steps
+    if not (problem.settings.slip and is_suspect and best.route.outcome == "gold"):
         return None
     in_time = best.performance()
     if in_time is None or in_time.success_rate > best.chance_of_gold / 2:
@@ -124,32 +132,44 @@ def _too_far_for_time_limit(problem: Problem, best: Solution) -> str | None:
 
 
 def _best_misses_gold(problem: Problem, best: Solution) -> str | None:
-    settings, outcome = problem.settings, best.route.outcome
-    if outcome == "gold" or problem.gold_distances[0] is None:
+    settings, world, outcome, where = problem.settings, problem.world, best.route.outcome, ""
+    if len(world.starts) > 1 and not settings.slip:
+        pairs = zip(world.starts.tolist(), problem.gold_distances, strict=True)
+        start = next((s for s, distance in pairs if distance and best.rank[s] == FAR), None)
+        if start is None:
+            return None
+        outcome = find_route(
+            world._replace(starts=np.array([start], np.uint32)), best.policy
+        ).outcome
+        where = f" from {problem.grid.cell(start)}"
+    if outcome == "gold":
         return None
+    more_gold = "a larger " + _reward_of(problem, Kind.GOLD)
     if outcome == "loop":
-        fix = "a negative --step-reward" if settings.step_reward >= 0 else "a larger --gold-reward"
+        fix = "a negative --step-reward" if settings.step_reward >= 0 else more_gold
         return (
-            "The best policy never ends: under these rewards, wandering for ever pays more than "
-            f"going for the gold. Use {fix}{', or less --slip' * (settings.slip > 0)}."
+            f"The best policy never ends{where}: under these rewards, wandering for ever pays more "
+            f"than going for the gold. Use {fix}{', or less --slip' * (settings.slip > 0)}."
         )
     # A hazard stops tempting once it costs as much as the longest walk could.
     gamma, distance = settings.gamma, problem.farthest_gold
     horizon = 1 / (1 - gamma) if gamma < 1 else distance * (4 if settings.slip else 1) + 1
-    enough = math.floor(
-        round(min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0), 6)
-    )
+    walk = min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0)
+    enough, name = min(math.floor(round(walk, 6)), -1), _reward_of(problem, Kind.HAZARD)
     if settings.slip and settings.hazard_reward <= enough:
         return (
-            f"Even the best policy most often ends in {_a_hazard(problem)}: the way to the gold "
-            "is too slippery. Use less --slip, or clear a wider way."
+            f"Even the best policy most often ends in {_a_hazard(problem)}: under these rewards, "
+            f"more care is not worth its steps. Try {name} {10 * settings.hazard_reward:g}; if "
+            "that does not help, the way is too slippery, so use less --slip."
         )
-    own_payouts = problem.grid.payouts is not None and not np.all(
-        np.isnan(problem.grid.payouts[problem.grid.kinds == Kind.HAZARD.value])
-    )
-    fix = "Make the map's hazards pay" if own_payouts else "Use --hazard-reward"
     return (
-        f"The best policy walks into {_a_hazard(problem)}: under these rewards, ending early "
-        f"costs less than {count(distance, 'step')} to the gold. {fix} {min(enough, -1)} or less, "
-        "or a larger --gold-reward."
+        f"The best policy walks into {_a_hazard(problem)}{where}: under these rewards, ending "
+        f"early costs less than the walk to the gold. Use {name} {enough} or less, or {more_gold}."
     )
+
+
+def _reward_of(problem: Problem, kind: Kind) -> str:
+    """The flag; unless the map gives these cells numbers of their own, which no flag changes."""
+    grid, name = problem.grid, kind.name.lower()
+    has_own = grid.payouts is not None and not np.isnan(grid.payouts[grid.kinds == kind]).all()
+    return f"{name} number in the map" if has_own else f"--{name}-reward"

@@ -7,7 +7,7 @@ import numpy as np
 from tui_gold.jit import Array
 from tui_gold.planning.policy import actions_avoiding, as_flags, as_masks
 from tui_gold.world.dice import ALL_ACTIONS
-from tui_gold.world.dynamics import GOES_ON, World
+from tui_gold.world.dynamics import GOES_ON, World, direction_chances
 from tui_gold.world.search import FAR, distances, possible_moves
 
 
@@ -48,6 +48,11 @@ def find_limits(world: World, chances: Array) -> Limits:
         safe = still_safe
     unbounded[~safe] = -np.inf
     return Limits(unbounded, np.where(safe[:-2], careful, allowed), lasting)
+
+
+def finite_states(world: World, gamma: float) -> Array:
+    limits = find_limits(world, direction_chances(world.slip)) if gamma == 1 else no_limits(world)
+    return limits.unbounded[:-2] == 0
 
 
 def _endless(world: World, harmless: Array, chances: Array) -> tuple[Array, Array]:

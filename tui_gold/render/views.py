@@ -68,7 +68,8 @@ def _shade_values(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
     levels = np.full(known.shape, UNSHADED)
     if known.any():
         distinct, rank = np.unique(patch.values[known], return_inverse=True)
-        height = rank if len(distinct) > 16 else patch.values[known] - distinct[0]
+        by_rank = len(distinct) > 16 or not np.isfinite(distinct).all()
+        height = rank if by_rank else patch.values[known] - distinct[0]
         levels[known] = np.round(height / (height.max() or 1) * (len(papers) - 1))
     return papers, levels
 

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.goal import Goal, reference_for
+from tui_gold.learning.headless import has_room
 from tui_gold.learning.history import Curves, curves
 from tui_gold.learning.loop import decayed
 from tui_gold.learning.records import Records
-from tui_gold.learning.trainer import State, Trainer
+from tui_gold.learning.state import State
+from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
 from tui_gold.planning.policy import greedy, row_max
 from tui_gold.planning.reference import Reference, Verdict
-from tui_gold.settings import ALGORITHMS, Choices, Settings
+from tui_gold.settings import Choices, Settings
 from tui_gold.world.dynamics import OUTCOMES
 from tui_gold.world.grid import Cell
 from tui_gold.world.problem import Problem
@@ -29,6 +30,8 @@ class Run:
     state: State
     # The first million episodes, as records of steps, outcome and score.
     history: Array
+    # Kept, since a student's rule is not there to ask.
+    on_policy: bool
     # What a continued run inherits of until, episodes and steps.
     stop_left: Choices
     # None if it is still under way.
@@ -55,6 +58,7 @@ class Run:
             trainer.problem,
             trainer.state(),
             trainer.history.episodes,
+            trainer.algorithm.on_policy,
             stop_left,
             stopped_by,
             seconds,
@@ -127,9 +131,7 @@ class Run:
 
     @cached_property
     def reference(self) -> Reference:
-        name = self.settings.algo
-        algorithm = built_in(name) if name in ALGORITHMS else None
-        return self.known_reference or reference_for(self.problem, algorithm)
+        return self.known_reference or reference_for(self.problem, self.on_policy)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -150,7 +152,13 @@ class Run:
     @cached_property
     def warnings(self) -> list[str]:
         world = diagnose_world(self.problem, self.reference.best)
-        return world + diagnose_run(self.problem, self.verdict, self.stopped_by)
+        found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
+        if not has_room(self.snapshots, self.q):
+            found.append(
+                f"There was no room for snapshots after episode {max(self.snapshots):,}. "
+                "Use a larger --snapshot-every."
+            )
+        return found
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""

@@ -8,8 +8,9 @@ from tui_gold.errors import InputError
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import own_defaults
 from tui_gold.learning.history import History
+from tui_gold.learning.state import blank_state, changed_state
 from tui_gold.learning.table_file import checked_table, load_table
-from tui_gold.learning.trainer import Trainer, blank_state, changed_state
+from tui_gold.learning.trainer import Trainer
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
@@ -27,6 +28,8 @@ def open_source(
     if storage.is_run_file(source):
         source = storage.load(Path(str(source)))
     if isinstance(source, Run):
+        if legend:
+            raise InputError("A saved run's map is already read. Leave out --legend.")
         return placed(source.problem.grid, start, gold), source
     if str(source).lower().endswith(".npy"):
         raise InputError(f"{source} is a bare table, without a map. Use MAP --load {source}.")
@@ -60,8 +63,8 @@ def begin(
     if run is None:
         problem = pose(grid, choices)
         return Trainer(problem, blank_state(problem, table_for(grid, load)))
-    if load is not None:
-        raise InputError("A saved run has a table of its own. Use --load with a map.")
+    if load is not None or "initial_q" in choices:
+        raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
     if run.settings.algo not in ALGORITHMS and "algo" not in choices:
         raise InputError(
             f"This run learnt by the rule in {run.settings.algo}, and a saved run never loads "

@@ -18,9 +18,9 @@ from tui_gold.learning.history import MOST_KEPT
 from tui_gold.learning.memory import NoMemory, named_parts
 from tui_gold.learning.records import BINS, EPISODE
 from tui_gold.learning.rule import NOWHERE, UNDECIDED
+from tui_gold.learning.state import State, blank_state
 from tui_gold.learning.table import CHANGED
 from tui_gold.learning.table_file import save_table
-from tui_gold.learning.trainer import State, blank_state
 from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, LARGEST_REWARD, Choices, Settings, parse, public_name
 from tui_gold.world.dynamics import OUTCOMES
@@ -53,6 +53,7 @@ def save(run: Run, path: Path) -> None:
         "header": _public(grid.header),
         "choices": _public(run.problem.choices),
         "settings": _public(vars(run.settings)),
+        "on_policy": run.on_policy,
         "stop_left": _public(run.stop_left),
         "stopped_by": run.stopped_by,
     }
@@ -125,7 +126,14 @@ def _as_run(arrays: State) -> Run:
     tables = _take(arrays, "snapshots", (len(numbers), problem.grid.size, 4), np.float64)
     stopped_by = about["stopped_by"] and tidy(about["stopped_by"])
     return Run(
-        problem, state, history, stop_left, stopped_by, 0.0, dict(zip(numbers, tables, strict=True))
+        problem,
+        state,
+        history,
+        bool(about["on_policy"]),
+        stop_left,
+        stopped_by,
+        0.0,
+        dict(zip(numbers, tables, strict=True)),
     )
 
 

@@ -46,6 +46,12 @@ def one_of(options: int, dice: int) -> int:
 
 
 @inline
+def luck(dice: int) -> float:
+    """From 0 to 1, and unrelated to anything else that these dice decide."""
+    return (roll(dice, 2**32) >> 10) / 2.0**53
+
+
+@inline
 def explores(dice: int, exploring_faces: int) -> bool:
     return dice & (FACES - 1) < exploring_faces
 

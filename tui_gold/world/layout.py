@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from tui_gold.errors import InputError
@@ -18,7 +19,7 @@ SEPARATOR = re.compile(r"[,;\t|]")
 _TYPOGRAPHY = str.maketrans("−–“”‘’、", "--\"\"'',")
 _QUOTED = re.compile(r"""(["'])([^"']*)\1""")
 _LIST_START = re.compile(r"^\s*(\w+\s*=\s*)?[\w.]*\(?\[")
-_RULE = re.compile(r"([-=~*`])\1\1+")
+_RULE = re.compile(r"([-=~*])\1\1+")
 _LONGEST_LINE = 32 * LONGEST_SIDE
 
 
@@ -34,7 +35,13 @@ class Row(NamedTuple):
 
 def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], bool]:
     """The rows, the lines of prose around them, and whether spaces are floor."""
-    lines = [Line(line.number, text) for line in lines for text in _unwrapped(line.text)]
+    blanks = [line for line in lines if not line.text.strip()]
+    lines = [
+        Line(line.number, text)
+        for line in lines
+        for text in _unwrapped(_without_comment(line.text, legend))
+        if text.strip()
+    ]
     if too_long := [line for line in lines if len(line.text) > _LONGEST_LINE]:
         raise InputError(
             f"Line {too_long[0].number} is too long: a map is at most {LONGEST_SIDE} cells wide."
@@ -48,11 +55,20 @@ def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], 
     split, walled = _splitter([line.text for line in plain], legend)
     width = Counter(len(split(line.text)) for line in plain[:50]).most_common(1)[0][0]
 
+    for blank in blanks if walled else []:
+        if plain[0].number < blank.number < plain[-1].number and len(blank.text) >= len(
+            plain[0].text
+        ):
+            raise InputError(
+                f"Line {blank.number} is all spaces. If it is a row, write . for its floor; "
+                "if not, empty it."
+            )
+
     rows, prose = [], []
     for line, words in zip(lines, wordy, strict=True):
         cells = split(line.text)
         among_rows = plain[0].number <= line.number <= plain[-1].number
-        if words and not _could_be_row(line.text, len(cells) == width, among_rows, legend):
+        if words and not _could_be_row(line.text, cells, width, among_rows, legend):
             prose.append(line.text)
             continue
         if walled and len(cells) < width:  # An opening in the right-hand wall.
@@ -63,9 +79,19 @@ def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], 
     return _without_margin(rows), prose, walled
 
 
+def _without_comment(text: str, legend: Legend) -> str:
+    """A row may end with # or // and some words."""
+    cut = max(text.rfind(" #"), text.rfind(" //"), text.rfind("\t#"))
+    row, comment = text[: max(cut, 0)], text[cut:].replace("#", "")
+    is_comment = row.strip() and _reads_as_words(comment, legend)
+    return row if is_comment and not _reads_as_words(row, legend) else text
+
+
 def _unwrapped(text: str) -> Iterator[str]:
     """The rows on one line, without the brackets and quotes of Python, JSON or a spreadsheet."""
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    if text.startswith("```"):  # Copied from Markdown, with its fence.
+        return
     is_list = _LIST_START.match(text[:200]) or text.rstrip(" ,;)").endswith("]")
     for part in text.partition("[")[2 if "[" in text else 0].split("]") if is_list else [text]:
         part = part.replace("[", "").strip(" ,;)") if is_list else part
@@ -86,17 +112,24 @@ def _reads_as_words(text: str, legend: Legend) -> bool:
     return any(word not in legend for word in re.findall(r"[^\W\d_]{2,}", text))
 
 
-def _could_be_row(text: str, right_width: bool, among_rows: bool, legend: Legend) -> bool:
+def _could_be_row(
+    text: str, cells: Sequence[str], width: int, among_rows: bool, legend: Legend
+) -> bool:
     """Whether a line with strange letters in it might be a row after all."""
-    symbols = SEPARATOR.sub("", text).replace(" ", "")
+    if among_rows and not text.lstrip().startswith(("#", "//")):
+        return True
+    words = SEPARATOR.sub(" ", text).split()
+    symbols, right_width = "".join(words), len(cells) == width
     familiar = sum(symbol in legend for symbol in symbols) / max(len(symbols), 1)
     if _RULE.fullmatch(symbols):
         return right_width
-    if re.search(r"[^\s,;|] +[^\s,;|]", text):  # Several words.
-        return familiar >= (0.5 if right_width else 0.8)
-    if right_width:
-        return familiar >= 0.5 or not symbols.istitle() or among_rows
-    return familiar >= 0.7 or (among_rows and not text.lstrip().startswith(("#", "//")))
+    opening = "".join(takewhile(lambda word: set(word) <= legend.keys(), words))
+    if len(opening) >= max(width, 2):  # A whole row, and then a remark.
+        return True
+    if not re.search(r"[^\s,;|] +[^\s,;|]", text):  # One word, or cells between separators.
+        return familiar >= 0.5 or not symbols.istitle() if right_width else familiar >= 0.7
+    has_a_cell = any(word in legend for word in words if word != "#")
+    return familiar >= 0.5 or has_a_cell if right_width else familiar >= 0.8
 
 
 def _splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence[str]], bool]:

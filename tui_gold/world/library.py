@@ -1,7 +1,7 @@
 """Finding a map by name: a file if there is one, otherwise a bundled map."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,15 +43,25 @@ def bundled_maps() -> list[Grid]:
 def load_map(
     source: MapSource, legend: str | None = None, start: Places = None, gold: Places = None
 ) -> Grid:
+    if not isinstance(source, Grid | str | Path | Iterable) or not isinstance(legend, str | None):
+        raise InputError('A map is a name, a path or its rows, and a legend is text: "W=wall".')
     if isinstance(source, Grid):
         grid = source
     elif not isinstance(source, str | Path):
-        grid = read_map("\n".join(source), legend or "")
+        grid = read_map("\n".join(map(_as_line, source)), legend or "")
     elif "\n" in str(source):
         grid = read_map(str(source), legend or "")
     else:
         grid = _read_file(_locate(Path(source)), legend or "")
     return placed(grid, start, gold)
+
+
+def _as_line(row: object) -> str:
+    """A row may be text or a list of cells. FrozenLake's `desc` has cells of bytes."""
+    if isinstance(row, bytes):
+        return row.decode(errors="replace")
+    is_cells = isinstance(row, Iterable) and not isinstance(row, str)
+    return ",".join(map(_as_line, row)) if is_cells else str(row)  # type: ignore[call-overload]
 
 
 def placed(grid: Grid, start: Places, gold: Places) -> Grid:
@@ -100,6 +110,8 @@ def _locate(path: Path) -> Path:
 def _read_file(path: Path, legend: str) -> Grid:
     if path.is_dir():
         raise InputError(f"{path} is a directory. Name a map file inside it.")
+    if path.suffix.lower() == ".npz":
+        raise InputError(f"{path} is a saved run, but this needs a map.")
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)

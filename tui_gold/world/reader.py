@@ -8,17 +8,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from tui_gold import settings
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 from tui_gold.words import count, printable, quoted
 from tui_gold.world.grid import Grid, Kind, check_size
+from tui_gold.world.header import take_header
 from tui_gold.world.layout import Line, Row, find_rows
 from tui_gold.world.legend import MOVING_AI, STANDARD, Legend, meaning_of, parse_legend
 
 MOST_LINES = 10_000
-_TEXT_KEYS = ("title", "about", "legend")
-_KEY_AND_VALUE = re.compile(r'"?([A-Za-z][\w -]{0,40}?) {0,40}([:：=,;\t])(.*)')
 _SIZE = re.compile(r"(\d{1,9})[\s,;x×]+(\d{1,9})")
 _MOVING_AI_HEADER = re.compile(r"\s*type \w+\s+height (\d{1,9})\s+width (\d{1,9})\s+map\b")
 
@@ -36,7 +34,7 @@ def read_map(data: bytes | str, legend: str = "") -> Grid:
         symbols, promise = MOVING_AI, (2, int(match[1]), int(match[2]))
         text = "\n" * match[0].count("\n") + text[match.end() :]
 
-    texts, header, lines = _take_settings(_filled_lines(text))
+    texts, header, lines = take_header(_filled_lines(text))
     symbols = symbols | parse_legend(texts.get("legend", "")) | parse_legend(legend)
     promise = promise or _take_size_line(lines, symbols)
     rows, prose, spaces_are_floor = find_rows(lines, symbols)
@@ -61,52 +59,16 @@ def _filled_lines(text: str) -> list[Line]:
     lines, number, position = [], 1, 0
     for match in islice(re.finditer(r"[^\n]+", text), 10 * MOST_LINES):
         number, position = number + text.count("\n", position, match.start()), match.end()
-        if match[0].strip().strip(" ,;\t"):
+        if match[0].strip().strip(" ,;\t") or not match[0].strip(" "):  # Spaces may be a row.
             lines.append(Line(number, match[0]))
     if len(lines) > MOST_LINES or text[position:].strip():
         raise InputError("The file has too many lines: a map is at most 2048 x 2048 cells.")
     return lines
 
 
-def _take_settings(lines: list[Line]) -> tuple[dict[str, str], settings.Choices, list[Line]]:
-    """The header's texts and settings, and the lines that are neither."""
-    texts: dict[str, str] = {}
-    header: settings.Choices = {}
-    rest = []
-    for line in lines:
-        match = _KEY_AND_VALUE.fullmatch(line.text.strip())
-        key, sign, value = match.groups() if match else ("", "", "")
-        known = key.lower() in _TEXT_KEYS or settings.find_field(key)
-        if key == "sep" and sign == "=":  # Excel's hint about the separator.
-            continue
-        if key and sign != "," and value.strip().startswith("[") and not known:
-            rest.append(Line(line.number, value))
-        elif not known and not _looks_like_setting(key, sign, value):
-            rest.append(line)
-        elif key.lower() in _TEXT_KEYS:
-            texts[key.lower()] = value
-        else:
-            try:
-                choice = settings.parse({key: value.partition("#")[0].strip(" ,;\t\"'")})
-            except InputError as error:
-                raise InputError(f"Line {line.number}: {error}") from error
-            if any(header.get(field, new) != new for field, new in choice.items()):
-                raise InputError(f"Line {line.number}: {key} is set twice. Keep one of the two.")
-            header |= choice
-    return texts, header, rest
-
-
-def _looks_like_setting(key: str, sign: str, value: str) -> bool:
-    """`word: value`, or a few words and a number, such as `learning rate = 0.5`."""
-    if sign not in (":", "：", "=") or not value.strip(" ,;\t"):
-        return False
-    is_number = re.fullmatch(r"[-+\d.,/]+", value.strip(" ,;\t")) is not None
-    return is_number or (sign != "=" and " " not in key)
-
-
 def _take_size_line(lines: list[Line], legend: Legend) -> Promise | None:
     """Remove a line such as `3 4` from above the grid, unless it could be a row of digits."""
-    sizes = [_SIZE.fullmatch(line.text.strip().strip(",;")) for line in lines[:10]]
+    sizes = [_SIZE.fullmatch(line.text.strip().strip(",;")) for line in lines[:20]]
     found = [(index, match) for index, match in enumerate(sizes) if match]
     if len(found) != 1:
         return None
@@ -125,7 +87,7 @@ def _check_shape(rows: list[Row], promise: Promise | None) -> None:
         if len(row.cells) != width:
             raise InputError(
                 f"Line {row.number} has {count(len(row.cells), 'cell')}, but line {model.number} "
-                f"has {width}. Make every row as wide; if it is a title, write `title:` before it."
+                f"has {width}. Make every row as wide; if it is a remark, put # before it."
             )
     if promise and sorted(promise[1:]) != sorted((len(rows), width)):
         raise InputError(

@@ -28,16 +28,17 @@ def start_at_random(plan: Plan, q: Array) -> None:
     plan.policy[:] = ALL_ACTIONS
 
 
-def sweep(plan: Plan, q: Array) -> Swept:
+def sweep(plan: Plan, q: Array, finite: Array) -> Swept:
     """One sweep of evaluation. The last of a round also improves the policy."""
-    change = replace_values(plan.values, np.einsum("sa,sa->s", ACTION_SHARES[plan.policy], q))
+    expected = np.einsum("sa,sa->s", ACTION_SHARES[plan.policy], q)
+    change = replace_values(plan.values, expected, finite)
     plan.sweeps[0] = (plan.sweeps[0] + 1) % MOST_SWEEPS
     if change > THETA and plan.sweeps[0]:
         return Swept(change, round_over=False, converged=False)
 
     best = greedy(q, tolerance=1e-13 * float(np.abs(plan.values).max()))
     # Leave a state alone while its actions are among the best, or ties could swap for ever.
-    improvable = plan.policy & ~best > 0
+    improvable = (plan.policy & ~best > 0) & finite
     if improvable.any():
         plan.policy[improvable], plan.sweeps[0] = best[improvable], 0
         return Swept(change, round_over=True, converged=False)

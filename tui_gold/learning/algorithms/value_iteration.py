@@ -18,15 +18,15 @@ def start_from(memory: Values, q: Array) -> None:
     memory.values[:-1] = row_max(q)
 
 
-def sweep(memory: Values, q: Array) -> Swept:
+def sweep(memory: Values, q: Array, finite: Array) -> Swept:
     """`q` looks one move ahead of the values so far."""
-    change = replace_values(memory.values, row_max(q))
+    change = replace_values(memory.values, row_max(q), finite)
     return Swept(change, round_over=True, converged=is_rounding(change, memory.values))
 
 
-def replace_values(values: Array, new: Array) -> float:
-    """Returns the largest change."""
-    change = float(np.abs(new - values[:-2]).max())
+def replace_values(values: Array, new: Array, finite: Array) -> float:
+    """Returns the largest change among `finite` states. With gamma 1, others never settle."""
+    change = float(np.abs(new - values[:-2]).max(where=finite, initial=0.0))
     values[:-2] = new
     return change
 

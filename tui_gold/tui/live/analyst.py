@@ -83,7 +83,7 @@ class Analyst(threading.Thread):
         if earlier and earlier.question.problem is problem:
             reference, par, warnings = earlier.reference, earlier.par, earlier.warnings
         else:
-            reference = reference_for(problem, question.algorithm)
+            reference = reference_for(problem, question.algorithm.on_policy)
             reference.report = give_up_if_outdated
             best = reference.prepare().best
             reference.report, par, warnings = None, best.par, diagnose_world(problem, best)

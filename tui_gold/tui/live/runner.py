@@ -42,7 +42,7 @@ class Runner(threading.Thread):
         self._compiling: set[Kernel[..., int]] = set()
         self._cpu_share, self._chunk = cpu_share, 1
         self._last_tick = self._last_frame = self._next_stride = self._resting_until = 0.0
-        self._is_stale = self._is_urgent = True
+        self._is_stale, self._is_urgent, self._is_closing = True, True, False
         self._meter, self._achieved = (0.0, 0), 0.0
 
     def send(self, command: Callable[[], T]) -> "Future[T]":
@@ -64,6 +64,7 @@ class Runner(threading.Thread):
 
     def close(self) -> None:
         """Carry out the commands already sent, and end. The lanes are then the caller's."""
+        self._is_closing = True
         self._queue.put(None)
         if self.is_alive():
             self.join()
@@ -122,8 +123,10 @@ class Runner(threading.Thread):
             self._compiling.add(loop)
             threading.Thread(target=compile_loop, name="compiler", daemon=True).start()
 
-    def has_commands_waiting(self) -> bool:
-        return self.commands_sent > self._commands_done
+    @property
+    def should_give_way(self) -> bool:
+        """Whether a long command is keeping anyone waiting: the player, or a kiosk's others."""
+        return self._is_closing or self._cpu_share < 1 or self.commands_sent > self._commands_done
 
     def _seconds_to_wait(self) -> float | None:
         now, waits = time.perf_counter(), []

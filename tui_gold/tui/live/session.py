@@ -14,7 +14,8 @@ from tui_gold.files import replacing
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.trainer import Trainer, blank_state
+from tui_gold.learning.state import blank_state
+from tui_gold.learning.trainer import Trainer
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, without
 from tui_gold.tui.live.frames import Mode, Sight
@@ -106,7 +107,7 @@ class Session:
                 self._take(lane, 100_000 // lane.trainer.step_cost if is_fast else 1, 1)
                 if (took := time.perf_counter() - started) > 0.3:
                     self.runner.compile_soon(lane)
-                if took > 1 and self.runner.has_commands_waiting():
+                if took > 0.7 and self.runner.should_give_way:
                     break
 
     @command

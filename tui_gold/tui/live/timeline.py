@@ -14,7 +14,8 @@ import numpy as np
 
 from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.trainer import FOREVER, State, Trainer, copy_state
+from tui_gold.learning.state import State, copy_state
+from tui_gold.learning.trainer import FOREVER, Trainer
 from tui_gold.world.problem import Problem
 
 CHECKPOINT_BYTES = 256 * 2**20
