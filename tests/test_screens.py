@@ -155,6 +155,27 @@ async def test_driving_is_learnt_from_and_explained():
         assert "💥" in player.text
 
 
+async def test_a_very_long_episode_can_be_interrupted():
+    async with playing(["SF#G"], max_steps=10**9, algo="dyna-q") as player:
+        await player.press("e")
+        assert player.frame.mode is Mode.LEARNING
+        await player.press("space")
+        assert player.frame.mode is Mode.PAUSED and player.lane.steps > player.lane.episodes == 0
+
+
+async def test_a_long_episode_pauses_at_its_end():
+    async with playing(["SF#G"], max_steps=10**6, options={"kiosk": True}) as player:
+        await player.press("e")
+        await player.until(lambda: player.frame.mode is Mode.PAUSED)
+        assert (player.lane.steps, player.lane.episodes) == (10**6, 1)
+
+
+async def test_the_robots_moves_are_not_the_players_score():
+    async with playing(["SFFG"]) as player:
+        await player.press("n", "d", "right", "right", "right")
+        assert player.lane.episodes == 1 and player.lane.player_scores == []
+
+
 async def test_inspecting_by_key_and_click():
     async with playing() as player:
         await player.press("up", "l")
@@ -299,7 +320,7 @@ async def test_a_large_map_scrolls_and_zooms():
 )
 async def test_resizing_is_safe_in_every_view(look):
     async with playing("windy", look=look, options={"paused": False}) as player:
-        for size, view in zip([(200, 50), (72, 22), (120, 36), (80, 24)], VIEWS, strict=True):
+        for size, view in zip([(200, 50), (80, 22), (120, 36), (80, 24)], VIEWS, strict=True):
             await player.pilot.resize_terminal(30, 8)
             await player.until(lambda: "too small" in player.text)
             await player.pilot.resize_terminal(*size)
@@ -331,6 +352,12 @@ async def test_the_tour_visits_every_scene_and_hands_over(monkeypatch):
             await player.until(lambda: words in " ".join(player.text.split()))  # noqa: B023
         await player.press("x")
         assert player.app.tour is None and "It is yours" in player.text
+
+
+async def test_quitting_the_tour_does_not_displace_the_last_game():
+    async with started(lambda app: app.start_tour(), paused=False) as player:
+        await player.pilot.press("q")
+    assert not autosave.directory().exists()
 
 
 def test_the_state_directory_stays_small():

@@ -67,6 +67,8 @@ def test_nothing_is_lost_however_it_ends(ending):
     with Terminal("tui-gold play --resume --paused --save q.npy") as term:
         term.expect("Steps 7 ")
         term.send("nnnq")
+        term.expect("unsaved edits")
+        term.send("n")
         assert term.wait_for_exit() == 0
     assert np.array_equal(np.load("q.npy"), tui_gold.train(kept, steps=3).q)
 
@@ -109,7 +111,7 @@ def test_only_what_the_terminal_can_show_is_sent(env, forbidden):
         term.expect("Paused")
         for keys, expected in (
             ("eeev", "Values"),
-            ("zv", "Q-values -"),
+            ("zv", "Q-values best"),
             ("?", "Help"),
             ("?o", "Options"),
         ):

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -48,4 +49,5 @@ def command(
     else:
         grid, run = open_source(map, legend, start, gold)
         trainer = begin(grid, choices, run, load)
-        launch(setup, lambda app: app.play(trainer, run))
+        edited = autosave.unsaved_edits(Path(map)) if resume else None
+        launch(setup, lambda app: app.play(trainer, run, edited))

@@ -157,7 +157,7 @@ def _fixed_label(
 
 def _marked(label: Label, mark: Mark, width: int, height: int) -> Label:
     if mark.glyph:
-        label = (STRONG + mark.glyph,)
+        label = (STRONG + mark.glyph, *(label if height > len(label) == 4 else ()))
     if mark.framed and len(label) < 4:
         first = label[0].removeprefix(STRONG) if label else ""
         if cell_len(first) + 2 <= width:

@@ -10,7 +10,7 @@ from tui_gold.jit import Array
 from tui_gold.planning.policy import FIRST_ACTION
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
-from tui_gold.words import fitted
+from tui_gold.words import count, fitted
 from tui_gold.world.dice import ACTIONS_IN, ALL_ACTIONS
 from tui_gold.world.grid import Kind
 
@@ -109,7 +109,7 @@ def _legend_values(patch: Patch, look: Look) -> Text:
         else ("low", "high")
     )
     return Text.assemble(
-        f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unvisited"
+        f"best {low} ", _swatches(look.palette.heat, look), f" {high}  blank: unseen"
     )
 
 
@@ -149,9 +149,9 @@ def _legend_mistakes(patch: Patch, look: Look) -> Text:
     wrong = int((patch.wrong & _known(patch)).sum())
     return Text.assemble(
         (f"{arrow} ", palette.on(palette.right)),
-        " as the best  ",
+        " right  ",
         (f"{arrow}!", palette.on(palette.wrong)),
-        f" not yet ({wrong})",
+        f" wrong: {count(wrong, 'cell')}",
     )
 
 

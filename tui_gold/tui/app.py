@@ -21,6 +21,7 @@ from tui_gold.tui.screens.game import GameScreen
 from tui_gold.tui.screens.too_small import TooSmallScreen, is_too_small
 from tui_gold.tui.terminal.paced_app import PacedApp
 from tui_gold.tui.theme import theme_for
+from tui_gold.world.grid import Grid
 
 if TYPE_CHECKING:
     from tui_gold.tui.screens.watch import WatchScreen
@@ -59,8 +60,11 @@ class GoldApp(PacedApp):
             self.set_interval(min(5.0, self.options.idle_seconds / 4), self._end_if_idle)
         self.call_later(self._check_size)
 
-    def play(self, trainer: Trainer, earlier: Run | None = None) -> None:
-        self._watch(GameScreen(self._session([Lane(trainer, earlier=earlier)])))
+    def play(
+        self, trainer: Trainer, earlier: Run | None = None, edited: Grid | None = None
+    ) -> None:
+        """`edited` is a map with edits that an earlier game left unsaved."""
+        self._watch(GameScreen(self._session([Lane(trainer, earlier=earlier, edited=edited)])))
 
     def race(self, racers: dict[str, Trainer]) -> None:
         from tui_gold.tui.screens.race import RaceScreen
@@ -140,7 +144,8 @@ class GoldApp(PacedApp):
             getattr(screen, "redraw", screen.refresh)()
 
     async def on_event(self, event: events.Event) -> None:
-        if self.tour and isinstance(event, events.Key | events.MouseDown):
+        is_leaving = isinstance(event, events.Key) and event.key in ("q", "ctrl+c", "ctrl+q")
+        if self.tour and isinstance(event, events.Key | events.MouseDown) and not is_leaving:
             self.tour.hand_over()
             self.tour = None
         await super().on_event(event)

@@ -10,6 +10,8 @@ from platformdirs import user_state_path
 from tui_gold.errors import InputError
 from tui_gold.files import replacing
 from tui_gold.runs.run import Run
+from tui_gold.world.grid import Grid
+from tui_gold.world.library import load_map
 
 MOST_GAMES = 10
 MOST_BYTES = 2**30
@@ -39,6 +41,11 @@ def latest() -> Path:
     if not (games := _games()):
         raise InputError("There is no earlier game to resume. Start one with: tui-gold play 7x17")
     return games[0]
+
+
+def unsaved_edits(game: Path) -> Grid | None:
+    edits = game.with_suffix(".txt")
+    return load_map(edits) if edits.exists() else None
 
 
 def _games() -> list[Path]:

@@ -72,6 +72,8 @@ class LaneFrame:
     is_analysed: bool
     stopped_by: str | None
     player_scores: list[float]
+    # Whether the player has made every move of this episode.
+    is_players_episode: bool
 
     @property
     def steps(self) -> int:
@@ -153,6 +155,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         analysis=analysis,
         is_analysed=lane.is_analysed,
         stopped_by=lane.stopped_by,
+        is_players_episode=lane.timeline.were_driven(int(trainer.progress["age"])),
         player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],
     )
 

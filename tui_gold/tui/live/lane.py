@@ -17,6 +17,7 @@ from tui_gold.render.patch import Window
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
 from tui_gold.tui.live.analyst import Analysis, Question
+from tui_gold.tui.live.pace import WALKING
 from tui_gold.tui.live.timeline import Timeline
 from tui_gold.world.grid import Cell, Grid, Kind
 from tui_gold.world.problem import Problem
@@ -35,13 +36,19 @@ def _without_waiting(kernel: Kernel[..., int], work: int) -> Callable[..., int]:
 
 
 class Lane:
-    def __init__(self, trainer: Trainer, name: str = "", earlier: Run | None = None) -> None:
+    def __init__(
+        self,
+        trainer: Trainer,
+        name: str = "",
+        earlier: Run | None = None,
+        edited: Grid | None = None,
+    ) -> None:
         self.name = name
         self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
         self.window: Window | None = None
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
-        self.edited: Grid | None = None
+        self.edited = edited
         self._before_edits: deque[Grid] = deque(
             maxlen=max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
         )
@@ -54,7 +61,7 @@ class Lane:
         # What stopped it, once that has been announced; and how far the walk has got, if it is on.
         self.stopped_by: str | None = None
         self.walked: int | None = None
-        # The step at which each episode that the player finished ended, and its return.
+        # The step at which each episode that the player drove ended, and its return.
         self.player_scores: list[tuple[int, float]] = []
         self._problem = trainer.problem
         self._asked: Question | None = None
@@ -124,6 +131,15 @@ class Lane:
             return met if self._held[1] >= EPISODES_TO_BE_SURE else None
         return met
 
+    def walk_on(self) -> float:
+        """Take the next stride, or start again. Returns the seconds until the one after."""
+        if self.walked is None or not (self.analysis and self.is_analysed):
+            return 1 / WALKING
+        steps = self.analysis.verdict.route.steps
+        self.walked = 0 if self.walked >= steps else min(self.walked + 1 + steps // 600, steps)
+        # It rests at the end, and walks long routes faster.
+        return 1.0 if self.walked == steps else max(1 / 20, min(1 / WALKING, 12 / steps))
+
     def back(self, *, whole_episode: bool) -> bool:
         self.walked = None
         moved = self.timeline.back_episode() if whole_episode else self.timeline.back()
@@ -137,7 +153,8 @@ class Lane:
         self.walked, episodes = None, trainer.episodes
         self.player_scores = [score for score in self.player_scores if score[0] <= trainer.steps]
         self.timeline.drive(action)
-        if trainer.episodes > episodes:
+        length = int(latest_episodes(trainer.records, 1)["steps"].sum())
+        if trainer.episodes > episodes and self.timeline.were_driven(length):
             score = float(latest_episodes(trainer.records, 1)["score"][0])
             self.player_scores.append((trainer.steps, score))
 

@@ -4,11 +4,11 @@ import gc
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tui_gold.errors import InputError
 from tui_gold.jit import Kernel
@@ -40,9 +40,10 @@ class Runner(threading.Thread):
         self._analyst = Analyst(self._fail)
         self._answer = {lane: partial(self._deliver, lane) for lane in lanes}
         self._compiling: set[Kernel[..., int]] = set()
-        self._cpu_share, self._chunk = cpu_share, 1
+        self.cpu_share, self._chunk = cpu_share, 1
         self._last_tick = self._last_frame = self._next_stride = self._resting_until = 0.0
-        self._is_stale, self._is_urgent, self._is_closing = True, True, False
+        self._is_stale = self._is_urgent = True
+        self._finishing: list[Lane] = []
         self._meter, self._achieved = (0.0, 0), 0.0
 
     def send(self, command: Callable[[], T]) -> "Future[T]":
@@ -64,14 +65,21 @@ class Runner(threading.Thread):
 
     def close(self) -> None:
         """Carry out the commands already sent, and end. The lanes are then the caller's."""
-        self._is_closing = True
         self._queue.put(None)
         if self.is_alive():
             self.join()
 
     @property
+    def speed(self) -> float:
+        return math.inf if self._finishing else self.pace.speed
+
+    @property
     def is_blur(self) -> bool:
-        return self.mode is Mode.LEARNING and self.pace.speed > WATCHABLE_SPEED
+        return self.mode is Mode.LEARNING and self.speed > WATCHABLE_SPEED
+
+    @property
+    def is_compiling(self) -> bool:
+        return any(not loop.is_compiled for loop in self._compiling)
 
     def run(self) -> None:
         self._analyst.start()
@@ -91,8 +99,9 @@ class Runner(threading.Thread):
         finally:
             self._analyst.close()
 
-    def set_mode(self, mode: Mode) -> None:
-        self.mode, self._last_tick = mode, time.perf_counter()
+    def set_mode(self, mode: Mode, finishing: Sequence[Lane] = ()) -> None:
+        """Lanes that are `finishing` learn at full speed, and pause when their episodes end."""
+        self.mode, self._finishing, self._last_tick = mode, list(finishing), time.perf_counter()
         self._next_stride = self._last_tick + 1 / WALKING
 
     def learn(self, lane: Lane, steps: int, episodes: int = FOREVER, *, watched: bool) -> None:
@@ -123,24 +132,20 @@ class Runner(threading.Thread):
             self._compiling.add(loop)
             threading.Thread(target=compile_loop, name="compiler", daemon=True).start()
 
-    @property
-    def should_give_way(self) -> bool:
-        """Whether a long command is keeping anyone waiting: the player, or a kiosk's others."""
-        return self._is_closing or self._cpu_share < 1 or self.commands_sent > self._commands_done
-
     def _seconds_to_wait(self) -> float | None:
         now, waits = time.perf_counter(), []
         if self._is_stale:
             waits.append(0.0 if self._is_urgent else self._frame_due - now)
         if self.mode is Mode.LEARNING:
-            waits.append(max(self.pace.seconds_to_next, self._resting_until - now))
+            next_step = 0.0 if self._finishing else self.pace.seconds_to_next
+            waits.append(max(next_step, self._resting_until - now))
         elif self.mode is Mode.WALKING:
             waits.append(self._next_stride - now)
         return max(min(waits), 0.0) if waits else None
 
     @property
     def _frame_due(self) -> float:
-        return self._last_frame + (1 / 8 if self.pace.speed > 5000 else 1 / 20)
+        return self._last_frame + (1 / 8 if self.speed > 5000 else 1 / 20)
 
     def _tick(self) -> None:
         if self._is_stale and (self._is_urgent or time.perf_counter() >= self._frame_due):
@@ -153,69 +158,65 @@ class Runner(threading.Thread):
                 self._learn_a_chunk(now)
             except InputError as error:
                 self._fail(error)
-                self.mode = Mode.PAUSED
+                self.set_mode(Mode.PAUSED)
 
     def _learn_a_chunk(self, now: float) -> None:
         elapsed, self._last_tick = min(now - self._last_tick, 2.0), now
-        lanes = [lane for lane in self.lanes if lane.walked is None]
+        lanes = self._finishing or [lane for lane in self.lanes if lane.walked is None]
         trainers = [lane.trainer for lane in lanes]
-        if self.pace.speed * max(trainer.step_cost for trainer in trainers) > COMPILE_ABOVE:
+        cost = max(trainer.step_cost for trainer in trainers)
+        if self.speed * cost > COMPILE_ABOVE:
             for lane in lanes:
                 self.compile_soon(lane)
-        # A change of algorithm can make a step a million times dearer, so start small again.
-        is_slow = any(not trainer.loop.is_compiled for trainer in trainers)
-        due = self.pace.steps_due(elapsed, min(self._chunk, 20) if is_slow else self._chunk)
+        in_python = any(not trainer.loop.is_compiled for trainer in trainers)
+        most = min(self._chunk, 20) // cost + 1 if in_python else self._chunk // cost + 1
+        due = most if self._finishing else self.pace.steps_due(elapsed, most)
         if not due:
             return
-        for lane in lanes:
-            last, episodes = lane.trainer.steps + due, lane.trainer.episodes
-            while lane.trainer.steps < last and lane.walked is None:
-                self.learn(lane, last - lane.trainer.steps, watched=not self.is_blur)
-            if len(self.lanes) == 1 and lane.trainer.episodes > episodes and self.pace.speed < 10:
-                self.pace.linger(0.4 * (not lane.trainer.algorithm.sweep))
+        for lane in list(lanes):
+            self._advance(lane, due)
         took = time.perf_counter() - now
-        self._chunk = max(1, min(2 * self._chunk, int(due * CHUNK_SECONDS / took)))
+        self._chunk = min(2 * self._chunk + 1, int(due * cost * CHUNK_SECONDS / took))
         self._is_stale = True
-        if is_slow and math.isinf(self.pace.speed) and not trainers[0].algorithm.sweep:
-            self._resting_until = now + 10 * took  # Leave the interpreter to the compiler.
-        else:
-            self._resting_until = now + took / self._cpu_share
+        # At full speed, Python would only take the interpreter from the compiler.
+        share = 0.1 if self.is_compiling and math.isinf(self.speed) else 1.0
+        self._resting_until = now + took / min(share, self.cpu_share)
 
-    def restart_chunks(self) -> None:
-        self._chunk = 1
+    def _advance(self, lane: Lane, steps: int) -> None:
+        trainer = lane.trainer
+        last, episodes, algorithm = trainer.steps + steps, trainer.episodes, trainer.algorithm
+        if self._finishing:
+            lane.stopped_by = lane.forward(steps, 1, watched=True) or lane.stopped_by
+            if trainer.episodes > episodes:
+                self._finishing.remove(lane)
+                self.mode = Mode.LEARNING if self._finishing else Mode.PAUSED
+            return
+        # A replayed change of algorithm can make a step far dearer than this chunk allowed for.
+        while trainer.steps < last and lane.walked is None and trainer.algorithm is algorithm:
+            self.learn(lane, last - trainer.steps, watched=not self.is_blur)
+        if len(self.lanes) == 1 and trainer.episodes > episodes and self.speed < 10:
+            self.pace.linger(0 if algorithm.sweep else 0.4)  # A moment to see how it ended.
 
     def _stride(self, now: float) -> None:
-        """Walk on, rest at the end, and start again. Long routes are walked faster."""
-        longest = 0
-        for lane in self.lanes:
-            if lane.walked is not None and lane.is_analysed and lane.analysis:
-                steps = lane.analysis.verdict.route.steps
-                cells = max(1, steps // 600)
-                lane.walked = 0 if lane.walked >= steps else min(lane.walked + cells, steps)
-                longest = max(longest, steps)
-                has_arrived = lane.walked == steps and len(self.lanes) == 1
-        seconds = (
-            1.0 if longest and has_arrived else max(1 / 20, min(1 / WALKING, 12 / (longest or 1)))
-        )
-        self._next_stride, self._is_stale = now + seconds, True
+        seconds = [lane.walk_on() for lane in self.lanes if lane.walked is not None]
+        self._next_stride, self._is_stale = now + min(seconds, default=1 / WALKING), True
 
     def _publish(self) -> None:
         now, steps = time.perf_counter(), self.lanes[0].trainer.steps
         if now - self._meter[0] > 0.5:
             self._achieved = max(steps - self._meter[1], 0) / (now - self._meter[0])
             self._meter = (now, steps)
-        self._analyst.rest = 10 / self._cpu_share if self.is_blur else 0.0
+        self._analyst.rest = 10 / self.cpu_share if self.is_blur else 0.0
         for lane in self.lanes:
             if question := lane.question():
                 self._analyst.ask(question, lane.analysis, self._answer[lane])
         lanes = [picture(lane, self.sight, is_blur=self.is_blur) for lane in self.lanes]
-        is_compiling = any(not loop.is_compiled for loop in self._compiling)
         self.frame = Frame(
             lanes,
             self.mode,
-            self.pace.speed,
+            self.speed,
             self._achieved,
-            is_compiling,
+            self.is_compiling,
             self.notice,
             self._commands_done,
         )
@@ -228,10 +229,11 @@ class Runner(threading.Thread):
     def _fail(self, error: BaseException) -> None:
         """From any thread. A student's mistake pauses the game; a fault of ours ends it."""
 
-        def report() -> Any:
+        def report() -> None:
             if not isinstance(error, InputError):
                 raise error
-            self.notice, self.mode, self._is_urgent = str(error), Mode.PAUSED, True
+            self.notice, self._is_urgent = str(error), True
+            self.set_mode(Mode.PAUSED)
             self._compiling.clear()
 
         self._queue.put(report)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from tui_gold.errors import InputError
-from tui_gold.files import replacing
+from tui_gold.files import check_writable, replacing
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 # With no stop rule to hurry towards, the pace rises no further by itself.
 CRUISING = 1000
+SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 
 
 def command(
@@ -56,12 +57,13 @@ class Session:
         # A student's rule can be switched back to, but no other file can be named from here.
         self._own_rule = None if first.algorithm.name in ALGORITHMS else first.algorithm
         self.algorithms = (*ALGORITHMS, *([first.algorithm.name] if self._own_rule else []))
-        self._saved_grid = first.problem.grid
+        self._saved_grid = None if lanes[0].edited else first.problem.grid
 
     @property
     def unsaved_edits(self) -> Grid | None:
         edited = self.lanes[0].edited
-        return None if edited is None or edited.same_cells(self._saved_grid) else edited
+        is_saved = edited and self._saved_grid and edited.same_cells(self._saved_grid)
+        return None if is_saved else edited
 
     @command
     def look(self, sight: Sight) -> None:
@@ -98,22 +100,24 @@ class Session:
 
     @command
     def finish_episode(self) -> None:
-        """A very long episode gives way to the next key."""
+        """A very long one goes on in the background, where any key can interrupt it."""
         self._pause()
+        deadline, unfinished = time.perf_counter() + 0.4 * self.runner.cpu_share, []
         for lane in self.lanes:
-            episode, started = lane.trainer.episodes, time.perf_counter()
-            while lane.trainer.episodes == episode:
-                is_fast = lane.trainer.loop.is_compiled
-                self._take(lane, 100_000 // lane.trainer.step_cost if is_fast else 1, 1)
-                if (took := time.perf_counter() - started) > 0.3:
-                    self.runner.compile_soon(lane)
-                if took > 0.7 and self.runner.should_give_way:
-                    break
+            trainer, episode = lane.trainer, lane.trainer.episodes
+            while trainer.episodes == episode and time.perf_counter() < deadline:
+                self._take(lane, 100_000 // trainer.step_cost if trainer.loop.is_compiled else 1, 1)
+            unfinished += [lane] * (trainer.episodes == episode)
+        if unfinished:
+            self.runner.set_mode(Mode.LEARNING, finishing=unfinished)
 
     @command
     def back(self, *, whole_episode: bool = False) -> None:
         self._pause()
+        problem = self.lanes[0].trainer.problem
         moved = [lane.back(whole_episode=whole_episode) for lane in self.lanes]
+        if self.lanes[0].trainer.problem is not problem:
+            self.runner.notice = "That was before a change. n brings it back; a new edit drops it."
         if not any(moved):
             was_cut = self.lanes[0].timeline.was_cut
             raise InputError(
@@ -194,7 +198,7 @@ class Session:
 
     @command
     def save(self, path: Path) -> None:
-        """The run (.npz), its table (.npy), or under any other name the map."""
+        check_writable(path, tuple(SAVED_AS))
         lane, suffix = self.lanes[0], path.suffix.lower()
         grid = lane.trainer.problem.grid
         if suffix in (".npz", ".npy"):
@@ -205,17 +209,15 @@ class Session:
                 draft.write_text(self.map_text(grid), encoding="utf-8")
         if suffix != ".npy":
             self._saved_grid = grid
-        self.runner.notice = f"Saved {path}."
+        self.runner.notice = f"Saved {SAVED_AS[suffix]} as {path}."
 
     def map_text(self, grid: Grid) -> str:
         """With the settings in force as its header, so that it opens as the same world."""
-        choices = self.lanes[0].trainer.problem.choices
-        header = without(
-            choices, "seed", *STOP_GROUP, *["algo"] * (choices.get("algo") not in ALGORITHMS)
-        )
-        return write_map(
-            replace(grid, header=without(grid.header, *without(choices, *STOP_GROUP)) | header)
-        )
+        choices = without(self.lanes[0].trainer.problem.choices, "seed", *STOP_GROUP)
+        if choices.get("algo") not in ALGORITHMS:
+            choices.pop("algo", None)
+        stop = {name: grid.header[name] for name in STOP_GROUP if name in grid.header}
+        return write_map(replace(grid, header=choices | stop))
 
     def _choose(self, choices: Choices, forget: tuple[str, ...] = ()) -> None:
         lane = self.lanes[0]
@@ -223,7 +225,6 @@ class Session:
         problem = resolve(old.grid, without(old.choices, *forget) | choices)
         if problem.choices != old.choices:
             lane.change(problem, self._algorithm(problem.settings.algo))
-            self.runner.restart_chunks()
             self._leave_walk()
 
     def _algorithm(self, name: str) -> Algorithm:

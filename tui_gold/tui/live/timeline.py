@@ -128,6 +128,11 @@ class Timeline:
         self.step()
         self._cut_if_too_long()
 
+    def were_driven(self, steps: int) -> bool:
+        """Whether the player made each of the latest `steps` moves."""
+        now = self.trainer.steps
+        return all(step in self.moves for step in range(now - 1, now - 1 - steps, -1))
+
     def checkpoint(self) -> None:
         trainer, kept = self.trainer, self._checkpoints
         if kept and kept[-1].step == trainer.steps:

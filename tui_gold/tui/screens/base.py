@@ -30,5 +30,12 @@ class GoldScreen(Screen[None]):
     def redraw(self) -> None:
         """Called when the size or the theme has changed."""
 
+    def redraw_soon(self) -> None:
+        """After the layout has settled; unless by then the screen has been closed."""
+        self.call_after_refresh(lambda: self.redraw() if self in self.app.screen_stack else None)
+
     def on_resize(self) -> None:
-        self.call_after_refresh(self.redraw)
+        self.redraw_soon()
+
+    def on_screen_resume(self) -> None:
+        self.redraw_soon()

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
+from tui_gold.render.framing import fits
 from tui_gold.tui.live.frames import Frame, Mode
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets import panels
@@ -97,7 +98,10 @@ class GameScreen(WatchScreen):
         if frame.mode is Mode.WALKING:
             step.show(step.wrapped(_WALKING), "The walk")
         else:
-            step.show(explain(lane, look, step.size.width), heading(lane))
+            step.show(
+                explain(lane, look, step.size.width, is_paused=frame.mode is Mode.PAUSED),
+                heading(lane),
+            )
         self._draw_hints(frame)
 
     def _draw_hints(self, frame: Frame) -> None:
@@ -122,8 +126,10 @@ class GameScreen(WatchScreen):
                 *leave,
             )
         else:
-            more = key_line(_MORE_KEYS, self.look, self.size.width - 2)[1:]
-            self.show_banner(frame, frame.lanes[0].problem.scaling_note or more)
+            zoom = [("z", "zoom")] * (not fits(self._grid, *self.query_one(Board).size))
+            more = key_line([*zoom, *_MORE_KEYS], self.look, self.size.width - 1)[1:]
+            note = None if self.has_been_touched else frame.lanes[0].problem.scaling_note
+            self.show_banner(frame, note or more)
             self.show_keys(
                 self.run_key(frame),
                 ("n", "step"),
@@ -205,7 +211,7 @@ _MORE_KEYS = (
     ("d", "drive"),
     ("m", "edit map"),
     ("o", "options"),
-    ("a", "algorithm"),
+    ("a", "algo"),
     ("f", "table"),
     ("p", "maps"),
 )

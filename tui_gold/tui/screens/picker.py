@@ -97,7 +97,7 @@ class PickerScreen(GoldScreen):
         lesson.show(lesson.wrapped(grid.about or "A map of your own."), "What it teaches")
 
     def on_option_list_option_highlighted(self) -> None:
-        self.call_after_refresh(self.redraw)
+        self.redraw_soon()
 
     def on_option_list_option_selected(self) -> None:
         try:

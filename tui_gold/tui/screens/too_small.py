@@ -6,7 +6,7 @@ from textual.widgets import Static
 
 from tui_gold.tui.screens.base import GoldScreen
 
-SMALLEST = Size(72, 22)
+SMALLEST = Size(80, 22)
 
 
 def is_too_small(size: Size) -> bool:

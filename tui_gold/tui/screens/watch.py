@@ -51,7 +51,7 @@ class WatchScreen(GoldScreen):
         self.session = session
         self.view = VALUES if session.lanes[0].trainer.algorithm.sweep else TRAIL
         self.cursor: Cell | None = None
-        self.is_zoomed_out = False
+        self.is_zoomed_out = self.has_been_touched = False
         # Set by the tour, in place of the news.
         self.caption = ""
         self.drawn: Frame | None = None
@@ -70,9 +70,6 @@ class WatchScreen(GoldScreen):
                 self.gold.tour.watch(frame)
             self.draw(frame)
 
-    def on_screen_resume(self) -> None:
-        self.call_after_refresh(self.redraw)
-
     def on_board_resized(self) -> None:
         self.update_sight()
         if not self._has_started:
@@ -83,6 +80,7 @@ class WatchScreen(GoldScreen):
         self.point_at(event.cell, event.button)
 
     def on_key(self, event: events.Key) -> None:
+        self.has_been_touched = True
         if self.drawn and self.drawn.notice:
             self.session.tell("")
 

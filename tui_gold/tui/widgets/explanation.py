@@ -11,20 +11,17 @@ from tui_gold.world.grid import ACTIONS, Kind
 
 # These learn from several rewards at once, so their target is not "r + γ × something".
 _MULTI_STEP = ("monte-carlo", "n-step-sarsa")
+_BLUR = "Too fast to follow: space pauses, n steps."
 
 
-def explain(lane: LaneFrame, look: Look, width: int) -> list[Line]:
+def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list[Line]:
     algorithm, move, faint = lane.algorithm, lane.move, look.palette.faint
     becomes = "=" if look.is_ascii else "←"
     if algorithm.sweep:
         return [_sweep(lane), Text(f"V(s) {becomes} {algorithm.formula}", faint), *_round(lane)]
     formula = Text(f"Q {becomes} Q + α ({algorithm.formula} − Q)", faint)
     if move is None:
-        waiting = (
-            "Too fast to follow: space pauses, n steps."
-            if lane.steps
-            else "No step yet: n takes one."
-        )
+        waiting = "Press n to take a step." if is_paused or not lane.steps else _BLUR
         return [waiting, formula]
     if move.update is None:
         until = "the episode ends" if algorithm.name == "monte-carlo" else "n rewards are in"

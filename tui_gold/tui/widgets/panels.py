@@ -52,7 +52,9 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     robot = f"{route.reward:.4g}" if route and route.outcome != "loop" else "lost"
     best = f"{analysis.par.mean_return:.4g}" if analysis and analysis.par else "?"
     return [
-        Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record),
+        Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record)
+        if lane.is_players_episode
+        else "You: from next episode",
         f"Robot {robot}  Best {best}",
     ]
 
