@@ -27,20 +27,19 @@ def run():
                 compare(
                     "`train`, 64x64", ours, "Gymnasium loop", peers.gymnasium_steps_per_second(rows)
                 )
-        rows = peers.lake(64)
-        sweep = partial(tui_gold.sweep, [rows], seeds=SEEDS, steps=5_000_000, **peers.SETTINGS)
-        alone = SEEDS * 5_000_000 / seconds(sweep)
-        compare(
-            "`sweep`, 64x64, tests included",
-            alone,
-            "JAX",
-            peers.jax_many_seeds_steps_per_second(rows),
-        )
+        batched = peers.jax_many_seeds_steps_per_second(peers.lake(64))
+        for steps in (1_000_000, 5_000_000):
+            alone = _sweep(steps, jobs=1)
+            compare(f"`sweep`, 64x64, {steps:,} steps a run", alone, "JAX", batched)
         _solve()
         _own_loop(peers.lake(8))
-    compare(
-        "`sweep`, two cores", SEEDS * 5_000_000 / seconds(partial(sweep, jobs=2)), "one core", alone
-    )
+    compare("`sweep`, two cores", _sweep(steps, jobs=2), "one core", alone)
+
+
+def _sweep(steps, jobs):
+    """Only learning counts as steps, but the time includes testing and judging each run."""
+    job = partial(tui_gold.sweep, [peers.lake(64)], seeds=SEEDS, steps=steps, jobs=jobs)
+    return SEEDS * steps / seconds(partial(job, **peers.SETTINGS))
 
 
 def _solve():

@@ -109,7 +109,7 @@ def _turbo(source, size):
 
 
 def _links():
-    game = ENDLESS.format("7x17")
+    game = ENDLESS.format("64.txt")  # It scrolls, so nearly every cell changes in every frame.
     tmux = [
         "tmux",
         "-S",
@@ -130,7 +130,7 @@ def _links():
             report(f"A key in turbo at 32 KB/s, {name}", key_delays(term))
             term.send("q")
             report(f"Quitting at 32 KB/s, {name}", ms(once(term.wait_for_exit)))
-    with Terminal(game) as term:
+    with Terminal(ENDLESS.format("7x17")) as term:
         term.expect("Episode")
         term.send("+")
         term.expect("10 steps/s")

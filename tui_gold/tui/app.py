@@ -141,7 +141,7 @@ class GoldApp(PacedApp):
     def action_switch_theme(self) -> None:
         self._use_look(replace(self.look, light=not self.look.light))
         for screen in self.screen_stack:
-            getattr(screen, "redraw", screen.refresh)()
+            getattr(screen, "redraw_soon", screen.refresh)()
 
     async def on_event(self, event: events.Event) -> None:
         is_leaving = isinstance(event, events.Key) and event.key in ("q", "ctrl+c", "ctrl+q")

@@ -60,7 +60,7 @@ class Tour:
 
     def _begin(self, beat: Beat) -> None:
         self._beat, self._ends = beat, time.monotonic() + beat.seconds
-        _screen(self._app).redraw()
+        _screen(self._app).try_redraw()
 
     def _check(self) -> None:
         runner = _screen(self._app).session.runner

@@ -1,7 +1,9 @@
 """What every screen of the game has."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
+from textual.css.query import NoMatches
 from textual.screen import Screen
 
 from tui_gold.render.look import Look
@@ -30,9 +32,13 @@ class GoldScreen(Screen[None]):
     def redraw(self) -> None:
         """Called when the size or the theme has changed."""
 
+    def try_redraw(self) -> None:
+        """For a redraw that was put off: by now the screen may be closing, its widgets gone."""
+        with suppress(NoMatches):
+            self.redraw()
+
     def redraw_soon(self) -> None:
-        """After the layout has settled; unless by then the screen has been closed."""
-        self.call_after_refresh(lambda: self.redraw() if self in self.app.screen_stack else None)
+        self.call_after_refresh(self.try_redraw)
 
     def on_resize(self) -> None:
         self.redraw_soon()

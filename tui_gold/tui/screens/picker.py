@@ -114,7 +114,7 @@ class PickerScreen(GoldScreen):
         self._seed = secrets.randbelow(10_000)
         maps = self.query_one(OptionList)
         maps.highlighted = 2 if maps.highlighted == 2 else 1
-        self.redraw()
+        self.redraw_soon()
 
     def action_back(self) -> None:
         if self.gold.watching:

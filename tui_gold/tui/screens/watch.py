@@ -89,7 +89,8 @@ class WatchScreen(GoldScreen):
         self.update_sight()
 
     def update_sight(self) -> None:
-        boards = self.query(Board)
+        if not (boards := self.query(Board)):  # A key can beat the screen's first layout.
+            return
         width = min(board.size.width for board in boards)
         height = min(board.size.height for board in boards) - self.lines_under_board
         self.session.look(Sight(max(width, 2), max(height, 2), self.is_zoomed_out, self.cursor))
@@ -159,7 +160,7 @@ class WatchScreen(GoldScreen):
             # Frames that come faster than they can be drawn collapse into one.
             if not self._is_draw_pending:
                 self._is_draw_pending = True
-                self.call_later(self.redraw)
+                self.call_later(self.try_redraw)
 
         def on_crash(error: BaseException) -> None:
             def raise_it() -> None:
