@@ -109,7 +109,7 @@ def _turbo(source, size):
 
 
 def _links():
-    game = ENDLESS.format("64.txt")  # It scrolls, so nearly every cell changes in every frame.
+    game = ENDLESS.format("64.txt")  # It scrolls, which makes for large frames.
     tmux = [
         "tmux",
         "-S",

@@ -4,7 +4,6 @@ Compiled code checks no bounds, so every array is checked here before the loop c
 """
 
 import json
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -90,12 +89,12 @@ def _public(choices: Choices) -> dict[str, Any]:
 
 
 def _read_arrays(path: Path) -> State:
-    with zipfile.ZipFile(path) as archive:
+    with np.load(path, allow_pickle=False) as stored:
+        archive = stored.zip
         if "about.npy" not in archive.namelist():
             raise InputError("This .npz is not a tui-gold run. Make one with --save run.npz.")
         if sum(member.file_size for member in archive.infolist()) > LARGEST_RUN:
             raise InputError("It unpacks to more than 2 GB, which no saved run does.")
-    with np.load(path, allow_pickle=False) as stored:
         version = json.loads(stored["about"].tobytes())["format"]
         if version > FORMAT:
             raise InputError(
@@ -170,7 +169,7 @@ def _as_state(arrays: State, problem: Problem) -> State:
         changed = state["changed"] = _take(arrays, "changed", (4 * cells,), np.uint32)
         before = state["before"] = _take(arrays, "before", (4 * cells,), np.float64)
         listed = np.sort(changed[: state["counts"][CHANGED]])
-        _require(len(listed) == state["counts"][CHANGED], "counters")
+        _require(len(listed) == state["counts"][CHANGED] and changed.max() < 4 * cells, "counters")
         _require(np.array_equal(listed, np.flatnonzero(~np.isnan(before))), "counters")
     state["counts"][:CHANGED] = 0
 

@@ -36,6 +36,8 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
             "The game needs a terminal that can draw a screen. Over SSH, connect with `ssh -t`. "
             "To learn without a screen, use `tui-gold train MAP`."
         )
+    # Textual's default of 60 would hold each key's frame back for up to 17 ms.
+    os.environ.setdefault("TEXTUAL_FPS", "200")
     from rich.console import Console
 
     from tui_gold.render.look import detect

@@ -5,6 +5,8 @@ no generator to save, and nothing else can disturb a run by drawing from it. One
 21 each for exploring, for breaking ties and for slipping.
 """
 
+from hashlib import sha256
+
 import numpy as np
 
 from tui_gold.jit import Array, inline, whole
@@ -21,7 +23,7 @@ _PICK = np.array([np.resize(actions or [0], 12) for actions in ACTIONS_IN], np.u
 
 def key_for(seed: int, purpose: int = 0) -> int:
     """Unrelated keys, even for neighbouring seeds."""
-    return int(np.random.SeedSequence([seed, purpose]).generate_state(1, np.uint64)[0]) >> 1
+    return int.from_bytes(sha256(f"{seed} {purpose}".encode()).digest()[:8]) >> 1
 
 
 @inline

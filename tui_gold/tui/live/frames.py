@@ -1,5 +1,6 @@
 """What the screen is given: a frozen picture of the run, cut to the window."""
 
+import time
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
@@ -110,8 +111,18 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         framing = zoomed_out(grid, sight.width, sight.height)
     else:
         looked_at = sight.cursor or (flash[0] if flash else focus)
+        if (
+            is_blur
+            and lane.window
+            and not sight.cursor
+            and time.monotonic() < lane.window_held_until
+        ):
+            top, left, rows, columns, _ = lane.window
+            looked_at = (top + rows // 2, left + columns // 2)
         framing = close_up(grid, sight.width, height, looked_at, lane.window)
-        lane.window = framing.window
+        if framing.window != lane.window:
+            # A robot in a blur is somewhere else in every frame. Chasing it would only flicker.
+            lane.window, lane.window_held_until = framing.window, time.monotonic() + 2
 
     route = analysis.verdict.route if analysis else None
     shows_route = route and (route.outcome == "gold" or lane.walked is not None)

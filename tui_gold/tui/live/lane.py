@@ -46,6 +46,7 @@ class Lane:
         self.name = name
         self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
         self.window: Window | None = None
+        self.window_held_until = 0.0
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
         self.edited = edited

@@ -75,7 +75,7 @@ class Timeline:
             for change in self.changes:
                 if change.step == trainer.steps:
                     trainer.change(self._live(change.problem), change.algorithm)
-        if self._replay_cost > max(REPLAY_SECONDS, 10 * self._copy_cost):
+        if self._replay_cost > max(REPLAY_SECONDS, 30 * self._copy_cost):
             self.checkpoint()
         return stopped_by
 
