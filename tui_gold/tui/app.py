@@ -52,7 +52,10 @@ class GoldApp(PacedApp):
         self.has_failed = False
         self._save_to = options.save
         self.animation_level = "none"
-        self._use_look(look)
+        # Assigning to `theme` would have the stylesheet parsed twice before the first frame.
+        self.register_theme(theme := theme_for(look))
+        self.set_reactive(GoldApp.theme, theme.name)
+        self.stylesheet.set_variables(self.get_css_variables())
 
     def on_mount(self) -> None:
         self._begin(self)
@@ -139,7 +142,9 @@ class GoldApp(PacedApp):
             self.action_leave()
 
     def action_switch_theme(self) -> None:
-        self._use_look(replace(self.look, light=not self.look.light))
+        self.look = replace(self.look, light=not self.look.light)
+        self.register_theme(theme := theme_for(self.look))
+        self.theme = theme.name
         for screen in self.screen_stack:
             getattr(screen, "redraw_soon", screen.refresh)()
 
@@ -172,11 +177,6 @@ class GoldApp(PacedApp):
                 self.pop_screen()
             self.push_screen(screen)
         self.call_later(self._check_size)
-
-    def _use_look(self, look: Look) -> None:
-        self.look, theme = look, theme_for(look)
-        self.register_theme(theme)
-        self.theme = theme.name
 
     def _end_if_idle(self) -> None:
         if time.monotonic() - self.last_input > self.options.idle_seconds:

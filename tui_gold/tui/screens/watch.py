@@ -104,7 +104,8 @@ class WatchScreen(GoldScreen):
         elif frame.notice or not insist:
             text = news(frame, self.look) or text
         lines = banner.wrapped(text, indent=1)[:4]
-        banner.styles.height = max(len(lines), 2 * bool(self.caption), 1)
+        if (height := max(len(lines), 2 * bool(self.caption), 1)) != banner.size.height:
+            banner.styles.height = height
         banner.show(lines)
 
     def run_key(self, frame: Frame) -> tuple[str, str]:
