@@ -111,7 +111,7 @@ def test_only_what_the_terminal_can_show_is_sent(env, forbidden):
         term.expect("Paused")
         for keys, expected in (
             ("eeev", "Values"),
-            ("zv", "Q-values best"),
+            ("zv", "Q-values max"),
             ("?", "Help"),
             ("?o", "Options"),
         ):

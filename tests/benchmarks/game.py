@@ -36,7 +36,7 @@ def key_delays(term):
     delays = []
     for key, shows in [
         ("v", "Values "),
-        ("v", "Q-values best"),
+        ("v", "Q-values max"),
         ("v", "Mistakes"),
         ("v", "Trail"),
         (" ", "Paused"),

@@ -63,7 +63,9 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
 
 
 def ending_of(route: Route, problem: Problem) -> str:
-    endings = {"hazard": f"ends in {_a_hazard(problem)}", "loop": "goes in circles"}
+    fell = len(route.states) == route.steps
+    hazard = "falls off" if fell else f"ends in a {problem.settings.hazard}"
+    endings = {"hazard": hazard, "loop": "goes in circles"}
     return endings.get(route.outcome, count(route.steps, "step"))
 
 

@@ -108,9 +108,7 @@ def _legend_values(patch: Patch, look: Look) -> Text:
         if len(known)
         else ("low", "high")
     )
-    return Text.assemble(
-        f"best {low} ", _swatches(look.palette.heat, look), f" {high}  blank: unseen"
-    )
+    return Text.assemble(f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unseen")
 
 
 def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
@@ -126,6 +124,10 @@ def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Lab
 
     rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.q.tolist(), strict=True)
     return [list(map(label, *row)) for row in rows]
+
+
+def _legend_q(patch: Patch, look: Look) -> Text:
+    return Text("max: ") + _legend_values(patch, look)
 
 
 def _shade_mistakes(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
@@ -157,6 +159,6 @@ def _legend_mistakes(patch: Patch, look: Look) -> Text:
 
 TRAIL = View("Trail", _shade_trail, _label_trail, _legend_trail)
 VALUES = View("Values", _shade_values, _label_values, _legend_values)
-Q_VALUES = View("Q-values", _shade_values, _label_q, _legend_values)
+Q_VALUES = View("Q-values", _shade_values, _label_q, _legend_q)
 MISTAKES = View("Mistakes", _shade_mistakes, _label_mistakes, _legend_mistakes)
 VIEWS = (TRAIL, VALUES, Q_VALUES, MISTAKES)

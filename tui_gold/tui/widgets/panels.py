@@ -156,7 +156,7 @@ def legend_of_cells(look: Look, hazard: str = "bomb") -> Text:
         (getattr(glyphs, hazard), palette.hazard, f"{hazard}: ends the episode"),
         (glyphs.cliff, palette.hazard, "cliff: back to the start"),
         (" " if look.depth else glyphs.wall, palette.wall, "wall"),
-        (" " if look.depth else "'", palette.touched, "just updated by trace or plan"),
+        (" " if look.depth else "'", palette.touched, "traced or replayed"),
     )
     lines = []
     for glyph, paper, meaning in entries:
