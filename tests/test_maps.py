@@ -98,6 +98,8 @@ def test_every_usual_form_gives_the_same_map(form):
         ("gold-reward: 1,000\nSG", "gold-reward must be a number"),
         ("algo: rule.py\nSG", "only on the command line"),
         ("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        ("[" + "[F]," * 100_000, "limit is 2048"),
+        ('"SG",' * 100_000, "limit is 2048"),
         ("S" + "F" * 2048 + "G", "limit is 2048"),
         ("S\n" + "F\n" * 2048 + "G", "limit is 2048"),
     ],

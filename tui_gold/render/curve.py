@@ -59,8 +59,10 @@ def draw_curves(
     for episode in changes:
         text[:, min(episode * columns // episodes, columns - 1)] = "┊"
     if best is not None:
-        row = int(dot_row(np.array(best))) // 4
-        text[row], inks[row] = "┄", palette.accent if len(series) == 1 else palette.faint
+        row, dot = divmod(int(dot_row(np.array(best))), 4)
+        # Dots sit at the exact height, but without colour they would pass for the curve.
+        dash = "┄" if look.is_ascii or not look.depth else chr(0x2800 + _DOT_BITS[dot, 0])
+        text[row], inks[row] = dash, palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
     for number, values in enumerate(lines):
         bits = _dots(dot_row(values), rows, columns)

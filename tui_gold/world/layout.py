@@ -8,13 +8,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from tui_gold.errors import InputError
 from tui_gold.world.grid import LONGEST_SIDE, Kind, check_size
 from tui_gold.world.legend import SIGNED_NUMBER, Legend
 
+MOST_LINES = 10_000
+TOO_MANY_LINES = f"The file has too many rows: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
 SEPARATOR = re.compile(r"[,;\t|]")
 _TYPOGRAPHY = str.maketrans("−–“”‘’、", "--\"\"'',")
 _QUOTED = re.compile(r"""(["'])([^"']*)\1""")
@@ -36,12 +38,16 @@ class Row(NamedTuple):
 def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], bool]:
     """The rows, the lines of prose around them, and whether spaces are floor."""
     blanks = [line for line in lines if not line.text.strip()]
-    lines = [
+    if sum(line.text.count("[") + line.text.count("]") for line in lines) > 2 * MOST_LINES:
+        raise InputError(TOO_MANY_LINES)
+    unwrapped = (
         Line(line.number, text)
         for line in lines
         for text in _unwrapped(_without_comment(line.text, legend))
         if text.strip()
-    ]
+    )
+    if len(lines := list(islice(unwrapped, MOST_LINES + 1))) > MOST_LINES:
+        raise InputError(TOO_MANY_LINES)
     if too_long := [line for line in lines if len(line.text) > _LONGEST_LINE]:
         raise InputError(
             f"Line {too_long[0].number} is too long: a map is at most {LONGEST_SIDE} cells wide."
@@ -95,6 +101,8 @@ def _unwrapped(text: str) -> Iterator[str]:
     is_list = _LIST_START.match(text[:200]) or text.rstrip(" ,;)").endswith("]")
     for part in text.partition("[")[2 if "[" in text else 0].split("]") if is_list else [text]:
         part = part.replace("[", "").strip(" ,;)") if is_list else part
+        if part.count('"') + part.count("'") > 2 * MOST_LINES:
+            raise InputError(TOO_MANY_LINES)
         strings = [match[2] for match in _QUOTED.finditer(part)]
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")
         if only_strings and all(len(s) > 1 and not SIGNED_NUMBER.fullmatch(s) for s in strings):

@@ -13,10 +13,9 @@ from tui_gold.jit import Array
 from tui_gold.words import count, printable, quoted
 from tui_gold.world.grid import Grid, Kind, check_size
 from tui_gold.world.header import take_header
-from tui_gold.world.layout import Line, Row, find_rows
+from tui_gold.world.layout import MOST_LINES, TOO_MANY_LINES, Line, Row, find_rows
 from tui_gold.world.legend import MOVING_AI, STANDARD, Legend, meaning_of, parse_legend
 
-MOST_LINES = 10_000
 _SIZE = re.compile(r"(\d{1,9})[\s,;x×]+(\d{1,9})")
 _MOVING_AI_HEADER = re.compile(r"\s*type \w+\s+height (\d{1,9})\s+width (\d{1,9})\s+map\b")
 
@@ -62,7 +61,7 @@ def _filled_lines(text: str) -> list[Line]:
         if match[0].strip().strip(" ,;\t") or not match[0].strip(" "):  # Spaces may be a row.
             lines.append(Line(number, match[0]))
     if len(lines) > MOST_LINES or text[position:].strip():
-        raise InputError("The file has too many lines: a map is at most 2048 x 2048 cells.")
+        raise InputError(TOO_MANY_LINES)
     return lines
 
 
