@@ -145,7 +145,9 @@ class Runner(threading.Thread):
 
     @property
     def _frame_due(self) -> float:
-        return self._last_frame + (1 / 8 if self.speed > 5000 else 1 / 20)
+        # At speed, drawing is the main other use of the processor, and a kiosk has little to spare.
+        at_speed = 1 / 8 if self.cpu_share == 1 else 1 / 2
+        return self._last_frame + (at_speed if self.speed > 5000 else 1 / 20)
 
     def _tick(self) -> None:
         if self._is_stale and (self._is_urgent or time.perf_counter() >= self._frame_due):
