@@ -52,7 +52,7 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
                 for seed in plan.seeds:
                     if stop.is_set():
                         break
-                    seeded = problem.with_choices(problem.choices | {"seed": seed}, {"seed": seed})
+                    seeded = problem.with_seed(seed)
                     job = (seeded, algorithm, reference, varied, plan.test_episodes, stop)
                     pending.append((pool.submit(_run, *job), number))
                     # Each case in hand holds a world's tables, so those are limited too.

@@ -55,6 +55,9 @@ class Problem:
         vars(problem)["world"] = self.world  # Spares compiling the tables again.
         return problem
 
+    def with_seed(self, seed: int) -> "Problem":
+        return self.with_choices(self.choices | {"seed": seed}, {"seed": seed})
+
     @cached_property
     def world(self) -> World:
         return compile_world(self.grid, self.settings)

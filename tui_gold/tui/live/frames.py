@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from tui_gold.jit import Array
 from tui_gold.learning.history import Curves, curves, latest_episodes
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.table import UPDATES
+from tui_gold.planning.evaluation import Performance
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, cut
 from tui_gold.tui.live.analyst import Analysis
@@ -24,9 +25,9 @@ WATCHABLE_SPEED = 100
 
 
 class Mode(Enum):
-    PAUSED = "Paused"
-    LEARNING = "Learning"
-    WALKING = "Walking the route"
+    PAUSED = auto()
+    LEARNING = auto()
+    WALKING = auto()
 
 
 class Sight(NamedTuple):
@@ -83,6 +84,11 @@ class LaneFrame:
     @property
     def episodes(self) -> int:
         return int(self.progress["episodes"])
+
+    @property
+    def par(self) -> Performance | None:
+        """What the best policy gets, once that is known."""
+        return self.analysis.par if self.analysis else None
 
 
 @dataclass(frozen=True, eq=False)

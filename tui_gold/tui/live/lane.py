@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -112,14 +111,10 @@ class Lane:
         self, steps: int, episodes: int = FOREVER, *, watched: bool, patient: bool = False
     ) -> str | None:
         """Learn, for at most this long. Returns a stop rule the first time that it is met."""
-
-        def unchecked(steps: int, episodes: int) -> None:
-            self.trainer.advance(steps, episodes, watched=watched)
-
         self.walked, before = None, self.trainer.steps
-        advance = unchecked if self.stopped_by else partial(self.goal.pursue, watched=watched)
+        goal = None if self.stopped_by else self.goal
         try:
-            met = self.timeline.forward(steps, episodes, advance)
+            met = self.timeline.forward(steps, episodes, watched=watched, goal=goal)
         except InputError:  # A student's rule failed, part of the way through a chunk.
             self.timeline.seek(before, force=True)
             raise
@@ -154,10 +149,10 @@ class Lane:
         self.walked, episodes = None, trainer.episodes
         self.player_scores = [score for score in self.player_scores if score[0] <= trainer.steps]
         self.timeline.drive(action)
-        length = int(latest_episodes(trainer.records, 1)["steps"].sum())
-        if trainer.episodes > episodes and self.timeline.were_driven(length):
-            score = float(latest_episodes(trainer.records, 1)["score"][0])
-            self.player_scores.append((trainer.steps, score))
+        if trainer.episodes > episodes:
+            ended = latest_episodes(trainer.records, 1)[0]
+            if self.timeline.were_driven(int(ended["steps"])):
+                self.player_scores.append((trainer.steps, float(ended["score"])))
 
     def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
         self.walked = None

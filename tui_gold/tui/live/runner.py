@@ -78,6 +78,10 @@ class Runner(threading.Thread):
         return self.mode is Mode.LEARNING and self.speed > WATCHABLE_SPEED
 
     @property
+    def all_walking(self) -> bool:
+        return all(lane.walked is not None for lane in self.lanes)
+
+    @property
     def is_compiling(self) -> bool:
         return any(not loop.is_compiled for loop in self._compiling)
 
@@ -114,7 +118,7 @@ class Runner(threading.Thread):
             lane.stopped_by, lane.walked, self._is_urgent = stopped_by, 0, True
             if self.mode is Mode.PAUSED:
                 lane.walked = None
-            elif all(other.walked is not None for other in self.lanes):
+            elif self.all_walking:
                 self.set_mode(Mode.WALKING)
 
     def compile_soon(self, lane: Lane) -> None:

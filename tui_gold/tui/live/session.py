@@ -14,13 +14,12 @@ from tui_gold.files import check_writable, replacing
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.state import blank_state
 from tui_gold.learning.trainer import Trainer
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, without
 from tui_gold.tui.live.frames import Mode, Sight
 from tui_gold.tui.live.lane import Lane
-from tui_gold.tui.live.pace import Pace
+from tui_gold.tui.live.pace import WALKING, Pace
 from tui_gold.tui.live.runner import Runner
 from tui_gold.world.grid import Cell, Grid, Kind
 from tui_gold.world.problem import Problem
@@ -77,7 +76,7 @@ class Session:
     def toggle_pause(self) -> None:
         if self.runner.mode is not Mode.PAUSED:
             self._pause()
-        elif all(lane.walked is not None for lane in self.lanes):
+        elif self.runner.all_walking:
             self.runner.set_mode(Mode.WALKING)
         else:
             self.runner.set_mode(Mode.LEARNING)
@@ -96,17 +95,17 @@ class Session:
     def step(self) -> None:
         self._pause()
         for lane in self.lanes:
-            self._take(lane, 1, 1)
+            self._take(lane, 1)
 
     @command
     def finish_episode(self) -> None:
-        """A very long one goes on in the background, where any key can interrupt it."""
+        """A very long one goes on in the background, where space can interrupt it."""
         self._pause()
         deadline, unfinished = time.perf_counter() + 0.4 * self.runner.cpu_share, []
         for lane in self.lanes:
             trainer, episode = lane.trainer, lane.trainer.episodes
             while trainer.episodes == episode and time.perf_counter() < deadline:
-                self._take(lane, 100_000 // trainer.step_cost if trainer.loop.is_compiled else 1, 1)
+                self._take(lane, 100_000 // trainer.step_cost if trainer.loop.is_compiled else 1)
             unfinished += [lane] * (trainer.episodes == episode)
         if unfinished:
             self.runner.set_mode(Mode.LEARNING, finishing=unfinished)
@@ -130,7 +129,7 @@ class Session:
     def change_speed(self, change: Callable[[Pace], None]) -> None:
         """Any speed key also resumes learning."""
         if self.runner.mode is Mode.WALKING and self.runner.pace.is_automatic:
-            self.runner.pace.choose(4)  # It was last seen walking, so go on from there.
+            self.runner.pace.choose(WALKING)  # Go on from the pace it was last seen at.
         elif self.runner.mode is not Mode.LEARNING and change is Pace.toggle_turbo:
             self.runner.pace.is_turbo = False
         change(self.runner.pace)
@@ -138,7 +137,7 @@ class Session:
 
     @command
     def toggle_walk(self) -> None:
-        if all(lane.walked is not None for lane in self.lanes):
+        if self.runner.all_walking:
             self._resume()
             return
         self._pause()
@@ -152,8 +151,8 @@ class Session:
         for lane in self.lanes:
             problem = lane.trainer.problem
             if seed is not None:
-                problem = problem.with_choices(problem.choices | {"seed": seed}, {"seed": seed})
-            lane.begin(Trainer(problem, blank_state(problem), algorithm=lane.trainer.algorithm))
+                problem = problem.with_seed(seed)
+            lane.begin(Trainer(problem, algorithm=lane.trainer.algorithm))
             lane.snapshots = {}
             lane.analysis = None
         if self.runner.pace.is_automatic:
@@ -234,11 +233,11 @@ class Session:
             raise InputError("algo may name a Python file only on the command line.")
         return built_in(name)
 
-    def _take(self, lane: Lane, steps: int, episodes: int) -> None:
+    def _take(self, lane: Lane, steps: int) -> None:
         """A cap that is already used up stops it without a step, but the key asked for one."""
         before = lane.trainer.steps
         while lane.trainer.steps == before:
-            self.runner.learn(lane, steps, episodes, watched=True)
+            self.runner.learn(lane, steps, episodes=1, watched=True)
 
     def _pause(self) -> None:
         was_blur = self.runner.is_blur

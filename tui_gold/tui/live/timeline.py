@@ -6,12 +6,12 @@ again, until a new one replaces that future.
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.learning.goal import Goal
 from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.state import State, copy_state
@@ -24,9 +24,6 @@ EDIT_BYTES = 128 * 2**20
 MOST_EVENTS = 50_000
 # The replay that one step back may cost, unless copying the table that often would slow turbo.
 REPLAY_SECONDS = 0.02
-
-# Advances the trainer by at most so many steps and episodes; says what stopped it, if anything.
-Advance = Callable[[int, int], str | None]
 
 
 class Checkpoint(NamedTuple):
@@ -60,16 +57,24 @@ class Timeline:
     def earliest(self) -> int:
         return self._checkpoints[0].step
 
-    def forward(self, steps: int, episodes: int, advance: Advance) -> str | None:
-        """Go forward, but no further than the next event, which is applied on arrival."""
+    def forward(
+        self, steps: int, episodes: int = FOREVER, *, watched: bool, goal: Goal | None = None
+    ) -> str | None:
+        """Go forward, but no further than the next event, which is applied on arrival.
+
+        Returns what stopped it, if there is a `goal` and that is met.
+        """
         trainer, now = self.trainer, self.trainer.steps
         following = bisect_right(self._event_steps, now)
         if following < len(self._event_steps):
             steps = min(steps, self._event_steps[following] - now)
         if now in self.moves:
             trainer.steer(self.moves[now])
-        started = time.perf_counter()
-        stopped_by = advance(steps, episodes)
+        started, stopped_by = time.perf_counter(), None
+        if goal:
+            stopped_by = goal.pursue(steps, episodes, watched=watched)
+        else:
+            trainer.advance(steps, episodes, watched=watched)
         self._replay_cost += time.perf_counter() - started
         if trainer.steps > now and following < len(self._event_steps):
             for change in self.changes:
@@ -80,7 +85,7 @@ class Timeline:
         return stopped_by
 
     def step(self) -> None:
-        self.forward(1, FOREVER, self._watched)
+        self.forward(1, watched=True)
 
     def back(self) -> bool:
         return self.seek(self.trainer.steps - 1)
@@ -158,13 +163,7 @@ class Timeline:
         trainer = self.trainer
         while trainer.steps < step:
             chunk = 1 if trainer.algorithm.sweep else 500_000 // trainer.step_cost
-            self.forward(min(step - trainer.steps, chunk), FOREVER, self._unwatched)
-
-    def _watched(self, steps: int, episodes: int) -> None:
-        self.trainer.advance(steps, episodes, watched=True)
-
-    def _unwatched(self, steps: int, episodes: int) -> None:
-        self.trainer.advance(steps, episodes)
+            self.forward(min(step - trainer.steps, chunk), watched=False)
 
     def _replace_future(self) -> None:
         now = self.trainer.steps

@@ -69,10 +69,7 @@ class GameScreen(WatchScreen):
         yield Lines("banner")
         yield Lines("keys")
 
-    def on_mount(self) -> None:
-        self.on_resize()
-
-    def on_resize(self) -> None:
+    def arrange_panels(self) -> None:
         width, height = self.app.size
         self.set_class(width >= 110 and height >= 30, "roomy")
         self.set_class(width >= 160 and height >= 40, "spacious")

@@ -24,10 +24,7 @@ class RaceScreen(WatchScreen):
         yield Lines("banner")
         yield Lines("keys")
 
-    def on_mount(self) -> None:
-        self.on_resize()
-
-    def on_resize(self) -> None:
+    def arrange_panels(self) -> None:
         (width, height), lanes = self.app.size, len(self.session.lanes)
         in_one_row = lanes == 2 or width // lanes >= max(38, 3 * self._grid.columns + 2)
         self.query_one("#lanes").styles.grid_size_columns = lanes if in_one_row else 2
@@ -53,10 +50,7 @@ class RaceScreen(WatchScreen):
             legend.append_text(name).append("  ")
 
         first = frame.lanes[0]
-        pars = {
-            lane.analysis.par.mean_return if lane.analysis and lane.analysis.par else None
-            for lane in frame.lanes
-        }
+        pars = {lane.par.mean_return if lane.par else None for lane in frame.lanes}
         best = pars.pop() if len(pars) == 1 else None
         series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
         lines = draw_curves(series, *plot.size, look, best=best, x_axis=plot.size.height > 3)

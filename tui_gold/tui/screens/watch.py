@@ -58,6 +58,10 @@ class WatchScreen(GoldScreen):
         self._grid = session.lanes[0].trainer.problem.grid
         self._is_draw_pending = self._has_started = False
 
+    def arrange_panels(self) -> None:
+        """Suit the layout to the window's size."""
+        raise NotImplementedError
+
     def draw(self, frame: Frame) -> None:
         raise NotImplementedError
 
@@ -69,6 +73,12 @@ class WatchScreen(GoldScreen):
             if self.gold.tour:
                 self.gold.tour.watch(frame)
             self.draw(frame)
+
+    def on_mount(self) -> None:
+        self.arrange_panels()
+
+    def on_resize(self) -> None:
+        self.arrange_panels()
 
     def on_board_resized(self) -> None:
         self.update_sight()

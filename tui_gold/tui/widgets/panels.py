@@ -50,7 +50,7 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     record = f"  (top {max(scores):.4g})" if scores else ""
     route = analysis.verdict.route if analysis else None
     robot = f"{route.reward:.4g}" if route and route.outcome != "loop" else "lost"
-    best = f"{analysis.par.mean_return:.4g}" if analysis and analysis.par else "?"
+    best = f"{lane.par.mean_return:.4g}" if lane.par else "?"
     return [
         Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record)
         if lane.is_players_episode
@@ -91,7 +91,7 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
 
 def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
     curves: Curves = lane.curves
-    par, plans = lane.analysis.par if lane.analysis else None, bool(lane.algorithm.sweep)
+    par, plans = lane.par, bool(lane.algorithm.sweep)
     best_return, best_steps = (
         (par.mean_return, par.mean_steps) if par and not plans else (None, None)
     )
