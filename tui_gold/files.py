@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tui_gold.errors import InputError
@@ -21,10 +22,32 @@ def check_writable(
         pass
 
 
+def check_same_kind(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
+    """An output may replace an earlier output of its kind, and no other file."""
+    with suppress(FileNotFoundError):
+        if path.stat().st_size and not is_that_kind(path):
+            raise InputError(
+                f"Cannot write {path}: that file is not {kind}, and would be lost. "
+                "Choose another name, or delete it first."
+            )
+
+
+def check_csv(path: Path, kind: str, heading: str) -> None:
+    """Our CSV files are told apart from each other, and from maps, by their first line."""
+
+    def has_heading(path: Path) -> bool:
+        with path.open("rb") as file:
+            return file.read(len(heading)) == heading.encode()
+
+    check_same_kind(path, kind, has_heading)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to, which takes the place of `path` only once it is whole."""
     with _draft_for(path) as draft:
+        with suppress(OSError):  # There may be no file yet, or no modes on this disk.
+            shutil.copymode(path, draft)
         yield draft
         draft.replace(path.resolve())
 

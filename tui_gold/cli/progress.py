@@ -1,6 +1,5 @@
-"""Progress bars on standard error, and Ctrl+C as a request to finish up."""
+"""Progress bars on standard error."""
 
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -47,23 +46,3 @@ def progress_bar(first_words: str) -> Iterator[Update]:
     finally:
         finished.set()
         thread.join()
-
-
-@contextmanager
-def polite_interrupt() -> Iterator[Event]:
-    """The first Ctrl+C (or hang-up) sets the event, so that work can be kept. A second is rude."""
-    asked = Event()
-
-    def handle(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-    # A signal that is ignored, as under nohup, stays ignored.
-    before = {n: signal.signal(n, handle) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
-    try:
-        yield asked
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -36,10 +36,11 @@ def command(
 
     from tui_gold.cli import INTERRUPTED
     from tui_gold.cli.output import Printer, print_json
-    from tui_gold.cli.progress import polite_interrupt, progress_bar
+    from tui_gold.cli.progress import progress_bar
     from tui_gold.experiments.plan import plan_sweep, split_vary
     from tui_gold.experiments.sweep import run_sweep
     from tui_gold.experiments.tables import flat, readable
+    from tui_gold.interrupts import deferred_interrupts
     from tui_gold.world.library import load_map
 
     grids = [load_map(name, legend, start, gold) for name in maps]
@@ -52,7 +53,7 @@ def command(
     ]
     finished = count(1)
 
-    with progress_bar("Preparing") as update, polite_interrupt() as interrupted:
+    with progress_bar("Preparing") as update, deferred_interrupts() as interrupted:
 
         def on_run() -> None:
             done = next(finished)

@@ -33,9 +33,10 @@ def command(
     from tui_gold.cli import INTERRUPTED
     from tui_gold.cli.boards import print_run
     from tui_gold.cli.output import Printer, print_json
-    from tui_gold.cli.progress import polite_interrupt, progress_bar
+    from tui_gold.cli.progress import progress_bar
     from tui_gold.errors import InputError
     from tui_gold.files import check_writable
+    from tui_gold.interrupts import deferred_interrupts
     from tui_gold.learning.goal import Goal
     from tui_gold.runs.episodes_csv import writing_episodes
     from tui_gold.runs.start import begin, open_source
@@ -59,7 +60,7 @@ def command(
         replay = begin(grid, trainer.problem.choices, earlier, load) if gif else None
         goal = Goal(trainer, budgeted=True)
 
-        with polite_interrupt() as interrupted, writing_episodes(csv, trainer):
+        with deferred_interrupts() as interrupted, writing_episodes(csv, trainer):
 
             def carry_on() -> bool:
                 update(f"Episode {trainer.episodes:,}, step {trainer.steps:,}", goal.share_done)

@@ -1,0 +1,51 @@
+"""Ctrl+C as a request to stop, which the work answers when it can do so without losing anything."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, NoReturn
+
+# Ctrl+C, `kill`, a dropped connection, and Windows's Ctrl+Break.
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+STOP_SIGNALS = tuple(getattr(signal, name) for name in _NAMES if hasattr(signal, name))
+
+
+@contextmanager
+def deferred_interrupts(signals: tuple[int, ...] = STOP_SIGNALS) -> Iterator[threading.Event]:
+    """Within this block the signals only set the event, however many of them come.
+
+    A signal that is ignored, as under nohup, or that has another handler, is left as it is.
+    """
+    asked = threading.Event()
+    earlier: dict[int, Any] = {}
+
+    def note(*_: object) -> None:
+        # A second signal may arrive while `set` holds the event's lock.
+        for number in earlier:
+            signal.signal(number, lambda *_: None)
+        asked.set()
+
+    if threading.current_thread() is threading.main_thread():
+        for number in signals:
+            if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
+                earlier[number] = signal.signal(number, note)
+    try:
+        yield asked
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl+C in a Python call. It stops the caller as usual; `result` is the work so far."""
+
+    # For a notebook, where no one was there to catch it.
+    latest_result: ClassVar[Any] = None
+    result: Any
+
+
+def raise_interrupted(result: object) -> NoReturn:
+    interrupted = Interrupted("The work so far is kept: tui_gold.recover() returns it.")
+    interrupted.result = Interrupted.latest_result = result
+    raise interrupted
