@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from tui_gold.files import replacing
+from tui_gold.figure_style import saved_figure
 from tui_gold.jit import Array
 from tui_gold.planning.policy import as_flags
 from tui_gold.planning.route import Route
@@ -28,10 +27,8 @@ def save_picture(
     """`values` is by state, and NaN where there is none to show."""
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
-    # A title is the user's text, so a dollar sign in it is only a dollar sign.
-    style = {"text.parse_math": False, "svg.hashsalt": "tui-gold"}
-    with rc_context(style), replacing(path) as draft:  # type: ignore[arg-type]
-        figure = Figure(size, layout="compressed")
+    with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
+        figure.set_layout_engine("compressed")
         axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
         shown = np.where(np.isfinite(values), values, np.nan).reshape(grid.kinds.shape)
         heat = axes.imshow(shown, colormaps["GnBu"].with_extremes(bad=UNVISITED), alpha=0.6)
@@ -53,8 +50,6 @@ def save_picture(
         figure.legend(
             handles=[*axes.lines, *keys], loc="outside lower center", ncols=6, frameon=False
         )
-        undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(draft.suffix)
-        figure.savefig(draft, dpi=150, metadata=undated, bbox_inches="tight")
 
 
 def _draw_cells(axes: Axes, grid: Grid, values: Array, policy: Array, inch: float) -> None:
