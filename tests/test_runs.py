@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 import tui_gold
+from tests.plain import Plain
 from tui_gold import InputError
 from tui_gold.runs import storage
 
@@ -218,3 +219,18 @@ def test_the_same_seed_in_two_processes_gives_the_same_bytes():
     assert outputs[0] == outputs[1]
     assert Path("a.npz").read_bytes() == Path("b.npz").read_bytes()
     assert zipfile.is_zipfile("a.npz")
+
+
+def test_softmax_is_tested_as_the_policy_that_it_is(cli):
+    """So hot a softmax is all but a random walk."""
+    hot = {"exploration": "softmax", "temperature": 1000, "episodes": 500, "seed": 1}
+    run = tui_gold.train("4x4", **hot)
+    lake = Plain(["FFHF", "HSFF", "FHGF", "FFFH"], 0, 0, 1, gamma=1)
+    walk = lake.values(100, dict.fromkeys(lake.cells("SF"), [0.25] * 4))[1, 1]
+    exploring = tui_gold.evaluate(run, 20_000).exploring
+    assert exploring.exact.success_rate == pytest.approx(walk, abs=0.005)
+    assert exploring.success_rate == pytest.approx(walk, abs=0.015)
+    row = tui_gold.sweep("4x4", seeds=1, test_episodes=20_000, **hot).rows[0]
+    assert row.exploring_success_rate == pytest.approx(walk, abs=0.015)
+    run.save("run.npz")
+    assert "softmax at temperature 1000" in cli("evaluate run.npz")

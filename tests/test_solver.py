@@ -15,8 +15,7 @@ import tui_gold
 from tests.plain import Plain, worlds
 from tui_gold.planning import solver
 from tui_gold.planning.evaluation import performance, policy_values
-from tui_gold.planning.policy import greedy
-from tui_gold.world.dice import ACTIONS_IN
+from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.world.dynamics import direction_chances
 
 
@@ -58,15 +57,13 @@ def test_frozen_lake_figures():
 
 
 def test_the_random_policy_of_example_4_1():
-    values = policy_values(
-        tui_gold.solve("two-corners").problem.world, np.full(16, 15, np.uint8), 1.0
-    )
+    values = policy_values(tui_gold.solve("two-corners").problem.world, np.full((16, 4), 0.25), 1.0)
     assert values[:8] == pytest.approx([0, -14, -20, -22, -14, -18, -20, -20])
 
 
 def test_the_best_policy_on_2x2_while_exploring():
     best = tui_gold.solve("2x2")
-    exact = performance(best.problem.world, best.solution.policy, 0.1)
+    exact = performance(best.problem.world, epsilon_greedy_probabilities(best.solution.policy, 0.1))
     assert (round(exact.success_rate, 4), round(exact.mean_steps, 3)) == (0.9730, 2.161)
 
 
@@ -83,7 +80,7 @@ def test_values_match_a_plain_solver_within_the_bound(plain):
 @given(worlds(gammas=[1.0], slips=[0, 0.4], steps=[-1, 0]))
 def test_undiscounted_values_are_attained_and_cannot_be_improved(plain):
     best = tui_gold.solve(plain.rows, **plain.settings)
-    attained = policy_values(best.problem.world, best.solution.policy, 1.0).reshape(
+    attained = policy_values(best.problem.world, best.solution.probabilities, 1.0).reshape(
         best.values.shape
     )
     for cell in plain.cells("SF"):
@@ -102,15 +99,14 @@ def test_undiscounted_values_are_attained_and_cannot_be_improved(plain):
             assert best.values[cell] == (-math.inf if value <= -200 else value)
 
 
-@given(worlds(), st.randoms(), st.sampled_from([0, 0.3]))
-def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice, epsilon):
+@given(worlds(), st.randoms())
+def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice):
     problem = tui_gold.solve(plain.rows, max_steps=7, **plain.settings).problem
-    masks = np.array([dice.randint(1, 15) for _ in range(problem.grid.size)], np.uint8)
-    policy = {}
-    for cell in plain.cells("SF"):
-        tied = ACTIONS_IN[masks[problem.grid.state(cell)]]
-        policy[cell] = [epsilon / 4 + (1 - epsilon) * (a in tied) / len(tied) for a in range(4)]
-    values = policy_values(problem.world, masks, plain.gamma, epsilon)
+    choices = [(1, 0, 0, 0), (1, 1, 0, 0), (7, 1, 1, 1), (5, 3, 2, 0)]
+    weights = np.array([dice.sample(dice.choice(choices), 4) for _ in range(problem.grid.size)])
+    probabilities = weights / weights.sum(axis=1, keepdims=True)
+    policy = {cell: probabilities[problem.grid.state(cell)].tolist() for cell in plain.cells("SF")}
+    values = policy_values(problem.world, probabilities, plain.gamma)
     for cell, value in plain.values(250, policy).items():
         assert values[problem.grid.state(cell)] == pytest.approx(value, abs=1e-7)
 
@@ -118,7 +114,7 @@ def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice, epsilon):
         totals = Plain(plain.rows, **plain.settings | rewards | {"gamma": 1}).values(7, policy)
         return np.mean([totals[start] for start in plain.cells("S")])
 
-    exact = performance(problem.world, masks, epsilon)
+    exact = performance(problem.world, probabilities)
     assert exact.mean_return == pytest.approx(seven_steps())
     assert exact.success_rate == pytest.approx(
         seven_steps(step_reward=0, hazard_reward=0, gold_reward=1)
@@ -149,7 +145,7 @@ def test_gaining_for_ever_is_unbounded():
 
 def test_a_policy_that_faces_a_wall_is_unbounded():
     world = tui_gold.solve(["SFG"]).problem.world
-    assert policy_values(world, np.array([1, 4, 1], np.uint8), 1.0).tolist() == [-math.inf, 10, 0]
+    assert policy_values(world, np.eye(4)[[0, 2, 0]], 1.0).tolist() == [-math.inf, 10, 0]
 
 
 def is_optimal(rows, arrows, **settings):
@@ -187,7 +183,8 @@ def test_optimal_means_no_loss_of_value(plain, dice):
     q[dice.randrange(len(q)), dice.randrange(4)] = 99
     run = tui_gold.train(plain.rows, load=q, steps=0, **plain.settings)
     starts = best.problem.world.starts
-    loss = best.start_value - policy_values(best.problem.world, greedy(q), 0.9)[starts].mean()
+    values = policy_values(best.problem.world, epsilon_greedy_probabilities(greedy(q)), 0.9)
+    loss = best.start_value - values[starts].mean()
     assert loss < 1e-9 or not run.optimal
     assert tui_gold.train(
         plain.rows,

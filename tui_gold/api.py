@@ -71,7 +71,7 @@ def solve(
     """The exact best values and route. `report` is told how far along a long solve is."""
     grid, run = open_source(map, legend, start, gold)
     problem = pose(grid, parse(settings, may_name_code=True), run)
-    return Solved(problem, solver.solve(problem.world, problem.settings.gamma, 0.0, report), report)
+    return Solved(problem, solver.solve(problem.world, problem.settings.gamma, 0.0, report))
 
 
 def load(path: str | Path) -> Run:

@@ -49,10 +49,14 @@ def command(
     )
     rows.append(["discounted value", "", greedy, "", exploring])
 
+    if found.exploring.epsilon is None:
+        manner = f"by softmax at temperature {found.exploring.temperature:g}"
+    else:
+        manner = f"with epsilon {found.exploring.epsilon:g}"
     out = Printer()
     out.show(
         f"{loaded.problem.grid.name} · {found.episodes:,} test episodes · seed {found.seed} · "
-        f"exploring with epsilon {found.exploring.epsilon:g}"
+        f"exploring {manner}"
     )
     out.table(rows)
     out.show(

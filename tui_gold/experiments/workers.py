@@ -10,12 +10,14 @@ from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.results import Row
 from tui_gold.experiments.statistics import binned_curve
 from tui_gold.jit import Array
+from tui_gold.learning.exploration import behaviour_policy
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import learn
 from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.trainer import Trainer, find_algorithm
 from tui_gold.learning.trials import play_episodes
+from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.planning.reference import Reference
 from tui_gold.runs.start import pose
 from tui_gold.settings import Choices
@@ -87,8 +89,11 @@ def _run(
     goal.judge_by(reference)
     stopped_by, _ = learn(trainer, goal, carry_on=check)
     greedy, exploring = (
-        play_episodes(problem, trainer.policy, epsilon, test_episodes, problem.settings.seed, check)
-        for epsilon in (0.0, trainer.epsilon)
+        play_episodes(problem, probabilities, test_episodes, problem.settings.seed, check)
+        for probabilities in (
+            epsilon_greedy_probabilities(trainer.policy),
+            behaviour_policy(trainer.q, problem.settings, trainer.epsilon),
+        )
     )
     last = latest_episodes(trainer.records, 100)["score"]
     row = Row(

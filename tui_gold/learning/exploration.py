@@ -4,7 +4,16 @@ import math
 
 from tui_gold.jit import Array, inline
 from tui_gold.learning.table import Table, best_value
+from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy, softmax_probabilities
+from tui_gold.settings import Settings
 from tui_gold.world.dice import BITS, FACES, epsilon_greedy
+
+
+def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
+    """The probabilities with which the robot chooses. `epsilon` is as far as it has decayed."""
+    if settings.exploration == "softmax":
+        return softmax_probabilities(q, settings.temperature)
+    return epsilon_greedy_probabilities(greedy(q), epsilon)
 
 
 @inline

@@ -4,33 +4,28 @@ import numpy as np
 
 from tui_gold.jit import Array, Kernel
 from tui_gold.planning.evaluation import Performance, Report
-from tui_gold.planning.policy import moves_under
-from tui_gold.world.dice import epsilon_greedy, faces, key_for, random_start, roll, slipped
+from tui_gold.planning.policy import travel_under
+from tui_gold.world.dice import BITS, faces, key_for, random_start, roll, slipped
 from tui_gold.world.dynamics import GOES_ON, GOLD, World
 from tui_gold.world.problem import Problem
 from tui_gold.world.search import FAR, distances
 
+# The action is drawn with the bits that slipping does not use.
+_DRAWS = 1 << 2 * BITS
+
 
 def play_episodes(
-    problem: Problem,
-    policy: Array,
-    epsilon: float,
-    episodes: int,
-    seed: int,
-    report: Report | None = None,
+    problem: Problem, probabilities: Array, episodes: int, seed: int, report: Report | None = None
 ) -> Performance:
-    """Ties are broken at random. The dice are the test's own, so the run's are untouched."""
+    """The random numbers are the test's own, so the run's are untouched."""
     world, step_reward = problem.world, problem.settings.step_reward
     # Where nothing but plain steps can ever follow, there is no need to sit out the time limit.
-    stuck = np.zeros(len(policy) + 2, np.bool_)
-    if not epsilon:
-        eventful = (world.ending != GOES_ON) | (world.reward != step_reward)
-        stuck = distances(world, moves_under(world, policy), eventful)[0] == FAR
-    totals, key, played = np.zeros(3), key_for(seed, purpose=1 + (epsilon > 0)), 0
+    eventful = (world.ending != GOES_ON) | (world.reward != step_reward)
+    stuck = distances(world, travel_under(world, probabilities) > 0, eventful)[0] == FAR
+    thresholds = np.rint(probabilities.cumsum(axis=1) * _DRAWS).astype(np.int64)
+    totals, key, played = np.zeros(3), key_for(seed, purpose=1), 0
     while played < episodes:
-        played = _play(
-            world, policy, stuck, step_reward, faces(epsilon), key, played, episodes, totals
-        )
+        played = _play(world, thresholds, stuck, step_reward, key, played, episodes, totals)
         if report:
             report(played / episodes)
     golds, steps, reward = totals.tolist()
@@ -40,17 +35,16 @@ def play_episodes(
 @Kernel
 def _play(
     world: World,
-    policy: Array,
+    thresholds: Array,
     stuck: Array,
     step_reward: float,
-    exploring: int,
     key: int,
     episode: int,
     episodes: int,
     totals: Array,
 ) -> int:
     assert world.successor.shape[1] == 4 and world.reward.shape[1] == 4
-    end, sideways, work = len(policy), faces(world.slip / 2), 0
+    end, sideways, work = len(thresholds), faces(world.slip / 2), 0
     while episode < episodes and work < 10_000_000:
         episode_key, steps, score = roll(key, episode), 0, 0.0
         state = random_start(world.starts, episode_key)
@@ -59,7 +53,10 @@ def _play(
                 score += step_reward * (world.max_steps - steps)
                 break
             dice, steps = roll(episode_key, steps), steps + 1
-            direction = slipped(epsilon_greedy(policy[state], dice, exploring), dice, sideways)
+            draw, action = dice & (_DRAWS - 1), 0
+            for earlier in range(3):
+                action += draw >= thresholds[state, earlier]
+            direction = slipped(action, dice, sideways)
             score += world.reward[state, direction]
             following = world.successor[state, direction]
             if following == end:

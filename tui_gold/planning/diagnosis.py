@@ -124,7 +124,7 @@ def _too_far_for_time_limit(problem: Problem, best: Solution) -> str | None:
     is_suspect = problem.grid.size <= 20_000 or limit <= 20 * best.route.steps
     if not (problem.settings.slip and is_suspect and best.route.outcome == "gold"):
         return None
-    in_time = best.performance()
+    in_time = best.in_time
     if in_time is None or in_time.success_rate > best.chance_of_gold / 2:
         return None
     return (

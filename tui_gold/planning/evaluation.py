@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from tui_gold.jit import Array, Kernel
-from tui_gold.planning.policy import moves_under, travel_chances
+from tui_gold.planning.policy import moves_under, travel_under
 from tui_gold.planning.sweeps import WORST, Sweeper
 from tui_gold.world.dynamics import GOES_ON, GOLD, HAZARD, World, direction_chances
 from tui_gold.world.search import FAR, distances, possible_moves, reachable
@@ -19,6 +19,8 @@ Report = Callable[[float], object]
 NEGLIGIBLE = 1e-22
 # Cell visits after which following every possible episode is given up: about twenty seconds.
 MOST_WORK = 2_000_000_000
+# The same for a figure that no one asked for, and so should not wait for: about a second.
+QUICK_WORK = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Performance:
 
 
 def policy_values(
-    world: World, policy: Array, gamma: float, epsilon: float = 0.0, *, from_starts: bool = False
+    world: World, probabilities: Array, gamma: float, *, from_starts: bool = False
 ) -> Array:
     """Each state's expected discounted return, with no time limit, by one sparse solve.
 
@@ -42,8 +44,8 @@ def policy_values(
     from scipy.sparse import csr_array, eye_array
     from scipy.sparse.linalg import spsolve
 
-    cells, possible = len(policy), possible_moves(world)
-    travel = travel_chances(world.slip, epsilon)[policy] * possible
+    cells, possible = len(probabilities), possible_moves(world)
+    travel = travel_under(world, probabilities) * possible
     values, unknown = np.zeros(cells + 2), np.append(possible[:, 0], [False, True])
     usable = travel > 0
     if from_starts:
@@ -75,17 +77,19 @@ def policy_values(
     return values[:cells]
 
 
-def chance_of_ending(world: World, policy: Array, ending: int, enough: float = 1.0) -> float:
+def chance_of_ending(
+    world: World, policy: Array, ending: int, enough: float = 1.0, report: Report | None = None
+) -> float:
     """With no time limit, under the least helpful of tied actions. Stops early at `enough`."""
-    for chance in _rising_estimates(world, policy, ending):
+    for chance in _rising_estimates(world, policy, ending, report):
         if chance >= enough:
             break
     return chance
 
 
-def likeliest_ending(world: World, policy: Array) -> int:
+def likeliest_ending(world: World, policy: Array, report: Report | None = None) -> int:
     """GOLD, HAZARD, or GOES_ON if most episodes would never end."""
-    estimates = [_rising_estimates(world, policy, ending) for ending in (GOLD, HAZARD)]
+    estimates = [_rising_estimates(world, policy, ending, report) for ending in (GOLD, HAZARD)]
     gold = hazard = 0.0
     for latest_gold, latest_hazard in zip_longest(*estimates):
         gold, hazard = latest_gold or gold, latest_hazard or hazard
@@ -94,7 +98,9 @@ def likeliest_ending(world: World, policy: Array) -> int:
     return (GOLD, HAZARD, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
 
 
-def _rising_estimates(world: World, policy: Array, ending: int) -> Iterator[float]:
+def _rising_estimates(
+    world: World, policy: Array, ending: int, report: Report | None
+) -> Iterator[float]:
     """Ever closer to the chance of that ending, from below."""
     usable, finishing = moves_under(world, policy), world.ending == ending
     on_the_way = np.zeros(len(policy), np.bool_)
@@ -113,38 +119,38 @@ def _rising_estimates(world: World, policy: Array, ending: int) -> Iterator[floa
     change = 1.0
     while sweeper.sweeps < most_sweeps and change > 1e-9:
         change = sweeper.sweep(32, 1e-9)
+        if report:
+            report(sweeper.sweeps / most_sweeps)
         yield sweeper.start_value
 
 
 def performance(
     world: World,
-    policy: Array,
-    epsilon: float = 0.0,
+    probabilities: Array,
     *,
     gold_only: bool = False,
+    most_work: int = MOST_WORK,
     report: Report | None = None,
 ) -> Performance | None:
     """Follow the chance of being in each cell, step by step. None if that would take too long.
 
     `gold_only` is quicker: it drops robots that cannot reach gold in time, and so the return.
     """
-    cells = len(policy)
+    cells, travel = len(probabilities), travel_under(world, probabilities)
     needs = np.zeros(cells + 2, np.int32)
     if gold_only:
-        needs = distances(world, moves_under(world, policy, epsilon), world.ending == GOLD)[0]
+        needs = distances(world, travel > 0, world.ending == GOLD)[0]
     chance, occupied = np.zeros((2, cells + 2)), np.zeros((2, cells + 2), np.uint32)
     chance[0, world.starts], occupied[0, : len(world.starts)] = 1 / len(world.starts), world.starts
-    travel, totals = travel_chances(world.slip, epsilon), np.zeros(3)
+    totals = np.zeros(3)
     step, alive, work = 0, len(world.starts), 0
     while alive and step < world.max_steps:
-        if work > MOST_WORK:
+        if work > most_work:
             return None
-        step, alive, done = _flow(
-            world, policy, travel, needs, chance, occupied, totals, step, alive
-        )
+        step, alive, done = _flow(world, travel, needs, chance, occupied, totals, step, alive)
         work += done
         if report:
-            report(max(step / world.max_steps, work / MOST_WORK, 1 - chance.sum()))
+            report(max(step / world.max_steps, work / most_work, 1 - chance.sum()))
     gold, steps_to_gold, reward = totals.tolist()
     mean_steps = steps_to_gold / gold if gold else None
     return Performance(min(gold, 1.0), mean_steps, np.nan if gold_only else reward)
@@ -153,7 +159,6 @@ def performance(
 @Kernel
 def _flow(
     world: World,
-    policy: Array,
     travel: Array,
     needs: Array,
     chance: Array,
@@ -162,8 +167,8 @@ def _flow(
     step: int,
     alive: int,
 ) -> tuple[int, int, int]:
-    respawn, work = len(policy) + 1, 0
-    while alive and step < world.max_steps and work < 5_000_000:
+    respawn, work = len(travel) + 1, 0
+    while alive and step < world.max_steps and work < 2_000_000:
         now, then, arrived = step & 1, 1 - (step & 1), 0
         gold = reward = 0.0
         for state in occupied[now, :alive]:
@@ -171,7 +176,7 @@ def _flow(
             if here < NEGLIGIBLE or needs[state] > world.max_steps - step:
                 continue
             for direction in range(4):
-                share = here * travel[policy[state], direction]
+                share = here * travel[state, direction]
                 reward += share * world.reward[state, direction]
                 gold += share * (world.ending[state, direction] == GOLD)
                 following = world.successor[state, direction]

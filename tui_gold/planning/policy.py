@@ -1,4 +1,8 @@
-"""A policy is one bit mask of actions per state; it takes each of them equally often."""
+"""Policies, in two forms.
+
+A greedy policy is one bit mask for each state: the actions that tie for best, which it takes
+equally often. Any policy at all is its probabilities π(a|s), by state and action.
+"""
 
 from functools import lru_cache
 
@@ -38,11 +42,26 @@ def first_of_ties(policy: Array) -> Array:
     return np.uint8(1) << FIRST_ACTION[policy]
 
 
+def epsilon_greedy_probabilities(policy: Array, epsilon: float = 0.0) -> Array:
+    shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)
+    return ((1 - epsilon) * shares + epsilon / 4).take(policy, axis=0)
+
+
+def softmax_probabilities(q: Array, temperature: float) -> Array:
+    # Measured from the best, so that exp cannot overflow.
+    weights = np.exp((q - row_max(q)[:, None]) / temperature)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def travel_under(world: World, probabilities: Array) -> Array:
+    """The chance of each direction of travel, by state."""
+    return probabilities @ direction_chances(world.slip)
+
+
 @lru_cache(maxsize=64)
 def travel_chances(slip: float, epsilon: float = 0.0) -> Array:
     """The chance of each direction of travel, for each of the 16 masks."""
-    shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)
-    return shares @ direction_chances(slip, epsilon)
+    return epsilon_greedy_probabilities(np.arange(16), epsilon) @ direction_chances(slip)
 
 
 def moves_under(world: World, policy: Array, epsilon: float = 0.0) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_gold.jit import Array, Kernel
-from tui_gold.planning.evaluation import likeliest_ending
+from tui_gold.planning.evaluation import Report, likeliest_ending
 from tui_gold.planning.policy import FIRST_ACTION, first_of_ties, travel_chances
 from tui_gold.world.dynamics import GOES_ON, OFF_GRID, OUTCOMES, World
 
@@ -24,7 +24,7 @@ class Route:
         return len(self.directions)
 
 
-def find_route(world: World, policy: Array) -> Route:
+def find_route(world: World, policy: Array, report: Report | None = None) -> Route:
     """From the first start, taking the first of tied actions.
 
     With slip, the outcome is the likeliest ending, and the route the likeliest way to it.
@@ -33,7 +33,7 @@ def find_route(world: World, policy: Array) -> Route:
     ending = None
     if world.slip:
         policy = first_of_ties(policy)
-        ending = likeliest_ending(world, policy)
+        ending = likeliest_ending(world, policy, report)
         if ending == GOES_ON:
             directions = travel_chances(world.slip).argmax(axis=1).astype(np.uint8)[policy]
         else:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_gold.jit import Array
 from tui_gold.planning.evaluation import (
+    QUICK_WORK,
     Performance,
     Report,
     chance_of_ending,
@@ -19,6 +20,7 @@ from tui_gold.planning.policy import (
     actions_avoiding,
     as_flags,
     as_masks,
+    epsilon_greedy_probabilities,
     first_of_ties,
     greedy,
     moves_under,
@@ -55,6 +57,12 @@ class Solution:
     rank: Array
     tie_tolerance: float
     seconds: float
+    # Told how far along the longer of the figures below are.
+    report: Report | None
+
+    @property
+    def probabilities(self) -> Array:
+        return epsilon_greedy_probabilities(self.policy, self.epsilon)
 
     @cached_property
     def start_value(self) -> float:
@@ -62,12 +70,12 @@ class Solution:
 
     @cached_property
     def route(self) -> Route:
-        return find_route(self.world, self.policy)
+        return find_route(self.world, self.policy, self.report)
 
     @cached_property
     def chance_of_gold(self) -> float:
         """With no time limit."""
-        return chance_of_ending(self.world, self.policy, GOLD)
+        return chance_of_ending(self.world, self.policy, GOLD, report=self.report)
 
     @cached_property
     def error_bound(self) -> float:
@@ -81,7 +89,7 @@ class Solution:
         usable = moves_under(self.world, self.policy, self.epsilon)
         can_end = distances(self.world, usable, self.world.ending != GOES_ON)[0][:-2] != FAR
         clock = self.world._replace(reward=np.repeat(can_end, 4).reshape(-1, 4) * 1.0)
-        steps = policy_values(clock, self.policy, 1.0, self.epsilon)
+        steps = policy_values(clock, self.probabilities, 1.0)
         return float(slack * steps[finite].max(initial=1.0))
 
     @cached_property
@@ -89,15 +97,19 @@ class Solution:
         """What an episode comes to under this policy: the lines that learning curves head for."""
         route, world = self.route, self.world
         if world.slip or len(world.starts) > 1 or route.steps > world.max_steps:
-            return performance(world, self.policy) if len(self.policy) <= 5000 else None
+            if len(self.policy) > 5000:
+                return None
+            return performance(world, self.probabilities, most_work=QUICK_WORK, report=self.report)
         wins = route.outcome == "gold"
         ends = route.outcome != "loop"
         return (
             Performance(float(wins), route.steps if wins else None, route.reward) if ends else None
         )
 
-    def performance(self, report: Report | None = None) -> Performance | None:
-        return performance(self.world, self.policy, gold_only=True, report=report)
+    @cached_property
+    def in_time(self) -> Performance | None:
+        """The chance of gold within the time limit, and the steps that it takes."""
+        return performance(self.world, self.probabilities, gold_only=True, report=self.report)
 
 
 def solve(
@@ -146,6 +158,7 @@ def solve(
         rank,
         tie_tolerance,
         time.perf_counter() - started,
+        report,
     )
 
 
@@ -205,6 +218,7 @@ def _jump_to_policy_values(
     values = sweeper.values
     q = _q_values(world, values, limits, chances, gamma)
     policy, _ = _head_for_gold(world, greedy(q, 1e-13 * float(np.abs(values).max())), gamma)
-    exact = np.append(policy_values(world, policy, gamma, epsilon), [0.0, 0.0])
+    probabilities = epsilon_greedy_probabilities(policy, epsilon)
+    exact = np.append(policy_values(world, probabilities, gamma), [0.0, 0.0])
     values = np.where(np.isfinite(exact) & (limits.unbounded == 0), exact, values)
     sweeper.values = np.where(limits.free, np.maximum(values, 0.0), values)

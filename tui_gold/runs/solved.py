@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from tui_gold.jit import Array
+from tui_gold.learning.exploration import behaviour_policy
 from tui_gold.learning.trials import play_episodes
 from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.planning.evaluation import Performance, Report, performance, policy_values
+from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.planning.solver import Solution
 from tui_gold.runs.run import Run
 from tui_gold.world.grid import Cell, Kind
@@ -21,7 +23,6 @@ class Solved:
 
     problem: Problem
     solution: Solution
-    report: Report | None = None
 
     def __repr__(self) -> str:
         return f"Solved(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
@@ -60,18 +61,14 @@ class Solved:
     def outcome(self) -> str:
         return self.solution.route.outcome
 
-    @cached_property
-    def _in_time(self) -> Performance | None:
-        return self.solution.performance(self.report)
-
     @property
     def success_rate(self) -> float | None:
         """Within the time limit. None only if there are too many ways to follow them all."""
-        return self._in_time.success_rate if self._in_time else None
+        return self.solution.in_time.success_rate if self.solution.in_time else None
 
     @property
     def mean_steps(self) -> float | None:
-        return self._in_time.mean_steps if self._in_time else None
+        return self.solution.in_time.mean_steps if self.solution.in_time else None
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -82,7 +79,9 @@ class Solved:
 class Tested(Performance):
     """Sampled figures, with the exact ones beside them."""
 
-    epsilon: float
+    # How it explored: by one of the two, so the other is None.
+    epsilon: float | None
+    temperature: float | None
     # The expected discounted return from the start, with no time limit.
     value: float
     exact: Performance | None
@@ -97,13 +96,21 @@ class Evaluation:
 
 
 def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = None) -> Evaluation:
-    world = run.problem.world
+    world, settings = run.problem.world, run.settings
 
-    def tested(epsilon: float) -> Tested:
-        sampled = play_episodes(run.problem, run.policy, epsilon, episodes, seed, report)
-        values = policy_values(world, run.policy, run.settings.gamma, epsilon, from_starts=True)
-        exact = performance(world, run.policy, epsilon, report=report)
-        value = float(values[world.starts].mean())
-        return Tested(**vars(sampled), epsilon=epsilon, value=value, exact=exact)
+    def tested(probabilities: Array, epsilon: float | None, temperature: float | None) -> Tested:
+        sampled = play_episodes(run.problem, probabilities, episodes, seed, report)
+        values = policy_values(world, probabilities, settings.gamma, from_starts=True)
+        return Tested(
+            **vars(sampled),
+            epsilon=epsilon,
+            temperature=temperature,
+            value=float(values[world.starts].mean()),
+            exact=performance(world, probabilities, report=report),
+        )
 
-    return Evaluation(episodes, seed, tested(0.0), tested(run.epsilon))
+    greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
+    behaviour = behaviour_policy(run.q, settings, run.epsilon)
+    if settings.exploration == "softmax":
+        return Evaluation(episodes, seed, greedy, tested(behaviour, None, settings.temperature))
+    return Evaluation(episodes, seed, greedy, tested(behaviour, run.epsilon, None))
