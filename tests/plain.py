@@ -1,6 +1,7 @@
 """The rules in docs/maps.md, a learner and a solver: plain Python, sharing no code."""
 
 import random
+from collections import defaultdict
 from dataclasses import dataclass
 
 from hypothesis import strategies as st
@@ -71,6 +72,37 @@ class Plain:
                 for cell, actions in table.items()
             }
         return values
+
+    def greedy(self, q):
+        """A table's policy, as the chance of each action by cell. Ties share the chance."""
+        rows, policy = q.tolist(), {}
+        for r, c in self.cells("SF"):
+            row = rows[r * len(self.rows[0]) + c]
+            best = max(row)
+            policy[r, c] = [(value == best) / row.count(best) for value in row]
+        return policy
+
+    def follow(self, policy, limit):
+        """Play all possible episodes at once: the chance of gold in time, and its mean steps."""
+        starts, gold, steps, moves = self.cells("S"), 0.0, 0.0, {}
+        robots = dict.fromkeys(starts, 1 / len(starts))
+        for step in range(1, limit + 1):
+            arrived = defaultdict(float)
+            for cell, share in robots.items():
+                if cell not in moves:
+                    moves[cell] = [
+                        (chosen * chance, after, exit)
+                        for action, chosen in enumerate(policy[cell])
+                        for chance, _, after, exit in self.outcomes(cell, action)
+                        if chosen
+                    ]
+                for chance, after, exit in moves[cell]:
+                    if exit == "G":
+                        gold, steps = gold + share * chance, steps + share * chance * step
+                    for following in after:
+                        arrived[following] += share * chance / len(after)
+            robots = {cell: share for cell, share in arrived.items() if share > 1e-15}
+        return gold, steps / gold if gold else None
 
     def learn(self, on_policy, alpha, epsilon, seed):
         """Yields the return of each episode, and how much it changed the table."""

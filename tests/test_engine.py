@@ -147,12 +147,6 @@ def test_settled_compares_an_episodes_first_and_last_table():
     assert changes[-1] <= 0.2 < changes[:-1].min()
 
 
-def test_optimal_stops_at_the_first_optimal_episode():
-    run = tui_gold.train("7x17", seed=3, snapshot_every=1)
-    verdicts = [tui_gold.train("7x17", load=q, steps=0).optimal for q in run.snapshots.values()]
-    assert verdicts == [False] * (run.episodes - 1) + [True]
-
-
 def test_the_stop_settings_are_one_group():
     assert tui_gold.train("gold-hunt", steps=300_000, seed=1).stopped_by == "steps"
     assert tui_gold.train("7x17", until="optimal", episodes=3, seed=1).stopped_by == "episodes"

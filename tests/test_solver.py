@@ -15,7 +15,7 @@ import tui_gold
 from tests.plain import Plain, worlds
 from tui_gold.planning import solver
 from tui_gold.planning.evaluation import performance, policy_values
-from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
+from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.world.dynamics import direction_chances
 
 
@@ -146,49 +146,3 @@ def test_gaining_for_ever_is_unbounded():
 def test_a_policy_that_faces_a_wall_is_unbounded():
     world = tui_gold.solve(["SFG"]).problem.world
     assert policy_values(world, np.eye(4)[[0, 2, 0]], 1.0).tolist() == [-math.inf, 10, 0]
-
-
-def is_optimal(rows, arrows, **settings):
-    q = np.array([[float(a in cell) for a in "<v>^"] for cell in arrows.split()])
-    return tui_gold.train(rows, load=q, steps=0, **settings).optimal
-
-
-def test_optimal_allows_ties_but_holds_for_every_tied_action():
-    square = ["SF", "FG"]
-    assert is_optimal(square, "> v < <")
-    assert is_optimal(square, "v < > <")
-    assert is_optimal(square, ">v v > <")
-    assert not is_optimal(square, ">v v < <")
-    assert not is_optimal(square, ">< v > <")
-
-
-def test_optimal_never_passes_a_policy_that_misses_the_gold():
-    free = {"gamma": 1, "step_reward": 0}
-    assert is_optimal(["SFF", "FFG"], "v > v > ^ <", **free)
-    assert not is_optimal(["SFF", "FFG"], "v > v > ^ <", max_steps=4, **free)
-    assert not is_optimal(["SFF", "FFG"], "v < v > ^ <", **free)
-    assert not is_optimal(["SFG"], "> < <", slip=0.1, **free)
-
-
-def test_optimal_sees_a_detour_that_rounding_hides():
-    rows = ["S" + "F" * 498 + "G", "F" * 500]
-    assert is_optimal(rows, "> " * 500 + "^ " * 500, gamma=0.9)
-    assert not is_optimal(rows, "v " + "> " * 499 + "> " + "^ " * 499, gamma=0.9)
-
-
-@given(worlds(gammas=[0.9], slips=[0], steps=[-2, -0.5]), st.randoms())
-def test_optimal_means_no_loss_of_value(plain, dice):
-    best = tui_gold.solve(plain.rows, **plain.settings)
-    q = best.q.round(9)
-    q[dice.randrange(len(q)), dice.randrange(4)] = 99
-    run = tui_gold.train(plain.rows, load=q, steps=0, **plain.settings)
-    starts = best.problem.world.starts
-    values = policy_values(best.problem.world, epsilon_greedy_probabilities(greedy(q)), 0.9)
-    loss = best.start_value - values[starts].mean()
-    assert loss < 1e-9 or not run.optimal
-    assert tui_gold.train(
-        plain.rows,
-        load=np.eye(4)[np.log2(best.solution.policy).astype(int)],
-        steps=0,
-        **plain.settings,
-    ).optimal

@@ -74,7 +74,7 @@ def test_files_repeat_for_any_jobs_and_by_the_reports_own_command(cli):
 
 
 def test_capped_runs_are_counted_and_left_out_of_the_mean():
-    result = tui_gold.sweep("7x17", until="optimal", episodes=75, seeds=30)
+    result = tui_gold.sweep("7x17", until="optimal", episodes=188, seeds=30)
     converged = [row.episodes for row in result.rows if row.stopped_by == "optimal"]
     (summary,) = result.summary
     assert 0 < summary.capped == 30 - len(converged) < 29

@@ -84,7 +84,7 @@ def command(
             save_animation(gif, replay, run.episodes - replay.episodes, run.verdict.route)
 
     if json:
-        names = "seed episodes steps seconds stopped_by route outcome optimal"
+        names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
         settings = {public_name(name): value for name, value in vars(run.settings).items()}
         print_json(
             {name: getattr(run, name) for name in names.split()}

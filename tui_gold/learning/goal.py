@@ -1,9 +1,8 @@
 """When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
 
 from tui_gold.learning import stopping
-from tui_gold.learning.stopping import NO_STOP, Stop
+from tui_gold.learning.stopping import Stop
 from tui_gold.learning.trainer import FOREVER, Trainer
-from tui_gold.planning.judge import Notepad
 from tui_gold.planning.reference import Reference
 from tui_gold.settings import Choices
 from tui_gold.world.problem import Problem
@@ -42,46 +41,23 @@ class Goal:
             self.last_step = trainer.steps + settings.steps
         elif settings.episodes is None and budgeted:
             self.last_step, self._step_cap = trainer.steps + budget(trainer), "budget"
-        self._reference: Reference | None = None
         rule = stopping.NAMES.index(settings.until)
         if trainer.algorithm.sweep and rule != stopping.NEVER:
             rule = stopping.CONVERGED
         self.needs_reference = rule == stopping.OPTIMAL
-        self._stop = NO_STOP._replace(
-            rule=stopping.NEVER if self.needs_reference else rule,
-            stable_episodes=settings.stable_episodes,
-            settled_change=settings.settled_change,
-        )
+        self._stop = Stop(rule, settings.stable_episodes, settings.settled_change)
 
     def judge_by(self, reference: Reference) -> None:
-        """Give the `optimal` rule its exact answers. Until then it is never met."""
-        if not self.needs_reference:
-            return
-        self._reference, self.needs_reference = reference, False
-        if reference.world.slip:
-            self._stop = self._stop._replace(rule=stopping.CHECK)
-        else:
-            notepad = Notepad.for_cells(len(reference.right))
-            self._stop = Stop(
-                stopping.OPTIMAL, 0, 0.0, reference.right, reference.right_exploring, notepad
-            )
+        self._trainer.judge_by(reference)
 
     def pursue(
         self, steps: int = FOREVER, episodes: int = FOREVER, *, watched: bool = False
     ) -> str | None:
         """Advance by at most this much. Returns what stopped the run, if anything has."""
         trainer = self._trainer
-        last_step = min(self.last_step, trainer.steps + steps)
-        last_episode = min(self.last_episode, trainer.episodes + episodes)
-        met = stopping.CHECK
-        while met == stopping.CHECK:
-            met = trainer.advance(
-                last_step - trainer.steps,
-                last_episode - trainer.episodes,
-                stop=self._stop,
-                watched=watched,
-            )
-            met = self._judge() if met == stopping.CHECK else met
+        steps = min(steps, self.last_step - trainer.steps)
+        episodes = min(episodes, self.last_episode - trainer.episodes)
+        met = trainer.advance(steps, episodes, stop=self._stop, watched=watched)
         if met != stopping.NEVER:
             return stopping.NAMES[met]
         if trainer.episodes >= self.last_episode:
@@ -106,15 +82,3 @@ class Goal:
             "episodes": max(self.last_episode - trainer.episodes, 0),
         }
         return {name: value for name, value in left.items() if name in named}
-
-    def _judge(self) -> int:
-        """The `optimal` rule with slip. Checks grow further apart, so that they stay cheap."""
-        trainer, cells = self._trainer, len(self._trainer.policy)
-        gap = min(max(trainer.steps // 20, cells), 50_000 + 500 * cells)
-        trainer.progress["check_due"] = trainer.steps + gap
-        assert self._reference
-        if self._reference.is_optimal(trainer.policy):
-            return stopping.OPTIMAL
-        if self._reference.is_best_for_explorer(trainer.policy):
-            return stopping.BEST_FOR_EXPLORER
-        return stopping.CHECK

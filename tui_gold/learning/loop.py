@@ -10,7 +10,7 @@ from tui_gold.jit import Kernel, inline, whole
 from tui_gold.learning.exploration import by_epsilon, by_softmax
 from tui_gold.learning.records import RECENT_STEPS, Records, log_episode, log_move
 from tui_gold.learning.rule import NOWHERE, UNDECIDED, Algorithm, Context, Transition, one_step
-from tui_gold.learning.stopping import NEVER, Stop, rule_met
+from tui_gold.learning.stopping import NEVER, Judge, Stop, rule_met
 from tui_gold.learning.table import UPDATES, Table
 from tui_gold.settings import ALGORITHMS
 from tui_gold.world.dice import explores, faces, luck, random_start, roll, slipped
@@ -65,6 +65,7 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
         records: Records,
         rates: Rates,
         stop: Stop,
+        judge: Judge,
         last_step: int,
         last_episode: int,
     ) -> int:
@@ -141,7 +142,7 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
             progress["steps"] = step
             if done or step == time_up:
                 log_episode(records, step - began, score, outcome)
-                met = rule_met(stop, world, table, records, score, outcome)
+                met = rule_met(stop, judge, world, table, records, score, outcome)
                 decay(progress, rates)
                 state, action, score, began = NOWHERE, UNDECIDED, 0.0, step
             progress["state"], progress["action"] = state, action

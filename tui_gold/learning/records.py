@@ -23,7 +23,7 @@ PROGRESS = np.dtype(
         ("epsilon_factor", "f8"),
         ("alpha_factor", "f8"),
         # For `stable`: wins in a row with one return. For `settled`: the first episode that is
-        # tracked whole. For `optimal` with slip: the step from which the next check is due.
+        # tracked whole. For verdicts that come at intervals: the step at which one is next due.
         ("streak", "i8"),
         ("streak_score", "f8"),
         ("tracked_from", "i8"),
@@ -32,6 +32,10 @@ PROGRESS = np.dtype(
         ("bin_shift", "i8"),
     ]
 )
+
+# The latest verdict on the greedy policy. The other three are episodes: the first of its unbroken
+# run, the one after which it was reached, and the last at which the policy was optimal.
+VERDICT = np.dtype([("verdict", "i8"), ("since", "i8"), ("judged", "i8"), ("last_optimal", "i8")])
 
 EPISODE = np.dtype([("steps", "u4"), ("outcome", "u4"), ("score", "f8")])
 # Columns of the bins.
@@ -62,6 +66,7 @@ class Records(NamedTuple):
     """All of a fixed size, however long the run."""
 
     progress: Array
+    verdict: Array
     move: Array
     # Rings, indexed by episode or step number modulo their length.
     recent: Array
@@ -74,6 +79,7 @@ class Records(NamedTuple):
     def empty(cls, cells: int) -> "Records":
         return cls(
             np.zeros(1, PROGRESS),
+            np.zeros(1, VERDICT),
             np.zeros(1, MOVE),
             np.zeros(RECENT_EPISODES, EPISODE),
             np.zeros(RECENT_STEPS, np.uint32),

@@ -52,6 +52,8 @@ def changed_state(state: State, old: Problem, new: Problem) -> State:
     for rate in ("alpha", "epsilon"):
         if getattr(old.settings, rate) != getattr(new.settings, rate):
             progress[f"{rate}_factor"] = 1.0
+    if not new.asks_the_same_as(old):
+        state["verdict"][:] = 0  # It was a verdict on another problem.
     if old.settings.algo == new.settings.algo:
         return state
     return {name: array for name, array in state.items() if not name.startswith("memory")}

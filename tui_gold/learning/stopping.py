@@ -1,4 +1,8 @@
-"""The stop rules, which the training loop asks at the end of each episode."""
+"""The stop rules, which the training loop asks at the end of each episode.
+
+A policy is often optimal for a few episodes by luck, while the robot still tries every other way.
+So the `optimal` rule keeps the episode since which its verdict has held, and waits.
+"""
 
 from typing import NamedTuple
 
@@ -10,46 +14,96 @@ from tui_gold.learning.table import Table, take_episode_change
 from tui_gold.planning.judge import Notepad, keeps_to
 from tui_gold.world.dynamics import GOLD, World
 
-# A rule to apply, and the loop's answer when it is met. CHECK is `optimal` with slip: too costly
-# for every episode, so the loop returns now and then for Python to judge.
+# A rule to apply, and the loop's answer when it is met. CHECK is an answer only: some policies are
+# too costly to judge after every episode, so the loop returns now and then for Python to do it.
 NEVER, STABLE, SETTLED, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED, CHECK = range(7)
 NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
+
+# A verdict has held once it has lasted this many episodes, and this share of those before it.
+HOLD_EPISODES = 20
+HOLD_SHARE = 0.25
 
 
 class Stop(NamedTuple):
     rule: int
     stable_episodes: int
     settled_change: float
-    # The right actions, for a greedy robot and for one that explores.
+
+
+NO_STOP = Stop(NEVER, 0, 0.0)
+
+
+class Judge(NamedTuple):
+    """What the loop judges the greedy policy by. It does so under every stop rule."""
+
+    at_intervals: bool
+    # The right actions, for a greedy robot and for one that explores. Empty if not yet known.
     right: Array
     right_exploring: Array
     notepad: Notepad
 
 
 NO_ACTIONS = np.zeros(0, np.uint8)
-NO_STOP = Stop(NEVER, 0, 0.0, NO_ACTIONS, NO_ACTIONS, Notepad.for_cells(0))
+NO_JUDGE = Judge(False, NO_ACTIONS, NO_ACTIONS, Notepad.for_cells(0))
+
+
+@inline
+def note_verdict(records: Records, verdict: int) -> None:
+    """`verdict` is OPTIMAL, BEST_FOR_EXPLORER or CONVERGED; or NEVER, for none of them."""
+    latest, episodes = records.verdict[0], records.progress[0]["episodes"]
+    if verdict != latest["verdict"]:
+        latest["verdict"], latest["since"] = verdict, episodes
+    latest["judged"] = episodes
+    if verdict == OPTIMAL:
+        latest["last_optimal"] = episodes
+
+
+@inline
+def held_verdict(records: Records) -> int:
+    """The latest verdict if it has held for long enough, and otherwise NEVER."""
+    latest = records.verdict[0]
+    lasted = latest["judged"] - latest["since"]
+    has_held = lasted >= HOLD_EPISODES and lasted >= HOLD_SHARE * latest["since"]
+    return latest["verdict"] if has_held or latest["verdict"] == CONVERGED else NEVER
+
+
+def converged_at(records: Records) -> int | None:
+    """The episode from which the present verdict has held; None if it has not."""
+    return None if held_verdict(records) == NEVER else int(records.verdict[0]["since"])
 
 
 @inline
 def rule_met(
-    stop: Stop, world: World, table: Table, records: Records, score: float, outcome: int
+    stop: Stop,
+    judge: Judge,
+    world: World,
+    table: Table,
+    records: Records,
+    score: float,
+    outcome: int,
 ) -> int:
     progress = records.progress[0]
     same_score = abs(score - progress["streak_score"]) <= 1e-9 * abs(score)
     progress["streak"] = (outcome == GOLD) * (progress["streak"] * same_score + 1)
     progress["streak_score"] = score
     change = take_episode_change(table)
+    if not judge.at_intervals:
+        note_verdict(records, _exact_verdict(judge, table.best[:-1], world))
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
         return STABLE
     tracked_whole = progress["episodes"] > progress["tracked_from"]
     if stop.rule == SETTLED and tracked_whole and change <= stop.settled_change:
         return SETTLED
-    if stop.rule == CHECK and progress["steps"] >= progress["check_due"]:
-        return CHECK
-    if stop.rule == OPTIMAL:
-        for rule in (OPTIMAL, BEST_FOR_EXPLORER):
-            right = stop.right if rule == OPTIMAL else stop.right_exploring
-            if keeps_to(right, table.best[:-1], world, stop.notepad):
-                return rule
+    if judge.at_intervals:
+        return CHECK if progress["steps"] >= progress["check_due"] else NEVER
+    return held_verdict(records) if stop.rule == OPTIMAL else NEVER
+
+
+@inline
+def _exact_verdict(judge: Judge, policy: Array, world: World) -> int:
+    for verdict in (OPTIMAL, BEST_FOR_EXPLORER):
+        right = judge.right if verdict == OPTIMAL else judge.right_exploring
+        if len(right) and keeps_to(right, policy, world, judge.notepad):
+            return verdict
     return NEVER

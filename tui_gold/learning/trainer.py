@@ -9,14 +9,26 @@ from tui_gold.jit import Array, Kernel
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.custom import blame, load_rule
 from tui_gold.learning.history import History, latest_episodes
+from tui_gold.learning.judging import judge_for, judge_now
 from tui_gold.learning.loop import Rates, decayed, first_state, training_loop
 from tui_gold.learning.memory import Slot, build, named_parts
 from tui_gold.learning.records import RECENT_EPISODES, Records, log_episode
 from tui_gold.learning.rule import NOWHERE, Algorithm
 from tui_gold.learning.state import State, blank_state, changed_state, copy_state
-from tui_gold.learning.stopping import CONVERGED, NEVER, NO_STOP, Stop
+from tui_gold.learning.stopping import (
+    CHECK,
+    CONVERGED,
+    NEVER,
+    NO_STOP,
+    OPTIMAL,
+    Stop,
+    converged_at,
+    held_verdict,
+    note_verdict,
+)
 from tui_gold.learning.table import CHANGED, Table
 from tui_gold.planning.policy import greedy
+from tui_gold.planning.reference import Reference
 from tui_gold.planning.sweeps import look_ahead
 from tui_gold.planning.undiscounted import finite_states
 from tui_gold.settings import ALGORITHMS
@@ -48,6 +60,8 @@ class Trainer:
         # Told the number of the first of some newly finished episodes, from 0, and their records.
         self.on_episodes: Callable[[int, Array], None] | None = None
         self.runner: Runner = Kernel.for_work
+        self.problem = problem
+        self._reference: Reference | None = None
         self._adopt(problem, state or blank_state(problem), algorithm)
 
     @property
@@ -65,6 +79,10 @@ class Trainer:
     @property
     def episodes(self) -> int:
         return int(self.progress["episodes"])
+
+    @property
+    def converged_at(self) -> int | None:
+        return converged_at(self.records)
 
     @property
     def alpha(self) -> float:
@@ -103,6 +121,11 @@ class Trainer:
         """Carry on with an edited map of the same size, or new settings, keeping what is learnt."""
         self._adopt(problem, changed_state(self.state(), self.problem, problem), algorithm)
 
+    def judge_by(self, reference: Reference) -> None:
+        """Give it the exact answers. Without them, the `optimal` rule is never met."""
+        if reference is not self._reference and not self.algorithm.sweep:
+            self._reference, self._judge = reference, judge_for(self.problem, reference)
+
     def steer(self, action: int) -> None:
         """Make `action` the robot's next."""
         self.progress["action"] = action
@@ -131,6 +154,9 @@ class Trainer:
                 self.history.add(finished)
                 if self.on_episodes:
                     self.on_episodes(first, finished)
+            if met == CHECK:
+                judge_now(self.problem, self._reference, self.policy, self.records)
+                met = int(held_verdict(self.records)) if stop.rule == OPTIMAL else NEVER
         return met
 
     def compiler(self) -> Callable[[], None]:
@@ -150,7 +176,7 @@ class Trainer:
 
     def _arguments(self, stop: Stop, watched: bool) -> tuple[Any, ...]:
         table = self.table._replace(watched=True) if watched else self.table
-        return self.problem.world, table, self.memory, self.records, self.rates, stop
+        return self.problem.world, table, self.memory, self.records, self.rates, stop, self._judge
 
     def _learn(self, arguments: tuple[Any, ...], last_step: int, last_episode: int) -> int:
         try:
@@ -170,17 +196,20 @@ class Trainer:
         self.records.visited[:] = True
         progress["steps"] += 1
         progress["age"] += 1
-        move = self.records.move[0]
-        move["step"], move["reward"], move["outcome"] = self.steps, swept.change, swept.round_over
         if swept.round_over:
             log_episode(self.records, progress["age"], values[world.starts].mean(), GOES_ON)
             progress["age"] = 0
+        note_verdict(self.records, CONVERGED if swept.converged else NEVER)
+        move = self.records.move[0]
+        move["step"], move["reward"], move["outcome"] = self.steps, swept.change, swept.round_over
         return CONVERGED if swept.converged and stop.rule != NEVER else NEVER
 
     def _adopt(self, problem: Problem, state: State, algorithm: Algorithm | None) -> None:
         settings, cells, q = problem.settings, problem.grid.size, state["q"]
         self.algorithm = algorithm or find_algorithm(settings.algo)
-        self.problem = problem
+        if problem is not self.problem:
+            self._reference = None
+        self.problem, self._judge = problem, judge_for(problem, self._reference)
         self.records = Records(*(state[name] for name in Records._fields))
         self.progress = self.records.progress[0]
 

@@ -1,12 +1,25 @@
-"""Whether a greedy policy is as good as the best, whichever of its tied actions it takes."""
+"""Whether a greedy policy is as good as the best, whichever of its tied actions it takes.
 
+Without slip the test is exact: every move that the policy may make loses no value, and brings the
+gold one step nearer. With slip, the policy is evaluated and must come near the best in three ways:
+in value, in its chance of gold within the time limit, and in the steps that it takes. Value alone
+would not do, since far from the gold every policy that avoids the hazards is worth about the same.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_gold.jit import Array, Kernel, inline
-from tui_gold.planning.evaluation import chance_of_ending
-from tui_gold.planning.policy import as_flags, as_masks, moves_under
+from tui_gold.planning.evaluation import chance_of_ending, performance
+from tui_gold.planning.policy import (
+    as_flags,
+    as_masks,
+    epsilon_greedy_probabilities,
+    first_of_ties,
+    moves_under,
+)
 from tui_gold.planning.solver import Solution
 from tui_gold.planning.sweeps import WORST, Sweeper
 from tui_gold.world.dice import ALL_ACTIONS
@@ -15,6 +28,8 @@ from tui_gold.world.search import FAR, reachable
 
 # With slip, a policy may fall this far short of the best, in value and in chance of gold.
 ALLOWANCE = 0.01
+# And it may take this share more steps.
+STEPS_ALLOWANCE = 0.05
 # In a mask of right actions: the best policy does not go from here to the gold.
 NO_GOLD = 0b10000
 
@@ -34,15 +49,12 @@ class Notepad(NamedTuple):
 def right_actions(best: Solution) -> Array:
     """For a world without slip: the actions that lose nothing, as masks.
 
-    Far from the gold, rounding makes a wasted step look free; there only progress counts.
+    Of actions that tie in value, only those that shorten the way to the gold count. A wasted step
+    can look free: through rounding far from the gold, or with gamma 1 and steps that cost nothing.
     """
     world, rank = best.world, best.rank[:-2]
     rank_after = np.where(world.ending == GOLD, 0, best.rank.take(world.successor))
-    finite = np.where(np.isfinite(best.values), best.values, 0.0)[:, None]
-    waste = np.abs((1 - best.gamma) * finite - world.reward)
-    truly_tied = (waste > 4 * best.tie_tolerance) | ((best.gamma == 1) & (world.reward == 0))
-    onward = (rank_after < rank[:, None]) | (truly_tied & (rank_after != FAR))
-    towards_gold = as_masks(as_flags(best.best_actions) & onward)
+    towards_gold = as_masks(as_flags(best.best_actions) & (rank_after < rank[:, None]))
     return np.where((rank != FAR) & (towards_gold > 0), towards_gold, best.best_actions | NO_GOLD)
 
 
@@ -86,15 +98,42 @@ def is_best(best: Solution, policy: Array, right: Array) -> bool:
     world, cells = best.world, len(policy)
     if not world.slip:
         return bool(_keeps_to.for_work(cells // 4)(right, policy, world, Notepad.for_cells(cells)))
-    if not _nearly_as_valuable(best, policy):
-        return False
-    needed = (1 - ALLOWANCE) * best.chance_of_gold
-    return chance_of_ending(world, policy, GOLD, enough=needed) >= needed
-
-
-def _nearly_as_valuable(best: Solution, policy: Array) -> bool:
-    world = best.world
     states = reachable(world, moves_under(world, policy, best.epsilon))[::-1]
+    if not _nearly_as_valuable(best, policy, states):
+        return False
+    # Ties may be broken at random, as the robot does, or by `argmax`, as most programs do.
+    tie_breaks = [policy]
+    if np.any(first_of_ties(policy[states]) != policy[states]):
+        tie_breaks.append(first_of_ties(policy))
+    if not all(_nearly_as_successful(best, broken, states) for broken in tie_breaks):
+        return False
+    needed = best.chance_of_gold - ALLOWANCE
+    return chance_of_ending(world, policy, GOLD, needed, best.report) >= needed
+
+
+def _nearly_as_successful(best: Solution, policy: Array, states: Array) -> bool:
+    world, aim = best.world, best.in_time
+    if aim is None:  # Too many episodes to follow. Only the best actions themselves will do.
+        has_preference = best.best_actions[states] != ALL_ACTIONS
+        return bool(np.all(has_preference & (policy[states] & ~best.best_actions[states] == 0)))
+    needed = aim.success_rate - ALLOWANCE
+    if needed <= 0 or aim.mean_steps is None:
+        return True
+    most_steps = (1 + STEPS_ALLOWANCE) * aim.mean_steps
+    probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
+    # At most half of the successes can take twice their mean, and that is quicker to look at.
+    brief = world._replace(max_steps=min(math.ceil(2 * most_steps), world.max_steps))
+    early = performance(brief, probabilities, gold_only=True, report=best.report)
+    if early is None or early.success_rate < needed / 2:
+        return False
+    found = performance(world, probabilities, gold_only=True, report=best.report)
+    if found is None or found.mean_steps is None:
+        return False
+    return found.success_rate >= needed and found.mean_steps <= most_steps
+
+
+def _nearly_as_valuable(best: Solution, policy: Array, states: Array) -> bool:
+    world = best.world
     if not np.isfinite(best.values[states]).all():
         return not np.any(policy[states] & (ALL_ACTIONS ^ best.best_actions[states]))
     # Starting from the best values, the estimate only falls, so a bad policy fails early.
@@ -109,4 +148,6 @@ def _nearly_as_valuable(best: Solution, policy: Array) -> bool:
             return False
         if change <= enough:
             return True
+        if best.report:
+            best.report(sweeper.sweeps / 20_000)
     return False

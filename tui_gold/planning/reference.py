@@ -29,15 +29,16 @@ class Reference:
     def __init__(self, world: World, gamma: float, epsilon: float = 0.0) -> None:
         """`epsilon` is above 0 for a learner whose values count its own exploring."""
         self.world, self.gamma, self.epsilon = world, gamma, epsilon
+        # Called often during any long piece of work. It may raise, to give that work up.
         self.report: Report | None = None
 
     @cached_property
     def best(self) -> Solution:
-        return solve(self.world, self.gamma, report=self.report)
+        return solve(self.world, self.gamma, report=self._report)
 
     @cached_property
     def best_exploring(self) -> Solution:
-        return solve(self.world, self.gamma, self.epsilon, self.report)
+        return solve(self.world, self.gamma, self.epsilon, self._report)
 
     @cached_property
     def right(self) -> Array:
@@ -63,9 +64,13 @@ class Reference:
         return self.epsilon > 0 and is_best(self.best_exploring, policy, self.right_exploring)
 
     def verdict(self, policy: Array) -> Verdict:
-        route, optimal = find_route(self.world, policy), self.is_optimal(policy)
+        route, optimal = find_route(self.world, policy, self._report), self.is_optimal(policy)
         safer = not optimal and route.outcome == "gold" and self._is_safer(policy, route)
         return Verdict(route, self.best.route, optimal, safer)
+
+    def _report(self, share: float) -> None:
+        if self.report:
+            self.report(share)
 
     def _is_safer(self, policy: Array, route: Route) -> bool:
         if not self.epsilon:

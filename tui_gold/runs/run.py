@@ -14,6 +14,7 @@ from tui_gold.learning.history import Curves, curves
 from tui_gold.learning.loop import decayed
 from tui_gold.learning.records import Records
 from tui_gold.learning.state import State
+from tui_gold.learning.stopping import converged_at
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
 from tui_gold.planning.policy import greedy, row_max
@@ -148,6 +149,11 @@ class Run:
     @property
     def optimal(self) -> bool:
         return self.verdict.optimal
+
+    @property
+    def converged_at(self) -> int | None:
+        """The episode from which the verdict has held; None if it has not."""
+        return converged_at(self.records)
 
     @cached_property
     def warnings(self) -> list[str]:

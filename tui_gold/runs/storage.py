@@ -18,6 +18,7 @@ from tui_gold.learning.memory import NoMemory, named_parts
 from tui_gold.learning.records import BINS, EPISODE
 from tui_gold.learning.rule import NOWHERE, UNDECIDED
 from tui_gold.learning.state import State, blank_state
+from tui_gold.learning.stopping import BEST_FOR_EXPLORER, CONVERGED, NEVER, OPTIMAL
 from tui_gold.learning.table import CHANGED
 from tui_gold.learning.table_file import save_table
 from tui_gold.runs.run import Run
@@ -152,6 +153,7 @@ def _as_grid(arrays: State, about: dict[str, Any]) -> Grid:
 def _as_state(arrays: State, problem: Problem) -> State:
     cells, settings = problem.grid.size, problem.settings
     state = blank_state(problem)
+    arrays.setdefault("verdict", state["verdict"])  # Version 1.0 did not keep it.
     for name in state.keys() - set(_DERIVED):
         state[name] = _take(arrays, name, state[name].shape, state[name].dtype)
     _require(np.isfinite(state["q"]).all() and not state["q"][-1].any(), "table")
@@ -164,6 +166,10 @@ def _as_state(arrays: State, problem: Problem) -> State:
     _require(now["episodes"] <= BINS << int(now["bin_shift"]), "counters")
     _require(0 <= now["alpha_factor"] <= 1 and 0 <= now["epsilon_factor"] <= 1, "rates")
     _require(np.isfinite(now["score"]), "position")
+
+    verdict, *episodes = state["verdict"][0].tolist()
+    _require(verdict in (NEVER, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED), "verdict")
+    _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
 
     if "before" in arrays:
         changed = state["changed"] = _take(arrays, "changed", (4 * cells,), np.uint32)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.settings import Choices, Settings
+from tui_gold.settings import STOP_GROUP, Choices, Settings
 from tui_gold.world.dynamics import GOES_ON, World, compile_world
 from tui_gold.world.grid import Grid
 from tui_gold.world.search import FAR, possible_moves, steps_to_gold
@@ -57,6 +57,11 @@ class Problem:
 
     def with_seed(self, seed: int) -> "Problem":
         return self.with_choices(self.choices | {"seed": seed}, {"seed": seed})
+
+    def asks_the_same_as(self, other: "Problem") -> bool:
+        """Whether the two differ in nothing but when to stop."""
+        stop = {name: getattr(self.settings, name) for name in STOP_GROUP}
+        return self.grid is other.grid and self.settings == replace(other.settings, **stop)
 
     @cached_property
     def world(self) -> World:

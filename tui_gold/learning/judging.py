@@ -1,0 +1,53 @@
+"""When a learner's policy is judged against the exact best, and the judging that Python does."""
+
+from tui_gold.jit import Array
+from tui_gold.learning.records import Records
+from tui_gold.learning.stopping import (
+    BEST_FOR_EXPLORER,
+    NEVER,
+    NO_ACTIONS,
+    NO_JUDGE,
+    OPTIMAL,
+    Judge,
+    note_verdict,
+)
+from tui_gold.planning.judge import Notepad
+from tui_gold.planning.reference import Reference
+from tui_gold.world.problem import Problem
+
+# Judging a policy from more starts than this takes longer than the episode that came before.
+FEW_STARTS = 16
+# With slip, a verdict on a map with more cells than this is long enough to be felt in the game.
+LARGE_MAP = 10_000
+
+
+def judge_for(problem: Problem, reference: Reference | None) -> Judge:
+    """After every episode where that is cheap, or where the run is waiting for the verdict."""
+    world, is_awaited = problem.world, problem.settings.until == "optimal"
+    if world.slip or (len(world.starts) > FEW_STARTS and not is_awaited):
+        return NO_JUDGE._replace(at_intervals=True)
+    if reference is None:
+        return NO_JUDGE
+    right_exploring = reference.right_exploring if reference.epsilon else NO_ACTIONS
+    return Judge(False, reference.right, right_exploring, Notepad.for_cells(problem.grid.size))
+
+
+def judge_now(
+    problem: Problem, reference: Reference | None, policy: Array, records: Records
+) -> None:
+    """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
+    progress, cells = records.progress[0], problem.grid.size
+    steps, verdict = int(progress["steps"]), NEVER
+    is_eager = problem.settings.until == "optimal" and cells <= LARGE_MAP
+    # No learner is optimal under slip before it has tried each cell many times.
+    first_due = cells if is_eager else 2000 * cells
+    if reference and steps >= first_due:
+        if reference.is_optimal(policy):
+            verdict = OPTIMAL
+        elif reference.is_best_for_explorer(policy):
+            verdict = BEST_FOR_EXPLORER
+    note_verdict(records, verdict)
+    growth = 0.05 if is_eager else 0.1
+    if is_eager and verdict != NEVER:
+        growth = 0.01  # Look closely at whether it holds.
+    progress["check_due"] = max(steps + cells, int(steps * (1 + growth)), first_due)
