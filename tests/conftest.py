@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from hypothesis import settings
+from platformdirs import user_state_path
 
 from tui_gold.cli import main
 
@@ -16,7 +17,10 @@ settings.load_profile("repeatable")
 def private_folders(tmp_path, monkeypatch):
     """No test sees the user's files or terminal settings, or leaves anything behind."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path / "state"))
+    assert user_state_path().is_relative_to(tmp_path), "The tests need platformdirs 4.8 or later."
+    monkeypatch.setenv("WT_SESSION", "1")  # On Windows, a terminal that has emoji.
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.setenv("COLUMNS", "100")
