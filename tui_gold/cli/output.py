@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.panel import Panel
 from rich.segment import Segment, SegmentLines
@@ -15,6 +16,7 @@ from rich.text import Text
 
 from tui_gold.render.glyphs import to_ascii
 from tui_gold.render.look import detect
+from tui_gold.words import printable
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -27,7 +29,7 @@ def finite(value: float | None) -> float | None:
 
 
 class Printer:
-    """Prints in the glyphs that the terminal has. Text is never read as markup."""
+    """Prints in the glyphs that the terminal has. Text is never markup or an escape code."""
 
     def __init__(self, glyph_set: str | None = None) -> None:
         self._console = Console(markup=False, highlight=False, emoji=False)
@@ -78,4 +80,6 @@ class Printer:
             self.show(Text.assemble(("Note: ", "bold yellow"), warning))
 
     def _spelt(self, text: str) -> str:
+        if not text.isprintable():  # The line is laid out by now, so its width must not change.
+            text = "".join(c if printable(c) == c else "?" * cell_len(c) for c in text)
         return to_ascii(text) if self.look.is_ascii else text

@@ -2,12 +2,17 @@
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from tui_gold.render import palette as palettes
 from tui_gold.render.glyphs import ASCII, GLYPH_SETS, Glyphs
 from tui_gold.render.palette import Palette
+
+# Every terminal for Windows sets one of these, except the classic console.
+_MODERN_TERMINALS = ("WT_SESSION", "TERM_PROGRAM", "TERMINAL_EMULATOR", "ALACRITTY_WINDOW_ID")
 
 
 @dataclass(frozen=True)
@@ -41,21 +46,38 @@ def detect(depth: str | None, glyph_set: str | None = None, theme: str | None = 
     """Fill in what the user did not ask for, from the locale and the terminal's variables."""
     locale, term = _locale().lower(), os.environ.get("TERM", "")
     if glyph_set is None:
-        if "utf" not in locale or term.startswith(("linux", "vt", "dumb", "ansi")):
+        is_plain = term.startswith(("linux", "vt", "dumb", "ansi")) or _is_classic_console()
+        if is_plain or "utf" not in locale:
             glyph_set = "ascii"
         else:
             glyph_set = "unicode" if term == "screen" or term.startswith("rxvt") else "emoji"
-    if os.environ.get("NO_COLOR") or term.startswith("vt"):
+    if os.environ.get("NO_COLOR") == "":
+        del os.environ["NO_COLOR"]  # Empty means unset, but Textual would strip every colour.
+    if "NO_COLOR" in os.environ or term.startswith("vt"):
         depth = None
     says_light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
     light = theme == "light" if theme else says_light
     return Look(depth, glyph_set, light, locale.startswith(("ja", "ko", "zh")))
 
 
+def _is_classic_console() -> bool:
+    """Windows' old console has no emoji, and its fonts have no braille for the curves."""
+    return sys.platform == "win32" and not any(map(os.environ.get, _MODERN_TERMINALS))
+
+
 def _locale() -> str:
     if sys.platform == "win32":
         return sys.stdout.encoding
-    character_type = os.environ.get("LC_CTYPE")
+    character_type = os.environ.get("LC_CTYPE", "")
     if sys.flags.utf8_mode and character_type == "C.UTF-8":
-        character_type = None  # Python's own replacement for the C locale, not the user's.
+        character_type = _character_type_at_start()
     return os.environ.get("LC_ALL") or character_type or os.environ.get("LANG", "")
+
+
+def _character_type_at_start() -> str:
+    """The user's LC_CTYPE. In the C locale, Python overwrites it with C.UTF-8 as it starts."""
+    with suppress(OSError):
+        for variable in Path("/proc/self/environ").read_bytes().split(b"\0"):
+            if variable.startswith(b"LC_CTYPE="):
+                return os.fsdecode(variable).removeprefix("LC_CTYPE=")
+    return ""
