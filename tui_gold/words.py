@@ -23,8 +23,7 @@ def fitted(value: float, width: int, decimals: int = 2) -> str:
     if value == 0 and width < 4:
         return "0"
     for places in range(decimals, -1, -1):
-        text = f"{value + 0.0:.{places}f}"
-        text = text.removeprefix("-") if not places and text == "-0" else text
+        text = f"{value:z.{places}f}"
         if len(text) > width and places and abs(value) < 1:
             text = text.replace("0.", ".")
         if len(text) <= width:

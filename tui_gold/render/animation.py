@@ -12,7 +12,8 @@ from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.records import RECENT_STEPS
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.route import Route
-from tui_gold.render.palette import CELL_RGB, ROBOT_RGB
+from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB, ROBOT_RGB
+from tui_gold.render.rewards import hatched_cells
 from tui_gold.words import count
 from tui_gold.world.dynamics import OUTCOMES
 from tui_gold.world.grid import Grid, Kind
@@ -25,6 +26,9 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
     """`replay` is the run as it began: it is trained again, for `episodes`, to see its paths."""
     grid = replay.problem.grid
     depth, frames = np.zeros(grid.size), []
+    bare = np.array(CELL_RGB, np.uint8)[grid.kinds.ravel()]
+    hatched = hatched_cells(grid.kinds, grid.payouts).ravel()
+    bare[hatched] = bare[hatched] // 2 + np.array(OWN_REWARD_RGB) // 2
     for states in _sampled_paths(replay, episodes):
         walked = np.zeros(grid.size)
         walked[states] = 1
@@ -34,9 +38,9 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         hazard = replay.problem.settings.hazard if is_on_hazard else "fell off"
         outcome = OUTCOMES[last["outcome"]].replace("hazard", hazard)
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
-        frames.append(_frame(grid, depth, states, caption, "#ff8c1a"))
+        frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
     ending = count(route.steps, "step") if route.outcome == "gold" else f"no gold ({route.outcome})"
-    frames.append(_frame(grid, depth, route.states, f"Greedy route: {ending}", "#d92b2b"))
+    frames.append(_frame(grid, bare, depth, route.states, f"Greedy route: {ending}", "#d92b2b"))
     with replacing(path) as draft:
         durations = [130] * (len(frames) - 1) + [3000]
         frames[0].save(draft, save_all=True, append_images=frames[1:], duration=durations, loop=0)
@@ -58,11 +62,13 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
         yield np.concatenate([*pieces, [landed] * int(landed >= 0)]).astype(np.int64)
 
 
-def _frame(grid: Grid, depth: Array, states: Array, caption: str, ink: str) -> Image.Image:
+def _frame(
+    grid: Grid, bare: Array, depth: Array, states: Array, caption: str, ink: str
+) -> Image.Image:
     scale = min(64, 640 / grid.columns, 560 / grid.rows)
     scale = int(scale) or scale
     width, height = max(1, round(grid.columns * scale)), max(1, round(grid.rows * scale))
-    cells = np.array(CELL_RGB, np.uint8)[grid.kinds.ravel()]
+    cells = bare.copy()
     floor = np.flatnonzero((depth > 0) & (grid.kinds.ravel() == Kind.FLOOR.value))
     cells[floor] = cells[floor] + depth[floor, None] * (np.array(ROBOT_RGB) - cells[floor])
     board = Image.fromarray(cells.reshape(grid.rows, grid.columns, 3))

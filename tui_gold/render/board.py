@@ -1,6 +1,5 @@
 """A patch of the map as lines of coloured cells."""
 
-import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,8 +12,8 @@ from rich.style import Style
 from tui_gold.jit import Array
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
+from tui_gold.render.rewards import HATCH, reward_label
 from tui_gold.render.views import STRONG, TRAIL, UNSHADED, Label, View
-from tui_gold.words import fitted
 from tui_gold.world.grid import Cell, Kind
 
 Lines = list[list[Segment]]
@@ -46,14 +45,22 @@ def draw_board(
         (Kind.HAZARD, getattr(glyphs, hazard)),
         (Kind.CLIFF, glyphs.cliff),
         (Kind.WALL, ""),
-        (Kind.START, "S"),
     ):
         for row, column in np.argwhere(patch.kinds == kind.value).tolist():
-            payout = math.nan if patch.payouts is None else patch.payouts[row, column]
-            labels[row][column] = _fixed_label(kind, glyph, payout, labels[row][column], view, size)
+            labels[row][column] = (glyph,)
+    for row, column in np.argwhere(patch.kinds == Kind.START.value).tolist():
+        if view is TRAIL or not labels[row][column]:
+            labels[row][column] = (STRONG + "S",)
+
+    for row, column in np.argwhere(patch.has_own_reward).tolist():
+        kind, reward = Kind(patch.kinds[row, column]), float(patch.payouts[row, column])
+        labels[row][column] = _with_reward(labels[row][column], kind, reward, view, size)
+        if kind <= Kind.START:
+            fills[row][column] = HATCH
 
     if look.depth is None:  # With no colour, bare floor would be invisible.
-        for row, column in np.argwhere((levels == UNSHADED) & (patch.kinds == Kind.FLOOR.value)):
+        bare = (levels == UNSHADED) & (patch.kinds == Kind.FLOOR.value) & ~patch.has_own_reward
+        for row, column in np.argwhere(bare):
             labels[row][column] = labels[row][column] or ("·",)
 
     for cell, mark in (marks or {}).items():
@@ -89,6 +96,13 @@ def draw_overview(
             pixels[patch.kinds == kind.value] = letter
     else:
         pixels = _backgrounds(patch, look, papers, levels, checked=False)
+    # A place has room for one colour or letter, and a start or a wall needs its own.
+    hatched = patch.has_own_reward & (patch.kinds == Kind.FLOOR.value)
+    if 2 * np.count_nonzero(hatched) > hatched.size:  # So many would hide the view.
+        hatched &= levels == UNSHADED
+    if view is TRAIL:
+        hatched &= patch.route == OFF_ROUTE
+    pixels[hatched] = HATCH if in_letters else look.palette.own_reward
     for cell, mark in marks.items():
         if place := patch.window.place_of(cell):
             robot, cursor = ("@", "+") if in_letters else (look.palette.robot, look.palette.cursor)
@@ -108,7 +122,7 @@ def _half_blocks(upper: str, lower: str) -> Segment:
 
 
 def _bolder_letter(upper: str, lower: str) -> str:
-    return max(upper, lower, key=lambda letter: ("S$+@".find(letter), letter != " "))
+    return max(upper, lower, key=lambda letter: (f"{HATCH}xS$+@".find(letter), letter != " "))
 
 
 def _backgrounds(
@@ -143,16 +157,22 @@ def _fills(patch: Patch, look: Look, levels: Array) -> Array:
     return fills
 
 
-def _fixed_label(
-    kind: Kind, glyph: str, payout: float, label: Label, view: View, size: tuple[int, int]
+def _with_reward(
+    label: Label, kind: Kind, reward: float, view: View, size: tuple[int, int]
 ) -> Label:
+    """A cell's label and its own reward: under it, or else in its place, if the number fits."""
     width, height = size
-    if kind == Kind.START:
-        return label if label and view is not TRAIL else (STRONG + glyph,)
-    if math.isnan(payout):
-        return (glyph,)
-    pays = STRONG + "+" * int(payout > 0) + fitted(payout, width - 1, 2 * (not payout.is_integer()))
-    return (glyph, pays) if height > 1 else (pays,)
+    is_open = kind <= Kind.START
+    if is_open and view is not TRAIL:  # There a number would pass for the cell's value.
+        return label
+    if kind == Kind.WALL:  # Without colour, a wall must keep some of its fill.
+        label, width = (HATCH,), width - 1
+    number = reward_label(reward, width)
+    if not number:
+        return label
+    if len(label) < height:
+        return (*label, STRONG + number)
+    return label if is_open else (STRONG + number,)
 
 
 def _marked(label: Label, mark: Mark, width: int, height: int) -> Label:
@@ -180,10 +200,11 @@ def _tile(
     above = max(height - len(label), 0) // 2
     texts = (("",) * above + label + ("",) * height)[:height]
     ink = look.palette.blast if paper == look.palette.hazard else ""
+    lines = [_centred(text.removeprefix(STRONG), fill, width) for text in texts]
+    # Text that leaves no room for the hatching is underlined instead.
+    hides_hatching = fill == HATCH and HATCH not in "".join(lines)
+    underline = Style(underline=True) if hides_hatching else None
     return tuple(
-        Segment(
-            _centred(text.removeprefix(STRONG), fill, width),
-            look.palette.on(paper, ink, text.startswith(STRONG)),
-        )
-        for text in texts
+        Segment(line, look.palette.on(paper, ink, text.startswith(STRONG)) + underline)
+        for line, text in zip(lines, texts, strict=True)
     )

@@ -1,5 +1,6 @@
 """Learning curves in braille dots."""
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -35,19 +36,33 @@ def draw_curves(
     best: float | None = None,
     changes: Sequence[int] = (),
     x_axis: bool = True,
+    golds: Array | None = None,
+    logarithmic: bool = False,
 ) -> Lines:
-    """`best` is drawn as a dashed line, and each episode in `changes` as an upright one."""
+    """`best` is drawn as a dashed line, and each episode in `changes` as an upright one.
+
+    `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
+    A `logarithmic` axis of episodes keeps the early ones in sight, however long the run.
+    """
     palette, faint = look.palette, Style(color=look.palette.faint)
-    columns, rows = width - LABEL_WIDTH - 1, height - x_axis
+    columns, rows = width - LABEL_WIDTH - 1, height - x_axis - (golds is not None)
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
         return [[]] * ((height - 1) // 2) + [[Segment("no episode yet".center(width), faint)]]
-    lines = [
-        _resampled(one, max(1, round(2 * columns * one.episodes / episodes))) for one in series
-    ]
+    first = 1
+    if logarithmic:
+        # Nothing finer than a stretch is known, so the axis starts at the end of the first.
+        first = max(_stretch(one) for one in series)
+        places = np.geomspace(first, episodes, 2 * columns)
+        lines = [_smoothed(_means_at(places, one), 2 * columns) for one in series]
+    else:
+        lines = [
+            _resampled(one.means, round(2 * columns * one.episodes / episodes)) for one in series
+        ]
     everything = np.concatenate([*lines, [] if best is None else [best]])
     low, high = float(everything.min()), float(everything.max())
-    if len(series) > 1:  # The first, terrible episodes would squash the gap between the learners.
+    if len(series) > 1 and not logarithmic:
+        # The first, terrible episodes would squash the gap between the learners.
         low = max(low, high - 2.5 * (high - min(np.median(one) for one in lines if len(one))))
     low, high = (low - 1, high + 1) if high - low < 1e-9 else (low, high)
 
@@ -83,23 +98,57 @@ def draw_curves(
         for ink, run in groupby(zip(text[row], inks[row], strict=True), key=lambda cell: cell[1]):
             line.append(Segment("".join(cell[0] for cell in run), Style.parse(ink)))
         drawn.append(line)
+    if golds is not None:
+        name = Segment("gold".rjust(LABEL_WIDTH) + "│", faint)
+        drawn.append([name, _bars(_resampled(golds, columns), look)])
     if x_axis:
-        last = f" {brief(episodes)}"
-        axis = "└ 1 " + " episode ".center(columns - 3 - len(last), "─") + last
+        start, last = f"└ {brief(first)} ", f" {brief(episodes)}"
+        scale = " episode, log scale " if logarithmic and columns > 30 else " episode "
+        axis = start + scale.center(columns + 1 - len(start + last), "─") + last
         drawn.append([Segment((" " * LABEL_WIDTH + axis)[:width], faint)])
     return drawn
 
 
-def _resampled(series: Series, points: int) -> Array:
-    """A centred moving mean, read off at `points` places."""
-    size = len(series.means)
+def _resampled(means: Array, points: int) -> Array:
+    """The smoothed means, read off at `points` even places."""
+    size, points = len(means), max(points, 1)
     if not size:
-        return series.means
-    reach = int(size * max(SMOOTHING, 1 / points) / 2)
-    totals, place = np.append(0.0, np.cumsum(series.means)), np.arange(size)
-    first, last = np.maximum(place - reach, 0), np.minimum(place + reach + 1, size)
-    smooth = (totals[last] - totals[first]) / (last - first)
-    return np.interp(np.linspace(0, size - 1, points), place, smooth)
+        return means
+    smooth = _smoothed(means, size * max(1, 1 / points / SMOOTHING))
+    return np.interp(np.linspace(0, size - 1, points), np.arange(size), smooth)
+
+
+def _smoothed(values: Array, whole: float) -> Array:
+    """A centred moving mean over a share of `whole` values.
+
+    It is taken twice. Taken once, a single terrible episode would leave a trench with steep sides.
+    """
+    reach, place = int(whole * SMOOTHING / 2), np.arange(len(values))
+    first, last = np.maximum(place - reach, 0), np.minimum(place + reach + 1, len(values))
+    for _ in range(2):
+        totals = np.append(0.0, np.cumsum(values))
+        values = (totals[last] - totals[first]) / (last - first)
+    return values
+
+
+def _stretch(series: Series) -> int:
+    """How many episodes each of its means covers: a power of two. The last may cover fewer."""
+    return 2 ** math.ceil(math.log2(series.episodes / len(series.means))) if series.episodes else 1
+
+
+def _means_at(places: Array, series: Series) -> Array:
+    """For each place that the series has reached, its mean since the place before."""
+    stretch, ends = _stretch(series), places[places <= series.episodes]
+    edges = np.minimum(np.arange(len(series.means) + 1) * stretch, series.episodes)
+    totals = np.append(0.0, np.cumsum(series.means * np.diff(edges)))
+    starts = np.minimum(np.append(0, ends)[:-1], ends - stretch)
+    return (np.interp(ends, edges, totals) - np.interp(starts, edges, totals)) / (ends - starts)
+
+
+def _bars(shares: Array, look: Look) -> Segment:
+    heights = " .:-=+*#" if look.is_ascii else " ▁▂▃▄▅▆▇█"
+    bars = (heights[round(share * (len(heights) - 1))] for share in shares.tolist())
+    return Segment("".join(bars), Style(color=look.palette.accent))
 
 
 def _dots(heights: Array, rows: int, columns: int) -> Array:

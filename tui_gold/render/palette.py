@@ -23,6 +23,8 @@ class Palette:
     blast: str
     wrong: str
     right: str
+    # In the overview, which has no room for hatching.
+    own_reward: str
     # From faint to strong, and from low to high.
     trail: tuple[str, ...]
     heat: tuple[str, ...]
@@ -75,6 +77,7 @@ DARK_256 = Palette(
     blast="color(202)",
     wrong="color(208)",
     right="color(25)",
+    own_reward="color(168)",
     trail=_xterm(24, 25, 32, 39, 45),
     heat=_xterm(17, 18, 19, 25, 31, 37, 43, 79, 115, 158),
     paper="color(234)",
@@ -140,6 +143,7 @@ ANSI = Palette(
     blast="bright_red",
     wrong="yellow",
     right="blue",
+    own_reward="bright_red",
     trail=("bright_cyan", "cyan", "blue"),
     heat=("blue", "bright_blue", "cyan", "bright_cyan"),
     paper="default",
@@ -166,6 +170,7 @@ PLAIN = Palette(
     blast=_NONE,
     wrong=_NONE,
     right=_NONE,
+    own_reward=_NONE,
     trail=(_NONE,) * 4,
     heat=(_NONE,) * 4,
     paper=_NONE,
@@ -182,4 +187,5 @@ PLAIN = Palette(
 
 # For pictures, in the order of `Kind`.
 CELL_RGB = ((250, 248, 242), (217, 43, 43), (138, 106, 74), (74, 74, 74), (0, 0, 0), (255, 210, 31))
+OWN_REWARD_RGB = (215, 95, 135)
 ROBOT_RGB = (21, 88, 200)

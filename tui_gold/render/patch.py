@@ -44,7 +44,8 @@ class Patch:
 
     window: Window
     kinds: Array
-    payouts: Array | None
+    # NaN where the settings decide.
+    payouts: Array
     q: Array
     values: Array
     best: Array
@@ -56,6 +57,10 @@ class Patch:
     # Where the greedy policy differs from the best one; None until that is known.
     wrong: Array | None
     touched: Array
+
+    @property
+    def has_own_reward(self) -> Array:
+        return ~np.isnan(self.payouts)
 
 
 def cut(
@@ -99,7 +104,9 @@ def cut(
     return Patch(
         window=window,
         kinds=kinds,
-        payouts=None if grid.payouts is None else grid.payouts.take(states),
+        payouts=np.full(states.shape, np.nan)
+        if grid.payouts is None
+        else grid.payouts.take(states),
         q=shown_q,
         values=row_max(shown_q) if values is None else values.take(states),
         best=best,

@@ -1,81 +1,142 @@
 """A map's values, arrows and numbered route, as a figure for a report."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
-from matplotlib.patches import Patch
+from matplotlib.colors import ListedColormap, to_rgba
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from tui_gold.figure_style import saved_figure
 from tui_gold.jit import Array
 from tui_gold.planning.policy import as_flags
 from tui_gold.planning.route import Route
-from tui_gold.render.palette import CELL_RGB
-from tui_gold.words import fitted
+from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB
+from tui_gold.render.rewards import has_hatching, hatched_cells, name_of, reward_label
+from tui_gold.words import fitted, printable
 from tui_gold.world.grid import OFFSETS, Grid, Kind
 
 COLOURS = {kind: "#" + bytes(CELL_RGB[kind]).hex() for kind in Kind if kind > Kind.START}
-ROUTE, UNVISITED = "#d92b2b", "#e8e4da"
+ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e8e4da", "#" + bytes(OWN_REWARD_RGB).hex()
+HEAT_OPACITY = 0.6
+# The route keeps to the upper left of each cell, clear of its arrows and its value.
+ROUTE_OFFSET = -0.28
+# The smallest cells, in inches, that have room for arrows, and for numbers.
+ROOM_FOR_ARROWS, ROOM_FOR_NUMBERS = 0.2, 0.38
+# In smaller cells than that, rewards are written only if there are this few.
+FEW_REWARDS = 30
 
 
 def save_picture(
     path: Path, grid: Grid, values: Array, policy: Array, route: Route, title: str, hazard: str
 ) -> None:
-    """`values` is by state, and NaN where there is none to show."""
+    """`values` is by state, and NaN where there is none. Only cells to stand on show theirs."""
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
+    values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
     with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
         figure.set_layout_engine("compressed")
-        axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
-        shown = np.where(np.isfinite(values), values, np.nan).reshape(grid.kinds.shape)
-        heat = axes.imshow(shown, colormaps["GnBu"].with_extremes(bad=UNVISITED), alpha=0.6)
+        axes = figure.add_subplot(title=printable(title), xlabel="column", ylabel="row")
+        shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
+        heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
         figure.colorbar(heat, label="value", shrink=0.8)
         overlay = np.array([to_rgba(COLOURS.get(kind, "none")) for kind in Kind], np.float32)
         axes.imshow(overlay[grid.kinds])
-        if inch >= 0.2:
-            _draw_cells(axes, grid, shown.ravel(), policy, inch)
-        _draw_route(axes, grid, route, inch)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         keys = [
-            Patch(color=colour, label=hazard if kind == Kind.HAZARD else kind.name.lower())
+            Patch(color=colour, label=name_of(kind, hazard))
             for kind, colour in COLOURS.items()
             if len(grid.states_of(kind))
         ]
-        if np.isnan(shown.ravel()[grid.standing]).any():
+        if has_hatching(grid):
+            keys.append(_hatch(axes, grid, inch))
+        if np.isnan(values[grid.standing]).any():
             keys.append(Patch(color=UNVISITED, label="no value"))
-        figure.legend(
-            handles=[*axes.lines, *keys], loc="outside lower center", ncols=6, frameon=False
-        )
+        if inch >= ROOM_FOR_ARROWS:
+            _draw_arrows(axes, grid, values, policy)
+        _draw_route(axes, grid, route, inch)
+        if inch >= ROOM_FOR_NUMBERS:
+            _write_values(axes, grid, values, heat.to_rgba(values), inch)
+        _write_rewards(axes, grid, inch)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        figure.legend(handles=[*axes.lines, *keys], loc="outside lower center", ncols=6)
 
 
-def _draw_cells(axes: Axes, grid: Grid, values: Array, policy: Array, inch: float) -> None:
+def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
+    """Mark the floor, starts and walls that have a reward of their own. Returns their key."""
+    hatched, label = hatched_cells(grid.kinds, grid.payouts), "own reward"
+    if inch < ROOM_FOR_ARROWS:  # Hatching would not show in such small cells.
+        axes.imshow(np.ma.masked_equal(hatched, False), ListedColormap([OWN_REWARD]))
+        return Patch(color=OWN_REWARD, label=label)
+    style: Any = {"fill": False, "hatch": "////", "edgecolor": OWN_REWARD}
+    for row, column in np.argwhere(hatched).tolist():
+        axes.add_artist(Rectangle((column - 0.5, row - 0.5), 1, 1, **style))
+    return Patch(label=label, **style)
+
+
+def _draw_arrows(axes: Axes, grid: Grid, values: Array, policy: Array) -> None:
     states, actions = np.nonzero(as_flags(policy) & ~np.isnan(values)[:, None])
     row, column = np.divmod(states, grid.columns)
     down, across = np.array(OFFSETS)[actions].T
     axes.quiver(
-        column,
+        column + 0.08,
         row,
         across,
         down,
         angles="xy",
         scale_units="xy",
-        scale=3.6,
+        scale=4.2,
         units="xy",
-        width=0.035,
+        width=0.03,
         color="#22303c",
+        zorder=2,
     )
-    for state in np.flatnonzero(~np.isnan(values)).tolist() if inch >= 0.38 else []:
-        y, x = grid.cell(state)
-        axes.text(x, y + 0.47, fitted(values[state], 6), ha="center", va="bottom", size=11 * inch)
+
+
+def _write_values(axes: Axes, grid: Grid, values: Array, colours: Array, inch: float) -> None:
+    # The wind can blow a route across a value, so each is written on a patch of its cell's colour.
+    papers = HEAT_OPACITY * colours[:, :3] + (1 - HEAT_OPACITY)
+    for state in np.flatnonzero(~np.isnan(values)).tolist():
+        row, column = grid.cell(state)
+        axes.text(
+            column + 0.45,
+            row + 0.46,
+            fitted(values[state], 6),
+            ha="right",
+            va="bottom",
+            size=11 * inch,
+            bbox={"boxstyle": "square,pad=0.1", "color": papers[state], "linewidth": 0},
+        )
+
+
+def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
+    if grid.payouts is None:
+        return
+    has_own = ~np.isnan(grid.payouts)
+    if inch < ROOM_FOR_NUMBERS and np.count_nonzero(has_own) > FEW_REWARDS:
+        has_own &= grid.kinds == Kind.GOLD.value
+        if np.count_nonzero(has_own) > FEW_REWARDS:
+            return
+    for row, column in np.argwhere(has_own).tolist():
+        is_open = grid.kinds[row, column] <= Kind.START
+        axes.text(
+            column + (0.2 if is_open else 0.08),
+            row + (-0.36 if is_open else 0.14),
+            reward_label(grid.payouts[row, column], 12),
+            ha="center",
+            va="center" if inch >= ROOM_FOR_ARROWS else "top",
+            size=max(5, (9 if is_open else 14) * inch),
+            weight="bold",
+            bbox={"boxstyle": "round,pad=0.15", "color": "white"},
+        )
 
 
 def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
-    row, column = np.divmod(route.states, grid.columns)
-    axes.plot(column, row, color=ROUTE, linewidth=max(1, 4 * inch), label="route from step 0")
+    row, column = np.array(np.divmod(route.states, grid.columns)) + ROUTE_OFFSET
+    axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label="route from step 0")
     every = 1 if inch >= 0.3 else max(1, route.steps // 12)
     for step in sorted({*range(0, len(row), every), len(row) - 1}):
         axes.text(
@@ -85,6 +146,6 @@ def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
             ha="center",
             va="center",
             color="white",
-            size=max(6, 12 * inch),
+            size=max(5, 11 * inch),
             bbox={"boxstyle": "circle,pad=0.2", "color": ROUTE},
         )

@@ -42,4 +42,5 @@ def write_csv(file: TextIO, grid: Grid, tables: Mapping[int, Array]) -> None:
     names = [kind.name.lower() for kind in Kind]
     for episode, q in tables.items():
         for state, (kind, values) in enumerate(zip(grid.kinds.flat, q, strict=True)):
-            writer.writerow([episode, state, *grid.cell(state), names[kind], *values.tolist()])
+            numbers = (values + 0.0).tolist()  # Adding zero turns -0.0 into 0.0.
+            writer.writerow([episode, state, *grid.cell(state), names[kind], *numbers])

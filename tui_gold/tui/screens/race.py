@@ -6,12 +6,16 @@ from textual.containers import Container
 
 from tui_gold.planning.diagnosis import ending_of
 from tui_gold.render.curve import LETTERS, Series, draw_curves
+from tui_gold.render.rewards import pays_the_same_by_any_route
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.bars import news, top_line
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Line, Lines
 from tui_gold.words import fitted
+
+# Inside its border, this leaves four lines, or sixteen dots, for the curves.
+SHORTEST_CHART = 6
 
 
 class RaceScreen(WatchScreen):
@@ -20,45 +24,49 @@ class RaceScreen(WatchScreen):
         with Container(id="lanes"):
             for _ in self.session.lanes:
                 yield Board(classes="panel")
-        yield Lines("race-curve", "panel")
+            yield Lines("race-curve", "panel")
         yield Lines("banner")
         yield Lines("keys")
 
     def arrange_panels(self) -> None:
         (width, height), lanes = self.app.size, len(self.session.lanes)
-        in_one_row = lanes == 2 or width // lanes >= max(38, 3 * self._grid.columns + 2)
-        self.query_one("#lanes").styles.grid_size_columns = lanes if in_one_row else 2
-        self.panel("race-curve").styles.height = height * 3 // 8 if in_one_row else height // 5
+        # The top line, the banner and the keys take three lines; a board's border takes two.
+        room, board = height - 3, self._grid.rows + 2
+        usual_chart = height * 3 // 8
+        if lanes == 2 or width // lanes >= max(38, 3 * self._grid.columns + 2):
+            columns, span, rows = lanes, lanes, f"1fr {usual_chart}"
+            has_spare_lines = True
+        elif lanes == 3:  # The chart takes the place of a fourth board.
+            columns, span, rows = 2, 1, "1fr 1fr"
+            has_spare_lines = room // 2 >= board + 2 or height >= 36
+        else:
+            spare = room + 1 - 2 * board
+            chart = max(min(spare, usual_chart), SHORTEST_CHART, height // 4)
+            columns, span, rows = 2, 2, f"1fr 1fr {chart}"
+            has_spare_lines = height >= 36
+        self.query_one("#lanes").set_styles(grid_size_columns=columns, grid_rows=rows)
+        self.panel("race-curve").styles.column_span = span
         # In a small window the standings move into the panel's border, to leave room for the map.
-        self.lines_under_board = 2 if in_one_row or height >= 36 else 0
+        self.lines_under_board = 2 if has_spare_lines else 0
 
     def draw(self, frame: Frame) -> None:
-        look, plot = self.look, self.panel("race-curve")
+        look, by_steps = self.look, _is_about_steps(frame)
         self.panel("top").show([top_line(frame, look, self.size.width)])
-        legend = Text()
+        names = []
         for number, (board, lane) in enumerate(zip(self.query(Board), frame.lanes, strict=True)):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
-            name = Text(f"{mark} {lane.name}", f"bold {look.palette.series[number]}")
-            title = Text.assemble(name, f"  Episode {lane.episodes:,}")
-            route, score = self._standing(lane)
+            names.append(Text(f"{mark} {lane.name}", f"bold {look.palette.series[number]}"))
+            title = Text.assemble(names[-1], f"  Episode {lane.episodes:,}")
+            route, score = _route(lane), self._score(lane, by_steps)
             if self.lines_under_board:
                 below: list[Line] = [f" route: {route}", f" {score}"]
                 board.show_lane(lane, self.view, look, self.cursor, title, below=below)
             else:
-                subtitle = score if self.cursor else route
+                both = f"{route} · {score}" if score else route
+                subtitle = both if len(both) <= board.size.width - 4 else route
+                subtitle = score if self.cursor else subtitle
                 board.show_lane(lane, self.view, look, self.cursor, title, subtitle=subtitle)
-            legend.append_text(name).append("  ")
-
-        first = frame.lanes[0]
-        pars = {lane.par.mean_return if lane.par else None for lane in frame.lanes}
-        best = pars.pop() if len(pars) == 1 else None
-        series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
-        lines = draw_curves(series, *plot.size, look, best=best, x_axis=plot.size.height > 3)
-        plot.show(
-            lines,
-            f"Reward per episode · Steps {first.steps:,}",
-            legend.append("" if best is None else f"┄ best {best:.4g}"),
-        )
+        self._draw_chart(frame, names, by_steps)
         self.panel("banner").display = bool(self.lines_under_board or news(frame, look))
         self.show_banner(frame, _lesson(frame))
         self.show_keys(
@@ -75,18 +83,58 @@ class RaceScreen(WatchScreen):
             ("q", "quit"),
         )
 
-    def _standing(self, lane: LaneFrame) -> tuple[str, str]:
-        """Its route; and its recent reward, or the Q-values of the inspected cell."""
-        route = "solving…"
-        if lane.analysis:
-            verdict = lane.analysis.verdict
-            remark = ", optimal" if verdict.optimal else ", a safer detour" * verdict.safer
-            route = ending_of(verdict.route, lane.problem) + remark
+    def _draw_chart(self, frame: Frame, names: list[Text], by_steps: bool) -> None:
+        if by_steps:
+            series = [Series(lane.curves.steps, lane.episodes) for lane in frame.lanes]
+            bests = {lane.par.mean_steps if lane.par else None for lane in frame.lanes}
+        else:
+            series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
+            bests = {lane.par.mean_return if lane.par else None for lane in frame.lanes}
+        best = bests.pop() if len(bests) == 1 else None
+        plot = self.panel("race-curve")
+        width, height = plot.size
+        # Every learner's steps fall to the same floor. They differ only in how soon.
+        lines = draw_curves(
+            series, width, height, self.look, best=best, x_axis=height > 4, logarithmic=by_steps
+        )
+        key = Text("" if best is None else f"┄ best {best:z.4g}")
+        with_names = Text("  ").join([*names, key])
+        plot.show(
+            lines,
+            f"{'Steps' if by_steps else 'Reward'} per episode · Steps {frame.lanes[0].steps:,}",
+            # The boards' titles have the names too.
+            with_names if with_names.cell_len <= width - 4 else key,
+        )
+
+    def _score(self, lane: LaneFrame, by_steps: bool) -> str:
+        """Its recent mean of the chart's measure, or the Q-values of the inspected cell."""
         if self.cursor:
             values = zip(self.look.glyphs.arrows, lane.focus_q, strict=True)
-            return route, " ".join(arrow + fitted(value, 6) for arrow, value in values)
-        recent = len(lane.recent)
-        return route, f"mean reward, last {recent}: {mean_reward(lane):,.4g}" if recent else ""
+            return " ".join(arrow + fitted(value, 6) for arrow, value in values)
+        if not len(lane.recent):
+            return ""
+        measure = "steps" if by_steps else "reward"
+        mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
+        if not self.lines_under_board:
+            return f"mean {fitted(mean, 5)}"
+        return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
+
+
+def _is_about_steps(frame: Frame) -> bool:
+    """Whether return says nothing here. The rules decide, so it cannot change in mid-race."""
+    return any(
+        pays_the_same_by_any_route(lane.problem.grid, lane.problem.settings) for lane in frame.lanes
+    )
+
+
+def _route(lane: LaneFrame) -> str:
+    if lane.analysis is None:
+        return "solving…"
+    verdict = lane.analysis.verdict
+    route = ending_of(verdict.route, lane.problem)
+    if verdict.optimal:
+        return f"{route}, optimal"
+    return f"{route}, a safer detour" if verdict.safer else route
 
 
 def mean_reward(lane: LaneFrame) -> float:

@@ -1,5 +1,7 @@
 """The last update, in words and numbers. The loop recorded the terms; this only formats them."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 
 from tui_gold.render.look import Look
@@ -11,6 +13,10 @@ from tui_gold.world.grid import ACTIONS, Kind
 
 # These learn from several rewards at once, so their target is not "r + γ × something".
 _MULTI_STEP = ("monte-carlo", "n-step-sarsa")
+_NO_UPDATE = {
+    "monte-carlo": "No update until the episode ends.",
+    "n-step-sarsa": "No update until n rewards are in.",
+}
 _BLUR = "Too fast to follow: space pauses, n steps."
 
 
@@ -24,8 +30,8 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
         waiting = "Press n to take a step." if is_paused or not lane.steps else _BLUR
         return [waiting, formula]
     if move.update is None:
-        until = "the episode ends" if algorithm.name == "monte-carlo" else "n rewards are in"
-        return [_words(lane, move, look, width), formula, f"  No update until {until}."]
+        reason = _NO_UPDATE.get(algorithm.name, "No update on this step.")
+        return [_words(lane, move, look, width), formula, f"  {reason}"]
     return [_words(lane, move, look, width), formula, _numbers(lane, move, look, width)]
 
 
@@ -34,10 +40,16 @@ def heading(lane: LaneFrame) -> str:
     move = lane.move
     if move is None or move.update is None:
         return "Last step"
-    pair = move.update["state"], move.update["action"]
-    is_own = pair == (move.record["state"], move.record["action"])
-    which = "" if is_own else f" · updates {lane.problem.grid.cell(pair[0])} {ACTIONS[pair[1]]}"
-    return f"Last step{which}" + f" · {move.updates:,} updates" * (move.updates > 1)
+    title = "Last step"
+    if not _updates_its_own_pair(move):
+        cell = lane.problem.grid.cell(move.update["state"])
+        title += f" · updates {cell} {ACTIONS[move.update['action']]}"
+    return f"{title} · {move.updates:,} updates" if move.updates > 1 else title
+
+
+def _updates_its_own_pair(move: Move) -> bool:
+    assert move.update is not None
+    return all(move.update[name] == move.record[name] for name in ("state", "action"))
 
 
 def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
@@ -67,7 +79,7 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
             (slip, palette.accent),
             ". ",
             event,
-            f"{reward}{record['reward']:g}",
+            f"{reward}{record['reward']:zg}",
         )
         if line.cell_len <= width:
             break
@@ -77,23 +89,59 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
 def _numbers(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     assert move.update is not None
     old, target, new = (float(move.update[name]) for name in ("old", "target", "new"))
-    alpha, reward, gamma = move.record["alpha"], move.record["reward"], move.record["gamma"]
+    alpha, reward, gamma = (float(move.record[name]) for name in ("alpha", "reward", "gamma"))
+    algorithm, strong = lane.algorithm, f"bold {look.palette.good}"
     # Enough decimals to see the change, where there is room for them.
     decimals = next((n for n in (2, 3, 4) if round(old, n) != round(new, n)), 2)
-    q, result = fitted(old, 9, decimals), (fitted(new, 9, decimals), f"bold {look.palette.good}")
-    minus_q = f"+ {q[1:]}" if q.startswith("-") else f"− {q}"
-    targets = [fitted(target, 9, decimals)]
-    if lane.algorithm.name == "double-q":
-        return Text.assemble(f"  target {targets[0]}; the mean of A, B: {q} to ", result)
-    if lane.algorithm.name not in _MULTI_STEP and lane.algorithm.formula != "target" and gamma:
-        targets.insert(
-            0, f"{reward:g} + {gamma:.5g} × {fitted((target - reward) / gamma, 9, decimals)}"
-        )
-    for shown in targets:
-        line = Text.assemble(f"  = {q} + {alpha:.3g} ({shown} {minus_q}) = ", result)
-        if line.cell_len <= width:
-            break
-    return line
+    before, aim, after = (fitted(value, 9, decimals) for value in (old, target, new))
+    if algorithm.name == "double-q":
+        return Text.assemble(f"  target {aim}; the mean of A, B: {before} to ", (after, strong))
+
+    is_one_step = algorithm.name not in _MULTI_STEP and algorithm.formula != "target"
+    forms: list[tuple[float, float] | None] = [None]
+    if is_one_step and gamma and _updates_its_own_pair(move):
+        forms.insert(0, (reward, gamma))
+    for fewest in range(decimals, -1, -1):
+        for form in forms:
+            for terms, result in _sums(old, alpha, target, new, form, fewest):
+                if (spare := width - len(terms + result)) >= 0:
+                    return Text.assemble(" " * min(spare, 2), terms, (result, strong))
+    return Text.assemble(f"  target {aim}; {before} to ", (after, strong))
+
+
+def _sums(
+    old: float,
+    alpha: float,
+    target: float,
+    new: float,
+    reward_and_gamma: tuple[float, float] | None,
+    fewest: int,
+) -> Iterator[tuple[str, str]]:
+    """Ways to print the update, as its terms and its result, with `fewest` decimals or more.
+
+    Rounded terms need not give the rounded result, so each is worked out as a reader would work
+    it out, from the printed digits. Only those that add up are offered.
+    """
+    for decimals in range(fewest, fewest + 4):
+        q, step_size = f"{old:z.{decimals}f}", f"{alpha:.{max(decimals + 1, 3)}g}"
+        if reward_and_gamma:
+            reward, gamma = reward_and_gamma
+            r, discount = f"{reward:zg}", f"{gamma:g}"
+            future = f"{(target - reward) / gamma:z.{decimals}f}"
+            aim, aim_as_read = (
+                f"{r} + {discount} × {future}",
+                float(r) + float(discount) * float(future),
+            )
+        else:
+            aim = f"{target:z.{decimals}f}"
+            aim_as_read = float(aim)
+        total = float(q) + float(step_size) * (aim_as_read - float(q))
+        minus_q = f"+ {q[1:]}" if q.startswith("-") else f"− {q}"
+        for places in range(decimals, fewest - 1, -1):
+            result = f"{new:z.{places}f}"
+            # Just under a half, since readers round an exact half in different ways.
+            if abs(total - float(result)) < 0.499 * 10**-places:
+                yield f"= {q} + {step_size} ({aim} {minus_q}) = ", result
 
 
 def _sweep(lane: LaneFrame) -> str:

@@ -1,11 +1,14 @@
 """What the side panels say."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from rich.text import Text
 
 from tui_gold.learning.history import Curves
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.look import Look
+from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, name_of, own_rewards
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.lines import Line, Lines
 from tui_gold.words import brief, count, fitted
@@ -27,12 +30,10 @@ def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
 def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
     endings, palette, recent = lane.progress["endings"], look.palette, lane.recent
     settings = lane.problem.settings
-    tally = Text.assemble(
-        "gold ",
-        (brief(endings[GOLD]), palette.good),
-        f" {'lost' if settings.edge == 'fall' else settings.hazard} ",
-        (brief(endings[HAZARD]), palette.bad),
-    )
+    tally = Text.assemble("gold ", (brief(endings[GOLD]), palette.good))
+    if endings[HAZARD] or settings.edge == "fall" or Kind.HAZARD in own_rewards(lane.problem.grid):
+        tally.append(f" {'lost' if settings.edge == 'fall' else settings.hazard} ")
+        tally.append(brief(endings[HAZARD]), palette.bad)
     late = brief(endings[TIMEOUT])
     if not roomy and endings[TIMEOUT] and tally.cell_len + len(late) + 6 <= width:
         tally.append(f" late {late}")
@@ -47,10 +48,10 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     analysis, scores = lane.analysis, lane.player_scores
     is_under_way = lane.progress["age"] or not scores
     yours = fitted(lane.progress["score"] if is_under_way else scores[-1], 7).removesuffix(".00")
-    record = f"  (top {max(scores):.4g})" if scores else ""
+    record = f"  (top {max(scores):z.4g})" if scores else ""
     route = analysis.verdict.route if analysis else None
-    robot = f"{route.reward:.4g}" if route and route.outcome != "loop" else "lost"
-    best = f"{lane.par.mean_return:.4g}" if lane.par else "?"
+    robot = f"{route.reward:z.4g}" if route and route.outcome != "loop" else "lost"
+    best = f"{lane.par.mean_return:z.4g}" if lane.par else "?"
     return [
         Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record)
         if lane.is_players_episode
@@ -61,10 +62,13 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
 
 def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -> None:
     width, q, kind = panel.size.width, lane.focus_q, Kind(lane.problem.grid.kinds[lane.focus])
-    title = f"Q-values {lane.focus}"
+    title, payouts = f"Q-values {lane.focus}", lane.problem.grid.payouts
+    pays = ""
+    if payouts is not None and not np.isnan(payouts[lane.focus]):
+        pays = f"pays {payouts[lane.focus]:zg}"
     if kind > Kind.START:
-        name = lane.problem.settings.hazard if kind == Kind.HAZARD else kind.name.lower()
-        panel.show(["", f"{name}: no move starts here".center(width)], title)
+        name = name_of(kind, lane.problem.settings.hazard)
+        panel.show(["", f"{name}: no move starts here".center(width)], title, pays)
         return
 
     def value(action: int) -> Text:
@@ -80,12 +84,12 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
     middle = centred(Text("[]" if inspecting or not lane.robot else look.glyphs.robot), 3)
     across = centred(value(0), (width - 3) // 2) + middle + centred(value(2), (width - 3) // 2)
     gap: list[Line] = [""] * (panel.size.height > 3)
-    best = ""
+    note = pays
     if lane.analysis:
         exact = lane.analysis.reference.best.values[lane.problem.grid.state(lane.focus)]
-        best = f"true value {fitted(exact, 8)}"
+        note = f"{pays}, true {fitted(exact, 6)}" if pays else f"true value {fitted(exact, 8)}"
     panel.show(
-        [centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, best
+        [centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, note
     )
 
 
@@ -111,6 +115,8 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
     ):
         width, height = panel.size
         has_axis = height > 5
+        # Reward can fall while the robot learns, as it stops dying early. The gold shows that.
+        shows_golds = panel is rewards and height > 7 and not plans
         lines = draw_curves(
             [Series(means, curves.episodes)],
             width,
@@ -119,45 +125,49 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
             best=best,
             changes=lane.changes,
             x_axis=has_axis,
+            golds=curves.golds if shows_golds else None,
         )
         notes = [f"1–{brief(curves.episodes)}"] * (curves.episodes > 1 and not has_axis)
-        notes += [] if best is None else [f"┄ best {best:.4g}"]
+        notes += [] if best is None else [f"┄ best {best:z.4g}"]
         notes += ["┊ change"] * bool(lane.changes and width > 30)
         panel.show(lines, title, "  ".join(notes))
 
 
 def show_about(panel: Lines, lane: LaneFrame, look: Look) -> None:
     grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
-    rules = [
-        f"step {settings.step_reward:g}",
-        f"{settings.hazard} {settings.hazard_reward:g}",
-        f"gold {settings.gold_reward:g}",
-    ]
-    odd = [f"slip {settings.slip:.3g}"] * bool(settings.slip) + ["the edge is a fall"] * (
-        settings.edge == "fall"
-    )
+    rules = describe_rewards(grid, settings)
+    if settings.slip:
+        rules += f"; slip {settings.slip:.3g}"
     paragraphs = [
         Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
-        Text.assemble(("Rewards: ", faint), ", ".join(rules + odd)),
+        Text.assemble(("Rewards: ", faint), rules),
         Text.assemble((f"{lane.algorithm.title}: ", faint), f"{lane.algorithm.summary}."),
         *map(Text, filter(None, [lane.problem.scaling_note])),
-        legend_of_cells(look, settings.hazard),
+        legend_of_cells(look, [lane]),
     ]
     lines = [line for paragraph in paragraphs for line in (*panel.wrapped(paragraph), Text())]
     panel.show(lines, grid.title or grid.name)
 
 
-def legend_of_cells(look: Look, hazard: str = "bomb") -> Text:
+def legend_of_cells(look: Look, lanes: Sequence[LaneFrame]) -> Text:
+    """Only what can appear on these learners' boards."""
     glyphs, palette = look.glyphs, look.palette
-    entries = (
-        (glyphs.robot, palette.floors[0], "the robot"),
-        ("S", palette.start, "start"),
-        (glyphs.gold, palette.gold, "gold: ends the episode"),
-        (getattr(glyphs, hazard), palette.hazard, f"{hazard}: ends the episode"),
-        (glyphs.cliff, palette.hazard, "cliff: back to the start"),
-        (" " if look.depth else glyphs.wall, palette.wall, "wall"),
-        (" " if look.depth else "'", palette.touched, "traced or replayed"),
-    )
+    grid, hazard = lanes[0].problem.grid, lanes[0].problem.settings.hazard
+    learners = [lane.algorithm for lane in lanes if not lane.algorithm.sweep]
+    kinds = {
+        Kind.START: ("S", palette.start, "start"),
+        Kind.GOLD: (glyphs.gold, palette.gold, "gold: ends the episode"),
+        Kind.HAZARD: (getattr(glyphs, hazard), palette.hazard, f"{hazard}: ends the episode"),
+        Kind.CLIFF: (glyphs.cliff, palette.hazard, "cliff: back to the start"),
+        Kind.WALL: (" " if look.depth else glyphs.wall, palette.wall, "wall"),
+    }
+    entries = [entry for kind, entry in kinds.items() if kind in own_rewards(grid)]
+    if learners:
+        entries.insert(0, (glyphs.robot, palette.floors[0], "the robot"))
+    if has_hatching(grid):
+        entries.append((HATCH * 2, palette.floors[0], "has a reward of its own"))
+    if any(algorithm.learn for algorithm in learners):
+        entries.append((" " if look.depth else "'", palette.touched, "traced or replayed"))
     lines = []
     for glyph, paper, meaning in entries:
         swatch = Text(f" {glyph}", palette.on(paper))

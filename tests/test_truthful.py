@@ -1,0 +1,206 @@
+"""What the game and the commands show is so: sums, rewards, legends, help and charts."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.test_engine import trainer_on
+from tests.test_screens import playing, started
+from tui_gold.experiments.race import line_up
+from tui_gold.render.curve import Series, draw_curves
+from tui_gold.render.framing import Framing, draw
+from tui_gold.render.look import Look
+from tui_gold.render.patch import Window, cut
+from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
+from tui_gold.render.views import VIEWS
+from tui_gold.tui.live.frames import Sight, picture
+from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.widgets.explanation import explain
+from tui_gold.words import fitted
+from tui_gold.world.library import load_map
+
+NUMBER = r"(-?\d[\d.]*(?:e[-+]\d+)?)"
+WORKED_SUM = re.compile(
+    rf" *= {NUMBER} \+ {NUMBER} \({NUMBER}(?: \+ {NUMBER} × {NUMBER})? ([−+]) {NUMBER}\) = {NUMBER}"
+)
+NEGATIVE_ZERO = re.compile(r"-(0\.?0*|\.0+)(?![\d.])")
+SWAMP = "legend: 5=floor:-100,s=start:-3,W=wall:-5\ns5.G\n.W..\nS..#\n"
+
+
+def problem_of(text):
+    Path("map.txt").write_text(text)
+    return trainer_on("map.txt").problem
+
+
+def text_of(lines):
+    return ["".join(segment.text for segment in line) for line in lines]
+
+
+def racing(source, vary, size=(80, 24), look=None, steps=0, **choices):
+    racers = line_up(load_map(source), vary, {"seed": 1} | choices)
+    for trainer in racers.values():
+        trainer.advance(steps)
+    return started(lambda app: app.race(racers), size, look)
+
+
+@pytest.mark.parametrize(
+    ("source", "settings"),
+    [
+        ("2x2", {}),
+        ("cliff", {"algo": "sarsa"}),
+        ("four-by-three", {"algo": "expected-sarsa", "alpha": 1 / 3, "alpha_decay": 0.9}),
+        ("gold-hunt", {"algo": "sarsa-lambda"}),
+        ("4x4", {"algo": "q-lambda", "gamma": 0.987654, "step_reward": -1 / 7}),
+        ("4x4", {"algo": "n-step-sarsa", "gold_reward": 12345.678}),
+        ("2x2", {"algo": "monte-carlo"}),
+        ("4x4", {"algo": "dyna-q-plus", "step_reward": -0.001}),
+        ("4x4", {"algo": "prioritized-sweeping"}),
+    ],
+)
+def test_the_worked_sum_adds_up_as_printed(source, settings):
+    lane, lines, sums = Lane(trainer_on(source, **settings)), 0, 0
+    for _ in range(300):
+        lane.trainer.advance(1, watched=True)
+        frame = picture(lane, Sight(), is_blur=False)
+        if frame.move.update is None:
+            continue
+        for width in (49, 73, 117):
+            line = explain(frame, Look(), width, is_paused=True)[2].plain
+            assert len(line) <= width and not NEGATIVE_ZERO.search(line), line
+            lines += 1
+            if "=" not in line:
+                continue
+            sums += 1
+            old, alpha, reward, gamma, future, sign, again, new = WORKED_SUM.fullmatch(
+                line
+            ).groups()
+            target = Fraction(reward) + Fraction(gamma or 0) * Fraction(future or 0)
+            error = target + Fraction(sign.replace("−", "-") + again)
+            half = Fraction(1, 2 * 10 ** len(new.partition(".")[2]))
+            assert abs(Fraction(old) + Fraction(alpha) * error - Fraction(new)) < half, line
+            state, action = frame.move.update["state"], frame.move.update["action"]
+            if frame.move.updates == 1:
+                assert abs(Fraction(new) - Fraction(lane.trainer.q[state, action])) <= half
+    assert sums > 0.98 * lines > 0
+
+
+@given(st.floats(-0.6, 0), st.integers(2, 9), st.integers(0, 4))
+def test_zero_has_no_sign(value, width, decimals):
+    assert not NEGATIVE_ZERO.search(fitted(value, width, decimals))
+
+
+@pytest.mark.parametrize(
+    ("text", "rewards"),
+    [
+        ("SFG", "step -2, gold 10"),
+        ("step-reward: -0\nS +1 +5 G H -1", "step 0, bomb -20 or -1, gold 1 or 5 or 10"),
+        ("S +1 +2 +3 +4", "step -2, gold 1 to 4"),
+        ("edge: fall\nSCG", "step -2, cliff -20, gold 10, falling off the edge -20"),
+        (SWAMP, "step -2, hatched floor -100, hatched start -3, hatched wall -5, gold 10"),
+    ],
+)
+def test_the_rewards_named_are_those_of_the_map(text, rewards):
+    problem = problem_of(text)
+    assert describe_rewards(problem.grid, problem.settings) == rewards
+
+
+async def test_the_panel_and_the_help_speak_of_this_map():
+    async with playing("four-by-three", (160, 48)) as player:
+        assert "step -0.04, bomb -1, gold" in player.text and "-20" not in player.text
+        for _ in ("the panel", "the help"):
+            assert "bomb: ends" in player.text and " wall" in player.text
+            assert "cliff" not in player.text and "traced" not in player.text
+            await player.press("?")
+
+
+@pytest.mark.parametrize("look", [Look(), Look("standard", "unicode"), Look(None, "ascii")])
+@pytest.mark.parametrize("size", [None, (2, 1), (3, 1), (5, 2), (8, 4)])
+@pytest.mark.parametrize("q", [None, np.full((12, 4), -12.0)], ids=["bare", "learnt"])
+def test_a_cell_with_its_own_reward_looks_different(look, size, q):
+    problem = problem_of(SWAMP)
+    grid, framing = problem.grid, Framing(Window.whole(problem.grid), size)
+    # The overview has one colour for a cell, so it marks only floor.
+    for cell in [(0, 1), (1, 1), (0, 0)] if size else [(0, 1)]:
+        plain = grid.painted([cell], grid.kinds[cell])
+        for view in VIEWS:
+            with_reward, without = (
+                draw(framing, cut(one, framing.window, q), view, look, problem.settings)
+                for one in (grid, plain)
+            )
+            assert with_reward != without, (cell, view.name)
+
+
+def test_commands_hatch_floor_that_has_its_own_reward(cli):
+    Path("map.txt").write_text("S5G\nFFF\n")
+    for command in ("show", "solve"):
+        assert "///" in cli(f"{command} map.txt --legend 5=floor:-100")
+        assert "//" not in cli(f"{command} map.txt --legend 5=floor")
+
+
+async def test_policy_iteration_says_when_a_policy_is_evaluated():
+    async with playing("4x4", algo="policy-iteration") as player:
+        await player.press("n")
+        assert "Evaluating the policy" in player.text
+        await player.press("e")
+        assert "Evaluated. The policy now turns greedy." in player.text
+
+
+async def test_the_races_help_offers_only_its_own_keys():
+    async with racing("cliff", {"algo": "sarsa,q-learning"}, (100, 48)) as player:
+        bound = set(player.app.active_bindings)
+        await player.press("?")
+        keys = player.text.partition("the robot")[0]
+        offered = set(re.findall(r"(?<= )[a-zA-Z](?=  )", keys))
+        assert {"n", "g", "p"} <= offered <= bound
+        assert "Editor" not in player.text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_flat"),
+    [("SFG", True), ("SGG", True), ("S G +1", False), ("SGH", False), ("edge: fall\nSG", False)],
+)
+def test_whether_return_can_tell_routes_apart(text, is_flat):
+    problem = problem_of(f"step-reward: 0\n{text}")
+    assert pays_the_same_by_any_route(problem.grid, problem.settings) == is_flat
+
+
+@pytest.mark.parametrize("planning", ["0,50", "0,5,50", "0,1,5,50"])
+async def test_the_dyna_race_shows_who_learns_sooner(planning):
+    vary, look = {"planning-steps": planning}, Look(None, "ascii")
+    async with racing("dyna-maze", vary, look=look, steps=6000, algo="dyna-q") as player:
+        assert "Steps per episode" in player.text and "reward" not in player.text.lower()
+        chart = [
+            strip.text
+            for strip in player.app.screen.panel("race-curve").render_lines(
+                player.app.screen.panel("race-curve").outer_size.region
+            )
+        ][1:-1]
+        assert len(chart) >= 4
+        slowest, fastest = (
+            np.mean([y for y, line in enumerate(chart) for x in line[7:-1] if x == letter])
+            for letter in ("*", "*o+x"[planning.count(",")])
+        )
+        assert slowest < fastest  # Rows count downwards, and fewer steps are lower.
+
+
+def test_a_short_runs_curve_climbs_as_the_robot_learns():
+    trainer = trainer_on("7x17")
+    trainer.advance(10**6, 200)
+    curves = picture(Lane(trainer), Sight(), is_blur=True).curves
+    look, series = Look(None, "ascii"), [Series(curves.scores, 200)]
+    *rows, golds, _ = text_of(draw_curves(series, 60, 8, look, best=0, golds=curves.golds))
+    first, last = (next(y for y, row in enumerate(rows) if row[x] == "*") for x in (6, -1))
+    assert last < first  # Rows count downwards.
+    assert golds.startswith(" gold") and golds[6] in " ." and golds[-1] in "*#"
+
+
+def test_one_terrible_episode_leaves_a_single_dip():
+    scores = np.zeros(200)
+    scores[100] = -700
+    rows = text_of(draw_curves([Series(scores, 200)], 60, 7, Look(None, "ascii")))
+    assert rows[5].count("*") <= 2

@@ -1,0 +1,86 @@
+"""Which kinds of cell a map has, and what they really pay."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tui_gold.jit import Array
+from tui_gold.settings import Settings
+from tui_gold.words import fitted
+from tui_gold.world.grid import Grid, Kind
+
+# Floor, starts and walls are hatched with this where they have a reward of their own.
+HATCH = "/"
+_OPEN_OR_WALL = (Kind.FLOOR, Kind.START, Kind.WALL)
+
+
+@lru_cache(maxsize=2)
+def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
+    """For each kind on the map, its cells' distinct rewards. NaN is "as the settings say"."""
+    found = {}
+    for kind in Kind:
+        cells = grid.kinds == kind.value
+        if cells.any():
+            found[kind] = (
+                [np.nan] if grid.payouts is None else np.unique(grid.payouts[cells]).tolist()
+            )
+    return found
+
+
+def hatched_cells(kinds: Array, payouts: Array | None) -> Array:
+    if payouts is None:
+        return np.zeros(kinds.shape, bool)
+    return np.isin(kinds, _OPEN_OR_WALL) & ~np.isnan(payouts)
+
+
+def has_hatching(grid: Grid) -> bool:
+    own = own_rewards(grid)
+    return any(not np.isnan(own[kind]).all() for kind in _OPEN_OR_WALL if kind in own)
+
+
+def name_of(kind: Kind, hazard: str) -> str:
+    return hazard if kind == Kind.HAZARD else kind.name.lower()
+
+
+def describe_rewards(grid: Grid, settings: Settings) -> str:
+    """Such as "step -0.04, bomb -1, gold 1 or 10"."""
+    usual = {
+        Kind.CLIFF: settings.hazard_reward,
+        Kind.HAZARD: settings.hazard_reward,
+        Kind.GOLD: settings.gold_reward,
+    }
+    parts = [f"step {settings.step_reward:zg}"]
+    for kind, own in own_rewards(grid).items():
+        name = name_of(kind, settings.hazard)
+        if kind in usual:
+            parts.append(f"{name} {_listed(np.nan_to_num(own, nan=usual[kind]).tolist())}")
+        elif rewards := [reward for reward in own if not np.isnan(reward)]:
+            parts.append(f"hatched {name} {_listed(rewards)}")
+    if settings.edge == "fall":
+        parts.append(f"falling off the edge {settings.hazard_reward:zg}")
+    return ", ".join(parts)
+
+
+def _listed(rewards: list[float]) -> str:
+    distinct = sorted(set(rewards))
+    if len(distinct) > 3:
+        return f"{distinct[0]:zg} to {distinct[-1]:zg}"
+    return " or ".join(f"{reward:zg}" for reward in distinct)
+
+
+def pays_the_same_by_any_route(grid: Grid, settings: Settings) -> bool:
+    """Whether every episode that ends in time has one and the same return."""
+    own = own_rewards(grid)
+    has_danger = Kind.HAZARD in own or Kind.CLIFF in own or settings.edge == "fall"
+    if settings.step_reward or has_danger or has_hatching(grid):
+        return False
+    return len(set(np.nan_to_num(own[Kind.GOLD], nan=settings.gold_reward))) == 1
+
+
+def reward_label(reward: float, width: int) -> str:
+    """A reward with its sign, or nothing if `width` characters cannot give a fair idea of it."""
+    sign = "+" if reward > 0 else ""
+    if len(whole := f"{sign}{reward:zg}") <= width:
+        return whole
+    short = fitted(reward, width - len(sign))
+    return sign + short if any(digit in short for digit in "123456789") else ""
