@@ -188,6 +188,14 @@ async def test_the_dyna_race_shows_who_learns_sooner(planning):
         assert slowest < fastest  # Rows count downwards, and fewer steps are lower.
 
 
+async def test_a_race_of_planners_charts_the_value_of_the_start():
+    async with racing(
+        "dyna-maze", {"algo": "value-iteration,policy-iteration"}, steps=30
+    ) as player:
+        assert "Value of the start" in player.text and "mean" not in player.text
+        assert f"start's value {0.95**13:.2f}" in player.text  # The gold is 14 steps away.
+
+
 def test_a_short_runs_curve_climbs_as_the_robot_learns():
     trainer = trainer_on("7x17")
     trainer.advance(10**6, 200)

@@ -55,7 +55,8 @@ def draw_board(
     for row, column in np.argwhere(patch.has_own_reward).tolist():
         kind, reward = Kind(patch.kinds[row, column]), float(patch.payouts[row, column])
         labels[row][column] = _with_reward(labels[row][column], kind, reward, view, size)
-        if kind <= Kind.START:
+        # Without colour, only its fill shows that a wall is one.
+        if kind <= Kind.START or (kind == Kind.WALL and look.depth):
             fills[row][column] = HATCH
 
     if look.depth is None:  # With no colour, bare floor would be invisible.
@@ -165,8 +166,8 @@ def _with_reward(
     is_open = kind <= Kind.START
     if is_open and view is not TRAIL:  # There a number would pass for the cell's value.
         return label
-    if kind == Kind.WALL:  # Without colour, a wall must keep some of its fill.
-        label, width = (HATCH,), width - 1
+    if kind == Kind.WALL:  # It must keep some of its fill.
+        return (STRONG + (reward_label(reward, width - 1) or HATCH),)
     number = reward_label(reward, width)
     if not number:
         return label

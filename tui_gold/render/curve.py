@@ -42,7 +42,7 @@ def draw_curves(
     """`best` is drawn as a dashed line, and each episode in `changes` as an upright one.
 
     `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
-    A `logarithmic` axis of episodes keeps the early ones in sight, however long the run.
+    `logarithmic` axes, for values above zero, keep the early episodes in sight in a long run.
     """
     palette, faint = look.palette, Style(color=look.palette.faint)
     columns, rows = width - LABEL_WIDTH - 1, height - x_axis - (golds is not None)
@@ -54,7 +54,8 @@ def draw_curves(
         # Nothing finer than a stretch is known, so the axis starts at the end of the first.
         first = max(_stretch(one) for one in series)
         places = np.geomspace(first, episodes, 2 * columns)
-        lines = [_smoothed(_means_at(places, one), 2 * columns) for one in series]
+        lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
+        best = math.log(best) if best else None
     else:
         lines = [
             _resampled(one.means, round(2 * columns * one.episodes / episodes)) for one in series
@@ -86,14 +87,13 @@ def draw_curves(
             inks[row, column] = palette.series[number]
 
     drawn: Lines = []
+    decimals = 0 if high - low > 5 or logarithmic else 1 if high - low > 1 else 2
     for row in range(rows):
         is_labelled = row in (0, rows - 1) or (rows > 6 and row == rows // 2)
         value = high - (high - low) * row / max(rows - 1, 1)
-        label = (
-            fitted(value, LABEL_WIDTH, 0 if high - low > 5 else 1 if high - low > 1 else 2)
-            if is_labelled
-            else ""
-        )
+        if logarithmic:
+            value = math.exp(value)
+        label = fitted(value, LABEL_WIDTH, decimals) if is_labelled else ""
         line = [Segment(label.rjust(LABEL_WIDTH) + ("┤" if is_labelled else "│"), faint)]
         for ink, run in groupby(zip(text[row], inks[row], strict=True), key=lambda cell: cell[1]):
             line.append(Segment("".join(cell[0] for cell in run), Style.parse(ink)))
@@ -103,8 +103,7 @@ def draw_curves(
         drawn.append([name, _bars(_resampled(golds, columns), look)])
     if x_axis:
         start, last = f"└ {brief(first)} ", f" {brief(episodes)}"
-        scale = " episode, log scale " if logarithmic and columns > 30 else " episode "
-        axis = start + scale.center(columns + 1 - len(start + last), "─") + last
+        axis = start + " episode ".center(columns + 1 - len(start + last), "─") + last
         drawn.append([Segment((" " * LABEL_WIDTH + axis)[:width], faint)])
     return drawn
 

@@ -69,8 +69,8 @@ def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
     """Mark the floor, starts and walls that have a reward of their own. Returns their key."""
     hatched, label = hatched_cells(grid.kinds, grid.payouts), "own reward"
     if inch < ROOM_FOR_ARROWS:  # Hatching would not show in such small cells.
-        axes.imshow(np.ma.masked_equal(hatched, False), ListedColormap([OWN_REWARD]))
-        return Patch(color=OWN_REWARD, label=label)
+        axes.imshow(np.ma.masked_equal(hatched, False), ListedColormap([OWN_REWARD]), alpha=0.5)
+        return Patch(color=OWN_REWARD, alpha=0.5, label=label)
     style: Any = {"fill": False, "hatch": "////", "edgecolor": OWN_REWARD}
     for row, column in np.argwhere(hatched).tolist():
         axes.add_artist(Rectangle((column - 0.5, row - 0.5), 1, 1, **style))
@@ -135,7 +135,8 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
 
 
 def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
-    row, column = np.array(np.divmod(route.states, grid.columns)) + ROUTE_OFFSET
+    offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
+    row, column = np.array(np.divmod(route.states, grid.columns)) + offset
     axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label="route from step 0")
     every = 1 if inch >= 0.3 else max(1, route.steps // 12)
     for step in sorted({*range(0, len(row), every), len(row) - 1}):

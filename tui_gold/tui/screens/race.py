@@ -90,6 +90,9 @@ class RaceScreen(WatchScreen):
         else:
             series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
             bests = {lane.par.mean_return if lane.par else None for lane in frame.lanes}
+        title = "Steps per episode" if by_steps else "Reward per episode"
+        if all(lane.algorithm.sweep for lane in frame.lanes):
+            title, bests = "Value of the start", set()
         best = bests.pop() if len(bests) == 1 else None
         plot = self.panel("race-curve")
         width, height = plot.size
@@ -98,10 +101,12 @@ class RaceScreen(WatchScreen):
             series, width, height, self.look, best=best, x_axis=height > 4, logarithmic=by_steps
         )
         key = Text("" if best is None else f"┄ best {best:z.4g}")
+        if by_steps:
+            key.append("  log scales")
         with_names = Text("  ").join([*names, key])
         plot.show(
             lines,
-            f"{'Steps' if by_steps else 'Reward'} per episode · Steps {frame.lanes[0].steps:,}",
+            f"{title} · Steps {frame.lanes[0].steps:,}",
             # The boards' titles have the names too.
             with_names if with_names.cell_len <= width - 4 else key,
         )
@@ -113,6 +118,8 @@ class RaceScreen(WatchScreen):
             return " ".join(arrow + fitted(value, 6) for arrow, value in values)
         if not len(lane.recent):
             return ""
+        if lane.algorithm.sweep:
+            return f"start's value {fitted(lane.recent['score'][-1], 7)}"
         measure = "steps" if by_steps else "reward"
         mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
         if not self.lines_under_board:
@@ -122,6 +129,8 @@ class RaceScreen(WatchScreen):
 
 def _is_about_steps(frame: Frame) -> bool:
     """Whether return says nothing here. The rules decide, so it cannot change in mid-race."""
+    if any(lane.algorithm.sweep for lane in frame.lanes):  # A planner walks no steps.
+        return False
     return any(
         pays_the_same_by_any_route(lane.problem.grid, lane.problem.settings) for lane in frame.lanes
     )
