@@ -6,16 +6,19 @@ from pathlib import Path
 import pytest
 from matplotlib.figure import Figure
 
+from tui_gold import figure_style
 from tui_gold.figure_style import saved_figure
 
 
 @pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
-def test_any_title_is_drawn_without_warnings(tmp_path, caplog, suffix):
+def test_any_title_is_drawn_without_warnings(tmp_path, caplog, monkeypatch, suffix):
+    # This one comes with Matplotlib and, like most fonts for Chinese, has no bold.
+    monkeypatch.setattr(figure_style, "_FALLBACK_FONTS", ("cmss10", "No Such Font"))
     path = tmp_path / f"figure{suffix}"
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         with saved_figure(path, (3, 2)) as figure:
-            figure.add_subplot(title=r"迷宫 नक्शा $\oops$")
+            figure.suptitle(r"迷宫 नक्शा $\oops$", weight="bold")
     assert path.stat().st_size
     assert not [record for record in caplog.records if record.name.startswith("matplotlib")]
 

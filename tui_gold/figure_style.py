@@ -1,5 +1,6 @@
 """What every figure shares: its style, its fonts, and how it is saved."""
 
+import logging
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -41,9 +42,21 @@ def saved_figure(
     installed = fontManager.get_font_names()
     fonts = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
     settings: Any = {**STYLE, "font.family": fonts, **(style or {})}
-    with rc_context(settings), warnings.catch_warnings(), replacing(path) as draft:
-        # A character that no font has is drawn as a box, which says as much as the warning.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+    with rc_context(settings), _quiet_about_fonts(), replacing(path) as draft:
         figure = Figure(size)
         yield figure
         figure.savefig(draft, metadata=_UNDATED.get(draft.suffix))
+
+
+@contextmanager
+def _quiet_about_fonts() -> Iterator[None]:
+    """A character that no font has is drawn as a box, and few fallback fonts have a bold."""
+    log = logging.getLogger("matplotlib.font_manager")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+            yield
+    finally:
+        log.setLevel(level)
