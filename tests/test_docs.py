@@ -40,7 +40,9 @@ def follow(page, cli, monkeypatch):
 
 
 def summary(folder):
-    return list(csv.DictReader(Path(folder, "summary.csv").read_text().splitlines()))
+    return list(
+        csv.DictReader(Path(folder, "summary.csv").read_text(encoding="utf-8").splitlines())
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Sweeps: the plan, the statistics, and the files."""
+"""Sweeps: the plan, the statistics, and stopping early."""
 
 import csv
 import json
@@ -14,11 +14,16 @@ import tui_gold
 from tui_gold.experiments.plan import parse_varied, plan_sweep
 from tui_gold.experiments.statistics import share
 from tui_gold.experiments.sweep import run_sweep
+from tui_gold.planning import reference
 from tui_gold.world.library import load_map
 
 
 def read(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
+    return list(csv.DictReader(Path(path).read_text(encoding="utf-8").splitlines()))
+
+
+def report(folder):
+    return Path(folder, "report.md").read_text(encoding="utf-8")
 
 
 def test_ranges_are_inclusive_and_exact():
@@ -51,12 +56,13 @@ def test_files_repeat_for_any_jobs_and_by_the_reports_own_command(cli):
         "sweep 4x4 6x6 --vary algo=sarsa,q-learning --vary alpha=0.1,0.5 "
         "--seeds 6 --until stable --jobs 1 --out one"
     )
-    command = next(
-        line for line in Path("one/report.md").read_text().splitlines() if "tui-gold sweep" in line
-    )
+    command = next(line for line in report("one").splitlines() if "tui-gold sweep" in line)
     cli(*shlex.split(command)[1:], "--jobs", "3")
-    for name in ("runs.csv", "summary.csv", "report.md", "episodes.png", "learning_curves.png"):
+    for name in ("summary.csv", "report.md", "episodes.png", "learning_curves.png"):
         assert Path("one", name).read_bytes() == Path("repeat", name).read_bytes()
+    for first, second in zip(read("one/runs.csv"), read("repeat/runs.csv"), strict=True):
+        assert float(first.pop("seconds")) > 0 < float(second.pop("seconds"))
+        assert first == second
 
     row = read("one/runs.csv")[31]
     alone = json.loads(
@@ -95,15 +101,84 @@ def test_the_curve_is_the_mean_over_seeds():
     assert curve.mean == pytest.approx(np.mean(returns, axis=0))
 
 
+@pytest.mark.parametrize("slip", [0, 0.01])
+def test_runs_that_a_rule_stopped_stay_in_the_curve(slip):
+    settings = {"algo": "sarsa", "gamma": 0.5, "slip": slip}
+    result = tui_gold.sweep("7x17", until="stable", seeds=6, **settings)
+    (case,), stops = result.summary, [row.episodes for row in result.rows]
+    assert min(stops) < max(stops) < case.curve.episodes[-1]
+    runs = [tui_gold.train("7x17", episodes=1000, seed=seed, **settings) for seed in range(1, 7)]
+    for band, measure in ((case.curve, "returns"), (case.steps_curve, "lengths")):
+        means = np.mean([getattr(run, measure) for run in runs], axis=0)
+        first = 1
+        for middle, point in zip(band.episodes, band.mean, strict=True):
+            last = round(2 * middle - first)
+            assert point == pytest.approx(means[first - 1 : last].mean())
+            first = last + 1
+    alone = tui_gold.train("7x17", until="stable", seed=2, **settings)
+    assert (result.rows[1].episodes, result.rows[1].steps) == (alone.episodes, alone.steps)
+
+
+def test_a_curve_ends_with_the_shortest_run_of_a_chosen_number_of_steps():
+    result = tui_gold.sweep("7x17", steps=500, seeds=9)
+    episodes = [row.episodes for row in result.rows]
+    assert result.summary[0].curve.episodes[-1] == min(episodes) < np.median(episodes)
+
+
+def test_final_return_is_the_tests_if_a_rule_stopped_the_run_and_else_the_trainings():
+    (stopped,) = tui_gold.sweep("7x17", seeds=1, test_episodes=20_000).rows
+    exact = tui_gold.evaluate(tui_gold.train("7x17", seed=1), 1).exploring.exact
+    assert stopped.final_return == pytest.approx(exact.mean_return, abs=0.5)
+    (chosen,) = tui_gold.sweep("7x17", seeds=1, episodes=150).rows
+    returns = tui_gold.train("7x17", seed=1, episodes=150).returns
+    assert chosen.final_return == pytest.approx(returns[-100:].mean())
+
+
+@pytest.mark.parametrize("stop", [{}, {"steps": 30}])
+def test_a_planner_has_a_real_return_and_no_curve(stop):
+    planners = {"algo": "value-iteration,policy-iteration"}
+    for case in tui_gold.sweep([["SFFG"]], planners, seeds=1, epsilon=0, **stop).summary:
+        assert case.final_return.mean == -2 - 2 + 10
+        assert case.curve is case.steps_curve is None
+
+
+@pytest.mark.parametrize(
+    ("stop", "capped"),
+    [
+        ({"episodes": 20}, 0),
+        ({"steps": 200}, 0),
+        ({"episodes": 20, "until": "stable"}, 2),
+        ({"until": "never"}, 2),
+    ],
+)
+def test_a_chosen_length_is_not_capped(stop, capped):
+    (case,) = tui_gold.sweep("7x17", seeds=2, **stop).summary
+    assert (case.capped, case.converged) == (capped, 0)
+
+
 def test_stopping_keeps_the_finished_runs():
     stop, plan = Event(), plan_sweep([load_map("7x17")], {}, {}, 5000, 10)
     result = run_sweep(plan, 2, Path("out"), "command", stop=stop, on_run=stop.set)
     assert result.interrupted and 0 < result.runs == len(read("out/runs.csv")) < 5000
-    assert "Interrupted" in Path("out/report.md").read_text()
+    assert "Interrupted" in report("out")
 
 
-def test_a_maps_name_is_never_a_formula_or_markup(cli):
-    Path("=SUM(A1)_x_.txt").write_text("SG")
-    cli("sweep =SUM(A1)_x_.txt --seeds 1 --out out")
-    assert read("out/runs.csv")[0]["map"] == "'=SUM(A1)_x_"
-    assert r"=SUM(A1)\_x\_" in Path("out/report.md").read_text()
+def test_stopping_ends_the_exact_solving_too(monkeypatch):
+    stop, solved, solve = Event(), [], reference.solve
+
+    def stop_in_the_second(world, gamma, epsilon=0.0, report=None):
+        if solved:
+            stop.set()
+        solved.append(solve(world, gamma, epsilon, report))
+        return solved[-1]
+
+    monkeypatch.setattr(reference, "solve", stop_in_the_second)
+    plan = plan_sweep([load_map("frozen-lake-8x8")], {"gamma": "0.9,0.99"}, {"steps": 9}, 1, 10)
+    assert run_sweep(plan, 1, None, "", stop=stop).interrupted
+    assert len(solved) == 1
+
+
+def test_stopping_ends_a_run_that_would_take_days():
+    stop, plan = Event(), plan_sweep([load_map("2x2")], {"steps": "10,1e15"}, {}, 1, 10)
+    result = run_sweep(plan, 2, None, "", stop=stop, on_run=stop.set)
+    assert result.interrupted and [row.steps for row in result.rows] == [10]

@@ -1,10 +1,17 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tui_gold.cli.options import Gold, Json, Legend, Start, Vary, with_settings
 from tui_gold.settings import Choices, as_text, public_name
+from tui_gold.words import printable
+
+if TYPE_CHECKING:
+    from tui_gold.cli.output import Printer
+    from tui_gold.experiments.plan import Plan
+    from tui_gold.experiments.readable import Table
+    from tui_gold.experiments.results import SweepResult
 
 
 @with_settings()
@@ -31,15 +38,16 @@ def command(
 
     Ctrl+C stops early and keeps the finished runs.
     """
-    import shlex
     from itertools import count
 
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.output import Printer, print_json
+    from tui_gold.cli.output import print_json
     from tui_gold.cli.progress import progress_bar
     from tui_gold.experiments.plan import plan_sweep, split_vary
+    from tui_gold.experiments.results import SweepError
+    from tui_gold.experiments.shell import command_line
     from tui_gold.experiments.sweep import run_sweep
-    from tui_gold.experiments.tables import flat, readable
+    from tui_gold.experiments.tables import flat
     from tui_gold.interrupts import deferred_interrupts
     from tui_gold.world.library import load_map
 
@@ -51,44 +59,73 @@ def command(
     words = [
         w for name, values in flags.items() for v in values or [] for w in (f"--{name}", as_text(v))
     ]
+    typed = command_line(["tui-gold", "sweep", *maps, *words])
     finished = count(1)
 
-    with progress_bar("Preparing") as update, deferred_interrupts() as interrupted:
+    def on_run() -> None:
+        done = next(finished)
+        doing = f"Run {done:,} of {plan.runs:,}" if done < plan.runs else "Drawing"
+        update(doing, done / plan.runs)
 
-        def on_run() -> None:
-            done = next(finished)
-            update(
-                f"Run {done:,} of {plan.runs:,}" if done < plan.runs else "Drawing",
-                done / plan.runs,
+    try:
+        with progress_bar("Preparing") as update, deferred_interrupts() as stop:
+            result = run_sweep(
+                plan, jobs, out, typed, overwrite=overwrite, stop=stop, on_run=on_run
             )
-
-        result = run_sweep(
-            plan,
-            jobs,
-            out,
-            shlex.join(["tui-gold", "sweep", *maps, *words]),
-            overwrite=overwrite,
-            stop=interrupted,
-            on_run=on_run,
-        )
+    except SweepError as error:
+        if error.result.runs and not json:
+            _print_results(plan, error.result)
+        raise
 
     if json:
-        totals = {
-            name: getattr(result, name) for name in ("runs", "steps", "seconds", "interrupted")
-        }
-        print_json(totals | {"summary": [flat(summary) for summary in result.summary]})
+        names = ("runs", "steps", "seconds", "interrupted", "warnings", "scaling")
+        totals = {name: getattr(result, name) for name in names}
+        folder = printable(str(result.folder)) if result.folder else None
+        print_json(totals | {"folder": folder, "summary": list(map(flat, result.summary))})
     else:
-        printer = Printer()
-        if result.summary:
-            rows = readable(result.summary, intervals=False)
-            printer.table(rows, left=rows[0].index("capped"))
-        of = f" of {plan.runs:,} (interrupted)" * result.interrupted
-        printer.show(
-            f"{result.runs:,} runs{of}, seeds {plan.seeds[0]} to {plan.seeds[-1]}: "
-            f"{result.steps:,} steps in {result.seconds:.1f} s.",
-            "Episodes (± the 95% interval) leaves out runs that were capped.",
-        )
-        if result.summary:
-            printer.show(f"Report: {out / 'report.md'}" if out else "Add --out DIR for a report.")
+        printer = _print_results(plan, result)
+        if result.folder:
+            printer.show(printable(f"Report: {result.folder / 'report.md'}"))
+            if result.folder != out:
+                printer.show(printable(f"The earlier sweep in {out} is unchanged."))
+        elif result.runs:
+            printer.show("Add --out DIR for a report.")
     if result.interrupted:
         raise typer.Exit(INTERRUPTED)
+
+
+def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":
+    from tui_gold.cli.output import Printer
+    from tui_gold.experiments import readable
+
+    printer = Printer()
+    if result.summary:
+        _print_table(printer, readable.results_table(result.summary, intervals=False))
+        if differences := readable.differences_table(result.summary):
+            printer.show("These settings were not varied, but differ between cases:")
+            _print_table(printer, differences)
+        for heading, text in readable.explanations(result.summary).items():
+            printer.show(f"{heading}: {text}")
+    printer.show(*result.scaling)
+    printer.warnings(result.warnings)
+    of = f" of {plan.runs:,} (interrupted)" if result.interrupted else ""
+    printer.show(
+        f"{result.runs:,} runs{of}, seeds {plan.seeds[0]} to {plan.seeds[-1]}: "
+        f"{result.steps:,} steps in {result.seconds:.1f} s."
+    )
+    return printer
+
+
+def _print_table(printer: "Printer", table: "Table") -> None:
+    """One that is too wide for the terminal is printed in parts, each of which names the cases."""
+    from rich.cells import cell_len
+
+    columns = [[*name.split(), *cells] for name, cells in (table.cases | table.values).items()]
+    width = sum(max(map(cell_len, column)) + 1 for column in columns) - 1
+    if width <= printer.width or len(table.values) == 1:
+        printer.table(table.rows(), left=len(table.cases))
+        printer.show("")
+        return
+    values, half = list(table.values.items()), len(table.values) // 2
+    for part in (values[:half], values[half:]):
+        _print_table(printer, table._replace(values=dict(part)))

@@ -1,37 +1,45 @@
-"""A sweep's figures."""
+"""A sweep's figures. One that would have nothing to show is not drawn."""
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps, rc_context
+from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
+from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.results import Summary
-from tui_gold.files import replacing
-from tui_gold.settings import as_text, public_name
+from tui_gold.experiments.readable import named, value_of
+from tui_gold.experiments.results import Band, Summary
+from tui_gold.experiments.tables import column_name
+from tui_gold.figure_style import saved_figure
+from tui_gold.settings import as_text
+from tui_gold.words import printable
 
+EPISODES, SUCCESS_RATE, MEAN_STEPS, CURVES = FIGURES
 MOST_SERIES = 12
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv"
-STYLE: Any = {
+STYLE = {
     "axes.grid": True,
     "grid.alpha": 0.25,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "legend.frameon": False,
-    "text.parse_math": False,
+    "axes.formatter.useoffset": False,
 }
+CURVE_NAMES = {"curve": "return", "steps_curve": "steps per episode"}
 
 
-class Layout:
+class Figures:
     """One setting (or the map) goes along the x axis; the rest tell the series apart."""
 
     def __init__(self, plan: Plan, summaries: list[Summary]) -> None:
@@ -47,139 +55,184 @@ class Layout:
         others = [name for name in factors if name != self.x and len(factors[name]) > 1]
         series: dict[str, list[Summary]] = {}
         for summary in summaries:
-            label = ", ".join(_named(name, _value(summary, name)) for name in others)
+            label = ", ".join(named(name, value_of(summary, name)) for name in others)
             series.setdefault(label, []).append(summary)
+        self.series_count = len(series)
         self.series = dict(list(series.items())[:MOST_SERIES])
-        self.note = f"The first {MOST_SERIES} of {len(series)} series" * (len(series) > MOST_SERIES)
+        self.cases = [summary for cases in self.series.values() for summary in cases]
+        self.curves = _telling_curves(self.cases)
+
+    def captions(self) -> dict[str, str]:
+        """Those of the figures that have something to show, by file name."""
+        captions = {}
+        if any(case.converged for case in self.cases):
+            captions[EPISODES] = "Episodes to converge"
+        captions[SUCCESS_RATE] = "Success rate in the test"
+        if any(c.greedy_mean_steps.mean or c.exploring_mean_steps.mean for c in self.cases):
+            captions[MEAN_STEPS] = "Mean steps of the successful test episodes"
+        if self.curves:
+            captions[CURVES] = (
+                f"Mean {' and '.join(CURVE_NAMES[curve] for curve in self.curves)} during "
+                "training. Every point is a mean over all of a case's runs"
+            )
+            if any(case.converged and case.curve for case in self.cases):
+                captions[CURVES] += "; for this, runs were carried on past their stop rule"
+        return captions
+
+    def save(self, folder: Path) -> None:
+        wanted = self.captions()
+        if EPISODES in wanted:
+            self._save_episodes(folder / EPISODES)
+        self._save_tests(folder / SUCCESS_RATE, "success_rate", "Success rate")
+        if MEAN_STEPS in wanted:
+            self._save_tests(folder / MEAN_STEPS, "mean_steps", "Mean steps to the gold")
+        if CURVES in wanted:
+            self._save_curves(folder / CURVES)
+
+    @contextmanager
+    def _figure(self, path: Path, size: tuple[float, float]) -> Iterator[Figure]:
+        with saved_figure(path, size, STYLE) as figure:
+            if self.series_count > MOST_SERIES:
+                figure.suptitle(f"The first {MOST_SERIES} of {self.series_count} series")
+            yield figure
+
+    def _save_episodes(self, path: Path) -> None:
+        with self._figure(path, (7.5, 4.4)) as figure:
+            title = "Episodes to converge (mean, 95% interval)"
+            axes = figure.add_subplot(title=title, ylabel="episodes")
+            _add_legend(figure, self._plot(axes, "episodes_to_converge"))
+            means = [mean for case in self.cases if (mean := case.episodes_to_converge.mean)]
+            if means and max(means) > 20 * min(means):
+                axes.set_yscale("log")
+                axes.set_ylim(bottom=min(means) / 2)
+                _plain_numbers(axes.yaxis)
+            capped = [
+                f"{label} {named(self.x, value_of(case, self.x))}: {case.capped}/{case.runs}"
+                for label, cases in self.series.items()
+                for case in cases
+                if case.capped
+            ]
+            if capped:
+                note = "Left out, having hit the cap: " + "; ".join(map(str.strip, capped))
+                figure.supxlabel(textwrap.fill(note, 110, max_lines=3), size="small")
+
+    def _save_tests(self, path: Path, measure: str, name: str) -> None:
+        with self._figure(path, (9.5, 4.2)) as figure:
+            panels = figure.subplots(1, 2, sharey=True)
+            for axes, manner in zip(panels, ("greedy", "exploring"), strict=True):
+                drawn = self._plot(axes, f"{manner}_{measure}")
+                axes.set_title(f"{name}, {manner}")
+                if all(getattr(c, f"{manner}_{measure}").mean is None for c in self.cases):
+                    message = "No test episode reached gold"
+                    axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
+            panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
+            if measure == "success_rate":
+                low, high = panels[0].get_ylim()
+                panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))
+                panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+            _add_legend(figure, drawn)
+
+    def _plot(self, axes: Axes, measure: str) -> dict[str, Any]:
+        """Returns what was drawn for each series, for the legend."""
+        drawn = {}
+        for number, (label, cases) in enumerate(self.series.items()):
+            values = [value_of(case, self.x) for case in cases]
+            if self.is_numeric:
+                x = np.array(values, np.float64)
+            else:  # Side by side, so that equal means do not hide each other.
+                shift = (number - (len(self.series) - 1) / 2) * 0.4 / len(self.series)
+                x = np.array([self.x_values.index(value) + shift for value in values])
+            order = np.argsort(x)
+            mean, low, high = np.array([getattr(c, measure) for c in cases], np.float64)[order].T
+            drawn[label] = axes.errorbar(
+                x[order],
+                mean,
+                np.abs([mean - low, high - mean]),
+                capsize=3,
+                markersize=5,
+                color=COLOURS[number % len(COLOURS)],
+                marker=MARKERS[number % len(MARKERS)],
+                linestyle=("-", "--")[number % 2] if self.is_numeric else "none",
+            )
+        axes.set_xlabel(column_name(self.x))
+        if not self.is_numeric:
+            labels = [printable(as_text(value)) for value in self.x_values]
+            slant: Any = {"rotation": 35, "ha": "right"} if sum(map(len, labels)) > 36 else {}
+            axes.set_xticks(range(len(labels)), labels, **slant)
+            axes.set_xlim(-0.5, len(labels) - 0.5)
+        return drawn
+
+    def _save_curves(self, path: Path) -> None:
+        """A panel for each series and measure, with a curve for each value along the x axis."""
+        values = list(dict.fromkeys(value_of(case, self.x) for case in self.cases if case.curve))
+        shown = values[:: math.ceil(len(values) / MOST_SERIES)]
+        colours: Any = COLOURS
+        if self.is_numeric or len(shown) > len(COLOURS):
+            colours = colormaps["viridis"](np.linspace(0, 0.88, len(shown)))
+        panels = []
+        for curve in self.curves:
+            for label, cases in self.series.items():
+                bands = {value_of(case, self.x): getattr(case, curve) for case in cases}
+                if bands := {value: bands[value] for value in shown if bands.get(value)}:
+                    panels.append((curve, label, bands))
+        columns = min(len(panels), 2 if len(panels) < 5 else 3)
+        rows = math.ceil(len(panels) / columns)
+        with self._figure(path, (4 + 3.3 * columns, 1 + 3.2 * rows)) as figure:
+            first_of: dict[str, Axes] = {}
+            drawn = {}
+            for place, (curve, label, bands) in enumerate(panels, 1):
+                axes = figure.add_subplot(rows, columns, place, sharey=first_of.get(curve))
+                first_of.setdefault(curve, axes)
+                name = CURVE_NAMES[curve]
+                axes.set_title(label or f"{name.capitalize()} during training")
+                axes.set(xlabel="episode", ylabel=f"{name} (mean, 95% band)")
+                for value, band in bands.items():
+                    colour = colours[shown.index(value)]
+                    drawn[named(self.x, value)] = _draw_band(axes, band, colour)
+                lengths = [band.episodes[-1] for band in bands.values()]
+                if max(lengths) > 10 * min(lengths):
+                    axes.set_xscale("log")
+                    _plain_numbers(axes.xaxis)
+            if "curve" in first_of:
+                returns = [b for c, _, bands in panels if c == "curve" for b in bands.values()]
+                _look_past_the_start(first_of["curve"], returns)
+            _add_legend(figure, drawn)
 
 
-def save_figures(paths: Sequence[Path], plan: Plan, summaries: list[Summary]) -> None:
-    layout = Layout(plan, summaries)
-    with rc_context(STYLE):
-        figures = (
-            _episodes(layout),
-            _tests(layout, "success_rate", "Success rate"),
-            _tests(layout, "mean_steps", "Mean steps to the gold"),
-            _curves(layout),
-        )
-        for path, figure in zip(paths, figures, strict=True):
-            if layout.note:
-                figure.suptitle(layout.note)
-            with replacing(path) as draft:
-                figure.savefig(draft, dpi=140)
+def _telling_curves(cases: list[Summary]) -> list[str]:
+    """The return; and the steps, where they cost nothing and so do not show in it. None is flat."""
+
+    def varies(curve: str) -> bool:
+        means = [band.mean for case in cases if (band := getattr(case, curve))]
+        return bool(means) and not np.allclose(np.concatenate(means), means[0][0], atol=0)
+
+    curves = [curve for curve in CURVE_NAMES if varies(curve)]
+    return curves[:1] if all(case.settings.step_reward for case in cases) else curves
 
 
-def _value(summary: Summary, name: str) -> Any:
-    return summary.map if name == "map" else summary.varied[name]
+def _draw_band(axes: Axes, band: Band, colour: Any) -> Artist:
+    axes.fill_between(band.episodes, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
+    marker = "o" if len(band.mean) == 1 else ""
+    return axes.plot(band.episodes, band.mean, color=colour, linewidth=1.1, marker=marker)[0]
 
 
-def _named(name: str, value: Any) -> str:
-    return as_text(value) if name in ("map", "algo") else f"{public_name(name)} {as_text(value)}"
+def _look_past_the_start(axes: Axes, returns: list[Band]) -> None:
+    """The first few episodes may be so bad that they flatten the rest. They then run off below."""
+    later = [band.mean[band.episodes > 0.02 * band.episodes[-1]] for band in returns]
+    lowest, highest = min(map(np.min, later)), max(band.mean.max() for band in returns)
+    span = highest - lowest
+    if 0 < 3 * span < highest - axes.get_ylim()[0]:
+        axes.set_ylim(lowest - 0.2 * span, highest + 0.15 * span)
 
 
-def _episodes(layout: Layout) -> Figure:
-    figure = Figure((7.5, 4.4), layout="constrained")
-    axes = figure.add_subplot(title="Episodes to converge (mean, 95% interval)", ylabel="episodes")
-    _plot(axes, layout, "episodes")
-    summaries = [summary for series in layout.series.values() for summary in series]
-    means = [summary.episodes.mean for summary in summaries if summary.episodes.mean]
-    if means and max(means) > 20 * min(means):
-        axes.set_yscale("log")
-        axes.set_ylim(bottom=min(means) / 2)
-        axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    capped = [
-        " ".join(filter(None, [label, _named(layout.x, _value(s, layout.x))]))
-        + f": {s.capped}/{s.runs}"
-        for label, series in layout.series.items()
-        for s in series
-        if s.capped
-    ]
-    if not means:
-        message = "No run met a stop rule: all ran to their cap"
-        axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
-    elif capped:
-        note = "Left out, having hit the cap: " + "; ".join(capped)
-        figure.supxlabel(textwrap.fill(note, 110, max_lines=3), size="small")
-    _add_legend(figure, axes)
-    return figure
+def _plain_numbers(logarithmic: Axis) -> None:
+    logarithmic.set_minor_formatter(NullFormatter())
+    logarithmic.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
-def _tests(layout: Layout, measure: str, name: str) -> Figure:
-    figure = Figure((9.5, 4.2), layout="constrained")
-    panels = figure.subplots(1, 2, sharey=True)
-    for axes, manner in zip(panels, ("greedy", "exploring"), strict=True):
-        _plot(axes, layout, f"{manner}_{measure}")
-        axes.set_title(f"{name}, {manner}")
-    panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
-    if measure == "success_rate":
-        low, high = panels[0].get_ylim()
-        panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))
-        panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    _add_legend(figure, panels[0])
-    return figure
-
-
-def _plot(axes: Axes, layout: Layout, measure: str) -> None:
-    for number, (label, series) in enumerate(layout.series.items()):
-        x = np.array(
-            [_value(summary, layout.x) for summary in series]
-            if layout.is_numeric
-            else [layout.x_values.index(_value(summary, layout.x)) for summary in series],
-            np.float64,
-        )
-        if not layout.is_numeric:  # Side by side, so that equal means do not hide each other.
-            x += (number - (len(layout.series) - 1) / 2) * 0.4 / len(layout.series)
-        order = np.argsort(x)
-        mean, low, high = np.array([getattr(s, measure) for s in series], np.float64)[order].T
-        axes.errorbar(
-            x[order],
-            mean,
-            np.abs([mean - low, high - mean]),
-            label=label,
-            capsize=3,
-            markersize=5,
-            color=COLOURS[number % len(COLOURS)],
-            marker=MARKERS[number % len(MARKERS)],
-            linestyle=("-", "--")[number % 2] if layout.is_numeric else "none",
-        )
-    axes.set_xlabel(public_name(layout.x))
-    if not layout.is_numeric:
-        labels = list(map(as_text, layout.x_values))
-        slant: Any = {"rotation": 35, "ha": "right"} if sum(map(len, labels)) > 36 else {}
-        axes.set_xticks(range(len(labels)), labels, **slant)
-        axes.set_xlim(-0.5, len(labels) - 0.5)
-
-
-def _curves(layout: Layout) -> Figure:
-    columns = min(len(layout.series), 2 if len(layout.series) < 5 else 3)
-    rows = math.ceil(len(layout.series) / columns)
-    figure = Figure((4 + 3.3 * columns, 1 + 3.2 * rows), layout="constrained")
-    shown = layout.x_values[:: math.ceil(len(layout.x_values) / MOST_SERIES)]
-    ramp = colormaps["viridis"](np.linspace(0, 0.88, len(shown)))
-    for place, (label, series) in enumerate(layout.series.items(), 1):
-        shared = figure.axes[0] if figure.axes else None
-        axes = figure.add_subplot(rows, columns, place, sharey=shared, xlabel="episode")
-        axes.set(title=label or "Learning curves", ylabel="return (mean, 95% band)")
-        for summary in series:
-            if summary.curve and (value := _value(summary, layout.x)) in shown:
-                number, (episodes, mean, low, high) = shown.index(value), summary.curve
-                in_order = layout.is_numeric or len(shown) > len(COLOURS)
-                colour = ramp[number] if in_order else COLOURS[number]
-                axes.plot(
-                    episodes, mean, color=colour, linewidth=1.1, label=_named(layout.x, value)
-                )
-                axes.fill_between(episodes, low, high, color=colour, alpha=0.18, linewidth=0)
-        lengths = [s.curve.episodes[-1] for s in series if s.curve and len(s.curve.episodes)]
-        if lengths and max(lengths) > 10 * min(lengths):
-            axes.set_xscale("log")
-            axes.xaxis.set_minor_formatter(NullFormatter())
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    _add_legend(figure, figure.axes[0])
-    return figure
-
-
-def _add_legend(figure: Figure, axes: Axes) -> None:
-    handles, labels = axes.get_legend_handles_labels()
-    if labels:
-        figure.legend(handles, labels, loc="outside right upper")
+def _add_legend(figure: Figure, drawn: Mapping[str, Any]) -> None:
+    if any(drawn):
+        # Matplotlib would leave out a label that starts with an underscore, so they are set later.
+        legend = figure.legend(drawn.values(), ["?"] * len(drawn), loc="outside right upper")
+        for text, label in zip(legend.get_texts(), drawn, strict=True):
+            text.set_text(label)

@@ -1,85 +1,87 @@
 """A sweep's report, in Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
+from tui_gold.experiments import readable
 from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.results import SweepResult
-from tui_gold.experiments.tables import readable
+from tui_gold.experiments.results import Summary, SweepResult
+from tui_gold.experiments.tables import column_name
 from tui_gold.files import replacing
-from tui_gold.runs.start import pose
-from tui_gold.settings import as_text, public_name
-from tui_gold.words import count
+from tui_gold.settings import FIELDS, public_name
+from tui_gold.words import count, printable
 
-_CAPTIONS = (
-    "Episodes until the stop rule was met",
-    "Success rate in the test",
-    "Mean steps of the successful test episodes",
-    "Mean return during training; each curve ends where half of its runs had stopped",
-)
+# Always stated. Any other setting is stated if it was named, or is not at its usual default.
 _MAIN_SETTINGS = (
-    "algo",
-    "alpha",
-    "gamma",
-    "epsilon",
-    "step_reward",
-    "hazard_reward",
-    "gold_reward",
-    "slip",
-    "max_steps",
-    "until",
-)
+    "algo", "alpha", "gamma", "epsilon", "step_reward", "hazard_reward", "gold_reward", "slip",
+    "max_steps", "until",
+)  # fmt: skip
 
 
 def write_report(
-    path: Path, plan: Plan, result: SweepResult, figures: Sequence[str], command: str
+    path: Path, plan: Plan, result: SweepResult, captions: Mapping[str, str], command: str
 ) -> None:
-    names = ", ".join(grid.name for grid in plan.grids)
-    by = f", by {' and '.join(map(public_name, plan.varied))}" if plan.varied else ""
-    capped = sum(summary.capped for summary in result.summary)
-    parts = [
-        f"# {_escaped(names + by)}",
-        f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**"
-        * result.interrupted,
-        f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case. Each "
-        f"learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: greedy, and "
-        "exploring with the run's epsilon.",
-        "## Results",
-        _table(readable(result.summary, intervals=True)),
-        "Each figure is a mean over seeds, ± its 95% interval (Student's t). *Optimal* is the "
-        "share of runs whose greedy policy is as good as the exact best. *Steps* counts only test "
-        "episodes that reached gold. *Final return* is over the last 100 episodes of training.",
-        f"{count(capped, 'run')} hit a cap on steps or episodes. *Episodes* leaves them out, since "
-        "they did not converge; the tests include them." * (capped > 0),
-        "## Figures",
-        *(f"![{text}]({name})\n\n*{text}.*" for name, text in zip(figures, _CAPTIONS, strict=True)),
-        "## Settings",
-        _table(_settings(plan)),
+    """`captions` are those of the figures, by file name."""
+    title = ", ".join(grid.name for grid in plan.grids)
+    if plan.varied:
+        title += f", by {' and '.join(map(public_name, plan.varied))}"
+    parts = [f"# {_escaped(title)}"]
+    if result.interrupted:
+        parts.append(f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**")
+    parts += _results(plan, result)
+    parts.append("## Figures")
+    for name, caption in captions.items():
+        parts += [f"![{caption.partition('. ')[0]}]({name})", f"*{caption}.*"]
+    parts += _settings(plan, result)
+    parts += [
         "## To reproduce",
-        "\n".join(f"    {line}" for line in command.splitlines()),
-        "`runs.csv` has every run; `tui-gold train MAP --seed SEED`, with that row's settings, "
-        "repeats one. `summary.csv` has the table above at full precision.",
+        "\n".join(f"    {printable(line)}" for line in command.splitlines()),
+        # `folder.py` knows a report by how this sentence starts.
+        "`runs.csv` has every run; `tui-gold train MAP --seed SEED`, with this command's settings "
+        "and that row's, repeats one. `summary.csv` has each case's results at full precision, "
+        "and all of its settings.",
     ]
     with replacing(path) as draft:
-        draft.write_text("\n\n".join(filter(None, parts)) + "\n", encoding="utf-8")
+        draft.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
-def _settings(plan: Plan) -> list[list[str]]:
-    """For each map, as they stand in its first case."""
-    first = {field: values[0] for field, values in plan.varied.items()}
-    problems = [pose(grid, plan.choices | first) for grid in plan.grids]
-    fields = dict.fromkeys(
-        [*_MAIN_SETTINGS, *(f for p in problems for f in p.choices if f != "seed")]
-    )
-    rows = [
-        [
-            public_name(f),
-            *("varied" if f in first else as_text(getattr(p.settings, f)) for p in problems),
-        ]
-        for f in fields
+def _results(plan: Plan, result: SweepResult) -> list[str]:
+    meanings = {
+        "Optimal": "the share of runs whose final greedy policy is as good as the exact best.",
+        "Success": "the share of test episodes that reached gold.",
+        "Greedy and exploring steps": "the mean length of those episodes.",
+        **readable.explanations(result.summary),
+    }
+    return [
+        f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case. Each "
+        f"learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: greedy, and "
+        "exploring as it did at the end of training.",
+        "## Results",
+        _table(readable.results_table(result.summary, intervals=True).rows()),
+        *(f"> **Note.** {_escaped(warning)}" for warning in result.warnings),
+        "Each number is a mean over seeds, ± its 95% interval (Student's t). Returns are not "
+        "discounted.",
+        "\n".join(f"- *{heading}*: {text}" for heading, text in meanings.items()),
     ]
-    return [["setting", *(grid.name for grid in plan.grids)], *rows]
+
+
+def _settings(plan: Plan, result: SweepResult) -> list[str]:
+    parts = ["## Settings", _table(_shared_settings(plan, result.summary))]
+    if differences := readable.differences_table(result.summary):
+        parts += ["These were not varied, but differ between cases:", _table(differences.rows())]
+    return parts + [_escaped(note) for note in result.scaling]
+
+
+def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
+    not_shared = {"seed", *plan.varied, *readable.differing_fields(summaries)}
+    rows = [["setting", "in every case"]]
+    for field, about in FIELDS.items():
+        value = getattr(summaries[0].settings, field)
+        is_unusual = field in plan.choices or (value or None) != (about.default or None)
+        if field not in not_shared and (field in _MAIN_SETTINGS or is_unusual):
+            rows.append([column_name(field), readable.setting_text(value)])
+    return rows
 
 
 def _table(rows: list[list[str]]) -> str:
@@ -88,4 +90,4 @@ def _table(rows: list[list[str]]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&#$~])", r"\\\1", text)
+    return re.sub(r"([\\`*_\[\]<>|&#$~])", r"\\\1", printable(text))

@@ -1,10 +1,13 @@
 """What a sweep finds: a row for each run, and a summary for each case."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
+from tui_gold.errors import InputError
 from tui_gold.jit import Array
-from tui_gold.settings import Choices
+from tui_gold.learning.algorithms import is_planner
+from tui_gold.settings import Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.
 COUNTS = ("episodes", "steps")
@@ -15,6 +18,20 @@ SCORES = (
     "exploring_mean_steps",
     "final_return",
 )
+MEASURES = (*COUNTS, *SCORES, "converged_at")
+
+# The values of `stopped_by` that are not a stop rule.
+CAPS = ("episodes", "steps", "budget")
+FINAL_EPISODES = 100
+
+
+def has_training_return(settings: Settings) -> bool:
+    """Whether `final_return` is the mean of the last training episodes, and not of the test.
+
+    Where a rule stops a run, that mean would mostly tell how early it stopped. And a planner
+    plays no episodes.
+    """
+    return settings.until == "never" and not is_planner(settings.algo)
 
 
 @dataclass(frozen=True)
@@ -30,12 +47,14 @@ class Row:
     greedy_mean_steps: float | None
     exploring_success_rate: float
     exploring_mean_steps: float | None
-    # The mean return of the last hundred episodes of training.
+    # Over the exploring test, or the end of training: see `has_training_return`.
     final_return: float | None
-
-    @property
-    def capped(self) -> bool:
-        return self.stopped_by in ("episodes", "steps", "budget")
+    # The episode from which the verdict held; None if it did not.
+    converged_at: int | None
+    # Cut short before its stop rule was met, or by the budget. A chosen length is not that.
+    capped: bool
+    # Spent on learning alone.
+    seconds: float = field(compare=False)
 
 
 class Estimate(NamedTuple):
@@ -47,6 +66,8 @@ class Estimate(NamedTuple):
 
 
 class Band(NamedTuple):
+    """A learning curve. Each point is a mean over all of a case's runs."""
+
     episodes: Array
     mean: Array
     low: Array
@@ -58,8 +79,9 @@ class Summary:
     map: str
     varied: Choices
     runs: int
-    # Runs that met their stop rule. Only these count towards `episodes` and `steps`.
+    # Runs that met their stop rule.
     converged: int
+    # These runs do not count towards `episodes` and `steps`.
     capped: int
     optimal: Estimate
     episodes: Estimate
@@ -69,7 +91,26 @@ class Summary:
     exploring_success_rate: Estimate
     exploring_mean_steps: Estimate
     final_return: Estimate
+    # Over the runs whose verdict held, of which there are `held`.
+    converged_at: Estimate
+    held: int
+    # How many runs each rule or cap stopped.
+    stopped_by: dict[str, int]
+    # As the first run had them, with every default worked out.
+    settings: Settings = field(repr=False)
+    # What `solve` says of this world.
+    warnings: list[str]
+    scaling: str | None
+    # The return, and the steps, of each episode. A planner has neither.
     curve: Band | None = field(default=None, repr=False, compare=False)
+    steps_curve: Band | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def episodes_to_converge(self) -> Estimate:
+        """The `optimal` rule waits to see its verdict hold, and that wait is not counted."""
+        if not self.converged:
+            return Estimate()
+        return self.converged_at if self.settings.until == "optimal" else self.episodes
 
 
 @dataclass(frozen=True)
@@ -82,3 +123,14 @@ class SweepResult:
     # Empty if they were written to a folder.
     rows: list[Row] = field(repr=False)
     interrupted: bool
+    # Those of the summaries, each said once, with the cases that it applies to.
+    warnings: list[str]
+    scaling: list[str]
+    # Where the files are: in `out`, or below it if an earlier sweep there was not replaced.
+    folder: Path | None = None
+
+
+class SweepError(InputError):
+    """A sweep that failed once under way. `result` has the runs that finished."""
+
+    result: SweepResult

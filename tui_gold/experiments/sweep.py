@@ -3,23 +3,26 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 from tui_gold.errors import InputError
-from tui_gold.experiments import tables
-from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.results import Row, Summary, SweepResult
-from tui_gold.experiments.statistics import Tally
+from tui_gold.experiments.folder import REPORT, RUNS, SUMMARY, claim, release, replace_earlier
+from tui_gold.experiments.plan import WORLD_FIELDS, Plan
+from tui_gold.experiments.readable import with_their_cases
+from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
+from tui_gold.experiments.tables import RunsCsv, write_summary_csv
+from tui_gold.experiments.tally import Tally
 from tui_gold.experiments.workers import finished_runs
-from tui_gold.files import check_writable
 from tui_gold.runs.start import begin, pose
 from tui_gold.settings import ALGORITHMS
+from tui_gold.words import count
 
-FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")
-FILES = ("runs.csv", "summary.csv", "report.md", *FIGURES)
-MOST_CURVES = 200
+# Worlds are checked ahead until they come to this many cells, which takes about a second.
+MOST_CELLS_CHECKED = 5_000_000
+# A small world takes as long to check as if it had this many.
+LEAST_CELLS = 1000
 
 
 def run_sweep(
@@ -32,56 +35,91 @@ def run_sweep(
     stop: Event | None = None,
     on_run: Callable[[], None] = lambda: None,
 ) -> SweepResult:
-    """Setting `stop` ends it early; the finished runs are written up all the same."""
+    """Setting `stop` ends it early. Then, or after an error, the finished runs are written up."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")
-    for grid, varied in islice(plan.cases(), 50):  # Most mistakes show before anything is written.
-        pose(grid, plan.choices | varied)
-    for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
-        if algo and algo not in ALGORITHMS:
-            begin(plan.grids[0], plan.choices | {"algo": algo}).compiler()()
-    if out:
-        _claim(out, overwrite)
+    stop = stop or Event()
+    _check_cases(plan, stop)
+    folder = claim(out, overwrite) if out else None
+    result, error = _run_all(plan, jobs, folder, stop, on_run)
 
-    rows: list[Row] = []
-    summary: list[Summary] = []
-    tally, runs, steps, started = None, 0, 0, time.perf_counter()
-    with ExitStack() as stack:
-        keep = stack.enter_context(tables.runs_csv(out / "runs.csv", plan)) if out else rows.append
-        for row, curve in stack.enter_context(closing(finished_runs(plan, jobs, stop or Event()))):
-            if tally and (tally.map, tally.varied) != (row.map, row.varied):
-                summary.append(tally.summary(with_curve=len(summary) < MOST_CURVES))
-                tally = None
-            tally = tally or Tally(row)
-            tally.add(row, curve)
-            keep(row)
-            runs, steps = runs + 1, steps + row.steps
-            on_run()
-    seconds = time.perf_counter() - started
-    if tally:
-        summary.append(tally.summary(with_curve=len(summary) < MOST_CURVES))
-
-    result = SweepResult(runs, steps, seconds, summary, rows, interrupted=runs < plan.runs)
-    if out and summary:
-        from tui_gold.experiments.figures import save_figures
-        from tui_gold.experiments.report import write_report
-
-        tables.write_summary_csv(out / "summary.csv", summary)
-        save_figures([out / name for name in FIGURES], plan, summary)
-        write_report(out / "report.md", plan, result, FIGURES, command)
+    if out and folder and result.runs:
+        result = replace(result, folder=folder)
+        try:
+            _write_up(folder, plan, result, command)
+            if folder != out and not result.interrupted and not error:
+                replace_earlier(out, folder)
+                result = replace(result, folder=out)
+        except InputError as later_error:
+            error = error or later_error
+    elif out and folder:
+        release(out, folder)
+    if error:
+        raise _with_finished_runs(error, result, out) from error
     return result
 
 
-def _claim(out: Path, overwrite: bool) -> None:
-    if not overwrite and any(
-        path.is_file() and path.stat().st_size for path in (out / name for name in FILES)
-    ):
-        raise InputError(f"{out} already holds a sweep. Choose another --out, or add --overwrite.")
+def _check_cases(plan: Plan, stop: Event) -> None:
+    """Most mistakes show here, before anything is run or written."""
+    worlds = {f: values if f in WORLD_FIELDS else values[:1] for f, values in plan.varied.items()}
+    cells = 0
+    for grid, varied in replace(plan, varied=worlds).cases():
+        if stop.is_set() or cells > MOST_CELLS_CHECKED:
+            break
+        pose(grid, plan.choices | varied)
+        cells += max(grid.size, LEAST_CELLS)
+    grid, first = next(plan.cases())
+    for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
+        if algo and algo not in ALGORITHMS and not stop.is_set():
+            begin(grid, plan.choices | first | {"algo": algo}).compiler()()
+
+
+def _run_all(
+    plan: Plan, jobs: int | None, folder: Path | None, stop: Event, on_run: Callable[[], None]
+) -> tuple[SweepResult, InputError | None]:
+    """The runs that finished, and the error that ended them if there was one."""
+    rows: list[Row] = []
+    summary: list[Summary] = []
+    tally, failure, runs, steps, started = None, None, 0, 0, time.perf_counter()
     try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {out}: {error.strerror}.") from error
-    for name in FILES:
-        check_writable(out / name)
-    for name in FILES:
-        (out / name).unlink(missing_ok=True)
+        with ExitStack() as stack:
+            kept = stack.enter_context(closing(RunsCsv(folder / RUNS))) if folder else rows
+            for case, outcome in stack.enter_context(closing(finished_runs(plan, jobs, stop))):
+                kept.append(outcome.row)
+                if tally and tally.case is not case:
+                    summary.append(tally.summary())
+                    tally = None
+                tally = tally or Tally(case)
+                tally.add(outcome)
+                runs, steps = runs + 1, steps + outcome.row.steps
+                on_run()
+    except InputError as error:
+        failure = error
+    seconds = time.perf_counter() - started
+    if tally:
+        summary.append(tally.summary())
+    warnings = with_their_cases(summary, lambda case: case.warnings)
+    scaling = with_their_cases(summary, lambda case: [case.scaling] if case.scaling else [])
+    interrupted = runs < plan.runs
+    return SweepResult(runs, steps, seconds, summary, rows, interrupted, warnings, scaling), failure
+
+
+def _write_up(folder: Path, plan: Plan, result: SweepResult, command: str) -> None:
+    from tui_gold.experiments.figures import Figures
+    from tui_gold.experiments.report import write_report
+
+    figures = Figures(plan, result.summary)
+    write_summary_csv(folder / SUMMARY, result.summary)
+    write_report(folder / REPORT, plan, result, figures.captions(), command)
+    figures.save(folder)
+
+
+def _with_finished_runs(error: InputError, result: SweepResult, out: Path | None) -> SweepError:
+    message = str(error)
+    if result.folder:
+        message += f" The {count(result.runs, 'finished run')} can be found in {result.folder}."
+        if result.folder != out:
+            message += f" The earlier sweep in {out} is unchanged."
+    failure = SweepError(message)
+    failure.result = result
+    return failure

@@ -1,91 +1,96 @@
-"""A sweep's results as CSV, and as rows of text for the terminal and the report."""
+"""A sweep's results for programs: CSV files, and the objects of its JSON."""
 
 import csv
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.results import COUNTS, SCORES, Estimate, Row, Summary
+from tui_gold.experiments.folder import writing
+from tui_gold.experiments.results import COUNTS, SCORES, Row, Summary
 from tui_gold.files import replacing
-from tui_gold.settings import as_text, public_name
+from tui_gold.settings import FIELDS, as_text, public_name
+from tui_gold.words import printable
 
-_RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *SCORES)
+_RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *SCORES, "converged_at", "seconds")
 
 
-@contextmanager
-def runs_csv(path: Path, plan: Plan) -> Iterator[Callable[[Row], None]]:
+class RunsCsv:
     """Writes each row as it comes, so that whatever happens, finished runs are kept."""
-    with path.open("w", buffering=1, encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
 
-        def write(row: Row) -> None:
-            if not file.tell():  # A sweep that fails at once leaves an empty file, and no result.
-                writer.writerow(["map", *map(_varied_name, plan.varied), *_RUN_COLUMNS])
-            values = [row.map, *row.varied.values(), *(getattr(row, name) for name in _RUN_COLUMNS)]
-            writer.writerow(map(_cell, values))
+    def __init__(self, path: Path) -> None:
+        self._path, self.rows = path, 0
+        with writing(path):
+            self._file = path.open("wb", buffering=0)
 
-        yield write
+    def append(self, row: Row) -> None:
+        text = _line([row.map, *row.varied.values(), *(getattr(row, n) for n in _RUN_COLUMNS)])
+        if not self.rows:
+            text = _line(["map", *map(column_name, row.varied), *_RUN_COLUMNS]) + text
+        data, end = text.encode(), self._file.tell()
+        with writing(self._path):
+            try:
+                while data:
+                    data = data[self._file.write(data) :]
+            except OSError:
+                self._file.truncate(end)  # Half a row would be read as wrong numbers.
+                raise
+        self.rows += 1
+
+    def close(self) -> None:
+        with writing(self._path):
+            self._file.close()
 
 
 def flat(summary: Summary) -> dict[str, Any]:
     """One summary as plain names and numbers, for CSV and JSON."""
-    columns = {"map": summary.map} | {_varied_name(f): v for f, v in summary.varied.items()}
-    columns |= {"runs": summary.runs, "converged": summary.converged, "capped": summary.capped}
-    for name in ("optimal", *COUNTS, *SCORES):
-        columns |= zip((name, f"{name}_low", f"{name}_high"), getattr(summary, name), strict=True)
-    return columns
+
+    def estimates(*names: str) -> dict[str, float | None]:
+        return {
+            name + suffix: number
+            for name in names
+            for suffix, number in zip(("", "_low", "_high"), getattr(summary, name), strict=True)
+        }
+
+    columns = {
+        "map": summary.map,
+        **{column_name(field): value for field, value in summary.varied.items()},
+        "runs": summary.runs,
+        "converged": summary.converged,
+        "capped": summary.capped,
+        **estimates("optimal", *COUNTS, *SCORES, "converged_at"),
+        "held": summary.held,
+        **{column_name(f): getattr(summary.settings, f) for f in FIELDS if f != "seed"},
+        "scaling": summary.scaling,
+        "warnings": summary.warnings,
+    }
+    return {name: printable(v) if isinstance(v, str) else v for name, v in columns.items()}
 
 
-def _varied_name(field: str) -> str:
+def column_name(field: str) -> str:
     """The caps share their names with what is measured."""
     return f"{field}-cap" if field in COUNTS else public_name(field)
 
 
 def write_summary_csv(path: Path, summaries: list[Summary]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(flat(summaries[0]))
-        writer.writerows(map(_cell, flat(summary).values()) for summary in summaries)
+        file.write(_line(flat(summaries[0])))
+        file.writelines(_line(flat(summary).values()) for summary in summaries)
+
+
+def _line(values: Iterable[Any]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerow(map(_cell, values))
+    return text.getvalue()
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, list):
+        return " ".join(value)
+    if not isinstance(value, str):
+        return as_text(value)
+    text = printable(value)
     # A spreadsheet would run a name such as =cmd() as a formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" * is_formula + as_text(value)
-
-
-def readable(summaries: list[Summary], *, intervals: bool) -> list[list[str]]:
-    """Headings, then a row for each case. Episodes always have their interval."""
-
-    def shown(estimate: Estimate, form: str, with_interval: bool = intervals) -> str:
-        if estimate.mean is None:
-            return "–"
-        if not with_interval or estimate.low is None or estimate.high is None:
-            return form.format(estimate.mean)
-        margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
-        return f"{form.format(estimate.mean)} ±{form.format(margin).rstrip('%')}"
-
-    several_maps = len({summary.map for summary in summaries}) > 1 or not summaries[0].varied
-    headings = ["map"] * several_maps + list(map(_varied_name, summaries[0].varied))
-    headings += ["capped", "episodes", "optimal", "greedy success", "greedy steps"]
-    headings += ["exploring success", "exploring steps", *["final return"] * intervals]
-    rows = [
-        [
-            *[s.map] * several_maps,
-            *map(as_text, s.varied.values()),
-            f"{s.capped}/{s.runs}",
-            shown(s.episodes, "{:,.0f}", True),
-            shown(s.optimal, "{:.0%}", False),
-            shown(s.greedy_success_rate, "{:.1%}"),
-            shown(s.greedy_mean_steps, "{:,.2f}"),
-            shown(s.exploring_success_rate, "{:.1%}"),
-            shown(s.exploring_mean_steps, "{:,.2f}"),
-            *[shown(s.final_return, "{:,.2f}")] * intervals,
-        ]
-        for s in summaries
-    ]
-    return [headings, *rows]
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

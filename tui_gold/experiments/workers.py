@@ -2,30 +2,23 @@
 
 import os
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from threading import Event
+from typing import Any
 
-from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.results import Row
-from tui_gold.experiments.statistics import binned_curve
-from tui_gold.jit import Array
-from tui_gold.learning.exploration import behaviour_policy
-from tui_gold.learning.goal import Goal, reference_for
-from tui_gold.learning.headless import learn
-from tui_gold.learning.history import latest_episodes
-from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.trainer import Trainer, find_algorithm
-from tui_gold.learning.trials import play_episodes
-from tui_gold.planning.policy import epsilon_greedy_probabilities
-from tui_gold.planning.reference import Reference
+from tui_gold.errors import InputError
+from tui_gold.experiments.case import Case, Outcome
+from tui_gold.experiments.plan import WORLD_FIELDS, Plan
+from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.runs.start import pose
-from tui_gold.settings import Choices
-from tui_gold.world.problem import Problem
 
-Finished = tuple[Row, Array]
+Finished = tuple[Case, Outcome]
 # Runs handed out ahead of the oldest unfinished one, for each worker.
 LOOK_AHEAD = 16
+# Later cases have no learning curves.
+MOST_CURVES = 200
 
 
 class Abandoned(Exception):
@@ -36,78 +29,61 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(jobs or cores or 1, 256)
-    pending: deque[tuple[Future[Finished], int]] = deque()
+    pending: deque[tuple[int, Case, Future[Outcome]]] = deque()
+    closed = Event()
 
-    def oldest() -> Iterator[Finished]:
-        future, _ = pending.popleft()
-        try:
-            yield future.result()
-        except Abandoned:
-            return
-
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for number, (grid, varied) in enumerate(plan.cases()):
-                problem = pose(grid, plan.choices | varied)
-                algorithm = find_algorithm(problem.settings.algo)
-                reference = reference_for(problem, algorithm.on_policy).prepare()
-                for seed in plan.seeds:
-                    if stop.is_set():
-                        break
-                    seeded = problem.with_seed(seed)
-                    job = (seeded, algorithm, reference, varied, plan.test_episodes, stop)
-                    pending.append((pool.submit(_run, *job), number))
-                    # Each case in hand holds a world's tables, so those are limited too.
-                    while len(pending) > LOOK_AHEAD * workers or number - pending[0][1] > workers:
-                        yield from oldest()
-                if stop.is_set():
-                    break
-            while pending:
-                yield from oldest()
-        except BaseException:
-            stop.set()
-            raise
-
-
-def _run(
-    problem: Problem,
-    algorithm: Algorithm,
-    reference: Reference,
-    varied: Choices,
-    test_episodes: int,
-    stop: Event,
-) -> Finished:
     def check(share: float = 0.0) -> bool:
-        if stop.is_set():
+        if stop.is_set() or closed.is_set():
             raise Abandoned
         return True
 
-    check()
-    trainer = Trainer(problem, algorithm=algorithm)
-    trainer.compiler()()
-    goal = Goal(trainer, budgeted=True)
-    goal.judge_by(reference)
-    stopped_by, _ = learn(trainer, goal, carry_on=check)
-    greedy, exploring = (
-        play_episodes(problem, probabilities, test_episodes, problem.settings.seed, check)
-        for probabilities in (
-            epsilon_greedy_probabilities(trainer.policy),
-            behaviour_policy(trainer.q, problem.settings, trainer.epsilon),
-        )
-    )
-    last = latest_episodes(trainer.records, 100)["score"]
-    row = Row(
-        problem.grid.name,
-        varied,
-        problem.settings.seed,
-        trainer.episodes,
-        trainer.steps,
-        stopped_by,
-        reference.is_optimal(trainer.policy),
-        greedy.success_rate,
-        greedy.mean_steps,
-        exploring.success_rate,
-        exploring.mean_steps,
-        float(last.mean()) if len(last) else None,
-    )
-    return row, binned_curve(trainer.history.episodes["score"])
+    def oldest() -> Iterator[Finished]:
+        _, case, future = pending.popleft()
+        while not future.done():
+            wait([future], timeout=0.05)  # On Windows, Ctrl+C cannot end an untimed wait.
+        with suppress(Abandoned):
+            yield case, future.result()
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            for number, case in enumerate(cases := _Cases(plan, check)):
+                for seed in plan.seeds:
+                    if stop.is_set():
+                        break
+                    pending.append((number, case, pool.submit(case.run, seed, plan.test_episodes)))
+                    # Each case in hand holds a world's tables, so those are limited too.
+                    while len(pending) > LOOK_AHEAD * workers or number - pending[0][0] > workers:
+                        yield from oldest()
+            while pending:
+                yield from oldest()
+            if cases.error:
+                raise cases.error
+        finally:
+            closed.set()
+
+
+class _Cases:
+    """The plan's cases, solved and diagnosed. They end early at a stop, or at a bad case."""
+
+    def __init__(self, plan: Plan, check: Callable[..., bool]) -> None:
+        self._plan, self._check = plan, check
+        # Kept until the runs of the earlier cases have finished.
+        self.error: InputError | None = None
+
+    def __iter__(self) -> Iterator[Case]:
+        plan = self._plan
+        diagnoses: dict[tuple[Any, ...], list[str]] = {}
+        try:
+            for number, (grid, varied) in enumerate(plan.cases()):
+                self._check()
+                problem = pose(grid, plan.choices | varied | {"seed": plan.seeds[0]})
+                case = Case(problem, varied, self._check, with_curves=number < MOST_CURVES)
+                world = (grid, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
+                if world not in diagnoses:
+                    diagnoses[world] = diagnose_world(problem, case.reference.best)
+                case.warnings = diagnoses[world]
+                yield case
+        except Abandoned:
+            return
+        except InputError as error:
+            self.error = error

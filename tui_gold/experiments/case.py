@@ -1,0 +1,98 @@
+"""One case of a sweep (a map and its settings), and what is measured in each of its runs."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tui_gold.experiments.results import CAPS, FINAL_EPISODES, Row, has_training_return
+from tui_gold.experiments.statistics import binned
+from tui_gold.jit import Array
+from tui_gold.learning.exploration import behaviour_policy
+from tui_gold.learning.goal import Goal, reference_for
+from tui_gold.learning.headless import learn
+from tui_gold.learning.history import MOST_KEPT, latest_episodes
+from tui_gold.learning.trainer import Trainer, find_algorithm
+from tui_gold.learning.trials import play_episodes
+from tui_gold.planning.policy import epsilon_greedy_probabilities
+from tui_gold.settings import Choices
+from tui_gold.world.problem import Problem
+
+# A run that met its rule is carried on, for the curves only, to twice its episodes or to this many.
+SHORTEST_CURVE = 100
+# But for no more than the work of this many steps of Q-learning: a long run has a long curve.
+MOST_EXTRA_STEPS = 100_000
+
+
+class Outcome(NamedTuple):
+    row: Row
+    # The return and the steps of its episodes, in the bins of the curves.
+    returns: Array
+    steps: Array
+
+
+class Case:
+    """Several threads may run its seeds at once."""
+
+    def __init__(
+        self, problem: Problem, varied: Choices, check: Callable[..., bool], *, with_curves: bool
+    ) -> None:
+        """`check` is called often during all of the work. It raises to give that work up."""
+        self.problem, self.varied, self._check = problem, varied, check
+        self.algorithm = find_algorithm(problem.settings.algo)
+        self.reference = reference_for(problem, self.algorithm.on_policy)
+        self.reference.report = check
+        self.reference.prepare()
+        self.warnings: list[str] = []
+        # The curves end with the shortest run, so no later run need be carried on beyond it.
+        self._curve_length = MOST_KEPT if with_curves and not self.algorithm.sweep else 0
+
+    def run(self, seed: int, test_episodes: int) -> Outcome:
+        self._check()
+        problem = self.problem.with_seed(seed)
+        trainer = Trainer(problem, algorithm=self.algorithm)
+        trainer.compiler()()
+        goal = Goal(trainer, budgeted=True)
+        goal.judge_by(self.reference)
+        stopped_by, seconds = learn(trainer, goal, carry_on=self._check)
+        greedy, exploring = (
+            play_episodes(problem, probabilities, test_episodes, seed, self._check)
+            for probabilities in (
+                epsilon_greedy_probabilities(trainer.policy),
+                behaviour_policy(trainer.q, problem.settings, trainer.epsilon),
+            )
+        )
+        final_return: float | None = exploring.mean_return
+        if has_training_return(problem.settings):
+            returns = latest_episodes(trainer.records, FINAL_EPISODES)["score"]
+            final_return = float(returns.mean()) if len(returns) else None
+        has_chosen_length = problem.settings.until == "never" and stopped_by != "budget"
+        row = Row(
+            problem.grid.name,
+            self.varied,
+            seed,
+            trainer.episodes,
+            trainer.steps,
+            stopped_by,
+            self.reference.is_optimal(trainer.policy),
+            greedy.success_rate,
+            greedy.mean_steps,
+            exploring.success_rate,
+            exploring.mean_steps,
+            final_return,
+            trainer.converged_at,
+            stopped_by in CAPS and not has_chosen_length,
+            seconds,
+        )
+        if stopped_by not in CAPS:
+            self._carry_on(trainer)
+        self._curve_length = min(self._curve_length, trainer.history.kept)
+        episodes = trainer.history.episodes[: self._curve_length]
+        return Outcome(row, binned(episodes["score"]), binned(episodes["steps"]))
+
+    def _carry_on(self, trainer: Trainer) -> None:
+        wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)
+        if wanted <= trainer.episodes:
+            return
+        if trainer.problem.settings.slip:
+            # The same learner without the exact answers, since verdicts under slip are slow.
+            trainer = Trainer(trainer.problem, trainer.state(), trainer.history, self.algorithm)
+        trainer.advance(MOST_EXTRA_STEPS // trainer.step_cost, wanted - trainer.episodes)

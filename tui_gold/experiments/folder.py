@@ -1,0 +1,104 @@
+"""A sweep's folder, in which nothing is lost.
+
+An earlier sweep stays as it is while the new one is written to a folder below it. Once the new one
+is whole, its files take the place of the earlier ones: all of them, or none.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from tui_gold.errors import InputError
+from tui_gold.files import check_same_kind, check_writable
+
+RUNS, SUMMARY, REPORT = "runs.csv", "summary.csv", "report.md"
+FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")
+FILES = (RUNS, SUMMARY, REPORT, *FIGURES)
+
+# What tells these files from others of the same name, whichever version wrote them.
+_MARKS = {
+    RUNS: b",seed,episodes,steps,stopped_by,optimal,",
+    SUMMARY: b",runs,converged,capped,optimal,",
+    REPORT: b"\n`runs.csv` has every run;",
+}
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """A full disk or a locked file is an error for the user to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def claim(out: Path, overwrite: bool) -> Path:
+    """The folder to write to: `out`, or a new one below it if `out` holds an earlier sweep."""
+    with writing(out):
+        earlier = [out / name for name in FILES if _has_content(out / name)]
+        for path in earlier:
+            check_same_kind(path, "part of a sweep", _is_from_a_sweep)
+    if earlier and not overwrite:
+        raise InputError(f"{out} already holds a sweep. Choose another --out, or add --overwrite.")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {out}: {error.strerror}.") from error
+    for name in FILES:
+        check_writable(out / name)
+    with writing(out):
+        return _new_folder(out, "new") if earlier else out
+
+
+def release(out: Path, folder: Path) -> None:
+    """Leave nothing behind of a sweep in which no run finished."""
+    with suppress(OSError):
+        (folder / RUNS).unlink(missing_ok=True)
+        if folder != out:
+            folder.rmdir()
+
+
+def replace_earlier(out: Path, folder: Path) -> None:
+    """Move the files of `folder` up into `out`, in place of every file of the earlier sweep."""
+    with writing(out):
+        aside = _new_folder(out, "old")
+    moves = [(out / name, aside / name) for name in FILES if (out / name).exists()]
+    moves += [(folder / name, out / name) for name in FILES if (folder / name).exists()]
+    for name in FILES:
+        with suppress(OSError):  # One of the two may be missing.
+            shutil.copymode(out / name, folder / name)
+    for done, (source, target) in enumerate(moves):
+        try:
+            source.rename(target)
+        except OSError as error:
+            with writing(out):
+                for back, moved in reversed(moves[:done]):
+                    moved.rename(back)
+                aside.rmdir()
+            raise InputError(
+                f"Cannot replace {out / source.name}: {error.strerror}. Is it open in a program?"
+            ) from error
+    shutil.rmtree(aside, ignore_errors=True)
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _is_from_a_sweep(path: Path) -> bool:
+    if path.name in FIGURES:
+        report = path.with_name(REPORT)
+        return _has_content(report) and f"]({path.name})".encode() in report.read_bytes()
+    with path.open("rb") as file:
+        return _MARKS[path.name] in (file.read() if path.name == REPORT else file.readline(10_000))
+
+
+def _new_folder(out: Path, name: str) -> Path:
+    numbered = (out / (name if number == 1 else f"{name}-{number}") for number in count(1))
+    folder = next(path for path in numbered if not path.exists())
+    folder.mkdir()
+    return folder

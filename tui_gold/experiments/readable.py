@@ -1,0 +1,182 @@
+"""A sweep's results for people: the tables and sentences of the terminal and the report."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+from tui_gold.experiments.results import FINAL_EPISODES, Estimate, Summary, has_training_return
+from tui_gold.experiments.tables import column_name
+from tui_gold.learning.algorithms import is_planner
+from tui_gold.settings import FIELDS, as_text
+from tui_gold.words import brief, count, printable
+
+Form = Callable[[float], str]
+
+MISSING = "–"
+_CONVERGED_AT = {
+    "optimal": "the episode from which the greedy policy stayed the best",
+    "stable": "the episode at which the stable rule was met",
+    "settled": "the episode at which the settled rule was met",
+}
+
+
+class Table(NamedTuple):
+    """Columns of text, by heading."""
+
+    # These say which case a row is.
+    cases: dict[str, list[str]]
+    values: dict[str, list[str]]
+
+    def rows(self) -> list[list[str]]:
+        """The headings come first."""
+        columns = self.cases | self.values
+        return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def value_of(summary: Summary, factor: str) -> Any:
+    """A factor is what tells cases apart: "map", or a varied field."""
+    return summary.map if factor == "map" else summary.varied[factor]
+
+
+def named(factor: str, value: Any) -> str:
+    text = printable(as_text(value))
+    return text if factor in ("map", "algo") else f"{column_name(factor)} {text}"
+
+
+def setting_text(value: Any) -> str:
+    """A default that was worked out may have sixteen digits."""
+    return f"{value:.6g}" if isinstance(value, float) else printable(as_text(value)) or MISSING
+
+
+def results_table(summaries: list[Summary], *, intervals: bool) -> Table:
+    """A column with nothing to tell is left out. Episodes to converge always have an interval."""
+
+    def column(measure: str, form: Form, with_interval: bool = intervals) -> list[str]:
+        return [_estimate_text(getattr(s, measure), form, with_interval) for s in summaries]
+
+    values = {}
+    if any(s.runs != summaries[0].runs for s in summaries):
+        values["runs"] = [f"{s.runs:,}" for s in summaries]
+    if any(s.capped for s in summaries):
+        values["capped"] = [f"{s.capped}/{s.runs}" for s in summaries]
+    if any(s.converged for s in summaries):
+        values["episodes to converge"] = column("episodes_to_converge", brief, True)
+    # Of a chosen length in episodes, the steps are a result; and the other way round.
+    lengths = [s.settings for s in summaries if s.settings.until == "never"]
+    if any(settings.episodes is not None for settings in lengths):
+        values["training steps"] = column("steps", "{:,.0f}".format)
+    if any(settings.steps is not None for settings in lengths):
+        values["training episodes"] = column("episodes", "{:,.0f}".format)
+    values["optimal"] = column("optimal", "{:.0%}".format, False)
+    for manner in ("greedy", "exploring"):
+        values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
+        values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
+    values["final return"] = column("final_return", "{:z,.2f}".format)
+    return Table(_case_columns(summaries, _factors(summaries)), values)
+
+
+def differing_fields(summaries: list[Summary]) -> list[str]:
+    """The settings that were not varied, and yet differ between cases."""
+    first = summaries[0]
+    return [
+        field
+        for field in FIELDS
+        if field not in first.varied
+        and any(getattr(s.settings, field) != getattr(first.settings, field) for s in summaries)
+    ]
+
+
+def differences_table(summaries: list[Summary]) -> Table | None:
+    fields = differing_fields(summaries)
+    if not fields:
+        return None
+    outcomes = [tuple(getattr(s.settings, field) for field in fields) for s in summaries]
+    factors = _deciding_factors(summaries, outcomes)
+    shown = list({_key(s, factors): s for s in summaries}.values())
+    values = {column_name(f): [setting_text(getattr(s.settings, f)) for s in shown] for f in fields}
+    return Table(_case_columns(shown, factors), values)
+
+
+def with_their_cases(
+    summaries: list[Summary], sentences_of: Callable[[Summary], Sequence[str]]
+) -> list[str]:
+    """Each sentence once. If it is not true of every case, it starts by naming its cases."""
+    outcomes = [tuple(sentences_of(summary)) for summary in summaries]
+    if not any(outcomes):
+        return []
+    factors = _deciding_factors(summaries, outcomes)
+    labels = [", ".join(named(f, value_of(s, f)) for f in factors) for s in summaries]
+    by_label = dict(zip(labels, outcomes, strict=True))
+    cases: dict[str, list[str]] = {}
+    for label, sentences in by_label.items():
+        for sentence in sentences:
+            cases.setdefault(sentence, []).append(label)
+    return [
+        sentence if len(some) == len(by_label) else f"For {'; '.join(some)}: {sentence}"
+        for sentence, some in cases.items()
+    ]
+
+
+def explanations(summaries: list[Summary]) -> dict[str, str]:
+    """By heading, what the columns mean whose meaning depends on the sweep."""
+    texts = {}
+    if capped := sum(s.capped for s in summaries):
+        texts["Capped"] = (
+            f"{count(capped, 'run')} reached a cap or the step budget without meeting a stop rule. "
+            "They are left out of the episodes to converge, and are in the tests."
+        )
+    if rules := dict.fromkeys(s.settings.until for s in summaries if s.converged):
+        text = f"{', or '.join(_CONVERGED_AT[rule] for rule in rules)} (± the 95% interval)."
+        if safer := sum(s.stopped_by.get("optimal-while-exploring", 0) for s in summaries):
+            text += (
+                f" In {count(safer, 'run')} it was the best for a robot that keeps exploring, "
+                "which is what an on-policy method learns, and need not be optimal."
+            )
+        if any(is_planner(s.settings.algo) for s in summaries):
+            text += " A planner's figure is its rounds of sweeps, until its values converged."
+        texts["Episodes to converge"] = text
+    in_training = f"the mean return of the last {FINAL_EPISODES} training episodes (all, if fewer)"
+    in_test = "the mean return of the final policy in the exploring test"
+    sources = {has_training_return(s.settings) for s in summaries}
+    if len(sources) > 1:
+        texts["Final return"] = f"{in_training}; for a planner, or under a stop rule, {in_test}."
+    else:
+        texts["Final return"] = f"{in_training if True in sources else in_test}."
+    return texts
+
+
+def _estimate_text(estimate: Estimate, form: Form, with_interval: bool) -> str:
+    mean, low, high = estimate
+    if mean is None:
+        return MISSING
+    if not with_interval or low is None or high is None:
+        return form(mean)
+    return f"{form(mean)} ±{form(max(high - mean, mean - low))}".removesuffix("%")
+
+
+def _factors(summaries: list[Summary]) -> list[str]:
+    first = summaries[0]
+    if first.varied and all(summary.map == first.map for summary in summaries):
+        return list(first.varied)
+    return ["map", *first.varied]
+
+
+def _key(summary: Summary, factors: list[str]) -> tuple[Any, ...]:
+    return tuple(value_of(summary, factor) for factor in factors)
+
+
+def _deciding_factors(summaries: list[Summary], outcomes: Sequence[Hashable]) -> list[str]:
+    """The factors without which one could not tell a case's outcome."""
+    factors = _factors(summaries)
+    for factor in factors.copy():
+        rest = [other for other in factors if other != factor]
+        keys = [_key(summary, rest) for summary in summaries]
+        if len(set(zip(keys, outcomes, strict=True))) == len(set(keys)):
+            factors = rest
+    return factors
+
+
+def _case_columns(summaries: list[Summary], factors: list[str]) -> dict[str, list[str]]:
+    return {
+        column_name(factor): [printable(as_text(value_of(s, factor))) for s in summaries]
+        for factor in factors
+    }
