@@ -3,12 +3,16 @@
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 import tui_gold
@@ -71,6 +75,88 @@ def test_nothing_is_lost_however_it_ends(ending):
         term.send("n")
         assert term.wait_for_exit() == 0
     assert np.array_equal(np.load("q.npy"), tui_gold.train(kept, steps=3).q)
+
+
+@pytest.mark.parametrize("pest", ["\x03", signal.SIGTERM, signal.SIGHUP], ids=str)
+def test_no_number_of_interrupts_cuts_the_last_save_short(pest):
+    with Terminal(f"{PAUSED} --save run.npz") as term:
+        term.expect("Paused")
+        term.send("nnnnn")
+        term.expect("Steps 5 ")
+        while term.process.poll() is None:
+            if isinstance(pest, str):
+                term.send(pest)
+            else:
+                term.process.send_signal(pest)
+            term.wait(0.001)
+        assert term.wait_for_exit() == 0 and b"Saved run.npz" in term.received
+    assert tui_gold.load("run.npz").steps == tui_gold.load(autosave.latest()).steps == 5
+
+
+def test_a_killed_game_resumes_under_one_file_and_a_restart_is_undone():
+    with Terminal(PAUSED) as term:
+        term.expect("Paused")
+        term.send("nnnnn")
+        deadline = time.monotonic() + 60
+        while not list(autosave.directory().glob("game-*")) and time.monotonic() < deadline:
+            term.wait(0.05)
+    with Terminal("tui-gold play --resume --paused") as term:
+        for keys, expected in (("", "Steps 5 "), ("r", "Press u"), ("un", "Steps 6 ")):
+            term.send(keys)
+            term.expect(expected)
+        term.send("q")
+        assert term.wait_for_exit() == 0
+    assert [tui_gold.load(path).steps for path in autosave.directory().iterdir()] == [6]
+
+
+def test_keypad_and_cyrillic_keys_work_however_the_terminal_reports_them():
+    with Terminal(f"{PAUSED} --until never") as term:
+        term.expect("Paused")
+        assert re.findall(rb"\x1b\[>(\d+)u", term.received) == [b"0"]
+        for key, speed in (
+            ("\x1b[57413;129;43u", 10),
+            ("\x1bOk", 30),
+            ("\x1b[57412u", 10),
+            ("\x1bOm", 4),
+        ):
+            term.send(key)
+            term.expect(f" {speed} steps/s")
+        term.send(f"\x1b[{ord('с')};5u")
+        assert term.wait_for_exit() == 0
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs a shell with job control")
+def test_ctrl_z_goes_to_the_shell_and_back_but_undoes_in_the_editor():
+    with Terminal("bash --norc --noprofile", env={"HISTFILE": ""}) as term:
+        term.send(f"{PAUSED} --save run.npz\r")
+        term.expect("Paused")
+        (game,) = psutil.Process(term.process.pid).children()
+        try:
+            term.send("nnn")
+            term.expect("Steps 3 ")
+            term.send("\x1a")
+            term.expect("Stopped")
+            assert b"\x1b[?1049l" in term.received
+            term.send("clear\r")  # The emulator has one screen, where terminals have two.
+            term.expect(r"\A(?![\s\S]*Steps)")
+            term.send("fg\r")
+            term.expect(r"(?s)Paused.*Steps 3 .*quit")
+            term.send("m\x1a")
+            term.expect("no edit or restart to undo")
+            term.send("mn")
+            term.expect("Steps 4 ")
+            term.send("\x1a")
+            term.expect("Stopped")
+            term.send("kill %1\r")
+            term.expect("Saved run.npz")
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                game.kill()
+        term.send("clear; tui-gold play cliff --kiosk --paused\r")
+        term.expect("cliff ·")
+        term.send("\x1a")
+        term.expect("no shell")
+    assert tui_gold.load("run.npz").steps == 4
 
 
 def test_frames_wait_for_the_link_and_training_does_not():

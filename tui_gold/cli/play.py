@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -40,8 +41,10 @@ def command(
         raise InputError("--resume carries on the last game, on its own map. Leave out MAP.")
     if save:
         check_writable(save, SUFFIXES)
-    map = str(autosave.latest()) if resume else map
-    setup = Options(glyphs, theme, paused, kiosk, idle, save, choices)
+    resumed = autosave.latest() if resume else None
+    map = str(resumed) if resumed else map
+    is_source = any(_is_same_file(save, source) for source in (map, load))
+    setup = Options(glyphs, theme, paused, kiosk, idle, save, is_source, choices)
     if map is None:
         if load or legend or start or gold:
             raise InputError("--load, --legend, --start and --gold need a MAP.")
@@ -49,5 +52,9 @@ def command(
     else:
         grid, run = open_source(map, legend, start, gold)
         trainer = begin(grid, choices, run, load)
-        edited = autosave.unsaved_edits(Path(map)) if resume else None
-        launch(setup, lambda app: app.play(trainer, run, edited))
+        edited = autosave.unsaved_edits(resumed) if resumed else None
+        launch(setup, lambda app: app.play(trainer, run, edited, resumed))
+
+
+def _is_same_file(one: Path | None, other: str | Path | None) -> bool:
+    return bool(one and other and one.exists() and os.path.exists(other) and one.samefile(other))

@@ -4,22 +4,27 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tui_gold.errors import InputError
 from tui_gold.learning.trainer import Trainer
 from tui_gold.render.look import Look
 from tui_gold.runs.run import Run
 from tui_gold.tui import autosave
+from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.launch import Options
+from tui_gold.tui.leaving import Leaving
+from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
-from tui_gold.tui.screens.game import GameScreen
+from tui_gold.tui.live.shares import Shares, Stopwatch
+from tui_gold.tui.screens.game import Activity, GameScreen
 from tui_gold.tui.screens.too_small import TooSmallScreen, is_too_small
-from tui_gold.tui.terminal.paced_app import PacedApp
+from tui_gold.tui.terminal.keys import as_usual
+from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp
 from tui_gold.tui.theme import theme_for
 from tui_gold.world.grid import Grid
 
@@ -27,8 +32,9 @@ if TYPE_CHECKING:
     from tui_gold.tui.screens.watch import WatchScreen
     from tui_gold.tui.tour import Tour
 
-# How much of a core a kiosk's learner may use, so that a class can share one machine.
-KIOSK_CPU_SHARE = 0.05
+_LEAVING_KEYS = ("q", "ctrl+c", "ctrl+q", "ctrl+z")
+# These send no command to the training thread, but have the whole screen made again.
+_REBUILDING_KEYS = ("T", "question_mark", "f1", "f")
 
 
 class GoldApp(PacedApp):
@@ -38,19 +44,21 @@ class GoldApp(PacedApp):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c,ctrl+q", "leave_now", priority=True),
+        Binding("ctrl+z", "suspend_or_undo"),
         Binding("q", "leave"),
         Binding("T", "switch_theme"),
     ]
 
     def __init__(self, look: Look, options: Options, begin: Callable[["GoldApp"], object]) -> None:
-        super().__init__(look)
+        super().__init__(look, may_suspend=not options.kiosk)
         self.options, self._begin = options, begin
         self.watching: WatchScreen | None = None
         self.tour: Tour | None = None
-        # Lines to print once the terminal is back to normal.
-        self.farewell: list[str] = []
-        self.has_failed = False
-        self._save_to = options.save
+        self.leaving = Leaving(options.save, options.saves_over_source)
+        self.shares = Shares.of_kiosk() if options.kiosk else Shares()
+        self._keeper: Keeper | None = None
+        self._stopwatch: Stopwatch | None = None
+        self._last_key = ""
         self.animation_level = "none"
         # Assigning to `theme` would have the stylesheet parsed twice before the first frame.
         self.register_theme(theme := theme_for(look))
@@ -64,10 +72,23 @@ class GoldApp(PacedApp):
         self.call_later(self._check_size)
 
     def play(
-        self, trainer: Trainer, earlier: Run | None = None, edited: Grid | None = None
+        self,
+        trainer: Trainer,
+        earlier: Run | None = None,
+        edited: Grid | None = None,
+        resumed: Path | None = None,
     ) -> None:
-        """`edited` is a map with edits that an earlier game left unsaved."""
-        self._watch(GameScreen(self._session([Lane(trainer, earlier=earlier, edited=edited)])))
+        """`resumed` is the autosave that `earlier` came from, and `edited` its unsaved map."""
+        lane = Lane(trainer, earlier=earlier, edited=edited)
+        session = self._session([lane])
+        self._watch(GameScreen(session))
+        if resumed:
+            lane.effort = 1.0
+            for line in autosave.other_edits(resumed):
+                session.runner.notice = line
+                self.leaving.farewell.append(line)
+        if not self.tour:
+            self._keep(resumed)
 
     def race(self, racers: dict[str, Trainer]) -> None:
         from tui_gold.tui.screens.race import RaceScreen
@@ -95,7 +116,8 @@ class GoldApp(PacedApp):
         session = self.watching.session
 
         async def ask() -> None:
-            await asyncio.wrap_future(session.tell(""))  # An edit may still be on its way.
+            # An edit may still be on its way. One that is later than this is kept all the same.
+            await asyncio.wait([asyncio.wrap_future(session.tell(""))], timeout=PATIENCE_SECONDS)
             if session.unsaved_edits is None:
                 go_on()
             elif not any(screen.id == "unsaved" for screen in self.screen_stack):
@@ -112,24 +134,14 @@ class GoldApp(PacedApp):
             return
         session = watching.session
         session.runner.close()
-        if self.options.kiosk or self.tour or len(session.lanes) > 1:
-            return
-        run, edits = session.lanes[0].as_run(), session.unsaved_edits
-        self.farewell = [line for line in self.farewell if not line.startswith("To carry on")]
-        try:
-            if self._save_to:
-                run.save(self._save_to)
-                self.farewell.append(f"Saved {self._save_to}.")
-        except InputError as error:
-            self.farewell.append(f"Error: {error}")
-            self.has_failed = True
-        self._save_to = None  # It was meant for this game, not for the next from the picker.
-        try:
-            kept = autosave.keep(run, session.map_text(edits) if edits else None)
-            self.farewell += [f"The edited map is kept as {kept.with_suffix('.txt')}"] * bool(edits)
-            self.farewell.append("To carry on: tui-gold play --resume")
-        except InputError as error:
-            self.farewell.append(f"The game could not be kept for --resume. {error}")
+        keeper, self._keeper = self._keeper, None
+        if keeper:
+            self.leaving.put_away(session, keeper)
+
+    def charge_for_drawing(self) -> None:
+        """Count this thread's work since the last time. Starting up is free."""
+        self._stopwatch = self._stopwatch or Stopwatch()
+        self.shares.drawing.charge(self._stopwatch.lap())
 
     def action_leave(self) -> None:
         self.after_asking(self.exit)
@@ -141,6 +153,17 @@ class GoldApp(PacedApp):
         else:
             self.action_leave()
 
+    def action_suspend_or_undo(self) -> None:
+        """Ctrl+Z means undo in an editor and on Windows, and suspend in a Unix shell."""
+        screen = self.screen
+        is_editing = isinstance(screen, GameScreen) and screen.activity is Activity.EDITING
+        if self.can_suspend and not is_editing:
+            self.suspend_to_shell()
+        elif self.watching is screen and (is_editing or not IS_UNIX):
+            self.watching.session.undo()
+        elif self.watching:
+            self.watching.session.tell("There is no shell to go to here. Press u to undo.")
+
     def action_switch_theme(self) -> None:
         self.look = replace(self.look, light=not self.look.light)
         self.register_theme(theme := theme_for(self.look))
@@ -149,14 +172,25 @@ class GoldApp(PacedApp):
             getattr(screen, "redraw_soon", screen.refresh)()
 
     async def on_event(self, event: events.Event) -> None:
-        is_leaving = isinstance(event, events.Key) and event.key in ("q", "ctrl+c", "ctrl+q")
+        if isinstance(event, events.Key) and event.is_forwarded and self._is_overdue_repeat(event):
+            return
+        is_leaving = isinstance(event, events.Key) and as_usual(event).key in _LEAVING_KEYS
         if self.tour and isinstance(event, events.Key | events.MouseDown) and not is_leaving:
             self.tour.hand_over()
             self.tour = None
+            self._keep()
         await super().on_event(event)
 
     def on_resize(self) -> None:
         self.call_later(self._check_size)
+
+    def _is_overdue_repeat(self, key: events.Key) -> bool:
+        """Whether a held key is asking for screens faster than they can or may be drawn."""
+        is_repeat, self._last_key = key.key == self._last_key, key.key
+        self.charge_for_drawing()
+        now = events.Event().time  # By the clock that Textual stamps keys with.
+        delay = now - key.time + self.shares.drawing.seconds_to_wait
+        return is_repeat and key.key in _REBUILDING_KEYS and delay > PATIENCE_SECONDS
 
     def _check_size(self) -> None:
         is_covered = isinstance(self.screen, TooSmallScreen)
@@ -166,8 +200,13 @@ class GoldApp(PacedApp):
             self.pop_screen()
 
     def _session(self, lanes: list[Lane]) -> Session:
-        share = KIOSK_CPU_SHARE if self.options.kiosk else 1.0
-        return Session(lanes, paused=self.options.paused, cpu_share=share)
+        return Session(lanes, paused=self.options.paused, shares=self.shares)
+
+    def _keep(self, resumed: Path | None = None) -> None:
+        """Save the game from now on. Races, and a kiosk's games, are not kept."""
+        if isinstance(self.watching, GameScreen) and not self.options.kiosk:
+            self._keeper = Keeper(self.watching.session, resumed)
+            self.watching.session.runner.on_break = self._keeper.save_if_due
 
     def _watch(self, screen: "WatchScreen") -> None:
         self.put_away()
@@ -180,5 +219,5 @@ class GoldApp(PacedApp):
 
     def _end_if_idle(self) -> None:
         if time.monotonic() - self.last_input > self.options.idle_seconds:
-            self.farewell.append("The visit ended because no key was pressed for a while.")
+            self.leaving.farewell.append("The visit ended because no key was pressed for a while.")
             self.exit()

@@ -1,6 +1,11 @@
-"""The last few games, kept in the user's state directory for `play --resume`."""
+"""The folder where games are kept for `play --resume`, and how it stays small.
+
+`game-*.npz` is a game's run, and the `.txt` of that name its unsaved map edits. `earlier-*.npz` is
+a run that a game left behind, by restarting or going back. Old runs are deleted; edits never are.
+"""
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -8,58 +13,77 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from tui_gold.errors import InputError
-from tui_gold.files import replacing
-from tui_gold.runs.run import Run
+from tui_gold.words import count
 from tui_gold.world.grid import Grid
 from tui_gold.world.library import load_map
 
 MOST_GAMES = 10
+MOST_EARLIER_RUNS = 30
 MOST_BYTES = 2**30
+# A draft that has not grown for this long was left by a game that was killed while saving.
+DRAFT_SECONDS = 60
 
 
 def directory() -> Path:
     return user_state_path("tui-gold", appauthor=False)
 
 
-def keep(run: Run, edited_map: str | None) -> Path:
+def new_game(map_name: str) -> Path:
     """Each game gets a name of its own, so two at once cannot overwrite each other."""
+    label = re.sub(r"[^\w-]", "_", map_name[:30], flags=re.ASCII)
+    return directory() / f"game-{time.time_ns():020}-{os.getpid()}-{label}.npz"
+
+
+def earlier_run(game: Path, name: str) -> Path:
+    return game.with_name(f"earlier{game.stem.removeprefix('game')}-{name}.npz")
+
+
+def edits_of(game: Path) -> Path:
+    return game.with_suffix(".txt")
+
+
+def make_directory() -> None:
     try:
         directory().mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {directory()}: {error.strerror}.") from error
-    path = directory() / f"game-{time.time_ns():020}-{os.getpid()}.npz"
-    if edited_map:
-        with replacing(path.with_suffix(".txt")) as draft:
-            draft.write_text(edited_map, encoding="utf-8")
-    run.save(path)
-    with suppress(OSError):  # Another game may be tidying up too.
-        _forget_old_games()
-    return path
 
 
 def latest() -> Path:
-    if not (games := _games()):
-        raise InputError("There is no earlier game to resume. Start one with: tui-gold play 7x17")
-    return games[0]
+    if games := _newest_first("game-*.npz"):
+        return games[0]
+    advice = [*other_edits(), "Start one with: tui-gold play 7x17"]
+    raise InputError(f"There is no earlier game to resume. {'. '.join(advice)}")
 
 
 def unsaved_edits(game: Path) -> Grid | None:
-    edits = game.with_suffix(".txt")
-    return load_map(edits) if edits.exists() else None
+    return load_map(edits_of(game)) if edits_of(game).exists() else None
 
 
-def _games() -> list[Path]:
-    """Newest first."""
-    return sorted(directory().glob("game-*.npz"), reverse=True)
+def other_edits(*games: Path) -> list[str]:
+    """A sentence on where the edits of any games but these are, if there are some."""
+    others = set(directory().glob("game-*.txt")) - set(map(edits_of, games))
+    if not others:
+        return []
+    return [f"Unsaved map edits from {count(len(others), 'earlier game')} are in {directory()}"]
 
 
-def _forget_old_games() -> None:
-    total = 0
-    for place, game in enumerate(_games()):
-        total += game.stat().st_size
-        if place >= MOST_GAMES or (place >= 2 and total > MOST_BYTES):
-            game.unlink()
-            game.with_suffix(".txt").unlink(missing_ok=True)
-    for draft in directory().glob(".draft-*"):  # Left by a game that was killed while saving.
-        if time.time() - draft.stat().st_mtime > 3600:
-            draft.unlink()
+def tidy() -> None:
+    with suppress(OSError):  # Another game may be tidying up too.
+        for pattern, most in (("game-*.npz", MOST_GAMES), ("earlier-*.npz", MOST_EARLIER_RUNS)):
+            total = 0
+            for place, path in enumerate(_newest_first(pattern)):
+                total += path.stat().st_size
+                if place >= most or (place >= 2 and total > MOST_BYTES):
+                    path.unlink()
+        for draft in directory().glob(".draft-*"):
+            if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+                draft.unlink()
+
+
+def _newest_first(pattern: str) -> list[Path]:
+    found = []
+    for path in directory().glob(pattern):
+        with suppress(FileNotFoundError):
+            found.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(found, reverse=True)]

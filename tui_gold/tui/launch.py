@@ -7,9 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from tui_gold.errors import InputError
+from tui_gold.interrupts import deferred_interrupts
 from tui_gold.settings import Choices
 from tui_gold.words import printable
 
@@ -25,6 +26,8 @@ class Options:
     kiosk: bool = False
     idle_seconds: float = 600.0
     save: Path | None = None
+    # Whether `save` is the very file that the run or its table came from.
+    saves_over_source: bool = False
     # From the flags, for maps that are chosen in the picker.
     choices: Choices = field(default_factory=dict)
 
@@ -50,12 +53,23 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
     app = GoldApp(look, options, begin)
     gc.freeze()
     gc.set_threshold(50_000)
-    try:
-        app.run()
-    finally:
-        app.put_away()
+    app.end_process = lambda: _end(app)
+    # From here until the process ends, a signal can only ask the game to stop.
+    with deferred_interrupts() as app.stop_asked:
+        try:
+            app.run()
+        finally:
+            app.put_away()
+        _end(app)
+
+
+def _end(app: "GoldApp") -> NoReturn:
+    app.put_away()
+    leaving = app.leaving
+    # Textual captures the usual streams for as long as it runs.
+    stream = sys.__stderr__ if leaving.has_failed else sys.__stdout__
     with suppress(OSError):  # The terminal may be gone.
-        for line in app.farewell:
-            print(printable(line), file=sys.stderr if app.has_failed else sys.stdout, flush=True)
+        for line in leaving.farewell:
+            print(printable(line), file=stream, flush=True)
     # A compiler thread may still be at work, and nothing is left that needs tidying up.
-    os._exit(app.return_code or 2 * app.has_failed)
+    os._exit(app.return_code or (2 if leaving.has_failed else 0))

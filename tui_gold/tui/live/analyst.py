@@ -12,7 +12,12 @@ from tui_gold.learning.rule import Algorithm
 from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.planning.evaluation import Performance
 from tui_gold.planning.reference import Reference, Verdict
+from tui_gold.tui.live.shares import Share, Stopwatch
 from tui_gold.world.problem import Problem
+
+# Only loading or compiling a kernel takes longer than this between two reports of progress.
+# That happens once, and is not held against the visitor.
+LONGEST_CHARGE = 0.1
 
 
 class Question(NamedTuple):
@@ -38,9 +43,13 @@ class Superseded(Exception):
 class Analyst(threading.Thread):
     """Answers the latest question from each asker, and drops the older ones."""
 
-    def __init__(self, on_error: Callable[[BaseException], None]) -> None:
+    def __init__(
+        self, share: Share, on_error: Callable[[BaseException], None], breathe: Callable[[], None]
+    ) -> None:
+        """`breathe` is called during a long computation that the stop rule's thread asked for."""
         super().__init__(name="analyst", daemon=True)
-        self._on_error = on_error
+        self._share, self._on_error, self._breathe = share, on_error, breathe
+        self._at_hand: tuple[Problem, Callable[[Analysis], None]]
         self._questions: dict[Callable[[Analysis], None], tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
         self._closed = False
@@ -58,33 +67,48 @@ class Analyst(threading.Thread):
         self._wake.set()
 
     def run(self) -> None:
+        self._stopwatch = Stopwatch()
         while self._wake.wait() and not self._closed:
             self._wake.clear()
             for answer in list(self._questions):
                 started = time.perf_counter()
+                question, earlier = self._questions.pop(answer)
+                self._at_hand = (question.problem, answer)
                 try:
-                    answer(self._analyse(*self._questions.pop(answer), answer))
+                    answer(self._analyse(question, earlier))
                 except Superseded:
                     continue
                 except Exception as error:
                     self._on_error(error)
                 time.sleep(min(self.rest * (time.perf_counter() - started), 0.5))
+                self._charge()
+                time.sleep(self._share.seconds_to_wait)
 
-    def _analyse(
-        self, question: Question, earlier: Analysis | None, answer: Callable[[Analysis], None]
-    ) -> Analysis:
+    def _analyse(self, question: Question, earlier: Analysis | None) -> Analysis:
         problem = question.problem
-
-        def give_up_if_outdated(share: float) -> None:
-            newer, _ = self._questions.get(answer, (question, None))
-            if self._closed or newer.problem is not problem:
-                raise Superseded
-
         if earlier and earlier.question.problem is problem:
             reference, par, warnings = earlier.reference, earlier.par, earlier.warnings
         else:
             reference = reference_for(problem, question.algorithm.on_policy)
-            reference.report = give_up_if_outdated
+            reference.report = self._on_progress
             best = reference.prepare().best
-            reference.report, par, warnings = None, best.par, diagnose_world(problem, best)
+            par, warnings = best.par, diagnose_world(problem, best)
         return Analysis(question, reference, par, warnings, reference.verdict(question.policy))
+
+    def _on_progress(self, share_done: float) -> None:
+        """Keep to the share of the processor, and give up if the world has changed."""
+        if threading.current_thread() is not self:
+            self._breathe()
+            return
+        self._charge()
+        problem, answer = self._at_hand
+        while True:
+            newer = self._questions.get(answer)
+            if self._closed or (newer and newer[0].problem is not problem):
+                raise Superseded
+            if not (wait := self._share.seconds_to_wait):
+                return
+            time.sleep(min(wait + 0.05, 0.2))
+
+    def _charge(self) -> None:
+        self._share.charge(min(self._stopwatch.lap(), LONGEST_CHARGE))

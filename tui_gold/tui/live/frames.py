@@ -73,6 +73,8 @@ class LaneFrame:
     # Whether the analysis is of the very policy on show.
     is_analysed: bool
     stopped_by: str | None
+    # The episode from which the verdict has held, if it has.
+    converged_at: int | None
     player_scores: list[float]
     # Whether the player has made every move of this episode.
     is_players_episode: bool
@@ -172,6 +174,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         analysis=analysis,
         is_analysed=lane.is_analysed,
         stopped_by=lane.stopped_by,
+        converged_at=trainer.converged_at,
         is_players_episode=lane.timeline.were_driven(int(trainer.progress["age"])),
         player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],
     )

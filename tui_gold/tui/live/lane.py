@@ -1,16 +1,20 @@
 """One learner in the game: its timeline, its stop rule, and the walk of its route."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.jit import SMALL_JOB, Array, Kernel
+from tui_gold.jit import Array, Kernel
 from tui_gold.learning.goal import Goal
 from tui_gold.learning.history import latest_episodes
+from tui_gold.learning.judging import LARGE_MAP
 from tui_gold.learning.rule import Algorithm
+from tui_gold.learning.state import copy_state
 from tui_gold.learning.trainer import FOREVER, Trainer
 from tui_gold.render.patch import Window
 from tui_gold.runs.run import Run
@@ -21,17 +25,31 @@ from tui_gold.tui.live.timeline import Timeline
 from tui_gold.world.grid import Cell, Grid, Kind
 from tui_gold.world.problem import Problem
 
-# A policy is first optimal by a fluke, while the robot still tries every other way. For someone
-# who is only watching, the news waits until the route has held for this many episodes.
-EPISODES_TO_BE_SURE = 40
-# With slip, judging a larger map than this takes too long to do between two key presses.
-LARGEST_JUDGED_INLINE = 10_000
 UNDO_BYTES = 64 * 2**20
+# At speed, a small map could be learnt before it is solved, and the stop rule would miss that. So
+# learning waits for the solver, though no longer than this. A large map takes far longer to learn.
+SOLVER_WAIT_SECONDS = 10.0
+
+
+class PutOff(BaseException):
+    """The stop rule's verdict is taking long, and a command is waiting."""
 
 
 def _without_waiting(kernel: Kernel[..., int], work: int) -> Callable[..., int]:
     """Plain Python until another thread has compiled the loop. The results are the same."""
-    return kernel if kernel.is_compiled or work > SMALL_JOB else kernel.in_python
+    return kernel if kernel.is_compiled else kernel.in_python
+
+
+class Attempt(NamedTuple):
+    """A run that can be saved. It may share the live arrays."""
+
+    run: Run
+    # As in `Lane`.
+    number: int
+    version: int
+    effort: float
+    # Tells apart the attempts of one game.
+    name: str
 
 
 class Lane:
@@ -43,6 +61,13 @@ class Lane:
         edited: Grid | None = None,
     ) -> None:
         self.name = name
+        # Which run of the game this is: a restart makes another lane.
+        self.number = 1
+        # Goes up whenever the run changes.
+        self.version = 0
+        # The player's work on this run: the keys they pressed, and the seconds they let it learn.
+        self.effort = 0.0
+        self.was_trained_before = bool(trainer.steps or trainer.records.visited.any())
         self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
         self.window: Window | None = None
         self.window_held_until = 0.0
@@ -52,9 +77,9 @@ class Lane:
         self._before_edits: deque[Grid] = deque(
             maxlen=max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
         )
-        self.begin(trainer)
-
-    def begin(self, trainer: Trainer) -> None:
+        # A copy of the run from before going back, until it gets that far again.
+        self._furthest: Attempt | None = None
+        self._is_replaying = False
         trainer.runner = _without_waiting
         self.trainer, self.timeline = trainer, Timeline(trainer)
         self.goal = Goal(trainer, budgeted=False)
@@ -66,7 +91,8 @@ class Lane:
         self._problem = trainer.problem
         self._asked: Question | None = None
         self._world_changed = False
-        self._held = (0, 0)
+        self._stopped_at = 0
+        self._posed_at = time.monotonic()
 
     @property
     def current_analysis(self) -> Analysis | None:
@@ -77,6 +103,29 @@ class Lane:
     @property
     def is_analysed(self) -> bool:
         return self.analysis is not None and self.analysis.question is self._asked
+
+    @property
+    def awaits_solver(self) -> bool:
+        is_needed = self.goal.needs_reference and self.trainer.problem.grid.size <= LARGE_MAP
+        is_late = time.monotonic() > self._posed_at + SOLVER_WAIT_SECONDS
+        return is_needed and not (self.current_analysis or self.stopped_by or is_late)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._before_edits)
+
+    def restarted(self, number: int, seed: int | None) -> "Lane":
+        """A lane that knows nothing, with the map and the settings as they are now."""
+        problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
+        lane = Lane(
+            Trainer(problem, algorithm=self.trainer.algorithm), self.name, None, self.edited
+        )
+        lane.number, lane.window = number, self.window
+        return lane
+
+    def ask_again(self) -> None:
+        """After being set aside, when the last question may have gone unanswered."""
+        self._asked = None
 
     def question(self) -> Question | None:
         """What to ask the analyst, if anything has changed since the last time."""
@@ -90,41 +139,29 @@ class Lane:
         self._asked = Question(trainer.problem, trainer.algorithm, trainer.policy.copy())
         return self._asked
 
-    def receive(self, analysis: Analysis) -> str | None:
-        """Returns the stop rule that this shows to be met, on maps too large to judge inline."""
+    def receive(self, analysis: Analysis) -> None:
         self.analysis = analysis
         if not self.current_analysis:
-            return None
+            return
         if self._world_changed and not analysis.verdict.optimal:
             # There is something to learn again, so there will be news again.
             self._world_changed = False
             if self.stopped_by in ("optimal", "converged"):
                 self.stopped_by = None
-        problem = self.trainer.problem
-        if not problem.settings.slip or problem.grid.size <= LARGEST_JUDGED_INLINE:
-            self.goal.judge_by(analysis.reference)
-        elif self.goal.needs_reference and analysis.verdict.optimal and not self.stopped_by:
-            return "optimal"
-        return None
+        self.timeline.judge_by(analysis.reference)
 
-    def forward(
-        self, steps: int, episodes: int = FOREVER, *, watched: bool, patient: bool = False
-    ) -> str | None:
+    def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> str | None:
         """Learn, for at most this long. Returns a stop rule the first time that it is met."""
         self.walked, before = None, self.trainer.steps
         goal = None if self.stopped_by else self.goal
         try:
             met = self.timeline.forward(steps, episodes, watched=watched, goal=goal)
-        except InputError:  # A student's rule failed, part of the way through a chunk.
+        except (InputError, PutOff):  # It stopped part of the way through a step.
             self.timeline.seek(before, force=True)
             raise
-        self._follow_problem()
-        settings = self.trainer.problem.settings
-        is_default = "until" not in self.trainer.problem.choices and not settings.slip
-        if met == "optimal" and patient and is_default:
-            episode, streak = self.trainer.episodes, self._held[1] + 1
-            self._held = (episode, streak if episode == self._held[0] + 1 else 1)
-            return met if self._held[1] >= EPISODES_TO_BE_SURE else None
+        self._note_change()
+        if met:
+            self._stopped_at = self.trainer.steps
         return met
 
     def walk_on(self) -> float:
@@ -138,8 +175,18 @@ class Lane:
 
     def back(self, *, whole_episode: bool) -> bool:
         self.walked = None
+        if self.trainer.steps == self.timeline.earliest:
+            return False
+        if self._furthest is None:
+            run = self.as_run()
+            run = replace(run, state=copy_state(run.state, {}), history=run.history.copy())
+            self._furthest = Attempt(run, self.number, self.version, 1.0, f"{self.number}-furthest")
+        self._is_replaying = True  # Still set if the game ends part of the way.
         moved = self.timeline.back_episode() if whole_episode else self.timeline.back()
-        self._follow_problem()
+        self._is_replaying = False
+        self._note_change()
+        if self.trainer.steps < self._stopped_at:
+            self.stopped_by = None  # It is news again when it gets there.
         return moved
 
     def drive(self, action: int) -> None:
@@ -149,6 +196,7 @@ class Lane:
         self.walked, episodes = None, trainer.episodes
         self.player_scores = [score for score in self.player_scores if score[0] <= trainer.steps]
         self.timeline.drive(action)
+        self._note_change()
         if trainer.episodes > episodes:
             ended = latest_episodes(trainer.records, 1)[0]
             if self.timeline.were_driven(int(ended["steps"])):
@@ -157,7 +205,7 @@ class Lane:
     def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
         self.walked = None
         self.timeline.change(problem, algorithm or self.trainer.algorithm)
-        self._follow_problem()
+        self._note_change()
 
     def paint(self, cells: list[Cell], kind: Kind) -> None:
         grid = self.trainer.problem.grid
@@ -171,12 +219,19 @@ class Lane:
             self._before_edits.append(grid)
 
     def undo(self) -> None:
-        if not self._before_edits:
-            raise InputError("There is no edit to undo.")
         self._use(self._before_edits.pop())
 
     def as_run(self) -> Run:
         return Run.of(self.trainer, self.goal, self.stopped_by, snapshots=self.snapshots)
+
+    def attempts(self) -> list[Attempt]:
+        """The run as it is, preceded by the furthest that it got, if it has since gone back."""
+        present = Attempt(self.as_run(), self.number, self.version, self.effort, str(self.number))
+        if self._furthest is None:
+            return [present]
+        if self._is_replaying or self.trainer.steps == self.timeline.earliest:
+            return [self._furthest]
+        return [self._furthest, present]
 
     def _use(self, grid: Grid) -> None:
         # The settings stay as they are, scaled defaults too: the table was learnt under them.
@@ -185,12 +240,19 @@ class Lane:
         self.change(problem)
         self.edited = grid
 
+    def _note_change(self) -> None:
+        self.version += 1
+        if self._furthest and self.trainer.steps >= self._furthest.run.steps:
+            self._furthest = None
+        self._follow_problem()
+
     def _follow_problem(self) -> None:
         """After a change, or after going back or forward over one."""
         old, new = self._problem, self.trainer.problem
         if new is old:
             return
         earlier, self._problem, self._world_changed = self.goal, new, True
+        self._posed_at = time.monotonic()
         self.goal = Goal(self.trainer, budgeted=False)
         if all(getattr(old.settings, name) == getattr(new.settings, name) for name in STOP_GROUP):
             self.goal.last_step, self.goal.last_episode = earlier.last_step, earlier.last_episode

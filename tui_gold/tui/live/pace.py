@@ -6,6 +6,8 @@ SPEEDS = (1, 2, 4, 10, 30, 100, 300, 1000, 10_000, 100_000, 1_000_000)
 WALKING = 4
 # Left alone, the game walks for this long, and then speeds up ever more steeply.
 STROLL_SECONDS = 5.0
+# A map that was left to itself for less than this has only been looked at.
+GLANCE_SECONDS = 20.0
 
 
 class Pace:
@@ -26,6 +28,10 @@ class Pace:
             return self._chosen
         growth = (max(self._seconds - STROLL_SECONDS, 0) / 5.5) ** 1.6
         return min(WALKING * math.exp(growth) if growth < 14 else math.inf, self.ceiling)
+
+    @property
+    def is_glance(self) -> bool:
+        return self.is_automatic and self._seconds < GLANCE_SECONDS
 
     def choose(self, speed: float) -> None:
         self.is_automatic, self.is_turbo, self._owed = False, math.isinf(speed), 0.0

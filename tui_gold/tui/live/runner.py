@@ -1,77 +1,82 @@
 """The thread that owns the live run. It learns in short chunks, and takes commands between them."""
 
-import gc
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
-from queue import Empty, SimpleQueue
-from typing import TypeVar
 
 from tui_gold.errors import InputError
-from tui_gold.jit import Kernel
 from tui_gold.learning.trainer import FOREVER
 from tui_gold.tui.live.analyst import Analysis, Analyst
+from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, Sort
+from tui_gold.tui.live.compiler import Compiler
 from tui_gold.tui.live.frames import WATCHABLE_SPEED, Frame, Mode, Sight, picture
-from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.lane import Lane, PutOff
 from tui_gold.tui.live.pace import WALKING, Pace
+from tui_gold.tui.live.shares import Shares, Stopwatch
+from tui_gold.tui.live.timeline import short_stretch
 
-T = TypeVar("T")
 CHUNK_SECONDS = 0.005
+FRAME_SECONDS = 1 / 20
 # Plain Python keeps up with this speed. Beyond it, the loop is worth compiling.
 COMPILE_ABOVE = 500
+# A command may run this far ahead of a kiosk's share, so that it need not wait for learning.
+LEEWAY_SECONDS = 0.3
+
+
+class Abandoned(BaseException):
+    """The game is ending, and will not wait for a long piece of work."""
 
 
 class Runner(threading.Thread):
-    def __init__(
-        self, lanes: list[Lane], pace: Pace, *, paused: bool, cpu_share: float = 1.0
-    ) -> None:
+    def __init__(self, lanes: list[Lane], pace: Pace, shares: Shares, *, paused: bool) -> None:
         super().__init__(name="training", daemon=True)
         self.lanes, self.pace, self.sight, self.notice = lanes, pace, Sight(), ""
         self.mode = Mode.PAUSED if paused else Mode.LEARNING
-        # Both are called on this thread.
+        # These are called on this thread. The last returns the seconds until it wants another call.
         self.on_frame: Callable[[], None] = lambda: None
         self.on_crash: Callable[[BaseException], None] = lambda error: None
+        self.on_break: Callable[[], float | None] = lambda: None
         self.frame: Frame | None = None
-        self.commands_sent = self._commands_done = 0
-        self._queue: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
-        self._analyst = Analyst(self._fail)
-        self._answer = {lane: partial(self._deliver, lane) for lane in lanes}
-        self._compiling: set[Kernel[..., int]] = set()
-        self.cpu_share, self._chunk = cpu_share, 1
+        self.shares, self.commands = shares, Commands()
+        self.compiler = Compiler(shares.compiling, self._fail)
+        # Those whose episodes are being finished at full speed.
+        self.finishing: list[Lane] = []
+        self._analyst = Analyst(shares.analysis, self._fail, self._during_verdict)
+        self._answers = [partial(self._deliver, place) for place in range(len(lanes))]
+        # What the analyst and the compiler have left for this thread to do.
+        self._reports: deque[Callable[[], object]] = deque()
+        self._wake = threading.Event()
+        self._closed_at: float | None = None
+        self._chunk = 1
         self._last_tick = self._last_frame = self._next_stride = self._resting_until = 0.0
+        self._work_began = 0.0
+        self._may_put_off = False
         self._is_stale = self._is_urgent = True
-        self._finishing: list[Lane] = []
         self._meter, self._achieved = (0.0, 0), 0.0
 
-    def send(self, command: Callable[[], T]) -> "Future[T]":
-        """Have this thread carry out `command`. Bad input also shows as the frame's notice."""
-        result: Future[T] = Future()
-
-        def carry_out() -> None:
-            self._commands_done += 1
-            self._is_urgent = True
-            try:
-                result.set_result(command())
-            except InputError as error:
-                self.notice = str(error)
-                result.set_exception(error)
-
-        self.commands_sent += 1
-        self._queue.put(carry_out)
-        return result
+    def send(self, command: Command) -> None:
+        self.commands.send(command)
+        self._wake.set()
 
     def close(self) -> None:
         """Carry out the commands already sent, and end. The lanes are then the caller's."""
-        self._queue.put(None)
+        self._closed_at = self.commands.clock
+        self._analyst.close()
+        self._wake.set()
         if self.is_alive():
             self.join()
 
     @property
+    def commands_sent(self) -> int:
+        return self.commands.sent
+
+    @property
     def speed(self) -> float:
-        return math.inf if self._finishing else self.pace.speed
+        return math.inf if self.finishing else self.pace.speed
 
     @property
     def is_blur(self) -> bool:
@@ -81,39 +86,40 @@ class Runner(threading.Thread):
     def all_walking(self) -> bool:
         return all(lane.walked is not None for lane in self.lanes)
 
-    @property
-    def is_compiling(self) -> bool:
-        return any(not loop.is_compiled for loop in self._compiling)
-
     def run(self) -> None:
+        self._stopwatch = Stopwatch()
         self._analyst.start()
         try:
-            while True:
-                try:
-                    command = self._queue.get(timeout=self._seconds_to_wait())
-                except Empty:
-                    self._tick()
-                    continue
-                if command is None:
-                    return
-                command()
-                self._is_stale = True
+            while self._closed_at is None or self.commands.first():
+                self._take_turn()
+        except Abandoned:
+            self._make_remaining_edits()
         except Exception as error:
             self.on_crash(error)
         finally:
             self._analyst.close()
 
+    def breathe(self) -> None:
+        """Long work calls this often. It keeps frames coming, the share kept and quitting quick."""
+        self._charge()
+        if self._closed_at is not None:
+            if self.commands.clock > self._closed_at + 2 * PATIENCE_SECONDS:
+                raise Abandoned
+            return
+        if time.perf_counter() > max(self._work_began, self._last_frame) + 2 * FRAME_SECONDS:
+            self._is_stale = True
+            self._publish_if_due()
+        while self._wait_for_share:
+            self._rest(min(self._wait_for_share, 0.1), is_behind=True)
+
     def set_mode(self, mode: Mode, finishing: Sequence[Lane] = ()) -> None:
         """Lanes that are `finishing` learn at full speed, and pause when their episodes end."""
-        self.mode, self._finishing, self._last_tick = mode, list(finishing), time.perf_counter()
+        self.mode, self.finishing, self._last_tick = mode, list(finishing), time.perf_counter()
         self._next_stride = self._last_tick + 1 / WALKING
 
     def learn(self, lane: Lane, steps: int, episodes: int = FOREVER, *, watched: bool) -> None:
         """Up to the next stop or event. A stop is announced, and if running, starts the walk."""
-        patient = self.mode is Mode.LEARNING and self.pace.is_automatic
-        self.announce(lane, lane.forward(steps, episodes, watched=watched, patient=patient))
-
-    def announce(self, lane: Lane, stopped_by: str | None) -> None:
+        stopped_by = lane.forward(steps, episodes, watched=watched)
         if stopped_by:
             lane.stopped_by, lane.walked, self._is_urgent = stopped_by, 0, True
             if self.mode is Mode.PAUSED:
@@ -121,81 +127,155 @@ class Runner(threading.Thread):
             elif self.all_walking:
                 self.set_mode(Mode.WALKING)
 
-    def compile_soon(self, lane: Lane) -> None:
-        loop, job = lane.trainer.loop, lane.trainer.compiler()
+    @property
+    def _wait_for_share(self) -> float:
+        if self._closed_at is not None:
+            return 0.0
+        return max(self.shares.learning.seconds_to_wait - LEEWAY_SECONDS, 0.0)
 
-        def compile_loop() -> None:
-            try:
-                job()
-            except Exception as error:
-                self._fail(error)
-            # Numba leaves so many objects that each full collection would drop several frames.
-            gc.freeze()
+    def _during_verdict(self) -> None:
+        """A long verdict gives way to a key, and is made again afterwards."""
+        self.breathe()
+        command = self.commands.first() if self._may_put_off else None
+        if command and self.commands.clock > command.sent_at + FRAME_SECONDS:
+            self._may_put_off = False
+            raise PutOff
 
-        if not (loop.is_compiled or loop in self._compiling or lane.trainer.algorithm.sweep):
-            self._compiling.add(loop)
-            threading.Thread(target=compile_loop, name="compiler", daemon=True).start()
+    def _take_turn(self) -> None:
+        """Do one short piece of work, draw if it is time to, and sleep if nothing else is due."""
+        while self._reports:
+            self._reports.popleft()()
+            self._is_stale = True
+        self._work_began = time.perf_counter()
+        if (command := self.commands.first()) is None:
+            self._publish_if_due()
+            self._tick()
+        elif command.sort is Sort.LIGHT or not self._wait_for_share:
+            self._carry_out(command)
+        self._charge()
+        if self._closed_at is None:
+            command = self.commands.first()
+            self._publish_if_due(is_busy=command is not None)
+            self._rest(self._seconds_to_wait(command), is_behind=command is not None)
 
-    def _seconds_to_wait(self) -> float | None:
-        now, waits = time.perf_counter(), []
+    def _carry_out(self, command: Command) -> None:
+        """Bad input shows as the frame's notice, as well as in the command's result."""
+        try:
+            command.result.set_result(command.function(*command.arguments, **command.keywords))
+        except InputError as error:
+            self.notice = str(error)
+            command.result.set_exception(error)
+        finally:
+            self._charge()
+            self.commands.finish()
+            self._is_stale = self._is_urgent = True
+
+    def _make_remaining_edits(self) -> None:
+        while command := self.commands.first():
+            if command.sort is Sort.CERTAIN:
+                with suppress(Abandoned):
+                    self._carry_out(command)
+            else:
+                self.commands.finish()
+
+    def _charge(self) -> None:
+        seconds = self._stopwatch.lap()
+        self.shares.learning.charge(seconds)
+        self.commands.clock += seconds
+
+    def _rest(self, seconds: float | None, *, is_behind: bool) -> None:
+        """Until woken, at most. If work is waiting meanwhile, the rest counts as its delay."""
+        started = time.perf_counter()
+        self._wake.wait(seconds)
+        self._wake.clear()
+        if is_behind and seconds:
+            self.commands.clock += time.perf_counter() - started
+
+    def _seconds_to_wait(self, command: Command | None) -> float | None:
+        next_call = self.on_break()
+        now, waits = time.perf_counter(), [] if next_call is None else [next_call]
         if self._is_stale:
-            waits.append(0.0 if self._is_urgent else self._frame_due - now)
-        if self.mode is Mode.LEARNING:
-            next_step = 0.0 if self._finishing else self.pace.seconds_to_next
-            waits.append(max(next_step, self._resting_until - now))
+            waits.append(self._seconds_to_frame(is_busy=command is not None))
+        if self._reports or self._closed_at is not None:
+            waits.append(0.0)
+        elif command:
+            waits.append(0.0 if command.sort is Sort.LIGHT else self._wait_for_share)
+        elif self.mode is Mode.LEARNING:
+            next_step = 0.0 if self.finishing else self.pace.seconds_to_next
+            rest = max(self._resting_until - now, self.shares.learning.seconds_to_wait)
+            waits.append(max(next_step, rest))
         elif self.mode is Mode.WALKING:
             waits.append(self._next_stride - now)
         return max(min(waits), 0.0) if waits else None
 
-    @property
-    def _frame_due(self) -> float:
-        # At speed, drawing is the main other use of the processor, and a kiosk has little to spare.
-        at_speed = 1 / 8 if self.cpu_share == 1 else 1 / 2
-        return self._last_frame + (at_speed if self.speed > 5000 else 1 / 20)
+    def _seconds_to_frame(self, *, is_busy: bool) -> float:
+        """The answer to a key is drawn at once, unless more keys are waiting."""
+        if self._is_urgent:
+            gap = FRAME_SECONDS if is_busy else 0.0
+        elif self.speed > 5000 and self.mode is Mode.LEARNING:
+            # Drawing is then the main other use of the processor, and a kiosk has little to spare.
+            gap = 1 / 2 if self.shares.drawing.is_limited else 1 / 8
+        else:
+            gap = FRAME_SECONDS
+        due_in = self._last_frame + gap - time.perf_counter()
+        return max(due_in, self.shares.drawing.seconds_to_wait)
+
+    def _publish_if_due(self, *, is_busy: bool = False) -> None:
+        if self._is_stale and self._seconds_to_frame(is_busy=is_busy) <= 0:
+            self._publish()
+            self.shares.drawing.charge(self._stopwatch.lap())
 
     def _tick(self) -> None:
-        if self._is_stale and (self._is_urgent or time.perf_counter() >= self._frame_due):
-            self._publish()
         now = time.perf_counter()
+        is_resting = now < self._resting_until or self.shares.learning.seconds_to_wait
         if self.mode is Mode.WALKING and now >= self._next_stride:
             self._stride(now)
-        elif self.mode is Mode.LEARNING and now >= self._resting_until:
+        elif self.mode is Mode.LEARNING and not is_resting:
+            self._may_put_off = True
             try:
                 self._learn_a_chunk(now)
+            except PutOff:
+                self._is_stale = True
             except InputError as error:
                 self._fail(error)
                 self.set_mode(Mode.PAUSED)
+            self._may_put_off = False
 
     def _learn_a_chunk(self, now: float) -> None:
         elapsed, self._last_tick = min(now - self._last_tick, 2.0), now
-        lanes = self._finishing or [lane for lane in self.lanes if lane.walked is None]
-        trainers = [lane.trainer for lane in lanes]
-        cost = max(trainer.step_cost for trainer in trainers)
-        if self.speed * cost > COMPILE_ABOVE:
-            for lane in lanes:
-                self.compile_soon(lane)
-        in_python = any(not trainer.loop.is_compiled for trainer in trainers)
-        most = min(self._chunk, 20) // cost + 1 if in_python else self._chunk // cost + 1
-        due = most if self._finishing else self.pace.steps_due(elapsed, most)
+        lanes = self.finishing or [lane for lane in self.lanes if lane.walked is None]
+        cost = max(lane.trainer.step_cost for lane in lanes)
+        most = self._chunk // cost + 1
+        for lane in lanes:
+            if self.speed * cost > COMPILE_ABOVE:
+                self.compiler.ask(lane.trainer)
+            if not lane.trainer.loop.is_compiled:
+                most = min(most, short_stretch(lane.trainer))
+        if self.is_blur and any(lane.awaits_solver for lane in lanes):
+            self._resting_until = now + CHUNK_SECONDS
+            return
+        due = most if self.finishing else self.pace.steps_due(elapsed, most)
         if not due:
             return
         for lane in list(lanes):
+            if not self.pace.is_glance:
+                lane.effort += elapsed
             self._advance(lane, due)
         took = time.perf_counter() - now
         self._chunk = min(2 * self._chunk + 1, int(due * cost * CHUNK_SECONDS / took))
         self._is_stale = True
-        # At full speed, Python would only take the interpreter from the compiler.
-        share = 0.1 if self.is_compiling and math.isinf(self.speed) else 1.0
-        self._resting_until = now + took / min(share, self.cpu_share)
+        if self.compiler.is_busy and math.isinf(self.speed):
+            # At full speed, Python would only take the interpreter from the compiler.
+            self._resting_until = now + min(10 * took, took + 0.5)
 
     def _advance(self, lane: Lane, steps: int) -> None:
         trainer = lane.trainer
         last, episodes, algorithm = trainer.steps + steps, trainer.episodes, trainer.algorithm
-        if self._finishing:
+        if self.finishing:
             lane.stopped_by = lane.forward(steps, 1, watched=True) or lane.stopped_by
             if trainer.episodes > episodes:
-                self._finishing.remove(lane)
-                self.mode = Mode.LEARNING if self._finishing else Mode.PAUSED
+                self.finishing.remove(lane)
+                self.mode = Mode.LEARNING if self.finishing else Mode.PAUSED
             return
         # A replayed change of algorithm can make a step far dearer than this chunk allowed for.
         while trainer.steps < last and lane.walked is None and trainer.algorithm is algorithm:
@@ -212,25 +292,29 @@ class Runner(threading.Thread):
         if now - self._meter[0] > 0.5:
             self._achieved = max(steps - self._meter[1], 0) / (now - self._meter[0])
             self._meter = (now, steps)
-        self._analyst.rest = 10 / self.cpu_share if self.is_blur else 0.0
-        for lane in self.lanes:
+        self._analyst.rest = 10.0 if self.is_blur else 0.0
+        for lane, answer in zip(self.lanes, self._answers, strict=True):
             if question := lane.question():
-                self._analyst.ask(question, lane.analysis, self._answer[lane])
+                self._analyst.ask(question, lane.analysis, answer)
         lanes = [picture(lane, self.sight, is_blur=self.is_blur) for lane in self.lanes]
         self.frame = Frame(
             lanes,
             self.mode,
             self.speed,
             self._achieved,
-            self.is_compiling,
+            self.compiler.is_busy,
             self.notice,
-            self._commands_done,
+            self.commands.done,
         )
         self._last_frame, self._is_stale, self._is_urgent = now, False, False
         self.on_frame()
 
-    def _deliver(self, lane: Lane, analysis: Analysis) -> None:
-        self._queue.put(lambda: self.announce(lane, lane.receive(analysis)))
+    def _deliver(self, place: int, analysis: Analysis) -> None:
+        self._report(lambda: self.lanes[place].receive(analysis))
+
+    def _report(self, job: Callable[[], object]) -> None:
+        self._reports.append(job)
+        self._wake.set()
 
     def _fail(self, error: BaseException) -> None:
         """From any thread. A student's mistake pauses the game; a fault of ours ends it."""
@@ -240,6 +324,5 @@ class Runner(threading.Thread):
                 raise error
             self.notice, self._is_urgent = str(error), True
             self.set_mode(Mode.PAUSED)
-            self._compiling.clear()
 
-        self._queue.put(report)
+        self._report(report)

@@ -1,7 +1,6 @@
 """Everything that a player can ask of the live run. Each call returns at once, with a future."""
 
 import math
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -14,13 +13,17 @@ from tui_gold.files import check_writable, replacing
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.trainer import Trainer
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, without
+from tui_gold.tui.live.commands import Command, Sort
 from tui_gold.tui.live.frames import Mode, Sight
-from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.lane import Attempt, Lane
 from tui_gold.tui.live.pace import WALKING, Pace
-from tui_gold.tui.live.runner import Runner
+from tui_gold.tui.live.restarts import Restarts
+from tui_gold.tui.live.runner import COMPILE_ABOVE, Runner
+from tui_gold.tui.live.shares import Shares
+from tui_gold.tui.live.timeline import short_stretch
+from tui_gold.words import count
 from tui_gold.world.grid import Cell, Grid, Kind
 from tui_gold.world.problem import Problem
 from tui_gold.world.writer import write_map
@@ -30,28 +33,51 @@ T = TypeVar("T")
 
 # With no stop rule to hurry towards, the pace rises no further by itself.
 CRUISING = 1000
+# An episode that needs more work than this is finished in the background.
+EPISODE_SECONDS = 0.3
 SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 
 
-def command(
-    method: "Callable[Concatenate[Session, P], T]",
-) -> "Callable[Concatenate[Session, P], Future[T]]":
-    """Run the method on the training thread."""
+class command:
+    """Marks a method to be run on the training thread."""
 
-    @wraps(method)
-    def send(session: "Session", /, *args: P.args, **kwargs: P.kwargs) -> "Future[T]":
-        return session.runner.send(lambda: method(session, *args, **kwargs))
+    def __init__(self, sort: Sort) -> None:
+        self._sort = sort
 
-    return send
+    def __call__(
+        self, method: "Callable[Concatenate[Session, P], T]"
+    ) -> "Callable[Concatenate[Session, P], Future[T]]":
+        @wraps(method)
+        def send(session: "Session", /, *args: P.args, **kwargs: P.kwargs) -> "Future[T]":
+            session.runner.send(sent := Command(method, (session, *args), kwargs, self._sort))
+            return sent.result
+
+        return send
+
+
+def save_map(grid: Grid, choices: Choices, path: Path) -> None:
+    """With the settings in force as its header, so that it opens as the same world.
+
+    The seed and the stop rule are those of the map's own header, not of this one run.
+    """
+    per_run = ("seed", *STOP_GROUP)
+    header = without(choices, *per_run)
+    if header.get("algo") not in ALGORITHMS:
+        header.pop("algo", None)
+    header |= {name: grid.header[name] for name in per_run if name in grid.header}
+    with replacing(path) as draft:
+        draft.write_text(write_map(replace(grid, header=header)), encoding="utf-8")
 
 
 class Session:
-    def __init__(self, lanes: list[Lane], *, paused: bool = False, cpu_share: float = 1.0) -> None:
+    def __init__(
+        self, lanes: list[Lane], *, paused: bool = False, shares: Shares | None = None
+    ) -> None:
         endless = all(lane.trainer.problem.choices.get("until") == "never" for lane in lanes)
+        pace = Pace(CRUISING if endless else math.inf)
         self.lanes = lanes
-        self.runner = Runner(
-            lanes, Pace(CRUISING if endless else math.inf), paused=paused, cpu_share=cpu_share
-        )
+        self.runner = Runner(lanes, pace, shares or Shares(), paused=paused)
+        self._restarts, self._runs_begun = Restarts(), 1
         first = lanes[0].trainer
         # A student's rule can be switched back to, but no other file can be named from here.
         self._own_rule = None if first.algorithm.name in ALGORITHMS else first.algorithm
@@ -64,15 +90,29 @@ class Session:
         is_saved = edited and self._saved_grid and edited.same_cells(self._saved_grid)
         return None if is_saved else edited
 
-    @command
+    @property
+    def has_work(self) -> bool:
+        return any(lanes[0].effort for lanes in (self.lanes, *self._restarts.earlier))
+
+    @property
+    def version(self) -> object:
+        """Differs whenever there is something new to save."""
+        return self.lanes[0].number, self.lanes[0].version, self._saved_grid
+
+    def attempts(self) -> list[Attempt]:
+        """Every run that this game holds, ending with the present one."""
+        runs = (*self._restarts.earlier, self.lanes)
+        return [attempt for lanes in runs for attempt in lanes[0].attempts()]
+
+    @command(Sort.LIGHT)
     def look(self, sight: Sight) -> None:
         self.runner.sight = sight
 
-    @command
+    @command(Sort.LIGHT)
     def tell(self, notice: str) -> None:
         self.runner.notice = notice
 
-    @command
+    @command(Sort.REPEATING)
     def toggle_pause(self) -> None:
         if self.runner.mode is not Mode.PAUSED:
             self._pause()
@@ -81,51 +121,58 @@ class Session:
         else:
             self.runner.set_mode(Mode.LEARNING)
 
-    @command
+    @command(Sort.CERTAIN)
     def pause(self) -> None:
         self._pause()
 
-    @command
+    @command(Sort.CERTAIN)
     def stop_walking(self) -> None:
         self._pause()
         for lane in self.lanes:
             lane.walked = None
 
-    @command
+    @command(Sort.REPEATING)
     def step(self) -> None:
         self._pause()
         for lane in self.lanes:
             self._take(lane, 1)
+        self._count_key()
 
-    @command
+    @command(Sort.REPEATING)
     def finish_episode(self) -> None:
         """A very long one goes on in the background, where space can interrupt it."""
+        runner = self.runner
+        if runner.finishing:
+            return
         self._pause()
-        deadline, unfinished = time.perf_counter() + 0.4 * self.runner.cpu_share, []
+        self._count_key()
+        began, unfinished = runner.commands.clock, []
         for lane in self.lanes:
             trainer, episode = lane.trainer, lane.trainer.episodes
-            while trainer.episodes == episode and time.perf_counter() < deadline:
-                self._take(lane, 100_000 // trainer.step_cost if trainer.loop.is_compiled else 1)
-            unfinished += [lane] * (trainer.episodes == episode)
+            while trainer.episodes == episode and runner.commands.clock < began + EPISODE_SECONDS:
+                self._take(lane, short_stretch(trainer))
+                runner.breathe()
+            if trainer.episodes == episode:
+                unfinished.append(lane)
+        if runner.commands.clock > began + EPISODE_SECONDS / 3:
+            runner.compiler.ask(self.lanes[0].trainer)
         if unfinished:
             self.runner.set_mode(Mode.LEARNING, finishing=unfinished)
 
-    @command
+    @command(Sort.REPEATING)
     def back(self, *, whole_episode: bool = False) -> None:
         self._pause()
         problem = self.lanes[0].trainer.problem
+        for lane in self.lanes:
+            lane.timeline.breathe = self.runner.breathe
         moved = [lane.back(whole_episode=whole_episode) for lane in self.lanes]
         if self.lanes[0].trainer.problem is not problem:
             self.runner.notice = "That was before a change. n brings it back; a new edit drops it."
         if not any(moved):
-            was_cut = self.lanes[0].timeline.was_cut
-            raise InputError(
-                "History was cut here, to keep memory bounded after so many edits and moves."
-                if was_cut
-                else "This is where this game began: there is nothing earlier to go back to."
-            )
+            raise InputError(self._why_no_further_back())
+        self._count_key()
 
-    @command
+    @command(Sort.REPEATING)
     def change_speed(self, change: Callable[[Pace], None]) -> None:
         """Any speed key also resumes learning."""
         if self.runner.mode is Mode.WALKING and self.runner.pace.is_automatic:
@@ -135,7 +182,7 @@ class Session:
         change(self.runner.pace)
         self._resume()
 
-    @command
+    @command(Sort.REPEATING)
     def toggle_walk(self) -> None:
         if self.runner.all_walking:
             self._resume()
@@ -145,42 +192,56 @@ class Session:
             lane.walked = 0
         self.runner.set_mode(Mode.WALKING)
 
-    @command
+    @command(Sort.REPEATING)
     def restart(self, seed: int | None = None) -> None:
         """Forget what was learnt. The map and the settings stay as they are now."""
-        for lane in self.lanes:
-            problem = lane.trainer.problem
-            if seed is not None:
-                problem = problem.with_seed(seed)
-            lane.begin(Trainer(problem, algorithm=lane.trainer.algorithm))
-            lane.snapshots = {}
-            lane.analysis = None
+        if self.lanes[0].was_trained_before:
+            self._count_key()  # Whoever trained it put work into it.
+        self._restarts.set_aside(list(self.lanes))
+        self._runs_begun += 1
+        self._switch_to([lane.restarted(self._runs_begun, seed) for lane in self.lanes])
+        if self._restarts.earlier:
+            self.runner.notice = "Restarted. Press u to bring the earlier run back."
         if self.runner.pace.is_automatic:
             self.runner.pace = Pace(self.runner.pace.ceiling)
         self._leave_walk()
 
-    @command
+    @command(Sort.REPEATING)
     def drive(self, action: int) -> None:
         self._pause()
         self.lanes[0].drive(action)
+        self._count_key()
 
-    @command
-    def paint(self, cells: list[Cell], kind: Kind) -> None:
+    @command(Sort.CERTAIN)
+    def paint(self, cells: list[Cell], kind: Kind, /) -> None:
+        # On a large map each change is slow, so the rest of a drag is painted in one go.
+        later = self.runner.commands.absorb(lambda other: other.arguments[-1] is kind)
+        cells = cells + [cell for other in later for cell in other.arguments[-2]]
         self.lanes[0].paint(cells, kind)
+        self._count_key()
         self._leave_walk()
 
-    @command
+    @command(Sort.REPEATING)
     def undo(self) -> None:
-        self.lanes[0].undo()
-        self._leave_walk()
+        """The latest edit of this run; or if there is none, the restart that began it."""
+        if self.lanes[0].can_undo:
+            self.lanes[0].undo()
+            self._leave_walk()
+        elif self._restarts.earlier:
+            self._switch_to(self._restarts.bring_back(list(self.lanes)))
+            self.runner.set_mode(Mode.PAUSED)
+            steps = count(self.lanes[0].trainer.steps, "step")
+            self.runner.notice = f"The run of {steps} is back. Press space to go on."
+        else:
+            raise InputError("There is no edit or restart to undo.")
 
-    @command
+    @command(Sort.CERTAIN)
     def choose(self, choices: Choices, *, forget: tuple[str, ...] = ()) -> Problem:
         """Change some settings, and return those in `forget` to their defaults."""
         self._choose(choices, forget)
         return self.lanes[0].trainer.problem
 
-    @command
+    @command(Sort.REPEATING)
     def next_algorithm(self) -> None:
         place = self.algorithms.index(self.lanes[0].trainer.algorithm.name) + 1
         self._choose({"algo": self.algorithms[place % len(self.algorithms)]})
@@ -189,13 +250,13 @@ class Session:
             f"{algorithm.title}: {algorithm.summary}. The table is kept; r restarts."
         )
 
-    @command
+    @command(Sort.CERTAIN)
     def table(self) -> tuple[Grid, Array, int]:
         """The map, a copy of the Q-table, and the robot's state."""
         trainer = self.lanes[0].trainer
         return trainer.problem.grid, trainer.q.copy(), trainer.position
 
-    @command
+    @command(Sort.CERTAIN)
     def save(self, path: Path) -> None:
         check_writable(path, tuple(SAVED_AS))
         lane, suffix = self.lanes[0], path.suffix.lower()
@@ -204,19 +265,27 @@ class Session:
             lane.as_run().save(path)
         else:
             grid = self.unsaved_edits or grid
-            with replacing(path) as draft:
-                draft.write_text(self.map_text(grid), encoding="utf-8")
+            save_map(grid, lane.trainer.problem.choices, path)
         if suffix != ".npy":
             self._saved_grid = grid
         self.runner.notice = f"Saved {SAVED_AS[suffix]} as {path}."
 
-    def map_text(self, grid: Grid) -> str:
-        """With the settings in force as its header, so that it opens as the same world."""
-        choices = without(self.lanes[0].trainer.problem.choices, "seed", *STOP_GROUP)
-        if choices.get("algo") not in ALGORITHMS:
-            choices.pop("algo", None)
-        stop = {name: grid.header[name] for name in STOP_GROUP if name in grid.header}
-        return write_map(replace(grid, header=choices | stop))
+    def _count_key(self) -> None:
+        self.lanes[0].effort += 1
+
+    def _switch_to(self, lanes: list[Lane]) -> None:
+        self.lanes[:] = lanes
+        for lane in lanes:
+            lane.ask_again()
+        if self.runner.finishing:
+            self.runner.set_mode(Mode.PAUSED)
+
+    def _why_no_further_back(self) -> str:
+        if self.lanes[0].timeline.was_cut:
+            return "History was cut here, to keep memory bounded after so many edits and moves."
+        if self._restarts.earlier:
+            return "This is where this run began. Press u to bring the earlier run back."
+        return "This is where this game began: there is nothing earlier to go back to."
 
     def _choose(self, choices: Choices, forget: tuple[str, ...] = ()) -> None:
         lane = self.lanes[0]
@@ -224,6 +293,7 @@ class Session:
         problem = resolve(old.grid, without(old.choices, *forget) | choices)
         if problem.choices != old.choices:
             lane.change(problem, self._algorithm(problem.settings.algo))
+            self._count_key()
             self._leave_walk()
 
     def _algorithm(self, name: str) -> Algorithm:
@@ -236,6 +306,8 @@ class Session:
     def _take(self, lane: Lane, steps: int) -> None:
         """A cap that is already used up stops it without a step, but the key asked for one."""
         before = lane.trainer.steps
+        if lane.trainer.step_cost > COMPILE_ABOVE:
+            self.runner.compiler.ask(lane.trainer)
         while lane.trainer.steps == before:
             self.runner.learn(lane, steps, episodes=1, watched=True)
 

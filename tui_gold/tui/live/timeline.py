@@ -6,6 +6,8 @@ again, until a new one replaces that future.
 
 import time
 from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,14 +18,23 @@ from tui_gold.learning.history import latest_episodes
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.state import State, copy_state
 from tui_gold.learning.trainer import FOREVER, Trainer
+from tui_gold.planning.reference import Reference
 from tui_gold.world.problem import Problem
 
 CHECKPOINT_BYTES = 256 * 2**20
 MOST_CHECKPOINTS = 32
 EDIT_BYTES = 128 * 2**20
 MOST_EVENTS = 50_000
+SOLVED_CELLS = 20_000
 # The replay that one step back may cost, unless copying the table that often would slow turbo.
 REPLAY_SECONDS = 0.02
+
+
+def short_stretch(trainer: Trainer) -> int:
+    """A number of steps that takes a few milliseconds; or one, if one takes longer."""
+    if trainer.algorithm.sweep:
+        return min(20_000 // trainer.problem.grid.size + 1, 20)
+    return (200_000 if trainer.loop.is_compiled else 20) // trainer.step_cost + 1
 
 
 class Checkpoint(NamedTuple):
@@ -47,15 +58,27 @@ class Timeline:
         # The player's action at each step that they drove.
         self.moves: dict[int, int] = {}
         self.was_cut = False
+        # Called often during a replay, which may be long.
+        self.breathe: Callable[[], None] = lambda: None
         self._event_steps: list[int] = []
         self._checkpoints: list[Checkpoint] = []
         self._spare: State = {}
+        # The latest problems to be solved, so that a replay is judged as the first time was.
+        self._solved: deque[tuple[Problem, Reference]] = deque(
+            maxlen=min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
+        )
         self._replay_cost = self._copy_cost = 0.0
         self.checkpoint()
 
     @property
     def earliest(self) -> int:
         return self._checkpoints[0].step
+
+    def judge_by(self, reference: Reference) -> None:
+        """Give the stop rule the exact answers to the present problem."""
+        self.trainer.judge_by(reference)
+        if not any(known is reference for _, known in self._solved):
+            self._solved.append((self.trainer.problem, reference))
 
     def forward(
         self, steps: int, episodes: int = FOREVER, *, watched: bool, goal: Goal | None = None
@@ -80,6 +103,7 @@ class Timeline:
             for change in self.changes:
                 if change.step == trainer.steps:
                     trainer.change(self._live(change.problem), change.algorithm)
+                    self._recall_reference()
         if self._replay_cost > max(REPLAY_SECONDS, 30 * self._copy_cost):
             self.checkpoint()
         return stopped_by
@@ -106,6 +130,7 @@ class Timeline:
             self._spare = self._checkpoints.pop().state
         _, problem, algorithm, state = self._checkpoints[-1]
         trainer.restore(self._live(problem), algorithm, state)
+        self._recall_reference()
         self._replay_cost = 0.0
         nearly = step - (8 if algorithm.sweep else 2000)
         if trainer.steps < nearly - 1:
@@ -155,15 +180,21 @@ class Timeline:
         kept.append(Checkpoint(trainer.steps, replace(trainer.problem), trainer.algorithm, state))
 
     def _live(self, stored: Problem) -> Problem:
-        current = self.trainer.problem
-        same = current.grid is stored.grid and current.settings is stored.settings
-        return current if same else replace(stored)
+        for known in (self.trainer.problem, *(problem for problem, _ in self._solved)):
+            if known.grid is stored.grid and known.settings is stored.settings:
+                return known
+        return replace(stored)
+
+    def _recall_reference(self) -> None:
+        for problem, reference in self._solved:
+            if problem is self.trainer.problem:
+                self.trainer.judge_by(reference)
 
     def _replay_to(self, step: int) -> None:
         trainer = self.trainer
         while trainer.steps < step:
-            chunk = 1 if trainer.algorithm.sweep else 500_000 // trainer.step_cost
-            self.forward(min(step - trainer.steps, chunk), watched=False)
+            self.forward(min(step - trainer.steps, short_stretch(trainer)), watched=False)
+            self.breathe()
 
     def _replace_future(self) -> None:
         now = self.trainer.steps

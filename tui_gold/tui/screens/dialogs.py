@@ -3,10 +3,10 @@
 import asyncio
 import os
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -14,12 +14,35 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
+from tui_gold.runs import storage
+from tui_gold.tui.leaving import unused_name
 from tui_gold.tui.live.session import Session
 from tui_gold.words import printable
+from tui_gold.world.library import load_map
+
+
+def _is_table(path: Path) -> bool:
+    return np.load(path, mmap_mode="r").shape[1:] == (4,)
+
+
+def _other_kind(path: Path) -> str | None:
+    """What the file's name says that it is, if it is not."""
+    kinds: dict[str, tuple[str, Callable[[Path], object]]] = {
+        ".npz": ("a saved run", storage.load),
+        ".npy": ("a Q-table", _is_table),
+    }
+    kind, read = kinds.get(path.suffix.lower(), ("a map", load_map))
+    try:
+        return None if read(path) else kind
+    except Exception:  # NumPy has many ways to say that a file is not an array.
+        return kind
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss"),
+        Binding("ctrl+z", "app.suspend_or_undo"),
+    ]
 
 
 class Overwrite(Dialog):
@@ -30,7 +53,10 @@ class Overwrite(Dialog):
         self._path, self._agreed = path, agreed
 
     def compose(self) -> ComposeResult:
-        question = f"{printable(str(self._path))} already exists. Overwrite it?\n\ny yes   n no"
+        kind = _other_kind(self._path)
+        warning = f", and is not {kind}: what it holds would be lost" if kind else ""
+        name = printable(str(self._path))
+        question = f"{name} already exists{warning}. Overwrite it?\n\ny yes   n no"
         yield Static(question, id="dialog", markup=False)
 
     def action_agree(self) -> None:
@@ -47,11 +73,10 @@ class SaveAs(Dialog):
 
     def compose(self) -> ComposeResult:
         name = self._session.lanes[0].trainer.problem.grid.name
-        stem, suffix = (f"{name}-edited", ".txt") if self._as_map else (f"{name}-run", ".npz")
-        names = (f"{stem}{f'-{n}' * (n > 1)}{suffix}" for n in count(1))
+        suggested = Path(f"{name}-edited.txt" if self._as_map else f"{name}-run.npz")
         with Vertical(id="dialog"):
             yield Static("Save as: .npz for the whole run, .npy its table, .txt its map")
-            field = Input(next(name for name in names if not os.path.exists(name)))
+            field = Input(str(unused_name(suggested)))
             field.cursor_blink = False
             yield field
             yield Static(id="problem", markup=False)

@@ -44,7 +44,6 @@ class GameScreen(WatchScreen):
         Binding("o", "options"),
         Binding("s", "save"),
         Binding("f", "table"),
-        Binding("u,ctrl+z", "ask('undo')"),
         Binding("enter", "paint"),
         *(Binding(keys, f"paint({kind.value})") for kind, keys in BRUSHES.items()),
     ]

@@ -28,6 +28,7 @@ class WatchScreen(GoldScreen):
         Binding("g", "ask('toggle_walk')"),
         Binding("r", "ask('restart')"),
         Binding("R", "reseed"),
+        Binding("u", "ask('undo')"),
         Binding("b", "back(False)"),
         Binding("B", "back(True)"),
         Binding("plus,equals_sign", "speed('faster')"),
@@ -73,6 +74,7 @@ class WatchScreen(GoldScreen):
             if self.gold.tour:
                 self.gold.tour.watch(frame)
             self.draw(frame)
+            self.gold.charge_for_drawing()
 
     def on_mount(self) -> None:
         self.arrange_panels()
@@ -135,7 +137,10 @@ class WatchScreen(GoldScreen):
 
     def action_next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
-        self.redraw()
+        if self.gold.shares.drawing.seconds_to_wait:
+            self.update_sight()  # The next frame will show it.
+        else:
+            self.redraw()
 
     def action_zoom(self) -> None:
         self.is_zoomed_out = not self.is_zoomed_out

@@ -1,7 +1,9 @@
 """Textual's Unix driver, made to survive stray bytes and a terminal that vanishes."""
 
 import os
+import re
 import select
+import signal
 import time
 from codecs import getincrementaldecoder
 from contextlib import suppress
@@ -11,8 +13,15 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
+from tui_gold.tui.terminal.painter import RESET
+
 if TYPE_CHECKING:
     from tui_gold.tui.terminal.paced_app import PacedApp
+
+_KITTY_KEYS_ON = re.compile(r"\x1b\[>\d+u")
+# Turns off the kitty keyboard protocol and the application keypad. The terminal then sends the
+# characters on the keypad's keys, and the usual Ctrl+C whatever the keyboard's layout.
+_PLAIN_KEYS = "\x1b[>0u\x1b>"
 
 
 class Output:
@@ -39,6 +48,30 @@ class SturdyDriver(LinuxDriver):
     def start_application_mode(self) -> None:
         self._app.painter.forget()
         super().start_application_mode()  # type: ignore[no-untyped-call]
+
+    def write(self, data: str) -> None:
+        super().write(_PLAIN_KEYS if _KITTY_KEYS_ON.fullmatch(data) else data)
+
+    def suspend_to_shell(self) -> bool:
+        """Stop until `fg`. Returns False, without taking the terminal back, if told to end."""
+        self.write(RESET)
+        self.suspend_application_mode()
+        handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        try:
+            while True:  # After `bg` there is no terminal to draw on, so it stops again.
+                os.killpg(0, signal.SIGTSTP)  # The whole job, as the terminal itself would.
+                # Any thread may get the signal that `kill` sent. Give its handler time to run.
+                time.sleep(0.05)
+                if self._app.stop_asked.is_set():
+                    return False
+                if os.tcgetpgrp(self.fileno) == os.getpgrp():
+                    break
+        except OSError:  # The terminal has gone.
+            return False
+        finally:
+            signal.signal(signal.SIGTSTP, handler)
+        self.resume_application_mode()
+        return True
 
     def disable_input(self) -> None:
         # An answer that came after this would be typed into the user's shell.

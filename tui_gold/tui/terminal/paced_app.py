@@ -4,10 +4,14 @@ Textual has no public hook for this, so its version is capped in pyproject.toml.
 """
 
 import asyncio
+import os
 import signal
 import sys
+import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.console import RenderableType
 from textual import events
@@ -17,24 +21,61 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from tui_gold.render.look import Look
+from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.terminal.painter import RESET, Painter
+
+if TYPE_CHECKING:
+    from tui_gold.tui.terminal.driver import SturdyDriver
 
 IS_UNIX = sys.platform != "win32"
 
 
 class PacedApp(App[None]):
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: Look, *, may_suspend: bool) -> None:
         self.look, self.painter, self.link = look, Painter(), Link()
         self.last_input = time.monotonic()
+        # Set by a signal to stop.
+        self.stop_asked = threading.Event()
+        # For ending while the shell has the terminal, which Textual cannot do.
+        self.end_process: Callable[[], object] = self.exit
+        self._may_suspend = may_suspend
         self._retry: asyncio.TimerHandle | None = None
         super().__init__(driver_class=_driver_class(), ansi_color=True)
 
+    @property
+    def can_suspend(self) -> bool:
+        """Without a shell's job control, as under `ssh -t HOST COMMAND`, no one could type fg."""
+        has_shell = IS_UNIX and not self.is_headless and os.getpgrp() != os.getsid(0)
+        return self._may_suspend and has_shell
+
     def on_load(self) -> None:
+        if self.is_headless:
+            return
+        loop = asyncio.get_running_loop()
+
+        def leave_when_asked() -> None:
+            self.stop_asked.wait()
+            with suppress(RuntimeError):  # The app has already gone.
+                loop.call_soon_threadsafe(self.leave_at_once)
+
+        threading.Thread(target=leave_when_asked, name="signals", daemon=True).start()
+
+    def on_ready(self) -> None:
         if IS_UNIX and not self.is_headless:
-            # Left alone, these would end the process without a chance to keep the run.
-            for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self.leave_at_once)
+            # These replace Textual's, which interrupt the drawing and stop even without a shell.
+            # With any handler of its own, the loop also wakes for the signals to stop.
+            signal.signal(signal.SIGCONT, signal.SIG_DFL)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTSTP, self.suspend_to_shell)
+
+    def suspend_to_shell(self) -> None:
+        if not self.can_suspend or self._exit:
+            return
+        if cast("SturdyDriver", self._driver).suspend_to_shell():
+            self.last_input = time.monotonic()
+            self.send_frame()
+        else:
+            self.end_process()
 
     def on_unmount(self) -> None:
         if self._driver and not self.is_headless:
@@ -45,6 +86,8 @@ class PacedApp(App[None]):
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            event = as_usual(event)
         if isinstance(event, events.Key | events.MouseDown):
             self.last_input = time.monotonic()
         elif isinstance(event, events.Resize):

@@ -1,0 +1,266 @@
+"""The live run without a screen: how keys become work, the stop rule, and what is kept."""
+
+import math
+import os
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from textual import events
+
+import tui_gold
+from tests.test_engine import trainer_on
+from tui_gold.runs.start import begin, open_source
+from tui_gold.tui import autosave, keeper
+from tui_gold.tui.keeper import Keeper
+from tui_gold.tui.leaving import Leaving
+from tui_gold.tui.live import pace, shares
+from tui_gold.tui.live.commands import PATIENCE_SECONDS
+from tui_gold.tui.live.frames import Mode, Sight
+from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.session import Session
+from tui_gold.tui.screens.dialogs import _other_kind
+from tui_gold.tui.terminal.keys import as_usual
+from tui_gold.world.grid import Kind
+from tui_gold.world.library import load_map
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
+
+
+@contextmanager
+def game(source="7x17", save=None, paused=True, **settings):
+    """A session that is put away as the app does it."""
+    if str(source).endswith(".npz"):
+        grid, run = open_source(source)
+        lane = Lane(begin(grid, {}, run), earlier=run)
+    else:
+        lane = Lane(trainer_on(source, **settings))
+    session, crashes = Session([lane], paused=paused), []
+    kept = Keeper(session)
+    session.runner.on_break, session.runner.on_crash = kept.save_if_due, crashes.append
+    session.runner.start()
+    try:
+        yield session
+    finally:
+        session.runner.close()
+    assert not crashes
+    Leaving(save and Path(save), save == source).put_away(session, kept)
+
+
+def step(session, times):
+    for _ in range(times):
+        session.step().result()
+
+
+def steps_kept(pattern="*.npz"):
+    return sorted(tui_gold.load(path).steps for path in autosave.directory().glob(pattern))
+
+
+def make_slow(monkeypatch, session, method):
+    """Each call counts as 0.4 of the work that a command will wait behind."""
+    original = getattr(Lane, method)
+
+    def slow(*arguments, **keywords):
+        session.runner.commands.clock += 0.4 * PATIENCE_SECONDS
+        return original(*arguments, **keywords)
+
+    monkeypatch.setattr(Lane, method, slow)
+
+
+def carry_out_all(session):
+    session.runner.start()
+    session.tell("").result()
+    session.runner.close()
+    assert session.runner.commands.done == session.runner.commands.sent
+
+
+def test_a_burst_of_cheap_keys_is_carried_out_exactly():
+    session = Session([Lane(trainer_on("7x17"))], paused=True)
+    for send in [session.finish_episode] * 3 + [session.step] * 100 + [session.back] * 2:
+        send()
+    carry_out_all(session)
+    three_episodes = tui_gold.train("7x17", seed=1, episodes=3).steps
+    assert session.lanes[0].trainer.steps == three_episodes + 98
+
+
+def test_repeats_that_fall_behind_are_dropped_but_other_keys_are_not(monkeypatch):
+    session = Session([Lane(trainer_on("7x17"))], paused=True)
+    make_slow(monkeypatch, session, "forward")
+    for _ in range(100):
+        session.step()
+    session.next_algorithm()
+    carry_out_all(session)
+    trainer = session.lanes[0].trainer
+    assert (trainer.steps, trainer.algorithm.name) == (3, "sarsa")
+
+
+def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
+    session = Session([Lane(trainer_on(["S" + "F" * 30 + "G"]))], paused=True)
+    make_slow(monkeypatch, session, "change")
+    for column in range(1, 31):
+        session.look(Sight(cursor=(0, column)))
+        session.paint([(0, column)], Kind.WALL)
+    session.paint([(0, 30)], Kind.FLOOR)
+    carry_out_all(session)
+    lane = session.lanes[0]
+    assert lane.trainer.problem.grid.kinds[0, 1:31].tolist() == [Kind.WALL] * 29 + [Kind.FLOOR]
+    assert len(lane.timeline.changes) == 5
+
+
+def test_a_share_is_kept_to_and_idleness_earns_little(monkeypatch):
+    now = [1000.0]
+    monkeypatch.setattr(shares.time, "monotonic", lambda: now[0])
+    kiosk = shares.Shares.of_kiosk()
+    kiosk.analysis.charge(0.1)
+    assert kiosk.analysis.seconds_to_wait == 0
+    now[0] += 3600
+    kiosk.analysis.charge(0.5)
+    kiosk.learning.charge(0.5)
+    assert kiosk.analysis.seconds_to_wait == pytest.approx(20 * (1 - shares.CREDIT_SECONDS))
+
+
+def announced(session):
+    session.tell("").result()
+    until(lambda: session.runner.mode is Mode.WALKING)
+    trainer = session.lanes[0].trainer
+    return trainer.episodes, trainer.steps, trainer.converged_at
+
+
+@pytest.mark.parametrize(("source", "slip"), [("2x2", 0), ("7x17", 0), ("4x4", 0.1)])
+def test_the_stop_is_announced_where_train_stops(monkeypatch, source, slip):
+    monkeypatch.setattr(pace, "STROLL_SECONDS", -30)  # Left alone, but past the slow part.
+    run = tui_gold.train(source, seed=1, slip=slip)
+    expected = (run.episodes, run.steps, run.converged_at)
+    with game(source, paused=False, slip=slip) as session:
+        assert announced(session) == expected
+        until(lambda: session.runner.frame.lanes[0].converged_at == run.converged_at)
+
+        session.restart()
+        assert announced(session) == expected
+
+        step(session, 3)
+        session.choose({"step_reward": -1.0})
+        step(session, 3)
+        for _ in range(8):
+            session.back(whole_episode=True).result()
+        session.change_speed(lambda chosen: chosen.choose(math.inf))
+        assert announced(session) == expected
+
+
+def test_a_restart_is_undone_with_its_history_however_often_it_was_pressed():
+    with game() as session:
+        step(session, 30)
+        for _ in range(40):
+            session.restart().result()
+        assert "Press u" in session.runner.notice and session.lanes[0].trainer.steps == 0
+        session.undo()
+        session.back().result()
+        expected = tui_gold.train("7x17", seed=1, steps=29)
+        assert np.array_equal(session.lanes[0].trainer.q, expected.q)
+
+
+@pytest.mark.parametrize("later", [[0], [0] * 30, [7], [7, 0], list(range(1, 16))])
+def test_restarting_never_costs_the_run_that_was_opened(later):
+    tui_gold.train("7x17", seed=1, steps=500).save("run.npz")
+    with game("run.npz", save="run.npz") as session:
+        for steps in later:
+            session.restart().result()
+            step(session, steps)
+    assert tui_gold.load("run.npz").steps == 500 and 500 in steps_kept()
+    if max(later):
+        assert tui_gold.load("run-2.npz").steps == tui_gold.load(autosave.latest()).steps
+        assert tui_gold.load("run-2.npz").steps == max(later)
+    else:
+        assert steps_kept() == [500] and not Path("run-2.npz").exists()
+
+
+@pytest.mark.parametrize(("after", "saved", "kept"), [(0, 9, [9]), (4, 4, [4, 9])])
+def test_save_gets_the_latest_run_with_work_in_it(after, saved, kept):
+    with game(save="new.npz") as session:
+        step(session, 9)
+        session.restart()
+        step(session, after)
+    assert (tui_gold.load("new.npz").steps, steps_kept()) == (saved, kept)
+
+
+@pytest.mark.parametrize(("back", "saved", "kept"), [(2, 7, [7, 9]), (9, 9, [9])])
+def test_going_back_keeps_the_furthest_point(back, saved, kept):
+    with game(save="new.npz") as session:
+        step(session, 9)
+        for _ in range(back):
+            session.back().result()
+    assert (tui_gold.load("new.npz").steps, steps_kept()) == (saved, kept)
+
+
+def test_glances_push_out_nothing_and_edits_outlive_runs():
+    with game() as session:
+        session.paint([(0, 0)], Kind.WALL)
+    edited = autosave.latest()
+    with game(paused=False) as session:
+        until(lambda: session.lanes[0].trainer.steps)
+    assert list(autosave.directory().glob("*.npz")) == [edited]
+
+    for steps in range(1, 13):
+        with game() as session:
+            step(session, steps)
+    assert steps_kept() == list(range(3, 13))
+    assert load_map(autosave.edits_of(edited)).kinds[0, 0] == Kind.WALL
+    assert str(autosave.directory()) in autosave.other_edits(autosave.latest())[0]
+
+
+def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(monkeypatch):
+    monkeypatch.setattr(keeper, "SECONDS_BETWEEN_SAVES", 0.01)
+    autosave.make_directory()
+    (draft := autosave.directory() / ".draft-killed.npz").touch()
+    os.utime(draft, (0, 0))
+
+    def has_saved(steps):
+        return any(version == ("1", steps) for version in kept._on_disk.values())
+
+    with game() as session:
+        kept = session.runner.on_break.__self__
+        for steps in (3, 6):
+            step(session, 3)
+            until(lambda: has_saved(steps))  # noqa: B023
+            assert steps_kept("game-*") == [steps]
+        written = autosave.latest().stat().st_mtime_ns
+        session.look(Sight()).result()
+        assert kept.save_if_due() is None
+    assert autosave.latest().stat().st_mtime_ns == written and not draft.exists()
+
+
+def test_a_map_saved_over_its_file_keeps_its_seed_and_mode():
+    Path("mine.txt").write_text("seed: 7\n\nSFG\nFFF\n")
+    Path("mine.txt").chmod(0o600)
+    mode = Path("mine.txt").stat().st_mode
+    with game("mine.txt") as session:
+        session.paint([(1, 1)], Kind.WALL)
+        session.save(Path("mine.txt")).result()
+    saved = load_map("mine.txt")
+    assert saved.header["seed"] == 7 and saved.kinds[1, 1] == Kind.WALL
+    assert Path("mine.txt").stat().st_mode == mode
+    assert not list(autosave.directory().glob("*.txt"))
+
+
+def test_a_file_of_another_kind_is_told_from_an_earlier_save():
+    run = tui_gold.train("2x2", steps=1)
+    Path("map.txt").write_text("SG")
+    for name, kind in (("a.npz", "a saved run"), ("a.npy", "a Q-table"), ("a.txt", "a map")):
+        Path(name).write_text("Buy more milk")
+        assert _other_kind(Path(name)) == kind
+    for name in ("run.npz", "table.npy"):
+        run.save(name)
+    assert not any(_other_kind(Path(name)) for name in ("run.npz", "table.npy", "map.txt"))
+
+
+def test_other_keys_than_the_kitty_protocols_are_left_alone():
+    assert as_usual(events.Key("add", None)).character == "+"
+    assert as_usual(events.Key("с", "с")).key == "с"
