@@ -9,7 +9,7 @@ from tui_gold.learning.traces import Traces, room_for_traces, share_error
 
 @inline
 def learn(table: Table, traces: Traces, t: Transition, context: Context) -> None:
-    # What follows an exploring move says nothing about the greedy policy, so it cuts the traces.
+    # What follows a non-greedy move says nothing about the greedy policy, so it cuts the traces.
     stays_greedy = t.next_q[t.next_action] == max(t.next_q)
     fade = t.gamma * context.lambda_ if stays_greedy and not context.last else 0.0
     share_error(table, traces, t, target(t), context.alpha, fade)
@@ -19,7 +19,7 @@ ALGORITHM = Algorithm(
     name="q-lambda",
     title="Q(λ)",
     formula="r + γ max Q′",
-    summary="Q-learning with traces, cut whenever it explores",
+    summary="Q-learning with traces, cut by any non-greedy move",
     learn=learn,
     memory=room_for_traces,
     cost=lambda settings: 10,
