@@ -195,10 +195,19 @@ def test_policy_iteration_begins_with_example_4_1_and_ends_despite_ties():
     assert trainer.memory.values[:8] == pytest.approx(
         [0, -14, -20, -22, -14, -18, -20, -20], abs=0.001
     )
+    one_round = tui_gold.train("two-corners", episodes=1)
+    assert one_round.values[0] == pytest.approx([0, -14, -20, -22], abs=0.001)
     run = tui_gold.train("two-corners")
     assert run.stopped_by == "converged" and run.values[1].tolist() == pytest.approx(
         [-1, -2, -3, -2]
     )
+
+
+@pytest.mark.parametrize("algo", ["value-iteration", "policy-iteration"])
+def test_train_and_solve_agree_on_every_cell(algo):
+    rows = ["SF#G", "FCFF", "HFFF"]
+    planned, solved = tui_gold.train(rows, algo=algo).values, tui_gold.solve(rows).values
+    assert planned == pytest.approx(solved, nan_ok=True)
 
 
 def test_value_iteration_spreads_one_cell_a_sweep():
@@ -219,7 +228,12 @@ def rule(body, name="rule.py"):
 
 @pytest.mark.parametrize(
     ("future", "same_as"),
-    [("helper(t.next_q)", "q-learning"), ("t.next_q[t.next_action]", "sarsa")],
+    [
+        ("helper(t.next_q)", "q-learning"),
+        ("t.next_q[t.next_action]", "sarsa"),
+        ("sum([t.next_q[a] for a in range(4) if a == t.next_action])", "sarsa"),
+        ("t.next_q[t[4]]", "sarsa"),
+    ],
 )
 def test_a_students_rule_equals_the_built_in_one(future, same_as):
     own = rule(f"return t.reward + t.gamma * {future}")
@@ -249,6 +263,22 @@ def test_a_students_mistake_is_a_short_message_about_their_file(body, message):
     with pytest.raises(InputError, match=rf"^rule\.py.*{message}") as caught:
         tui_gold.train("7x17", algo=rule(body), steps=100_000, seed=1)
     assert len(str(caught.value)) < 300
+
+
+def test_a_students_expected_sarsa_is_judged_as_the_built_in_one_is():
+    future = "(1 - t.epsilon) * max(t.next_q) + t.epsilon * sum(t.next_q) / 4"
+    own = rule(f"return t.reward + t.gamma * ({future})")
+    theirs, ours = (tui_gold.train("cliff", algo=algo, seed=1) for algo in (own, "expected-sarsa"))
+    assert theirs.stopped_by == ours.stopped_by == "optimal-while-exploring"
+    assert theirs.converged_at == ours.converged_at
+
+
+@pytest.mark.parametrize("when", ["True", "t.state == 58"])
+def test_an_endless_loop_stops_and_is_named(when):
+    """The first is met while the rule is tried out, and the second only in compiled code."""
+    own = rule(f"x = 0.0\n    while {when}:\n        x += 1\n    return x")
+    with pytest.raises(InputError, match=r"rule\.py, line 8: stuck in this loop"):
+        tui_gold.train("7x17", algo=own, seed=1)
 
 
 def test_luck_is_uniform_and_repeats_with_the_seed():

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+from hypothesis import given
 
 import tui_gold
+from tests.plain import worlds
 from tui_gold.world.generate import generate
 
 CORRIDOR = ["S" + "F" * 498 + "G"]
@@ -37,8 +39,31 @@ def test_a_bomb_that_tempts_only_one_of_the_starts():
 
 def test_with_slip_a_cheap_hazard_makes_the_best_policy_careless():
     field = generate(20, 30, 1)
-    (warning,) = tui_gold.solve(field, slip=0.2).warnings
+    (warning,) = tui_gold.solve(field, slip=0.2, gamma=0.9).warnings
     assert tui_gold.solve(field, slip=0.2, **advice(warning)).success_rate > 0.9
+
+
+def test_a_way_that_is_too_slippery_is_not_blamed_on_the_rewards():
+    rows = ["SFH", "HFH", "HFG"]
+    lake = {"step_reward": 0, "hazard_reward": 0, "gold_reward": 1, "gamma": 0.99, "slip": 2 / 3}
+    before = tui_gold.solve(rows, **lake)
+    (warning,) = before.warnings
+    assert "too slippery" in warning and "reward" not in warning
+    assert tui_gold.solve(rows, **lake | advice(warning)).success_rate > 0.5 > before.success_rate
+
+
+@given(worlds(gammas=[0.5, 0.9, 0.99]))
+def test_any_advice_about_a_best_policy_that_misses_the_gold_works(plain):
+    for warning in tui_gold.solve(plain.rows, **plain.settings).warnings:
+        if "best policy" in warning and "time limit" not in warning and advice(warning):
+            after = tui_gold.solve(plain.rows, **plain.settings | advice(warning))
+            assert not any(later.startswith(warning[:20]) for later in after.warnings)
+
+
+def test_a_hazard_with_a_number_of_its_own_is_advised_on_in_the_map():
+    (warning,) = tui_gold.solve(["-1 S" + " ." * 9 + " +1"]).warnings
+    number = re.search(r"Use (-\d+) for every hazard in the map", warning)[1]
+    assert tui_gold.solve([f"{number} S" + " ." * 9 + " +1"]).warnings == []
 
 
 def test_planners_with_gamma_1():

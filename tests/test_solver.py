@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.plain import Plain, worlds
 from tui_gold.planning import solver
-from tui_gold.planning.evaluation import performance, policy_values
+from tui_gold.planning.evaluation import policy_values
+from tui_gold.planning.performance import performance
 from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.world.dynamics import direction_chances
 

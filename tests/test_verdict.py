@@ -123,7 +123,7 @@ def test_a_route_that_stopped_a_run_stays_learnt():
     assert kept >= 95 and median(episodes) == pytest.approx(150, abs=10)
 
 
-@pytest.mark.parametrize("name", ["7x17"])
+@pytest.mark.parametrize("name", ["7x17", "four-by-three"])
 def test_the_hold_is_saved_with_the_run(name):
     whole = tui_gold.train(name, seed=3)
     tui_gold.train(name, seed=3, until="optimal", steps=whole.steps - 30).save("run.npz")

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from signal import SIGINT
 from typing import TYPE_CHECKING, Any
 
 from tui_gold.errors import InputError
+from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
 from tui_gold.jit import Array
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import learn
@@ -35,7 +37,19 @@ def train(
     """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
     grid, earlier = open_source(map, legend, start, gold)
     trainer = begin(grid, parse(settings, may_name_code=True), earlier, load)
-    return finish(trainer, Goal(trainer, budgeted=True), earlier, snapshot_every)
+    with deferred_interrupts((SIGINT,)) as interrupted:
+        goal = Goal(trainer, budgeted=True)
+        run = finish(trainer, goal, earlier, snapshot_every, lambda: not interrupted.is_set())
+    if interrupted.is_set():
+        raise_interrupted(run)
+    return run
+
+
+def recover() -> "Run | SweepResult":
+    """What the latest interrupted `train` or `sweep` had done when it was stopped."""
+    if Interrupted.latest_result is None:
+        raise InputError("No train or sweep has been interrupted, so there is nothing to recover.")
+    return Interrupted.latest_result
 
 
 def finish(
@@ -50,12 +64,23 @@ def finish(
     if snapshot_every is not None and snapshot_every < 1:
         raise InputError("snapshot-every must be at least 1.")
     reference = reference_for(trainer.problem, trainer.algorithm.on_policy)
-    reference.report = report
-    goal.judge_by(reference)
+
+    def while_solving(share: float) -> None:
+        if not carry_on():
+            raise Abandoned
+        if report:
+            report(share)
+
+    reference.report = while_solving
     snapshots = dict(earlier.snapshots) if earlier else {}
+    try:
+        trainer.judge_by(reference)
+    except Abandoned:  # Nothing is learnt yet, so there is nothing to keep.
+        raise KeyboardInterrupt from None
     stopped_by, seconds = learn(
         trainer, goal, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
+    reference.report = report
     return Run.of(trainer, goal, stopped_by, seconds, snapshots, reference)
 
 
@@ -122,4 +147,9 @@ def sweep(
     keywords = "".join(f", {name}={value!r}" for name, value in named.items() if value is not None)
     shown = [str(source) if isinstance(source, Path) else source for source in sources]
     call = f"tui_gold.sweep({shown!r}{keywords})"
-    return run_sweep(plan, jobs, Path(out) if out else None, call, overwrite=overwrite)
+    folder = Path(out) if out else None
+    with deferred_interrupts((SIGINT,)) as interrupted:
+        result = run_sweep(plan, jobs, folder, call, overwrite=overwrite, stop=interrupted)
+    if interrupted.is_set():
+        raise_interrupted(result)
+    return result

@@ -24,12 +24,11 @@ def check_writable(
 
 def check_same_kind(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
     """An output may replace an earlier output of its kind, and no other file."""
-    with suppress(FileNotFoundError):
-        if path.stat().st_size and not is_that_kind(path):
-            raise InputError(
-                f"Cannot write {path}: that file is not {kind}, and would be lost. "
-                "Choose another name, or delete it first."
-            )
+    if os.path.isfile(path) and path.stat().st_size and not is_that_kind(path):
+        raise InputError(
+            f"Cannot write {path}: that file is not {kind}, and would be lost. "
+            "Choose another name, or delete it first."
+        )
 
 
 def check_csv(path: Path, kind: str, heading: str) -> None:
@@ -72,3 +71,21 @@ def _draft_for(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.") from error
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def several_outputs() -> Iterator[Callable[[Callable[[], object]], None]]:
+    """Gives a function that tries to write one output. Any failures are raised at the end."""
+    failures = []
+
+    def attempt(write: Callable[[], object]) -> None:
+        try:
+            write()
+        except InputError as error:
+            failures.append(str(error))
+
+    try:
+        yield attempt
+    finally:
+        if failures:
+            raise InputError(" ".join(failures))

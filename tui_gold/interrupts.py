@@ -37,6 +37,10 @@ def deferred_interrupts(signals: tuple[int, ...] = STOP_SIGNALS) -> Iterator[thr
             signal.signal(number, handler)
 
 
+class Abandoned(Exception):
+    """Raised from a progress callback, to give up a long computation that is no longer wanted."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl+C in a Python call. It stops the caller as usual; `result` is the work so far."""
 

@@ -19,6 +19,7 @@ ALGORITHMS = (
 )  # fmt: skip
 STOP_GROUP = ("until", "episodes", "steps")
 LARGEST_REWARD = 1e9
+MOST_VISITS = 10**9
 
 
 class Accepts(NamedTuple):
@@ -132,6 +133,9 @@ class Settings:
     epsilon_min: float = _exploring(0.0, FRACTION, "Where epsilon stops decaying")
     alpha_decay: float = _exploring(1.0, FRACTION, "Factor on alpha per episode")
     alpha_min: float = _exploring(0.0, FRACTION, "Where alpha stops decaying")
+    alpha_visits: int = _exploring(
+        None, whole_number(0, MOST_VISITS), "Then alpha falls as 1/visits; 0 never"
+    )
 
     n_step: int = _methods(4, whole_number(1, 1000), "n-step-sarsa: rewards summed")
     lambda_: float = _methods(0.8, FRACTION, "Traces: how slowly they fade")
@@ -196,3 +200,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, tuple):
         return " ".join(map(str, value)) or "none"
     return "" if value is None else exact(value) if isinstance(value, float) else str(value)
+
+
+def as_options(choices: Choices) -> str:
+    return " ".join(f"--{public_name(name)} {as_text(value)}" for name, value in choices.items())

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from tui_gold.cli.output import Printer
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import is_planner, title_of
+from tui_gold.learning.algorithms import title_of
 from tui_gold.planning.diagnosis import describe
 from tui_gold.planning.route import Route
 from tui_gold.render.curve import Series, draw_curves
@@ -39,13 +39,12 @@ def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
         out.show(problem.scaling_note)
 
 
-def print_run(out: Printer, run: Run) -> None:
+def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     settings, verdict = run.settings, run.verdict
-    rates = f"alpha {settings.alpha:g}, gamma {settings.gamma:g}, epsilon {settings.epsilon:g}"
-    print_heading(out, run.problem, title_of(settings.algo), rates, f"seed {run.seed}")
+    print_heading(out, run.problem, title_of(settings.algo), _rates(run), f"seed {run.seed}")
     print_board(out, run.problem, "Greedy route", route=verdict.route)
     if run.episodes:
-        plans = is_planner(settings.algo)
+        plans = run.is_planner
         par = None if plans else run.reference.best.par
         best = par.mean_return if par else None
         curve = Series(run.curves.scores, run.episodes)
@@ -55,6 +54,32 @@ def print_run(out: Printer, run: Run) -> None:
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
-    headline = ("Optimal. ", "bold cyan") if run.optimal else ("Not optimal. ", "bold yellow")
-    out.show(Text.assemble(headline, f"Greedy route: {describe(verdict, run.problem)}."))
-    out.warnings(run.warnings)
+    out.show(Text.assemble(_headline(run), f"Greedy route: {describe(verdict, run.problem)}."))
+    if run.converged_at is not None and not run.is_planner:
+        held = "optimal" if run.optimal else "the best for a robot that explores"
+        out.show(f"It has been {held} since episode {run.converged_at:,}.")
+    if run.shortfall:
+        out.show(str(run.shortfall))
+    out.warnings(warnings)
+
+
+def _rates(run: Run) -> str:
+    """Only those that this run used."""
+    settings = run.settings
+    gamma = f"gamma {settings.gamma:g}"
+    if run.is_planner:
+        return gamma
+    alpha = f"alpha {settings.alpha:g}"
+    if settings.alpha_visits:
+        alpha += f" (less after {count(settings.alpha_visits, 'visit')})"
+    if settings.exploration == "softmax":
+        return f"{alpha}, {gamma}, temperature {settings.temperature:g}"
+    return f"{alpha}, {gamma}, epsilon {settings.epsilon:g}"
+
+
+def _headline(run: Run) -> tuple[str, str]:
+    if not run.optimal:
+        return "Not optimal. ", "bold yellow"
+    if run.converged_at is None and run.episodes and not run.is_planner:
+        return "Optimal for now. ", "bold cyan"
+    return "Optimal. ", "bold cyan"

@@ -32,28 +32,29 @@ def command(
     For a map, --csv and --figure give the exact best values.
     """
     import sys
-    from dataclasses import replace
 
     import numpy as np
 
     from tui_gold.cli.boards import print_run
     from tui_gold.cli.output import Printer
-    from tui_gold.files import check_writable, replacing
+    from tui_gold.files import check_csv, check_writable, replacing, several_outputs
     from tui_gold.learning.algorithms import title_of
     from tui_gold.planning.diagnosis import ending_of
-    from tui_gold.planning.policy import greedy, row_max
+    from tui_gold.planning.policy import greedy
     from tui_gold.planning.solver import solve
     from tui_gold.render import q_table
     from tui_gold.runs.start import open_source, pose
+    from tui_gold.words import count
 
     if figure:
         check_writable(figure, (".png", ".svg", ".pdf"))
     if csv and str(csv) != "-":
         check_writable(csv, sparing=(map, figure))
+        check_csv(csv, "a table that `show` wrote", "episode,state,row,column,")
     grid, run = open_source(map, legend, start, gold)
     problem, out = pose(grid, choices, run), Printer(glyphs)
     if run and (choices or grid is not run.problem.grid):
-        run = replace(run, problem=problem)
+        run = run.judged_on(problem)
 
     if not (csv or figure):
         if run is None:
@@ -62,33 +63,36 @@ def command(
         for episode, q in (run.snapshots | {run.episodes: run.q}).items():
             out.show(f"Q-table after episode {episode:,}")
             out.lines([*q_table.draw_table(grid, q, out.look), []])
-        print_run(out, run)
+        print_run(out, run, run.warnings)
         return
 
     if run:
-        q, known, route = run.q, run.records.visited & grid.standing, run.verdict.route
-        tables = run.snapshots | {run.episodes: q}
-        maker = f"{title_of(run.settings.algo)} after {run.episodes:,} episodes"
+        q, route, tables = run.q, run.verdict.route, run.snapshots | {run.episodes: run.q}
+        values = np.where(run.records.visited, run.values.ravel(), np.nan)
+        maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
         best = solve(problem.world, problem.settings.gamma)
-        q, known, route, tables, maker = (
-            best.q,
-            grid.standing,
-            best.route,
-            {0: best.q},
-            "exact values",
-        )
-    if figure:
+        q, route, tables, values = best.q, best.route, {0: best.q}, best.values
+        maker = "exact values"
+
+    def draw(path: Path) -> None:
         from tui_gold.render.picture import save_picture
 
         title = f"{grid.title or grid.name}: {maker}; route {ending_of(route, problem)}"
-        values = np.where(known, row_max(q), np.nan)
-        save_picture(figure, grid, values, greedy(q), route, title, problem.settings.hazard)
-    if str(csv) == "-":
-        q_table.write_csv(sys.stdout, grid, tables)
-    elif csv:
-        with replacing(csv) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        shown = np.where(grid.standing, values, np.nan)
+        save_picture(path, grid, shown, greedy(q), route, title, problem.settings.hazard)
+
+    def write(path: Path) -> None:
+        with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             q_table.write_csv(file, grid, tables)
+
+    with several_outputs() as attempt:
+        if figure:
+            attempt(lambda: draw(figure))
+        if str(csv) == "-":
+            q_table.write_csv(sys.stdout, grid, tables)
+        elif csv:
+            attempt(lambda: write(csv))
 
 
 def _print_map(out: "Printer", problem: "Problem") -> None:

@@ -1,10 +1,14 @@
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tui_gold.cli.options import Glyphs, Gold, Json, Legend, Load, Map, Save, Start, with_settings
 from tui_gold.settings import Choices, public_name
+
+if TYPE_CHECKING:
+    from tui_gold.runs.run import Run
 
 
 @with_settings()
@@ -29,68 +33,83 @@ def command(
 
     A saved run in place of MAP continues it. Ctrl+C stops early and keeps what was learnt.
     """
+    from contextlib import ExitStack
+
     from tui_gold import api
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.boards import print_run
-    from tui_gold.cli.output import Printer, print_json
     from tui_gold.cli.progress import progress_bar
     from tui_gold.errors import InputError
-    from tui_gold.files import check_writable
+    from tui_gold.files import check_csv, check_writable, several_outputs
     from tui_gold.interrupts import deferred_interrupts
     from tui_gold.learning.goal import Goal
-    from tui_gold.runs.episodes_csv import writing_episodes
+    from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
-    from tui_gold.runs.storage import SUFFIXES
+    from tui_gold.runs.storage import check_destination, is_run_file
 
-    for path, suffixes in ((save, SUFFIXES), (gif, (".gif",))):
-        if path:
-            check_writable(path, suffixes)
+    if save:
+        check_destination(save, sparing=[] if is_run_file(map) else [map])
+    if gif:
+        check_writable(gif, (".gif",))
     if csv:
         check_writable(csv, sparing=(map, save, load, gif, choices.get("algo")))
+        check_csv(csv, "a list of episodes", HEADING)
     if snapshot_every and not (save and save.suffix.lower() == ".npz"):
         raise InputError("Snapshots are kept in the saved run. Add --save run.npz.")
 
-    with progress_bar("Preparing") as update:
-        grid, earlier = open_source(map, legend, start, gold)
-        trainer = begin(grid, choices, earlier, load)
-        if gif and trainer.algorithm.sweep:
-            raise InputError(
-                f"{trainer.algorithm.name} walks no paths, so there is no GIF to make."
-            )
-        replay = begin(grid, trainer.problem.choices, earlier, load) if gif else None
-        goal = Goal(trainer, budgeted=True)
+    with several_outputs() as attempt:
+        with progress_bar("Preparing") as update:
+            grid, earlier = open_source(map, legend, start, gold)
+            trainer = begin(grid, choices, earlier, load)
+            if gif and trainer.algorithm.sweep:
+                name = trainer.algorithm.name
+                raise InputError(f"{name} walks no paths, so there is no GIF to make.")
+            replay = begin(grid, trainer.problem.choices, earlier, load) if gif else None
+            goal = Goal(trainer, budgeted=True)
+            notes = missing_episodes(csv, trainer) if csv else []
 
-        with deferred_interrupts() as interrupted, writing_episodes(csv, trainer):
+            with deferred_interrupts() as interrupted, ExitStack() as episode_log:
+                if csv:
+                    episode_log.enter_context(writing_episodes(csv, trainer))
 
-            def carry_on() -> bool:
-                update(f"Episode {trainer.episodes:,}, step {trainer.steps:,}", goal.share_done)
-                return not interrupted.is_set()
+                def carry_on() -> bool:
+                    update(f"Episode {trainer.episodes:,}, step {trainer.steps:,}", goal.share_done)
+                    return not interrupted.is_set()
 
-            def solving(share: float) -> None:
-                if interrupted.is_set() and trainer.steps == goal.first_step:
-                    raise KeyboardInterrupt
-                update("Solving exactly", share)
+                solving = partial(update, "Solving exactly")
+                run = api.finish(trainer, goal, earlier, snapshot_every, carry_on, solving)
+                if save:
+                    attempt(partial(run.save, save))
+                attempt(episode_log.close)
 
-            run = api.finish(trainer, goal, earlier, snapshot_every, carry_on, solving)
-            if save:
-                run.save(save)
+            update("Judging the route", None)
+            warnings = run.warnings + notes
+            if gif and replay:
+                from tui_gold.render.animation import save_animation
 
-        update("Judging the route", None)
-        warnings = run.warnings
-        if gif and replay:
-            from tui_gold.render.animation import save_animation
-
-            update("Drawing", None)
-            save_animation(gif, replay, run.episodes - replay.episodes, run.verdict.route)
-
-    if json:
-        names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
-        settings = {public_name(name): value for name, value in vars(run.settings).items()}
-        print_json(
-            {name: getattr(run, name) for name in names.split()}
-            | {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
-        )
-    else:
-        print_run(Printer(glyphs), run)
+                update("Drawing", None)
+                episodes = run.episodes - replay.episodes
+                attempt(partial(save_animation, gif, replay, episodes, run.verdict.route))
+        _print_result(run, warnings, json, glyphs)
     if run.stopped_by == "interrupted":
         raise typer.Exit(INTERRUPTED)
+
+
+def _print_result(run: "Run", warnings: list[str], as_json: bool, glyphs: str | None) -> None:
+    from dataclasses import asdict
+
+    from tui_gold.cli.boards import print_run
+    from tui_gold.cli.output import Printer, print_json
+
+    if not as_json:
+        print_run(Printer(glyphs), run, warnings)
+        return
+    names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
+    print_json(
+        {name: getattr(run, name) for name in names.split()}
+        | {
+            "shortfall": asdict(run.shortfall) if run.shortfall else None,
+            "warnings": warnings,
+            "scaling": run.problem.scaling_note,
+            "settings": {public_name(name): value for name, value in vars(run.settings).items()},
+        }
+    )

@@ -5,6 +5,7 @@ from tui_gold.learning.stopping import Stop
 from tui_gold.learning.trainer import FOREVER, Trainer
 from tui_gold.planning.reference import Reference
 from tui_gold.settings import Choices
+from tui_gold.world.dynamics import GOLD
 from tui_gold.world.problem import Problem
 
 
@@ -17,13 +18,14 @@ def reference_for(problem: Problem, on_policy: bool) -> Reference:
     )
 
 
-def budget(trainer: Trainer) -> int:
-    cells = trainer.problem.grid.size
+def budget(trainer: Trainer, *, has_found_gold: bool) -> int:
     if trainer.algorithm.sweep:
         return 100_000
-    # A robot that has found one route finds a better one only by rare runs of exploring moves.
-    patient = 200_000_000 // trainer.step_cost if trainer.problem.settings.until == "optimal" else 0
-    return min(max(10_000_000, patient, 50_000 * cells), 4_000_000_000)
+    steps = max(10_000_000, 50_000 * trainer.problem.grid.size)
+    if has_found_gold and trainer.problem.settings.until == "optimal":
+        # A robot that has found one route finds a better one only by rare runs of exploring moves.
+        steps = max(steps, 200_000_000 // trainer.step_cost)
+    return min(steps, 4_000_000_000)
 
 
 class Goal:
@@ -40,7 +42,8 @@ class Goal:
         if settings.steps is not None:
             self.last_step = trainer.steps + settings.steps
         elif settings.episodes is None and budgeted:
-            self.last_step, self._step_cap = trainer.steps + budget(trainer), "budget"
+            self._step_cap = "budget"
+            self._set_budget()
         rule = stopping.NAMES.index(settings.until)
         if trainer.algorithm.sweep and rule != stopping.NEVER:
             rule = stopping.CONVERGED
@@ -58,6 +61,8 @@ class Goal:
         steps = min(steps, self.last_step - trainer.steps)
         episodes = min(episodes, self.last_episode - trainer.episodes)
         met = trainer.advance(steps, episodes, stop=self._stop, watched=watched)
+        if self._step_cap == "budget":
+            self._set_budget()
         if met != stopping.NEVER:
             return stopping.NAMES[met]
         if trainer.episodes >= self.last_episode:
@@ -82,3 +87,7 @@ class Goal:
             "episodes": max(self.last_episode - trainer.episodes, 0),
         }
         return {name: value for name, value in left.items() if name in named}
+
+    def _set_budget(self) -> None:
+        has_found_gold = self._trainer.progress["endings"][GOLD] > 0
+        self.last_step = self.first_step + budget(self._trainer, has_found_gold=has_found_gold)

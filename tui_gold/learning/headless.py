@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from tui_gold.interrupts import Abandoned
 from tui_gold.jit import SMALL_JOB, Array
 from tui_gold.learning.goal import Goal
 from tui_gold.learning.trainer import FOREVER, Trainer
@@ -31,7 +32,9 @@ def learn(
     snapshots = {} if snapshots is None else snapshots
     in_python = _steps_worth_not_compiling(trainer)
     first_chunk = (500 if in_python else 100_000) // trainer.step_cost + 1
-    chunk = 1 if trainer.algorithm.sweep else first_chunk
+    # Nothing says how slow a sweep, or a student's rule, will be.
+    is_quick = trainer.algorithm.name in ALGORITHMS and not trainer.algorithm.sweep
+    chunk = first_chunk if is_quick else 1
     seconds, stopped_by = 0.0, None
     while stopped_by is None:
         if not trainer.loop.is_compiled and trainer.steps - goal.first_step + chunk > in_python:
@@ -40,7 +43,10 @@ def learn(
         if snapshot_every and has_room(snapshots, trainer.q):
             episodes = snapshot_every - before % snapshot_every
         started = time.perf_counter()
-        stopped_by = goal.pursue(chunk, episodes)
+        try:
+            stopped_by = goal.pursue(chunk, episodes)
+        except Abandoned:  # In the middle of a verdict.
+            stopped_by = "interrupted"
         elapsed = time.perf_counter() - started
         seconds += elapsed
         if trainer.episodes == before + episodes:

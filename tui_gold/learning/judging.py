@@ -49,5 +49,5 @@ def judge_now(
     note_verdict(records, verdict)
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
-        growth = 0.01  # Look closely at whether it holds.
+        growth = 0.02  # Look closely at whether it holds.
     progress["check_due"] = max(steps + cells, int(steps * (1 + growth)), first_due)

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from tui_gold.jit import Array, inline
 from tui_gold.learning.memory import NoMemory
 from tui_gold.learning.table import Table, move_towards
-from tui_gold.settings import Settings
+from tui_gold.settings import Choices, Settings
+from tui_gold.world.problem import Problem
 
 # In place of an action or a state that is not chosen yet.
 UNDECIDED = 4
@@ -84,6 +85,8 @@ class Algorithm:
     # Roughly how many steps of Q-learning one of its steps costs, for sizing chunks and budgets.
     cost: Callable[[Settings], int] = lambda settings: 1
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    # Further defaults, which depend on the map.
+    defaults_for: Callable[[Problem], Choices] = lambda problem: {}
 
 
 def one_step(target: Target) -> Learn:

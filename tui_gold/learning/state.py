@@ -54,6 +54,7 @@ def changed_state(state: State, old: Problem, new: Problem) -> State:
             progress[f"{rate}_factor"] = 1.0
     if not new.asks_the_same_as(old):
         state["verdict"][:] = 0  # It was a verdict on another problem.
+        state.pop("visits", None)  # There is something new to learn, at the full step size.
     if old.settings.algo == new.settings.algo:
         return state
     return {name: array for name, array in state.items() if not name.startswith("memory")}

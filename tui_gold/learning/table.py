@@ -8,7 +8,14 @@ from tui_gold.jit import Array, inline
 
 # One change to the table, with the terms that explain it.
 UPDATE = np.dtype(
-    [("state", "i8"), ("action", "i8"), ("old", "f8"), ("target", "f8"), ("new", "f8")]
+    [
+        ("state", "i8"),
+        ("action", "i8"),
+        ("old", "f8"),
+        ("target", "f8"),
+        ("alpha", "f8"),
+        ("new", "f8"),
+    ]
 )
 MOST_UPDATES_SHOWN = 1024
 # Entries of `Table.counts`.
@@ -22,6 +29,9 @@ class Table(NamedTuple):
     read_only: Array
     # Each state's best actions, as a mask. Choosing is then one look-up, not a search of the row.
     best: Array
+    # How often each pair has been updated. Empty unless the step size falls with that.
+    visits: Array
+    alpha_visits: int
     # Whether to keep the two records below, which cost time.
     watched: bool
     # What the latest step changed, for the screen.
@@ -53,20 +63,35 @@ def nudged(value: float, target: float, alpha: float) -> float:
 
 
 @inline
-def move_towards(table: Table, state: int, action: int, target: float, alpha: float) -> None:
-    assign(table, state, action, nudged(table.q[state, action], target, alpha), target)
+def step_size(table: Table, state: int, action: int, alpha: float) -> float:
+    """Alpha for a pair's first visits, and then less, as 1 / n (Sutton and Barto, section 2.5)."""
+    if table.alpha_visits and table.visits[state, action] > table.alpha_visits:
+        return alpha * table.alpha_visits / table.visits[state, action]
+    return alpha
 
 
 @inline
-def assign(table: Table, state: int, action: int, value: float, target: float) -> None:
+def move_towards(table: Table, state: int, action: int, target: float, alpha: float) -> None:
+    alpha = step_size(table, state, action, alpha)
+    assign(table, state, action, nudged(table.q[state, action], target, alpha), target, alpha)
+
+
+@inline
+def assign(
+    table: Table, state: int, action: int, value: float, target: float, alpha: float
+) -> None:
+    """Set Q(state, action) to `value`. The target and step size are noted for the screen."""
     old = table.q[state, action]
     table.q[state, action] = value
     table.best[state] = best_actions(table.q[state])
+    if table.alpha_visits:
+        table.visits[state, action] += 1
     if table.watched:
         if table.counts[UPDATES] < len(table.updates):
             update = table.updates[table.counts[UPDATES]]
             update["state"], update["action"] = state, action
-            update["old"], update["target"], update["new"] = old, target, value
+            update["old"], update["new"] = old, value
+            update["target"], update["alpha"] = target, alpha
         table.counts[UPDATES] += 1
         pair = 4 * state + action
         if len(table.before) and np.isnan(table.before[pair]):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tui_gold.jit import inline
 from tui_gold.learning.memory import Slot
 from tui_gold.learning.rule import Transition
-from tui_gold.learning.table import Table, assign
+from tui_gold.learning.table import Table, assign, move_towards, step_size
 from tui_gold.settings import Settings
 
 FAINTEST = 1e-6
@@ -31,13 +31,14 @@ def share_error(
 ) -> None:
     """Give this move's error to every recent move, by its trace; then let the traces fade."""
     error = target - table.q[t.state, t.action]
-    assign(table, t.state, t.action, table.q[t.state, t.action] + alpha * error, target)
+    move_towards(table, t.state, t.action, target, alpha)
     newest, kept = 4 * t.state + t.action, 0
     for place in range(traces.count[0]):
         pair, strength = traces.pair[place], traces.strength[place]
         if pair != newest:
             old = table.q[pair // 4, pair % 4]
-            assign(table, pair // 4, pair % 4, old + alpha * error * strength, old + error)
+            step = step_size(table, pair // 4, pair % 4, alpha)
+            assign(table, pair // 4, pair % 4, old + step * error * strength, old + error, step)
             if strength * fade > FAINTEST:
                 traces.pair[kept], traces.strength[kept] = pair, strength * fade
                 kept += 1

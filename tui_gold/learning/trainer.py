@@ -108,6 +108,8 @@ class Trainer:
         """The live arrays. Copy them to keep them."""
         table = self.table
         state = {"q": table.q, "best": table.best, "updates": table.updates, "counts": table.counts}
+        if len(table.visits):
+            state["visits"] = table.visits
         if len(table.before):
             state |= {"changed": table.changed, "before": table.before}
         return state | self.records._asdict() | dict(named_parts(self.memory))
@@ -222,12 +224,16 @@ class Trainer:
             state["counts"][CHANGED] = 0
             if tracked:
                 self.progress["tracked_from"] = self.episodes + (self.progress["age"] > 0)
+        if not settings.alpha_visits or "visits" not in state:
+            state["visits"] = np.zeros((cells if settings.alpha_visits else 0, 4), np.int64)
         view = q.view()
         view.flags.writeable = False
         self.table = Table(
             q,
             view,
             state["best"] if "best" in state else greedy(q),
+            state["visits"],
+            settings.alpha_visits,
             tracked > 0,
             state["updates"],
             state["changed"],

@@ -1,29 +1,48 @@
-"""Why learning will or will not work, in plain words and with what to change."""
+"""Why learning will or will not work, in plain words. Advice is tried before it is given."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from tui_gold.errors import InputError
+from tui_gold.planning.oddities import (
+    Oddity,
+    best_misses_gold,
+    too_far_for_gamma,
+    too_far_for_time_limit,
+)
 from tui_gold.planning.reference import Verdict
-from tui_gold.planning.route import Route, find_route
-from tui_gold.planning.solver import Solution
+from tui_gold.planning.route import Route
+from tui_gold.planning.solver import Solution, solve
+from tui_gold.settings import Choices, as_options, parse
 from tui_gold.words import count
-from tui_gold.world.dynamics import HAZARD
-from tui_gold.world.grid import Kind
-from tui_gold.world.problem import Problem, scaled_for
-from tui_gold.world.search import FAR
+from tui_gold.world.grid import Grid, Kind
+from tui_gold.world.problem import Problem
 
-# A discounted reward smaller than this, beside the cost of the steps, is lost to rounding.
-FAINTEST = 1e-13
+Check = Callable[[Problem, Solution], Oddity | None]
+
+# Trying advice means solving again, several times over. On larger maps none is given.
+LARGEST_TRIED = 300_000
+_KIND_PAID_BY = {"hazard_reward": Kind.HAZARD, "gold_reward": Kind.GOLD}
 
 
 def diagnose_world(problem: Problem, best: Solution) -> list[str]:
     """What is odd about this world. Empty if all is well."""
+    warnings = []
     if problem.shortest_path is None:
-        warnings = ["No gold can be reached from the start. Clear a way to it, or move the gold."]
+        warnings.append("No gold can be reached from the start. Clear a way, or move the gold.")
     else:
-        checks = (_stranded_start, _too_far_for_gamma, _too_far_for_time_limit, _best_misses_gold)
-        warnings = [warning for check in checks if (warning := check(problem, best))]
+        if None in problem.gold_distances:
+            cell = problem.grid.cell(problem.world.starts[problem.gold_distances.index(None)])
+            warnings.append(
+                f"No gold can be reached from the start at {cell}. "
+                "Clear a way, or remove that start."
+            )
+        for check in (too_far_for_gamma, too_far_for_time_limit, best_misses_gold):
+            if oddity := check(problem, best):
+                warnings.append(oddity.what + _tried_advice(problem, best, check, oddity))
     if math.isinf(best.start_value):
         warnings.append(
             "The start's value is unbounded: with gamma 1, an episode that may never end has no "
@@ -32,8 +51,53 @@ def diagnose_world(problem: Problem, best: Solution) -> list[str]:
     return warnings
 
 
+def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity) -> str:
+    """The first remedy that cures this oddity, and does not turn the robot from the gold."""
+    if problem.grid.size > LARGEST_TRIED:
+        return ""
+    checks = {check} if best_misses_gold(problem, best) else {check, best_misses_gold}
+    for changes, cause in oddity.remedies:
+        if changes.keys() & {"gamma", *_KIND_PAID_BY}:  # Naming one ends the scaling of both.
+            changes = problem.scaled_defaults | changes
+        try:
+            # As they will be typed, so that what is tried is what is advised.
+            changes = parse({name: f"{value:.9g}" for name, value in changes.items()})
+            changed = _with_changes(problem, changes)
+        except InputError:
+            continue
+        solution = solve(changed.world, changed.settings.gamma, report=best.report)
+        if not any(again(changed, solution) for again in checks):
+            return f" {cause} Use {_in_words(problem.grid, changes)}.".replace("  ", " ")
+    return ""
+
+
+def _with_changes(problem: Problem, changes: Choices) -> Problem:
+    grid = problem.grid
+    for name in changes:
+        if _has_own_numbers(grid, name):
+            kind = _KIND_PAID_BY[name]
+            grid = grid.painted(map(grid.cell, grid.states_of(kind)), kind)
+    changed = Problem(grid, problem.choices | changes, replace(problem.settings, **changes))
+    changed.check()
+    return changed
+
+
+def _has_own_numbers(grid: Grid, name: str) -> bool:
+    """Whether the map itself says what the cells of this reward pay. No flag changes that."""
+    if name not in _KIND_PAID_BY or grid.payouts is None:
+        return False
+    return not np.isnan(grid.payouts[grid.kinds == _KIND_PAID_BY[name]]).all()
+
+
+def _in_words(grid: Grid, changes: Choices) -> str:
+    own = [name for name in changes if _has_own_numbers(grid, name)]
+    parts = [f"{changes[n]:+g} for every {_KIND_PAID_BY[n].name.lower()} in the map" for n in own]
+    flags = as_options({name: value for name, value in changes.items() if name not in own})
+    return " and ".join(filter(None, [flags, *parts]))
+
+
 def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> list[str]:
-    """What is odd about how this run ended."""
+    """Why the route that this run ended on is not the best."""
     settings = problem.settings
     if verdict.optimal:
         return []
@@ -41,24 +105,18 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
         return [
             f"The detour is right for a robot that explores: {settings.algo} counts the random "
             f"moves it makes (epsilon {settings.epsilon:g}), and on the direct route they cost "
-            "more. For the shortest route use --algo q-learning, or --epsilon-decay 0.99."
+            "more. For the shortest route use --algo q-learning."
         ]
-    if (settings.gamma, settings.step_reward, verdict.route.outcome) == (1, 0, "loop"):
+    if (settings.gamma, settings.step_reward) == (1, 0) and verdict.route.outcome != "hazard":
         return [
-            "With gamma 1 and steps that cost nothing, going in circles ties with going for the "
-            "gold, so even perfect values do not show the way. Use --gamma 0.99."
+            "With gamma 1 and steps that cost nothing, a detour or a circle ties with the shortest "
+            "route, so even perfect values do not show the way. Use --gamma 0.99."
         ]
     if stopped_by in ("stable", "settled"):
         return [
             f"The {stopped_by} rule fired, but on a route that is not the best: it sees only that "
             "little is changing. Use --until optimal to carry on."
         ]
-    if stopped_by == "budget":
-        advice = "--alpha-decay 0.999" if settings.slip else "a larger --epsilon"
-        return [
-            f"The step budget ran out before the {settings.until} rule was met. "
-            f"Give more with --steps N --until {settings.until}, or try {advice}."
-        ] * (settings.until != "never")
     return []
 
 
@@ -82,96 +140,3 @@ def describe(verdict: Verdict, problem: Problem) -> str:
     if route.outcome == "gold" and (route.steps <= best.steps or problem.settings.slip):
         return f"{found}, but not yet optimal"
     return f"{found}; the best is {best.steps:,}"
-
-
-def _a_hazard(problem: Problem) -> str:
-    fall = " or a fall" * (problem.settings.edge == "fall")
-    return f"a {problem.settings.hazard}{fall}"
-
-
-def _stranded_start(problem: Problem, best: Solution) -> str | None:
-    if None not in problem.gold_distances:
-        return None
-    cell = problem.grid.cell(problem.world.starts[problem.gold_distances.index(None)])
-    return f"No gold can be reached from the start at {cell}. Clear a way, or remove that start."
-
-
-def _too_far_for_gamma(problem: Problem, best: Solution) -> str | None:
-    settings, distance = problem.settings, problem.farthest_gold
-    if settings.gamma ** (distance - 1) >= (FAINTEST if settings.step_reward else 1e-300):
-        return None
-    scaled = scaled_for(max(distance, 200), settings)
-    advice = f"Use --gamma {scaled['gamma']:.6g}"
-    if np.any(problem.world.ending == HAZARD) and settings.hazard_reward > scaled["hazard_reward"]:
-        advice += (
-            f" --hazard-reward {scaled['hazard_reward']:g}: with gamma alone raised, "
-            f"{_a_hazard(problem)} would beat the long walk"
-        )
-    return (
-        f"The gold is too far for gamma {settings.gamma:g}: after {count(distance, 'step')} of "
-        f"discounting, rounding hides it from a learner. {advice}."
-    )
-
-
-def _too_far_for_time_limit(problem: Problem, best: Solution) -> str | None:
-    limit, distance = problem.settings.max_steps, problem.farthest_gold
-    if distance > limit:
-        return (
-            f"The gold is too far for the time limit: it is {count(distance, 'step')} away, and "
-            f"an episode ends after {limit:,}. Use --max-steps {4 * distance}."
-        )
-    # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
-    is_suspect = problem.grid.size <= 20_000 or limit <= 20 * best.route.steps
-    if not (problem.settings.slip and is_suspect and best.route.outcome == "gold"):
-        return None
-    in_time = best.in_time
-    if in_time is None or in_time.success_rate > best.chance_of_gold / 2:
-        return None
-    return (
-        f"The time limit is too short: even the best policy reaches gold within {limit:,} steps "
-        f"only {in_time.success_rate:.0%} of the time. Use --max-steps {10 * limit}."
-    )
-
-
-def _best_misses_gold(problem: Problem, best: Solution) -> str | None:
-    settings, world, outcome, where = problem.settings, problem.world, best.route.outcome, ""
-    if len(world.starts) > 1 and not settings.slip:
-        pairs = zip(world.starts.tolist(), problem.gold_distances, strict=True)
-        start = next((s for s, distance in pairs if distance and best.rank[s] == FAR), None)
-        if start is None:
-            return None
-        outcome = find_route(
-            world._replace(starts=np.array([start], np.uint32)), best.policy
-        ).outcome
-        where = f" from {problem.grid.cell(start)}"
-    if outcome == "gold":
-        return None
-    more_gold = "a larger " + _reward_of(problem, Kind.GOLD)
-    if outcome == "loop":
-        fix = "a negative --step-reward" if settings.step_reward >= 0 else more_gold
-        return (
-            f"The best policy never ends{where}: under these rewards, wandering for ever pays more "
-            f"than going for the gold. Use {fix}{', or less --slip' * (settings.slip > 0)}."
-        )
-    # A hazard stops tempting once it costs as much as the longest walk could.
-    gamma, distance = settings.gamma, problem.farthest_gold
-    horizon = 1 / (1 - gamma) if gamma < 1 else distance * (4 if settings.slip else 1) + 1
-    walk = min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0)
-    enough, name = min(math.floor(round(walk, 6)), -1), _reward_of(problem, Kind.HAZARD)
-    if settings.slip and settings.hazard_reward <= enough:
-        return (
-            f"Even the best policy most often ends in {_a_hazard(problem)}: under these rewards, "
-            f"more care is not worth its steps. Try {name} {10 * settings.hazard_reward:g}; if "
-            "that does not help, the way is too slippery, so use less --slip."
-        )
-    return (
-        f"The best policy walks into {_a_hazard(problem)}{where}: under these rewards, ending "
-        f"early costs less than the walk to the gold. Use {name} {enough} or less, or {more_gold}."
-    )
-
-
-def _reward_of(problem: Problem, kind: Kind) -> str:
-    """The flag; unless the map gives these cells numbers of their own, which no flag changes."""
-    grid, name = problem.grid, kind.name.lower()
-    has_own = grid.payouts is not None and not np.isnan(grid.payouts[grid.kinds == kind]).all()
-    return f"{name} number in the map" if has_own else f"--{name}-reward"

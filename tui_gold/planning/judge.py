@@ -6,13 +6,13 @@ in value, in its chance of gold within the time limit, and in the steps that it 
 would not do, since far from the gold every policy that avoids the hazards is worth about the same.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_gold.jit import Array, Kernel, inline
-from tui_gold.planning.evaluation import chance_of_ending, performance
+from tui_gold.planning.evaluation import chance_of_ending
+from tui_gold.planning.performance import does_as_well
 from tui_gold.planning.policy import (
     as_flags,
     as_masks,
@@ -121,15 +121,7 @@ def _nearly_as_successful(best: Solution, policy: Array, states: Array) -> bool:
         return True
     most_steps = (1 + STEPS_ALLOWANCE) * aim.mean_steps
     probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
-    # At most half of the successes can take twice their mean, and that is quicker to look at.
-    brief = world._replace(max_steps=min(math.ceil(2 * most_steps), world.max_steps))
-    early = performance(brief, probabilities, gold_only=True, report=best.report)
-    if early is None or early.success_rate < needed / 2:
-        return False
-    found = performance(world, probabilities, gold_only=True, report=best.report)
-    if found is None or found.mean_steps is None:
-        return False
-    return found.success_rate >= needed and found.mean_steps <= most_steps
+    return does_as_well(world, probabilities, needed, most_steps, best.report)
 
 
 def _nearly_as_valuable(best: Solution, policy: Array, states: Array) -> bool:

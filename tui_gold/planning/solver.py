@@ -8,14 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.planning.evaluation import (
-    QUICK_WORK,
-    Performance,
-    Report,
-    chance_of_ending,
-    performance,
-    policy_values,
-)
+from tui_gold.planning.evaluation import Performance, Report, chance_of_ending, policy_values
+from tui_gold.planning.performance import QUICK_WORK, performance
 from tui_gold.planning.policy import (
     actions_avoiding,
     as_flags,

@@ -1,5 +1,6 @@
 """A run's episodes as CSV, written as they finish so that no number of them is too many."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -10,22 +11,41 @@ from tui_gold.jit import Array
 from tui_gold.learning.trainer import Trainer
 from tui_gold.world.dynamics import OUTCOMES
 
+HEADING = "episode,steps,return,outcome"
+
 
 @contextmanager
-def writing_episodes(path: Path | None, trainer: Trainer) -> Iterator[None]:
-    if path is None:
-        yield
-        return
+def writing_episodes(path: Path, trainer: Trainer) -> Iterator[None]:
+    """If the disk fills up, training goes on, and the error comes at the end of the block."""
+    failures: list[OSError] = []
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
 
         def write(first: int, episodes: Array) -> None:
-            file.writelines(
-                f"{number},{steps},{score:.12g},{OUTCOMES[outcome]}\n"
-                for number, (steps, outcome, score) in zip(count(first + 1), episodes.tolist())
-            )
+            rows = zip(count(first + 1), episodes.tolist())
+            try:
+                file.writelines(
+                    f"{number},{steps},{score:.12g},{OUTCOMES[outcome]}\n"
+                    for number, (steps, outcome, score) in rows
+                )
+            except OSError as error:
+                failures.append(error)
+                trainer.on_episodes = None
+                os.truncate(draft, 0)  # Leaves room for the saved run.
 
-        file.write("episode,steps,return,outcome\n")
-        write(0, trainer.history.episodes)
+        file.write(HEADING + "\n")
         trainer.on_episodes = write
+        write(0, trainer.history.episodes)
         yield
         trainer.on_episodes = None
+        if failures:
+            raise failures[0]
+
+
+def missing_episodes(path: Path, trainer: Trainer) -> list[str]:
+    """A warning, if a run that is about to continue has episodes that can no longer be listed."""
+    if trainer.history.kept == trainer.episodes:
+        return []
+    return [
+        f"{path} is missing episodes {trainer.history.kept + 1:,} to {trainer.episodes:,}: "
+        "a saved run keeps only its first million one by one."
+    ]

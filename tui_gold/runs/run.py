@@ -1,13 +1,14 @@
 """A run at rest: what was learnt, how good it is, and everything needed to go on."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from tui_gold.jit import Array
+from tui_gold.learning.algorithms import is_planner
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import has_room
 from tui_gold.learning.history import Curves, curves
@@ -19,9 +20,10 @@ from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
 from tui_gold.planning.policy import greedy, row_max
 from tui_gold.planning.reference import Reference, Verdict
+from tui_gold.runs.review import Shortfall, advice_for_no_gold, find_shortfall, passing_through
 from tui_gold.settings import Choices, Settings
-from tui_gold.world.dynamics import OUTCOMES
-from tui_gold.world.grid import Cell
+from tui_gold.world.dynamics import GOLD, OUTCOMES
+from tui_gold.world.grid import Cell, Kind
 from tui_gold.world.problem import Problem
 
 
@@ -87,9 +89,18 @@ class Run:
 
     @property
     def values(self) -> Array:
-        """The best Q-value of each cell, by row and column; NaN for walls and exits."""
+        """By row and column: 0 at exits and cliffs, and NaN for walls.
+
+        A learner's is the best Q-value of each cell. A planner keeps values of its own.
+        """
         grid = self.problem.grid
-        return np.where(grid.standing, row_max(self.q), np.nan).reshape(grid.kinds.shape)
+        values = self.state["memory.values"][: grid.size] if self.is_planner else row_max(self.q)
+        by_cell = np.where(grid.standing, values, 0.0).reshape(grid.kinds.shape)
+        return np.where(grid.kinds == Kind.WALL.value, np.nan, by_cell)
+
+    @property
+    def is_planner(self) -> bool:
+        return is_planner(self.settings.algo)
 
     @property
     def records(self) -> Records:
@@ -156,15 +167,32 @@ class Run:
         return converged_at(self.records)
 
     @cached_property
+    def shortfall(self) -> Shortfall | None:
+        return find_shortfall(self.reference, self.policy)
+
+    @cached_property
     def warnings(self) -> list[str]:
         world = diagnose_world(self.problem, self.reference.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
+        if not self.is_planner and (passing := passing_through(self.records, self.optimal)):
+            found.append(passing)
+        until = self.settings.until
+        if self.stopped_by == "budget" and until != "never":
+            if world or self.is_planner or self.records.progress[0]["endings"][GOLD]:
+                found.append(f"The step budget ran out before the {until} rule was met.")
+            else:
+                found.append(advice_for_no_gold(self.problem, self.steps))
         if not has_room(self.snapshots, self.q):
             found.append(
                 f"There was no room for snapshots after episode {max(self.snapshots):,}. "
                 "Use a larger --snapshot-every."
             )
         return found
+
+    def judged_on(self, problem: Problem) -> "Run":
+        """The same table in another world, where the verdicts so far do not count."""
+        state = self.state | {"verdict": np.zeros_like(self.state["verdict"])}
+        return replace(self, problem=problem, state=state, known_reference=None)
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""

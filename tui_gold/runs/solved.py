@@ -9,7 +9,8 @@ from tui_gold.jit import Array
 from tui_gold.learning.exploration import behaviour_policy
 from tui_gold.learning.trials import play_episodes
 from tui_gold.planning.diagnosis import diagnose_world
-from tui_gold.planning.evaluation import Performance, Report, performance, policy_values
+from tui_gold.planning.evaluation import Performance, Report, policy_values
+from tui_gold.planning.performance import performance
 from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.planning.solver import Solution
 from tui_gold.runs.run import Run

@@ -4,13 +4,15 @@ Compiled code checks no bounds, so every array is checked here before the loop c
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.files import check_writable, replacing
+from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.history import MOST_KEPT
@@ -40,8 +42,33 @@ def is_run_file(source: object) -> bool:
     return isinstance(source, str | Path) and str(source).lower().endswith(".npz")
 
 
+def check_destination(path: Path, sparing: Sequence[str] = ()) -> None:
+    """A .npz or .npy may hold anyone's arrays, such as a maze. Those are not replaced."""
+    check_writable(path, SUFFIXES, sparing)
+    if path.suffix.lower() == ".npz":
+        check_same_kind(path, "a saved run", _could_be_run)
+    else:
+        check_same_kind(path, "a Q-table", _could_be_table)
+
+
+def _could_be_run(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return "about.npy" in archive.namelist()
+    except BadZipFile:  # Damaged, so there is nothing to lose.
+        return True
+
+
+def _could_be_table(path: Path) -> bool:
+    try:
+        stored = np.lib.format.open_memmap(path, mode="r")
+    except ValueError:  # A pickle, or damaged.
+        return False
+    return bool(stored.dtype.kind == "f" and stored.shape[-1:] == (4,))
+
+
 def save(run: Run, path: Path) -> None:
-    check_writable(path, SUFFIXES)
+    check_destination(path)
     if path.suffix.lower() == ".npy":
         save_table(path, run.q)
         return
@@ -112,6 +139,7 @@ def _as_run(arrays: State) -> Run:
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )
     _require({"seed", "max_steps", "until"} <= settings.keys(), "settings")
+    settings.setdefault("alpha_visits", 0)  # Version 1.0 had no such setting.
     problem = Problem(_as_grid(arrays, about), choices, Settings(**settings))
     problem.check()
     state = _as_state(arrays, problem)
@@ -171,6 +199,8 @@ def _as_state(arrays: State, problem: Problem) -> State:
     _require(verdict in (NEVER, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED), "verdict")
     _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
 
+    if settings.alpha_visits:
+        state["visits"] = _take(arrays, "visits", (cells, 4), np.int64)
     if "before" in arrays:
         changed = state["changed"] = _take(arrays, "changed", (4 * cells,), np.uint32)
         before = state["before"] = _take(arrays, "before", (4 * cells,), np.float64)

@@ -2,25 +2,28 @@
 
 import math
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.settings import STOP_GROUP, Choices, Settings
+from tui_gold.settings import STOP_GROUP, Choices, Settings, without
 from tui_gold.world.dynamics import GOES_ON, World, compile_world
 from tui_gold.world.grid import Grid
 from tui_gold.world.search import FAR, possible_moves, steps_to_gold
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
 VISIBLE_HORIZONS = 20
+# With slip, being visible is not enough: the gold must be worth the care that reaching it takes.
+# So for gold beyond the default horizon of ten steps, the horizon is this many times the way.
+NEAR_GOLD = 10
+WAYS_IN_A_HORIZON = 3
 _REWARDS_AND_GAMMA = {"gamma", "step_reward", "hazard_reward", "gold_reward"}
 
-# The defaults that an algorithm has of its own, by its name.
-OwnDefaults = Callable[[str], Mapping[str, Any]]
+# The defaults that suit the algorithm to this problem. None of them is a rule of the world.
+OwnDefaults = Callable[["Problem"], Choices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,22 +40,22 @@ class Problem:
         defaults: Choices = {
             "max_steps": max(100, 4 * grid.size),
             "until": default_rule(choices),
-            **own_defaults(choices.get("algo", "q-learning")),
+            "alpha_visits": 0,
         }
         problem = cls(grid, choices, Settings(**defaults | choices))
         problem.check()
-        # No route is longer than the map has cells, so small maps need no search.
-        if _REWARDS_AND_GAMMA & choices.keys() or grid.size < 64 or grid.payouts is not None:
-            return problem
-        scaled = scaled_for(problem.farthest_gold, problem.settings)
-        if scaled["gamma"] <= problem.settings.gamma:
-            return problem
-        return replace(problem, settings=replace(problem.settings, **scaled))
+        if not _REWARDS_AND_GAMMA & choices.keys() and grid.payouts is None:
+            horizon = horizon_for(problem.farthest_gold, problem.settings)
+            scaled = scaled_to(horizon, problem.settings)
+            if scaled["gamma"] > problem.settings.gamma:
+                problem = replace(problem, settings=replace(problem.settings, **scaled))
+        return problem.with_choices(choices, without(own_defaults(problem), *choices))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
         problem = Problem(self.grid, choices, replace(self.settings, **settings))
-        vars(problem)["world"] = self.world  # Spares compiling the tables again.
+        for worked_out in {"world", "gold_distances"} & vars(self).keys():
+            vars(problem)[worked_out] = vars(self)[worked_out]
         return problem
 
     def with_seed(self, seed: int) -> "Problem":
@@ -82,8 +85,15 @@ class Problem:
         return max(filter(None, self.gold_distances), default=0)
 
     @property
+    def scaled_defaults(self) -> Choices:
+        """Empty unless the gold is so far that they were scaled."""
+        if "gamma" in self.choices or self.settings.gamma == Settings.gamma:
+            return {}
+        return {"gamma": self.settings.gamma, "hazard_reward": self.settings.hazard_reward}
+
+    @property
     def scaling_note(self) -> str | None:
-        if "gamma" in self.choices or self.settings.gamma == Settings().gamma:
+        if not self.scaled_defaults:
             return None
         return (
             f"The gold is far, so the defaults scale: gamma {self.settings.gamma:.6g}, "
@@ -105,7 +115,14 @@ def default_rule(choices: Choices) -> str:
     return "never" if {"episodes", "steps"} & choices.keys() else "optimal"
 
 
-def scaled_for(distance: int, settings: Settings) -> Choices:
-    """A gamma that sees gold at `distance`, with a hazard as bad as walking for ever."""
-    horizon = max(1, math.ceil(distance / max(1 - settings.slip, 1 / 3) / VISIBLE_HORIZONS))
+def horizon_for(distance: int, settings: Settings) -> int:
+    """How many steps ahead a robot must look, for gold at `distance`."""
+    way = distance / max(1 - settings.slip, 1 / 3)
+    if settings.slip and distance > NEAR_GOLD:
+        return math.ceil(WAYS_IN_A_HORIZON * way)
+    return max(1, math.ceil(way / VISIBLE_HORIZONS))
+
+
+def scaled_to(horizon: int, settings: Settings) -> Choices:
+    """A gamma that looks this far ahead, with a hazard as bad as walking for ever."""
     return {"gamma": 1 - 1 / horizon, "hazard_reward": settings.step_reward * horizon}

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tui_gold.jit import Array, inline
 from tui_gold.learning.memory import Slot
 from tui_gold.learning.rule import Algorithm, Context, Transition
-from tui_gold.learning.table import Table, assign, best_actions, nudged
+from tui_gold.learning.table import Table, assign, best_actions, nudged, step_size
 from tui_gold.world.dice import epsilon_greedy, roll
 
 
@@ -24,10 +24,11 @@ def learn(table: Table, memory: TwoTables, t: Transition, context: Context) -> N
     # One table picks the next action and the other values it, so luck is not counted twice.
     picked = epsilon_greedy(best_actions(this[t.next_state]), dice, 0)
     target = t.reward + t.gamma * other[t.next_state, picked]
-    this[t.state, t.action] = nudged(this[t.state, t.action], target, context.alpha)
+    alpha = step_size(table, t.state, t.action, context.alpha)
+    this[t.state, t.action] = nudged(this[t.state, t.action], target, alpha)
     # The robot acts on the mean of the two, and that is the table on show.
     mean = (this[t.state, t.action] + other[t.state, t.action]) / 2
-    assign(table, t.state, t.action, mean, target)
+    assign(table, t.state, t.action, mean, target, alpha)
 
 
 ALGORITHM = Algorithm(

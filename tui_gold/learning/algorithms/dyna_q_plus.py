@@ -9,6 +9,8 @@ from tui_gold.learning.memory import Slot
 from tui_gold.learning.model import Model, imagined_target, random_pair, record, room_for_model
 from tui_gold.learning.rule import Algorithm, Context, Transition
 from tui_gold.learning.table import Table, move_towards
+from tui_gold.settings import Choices, Settings
+from tui_gold.world.problem import Problem
 
 
 class TimedModel(NamedTuple):
@@ -34,6 +36,14 @@ def learn(table: Table, memory: TimedModel, t: Transition, context: Context) -> 
         move_towards(table, pair // 4, pair % 4, imagined, context.alpha)
 
 
+def smaller_bonus_for_far_gold(problem: Problem) -> Choices:
+    """Discounting makes far gold faint. The bonus must be fainter, or it hides the way there."""
+    discount = problem.settings.gamma**problem.farthest_gold
+    if discount > 0.2:
+        return {}
+    return {"kappa": float(f"{Settings.kappa * discount / 10:.1g}")}
+
+
 ALGORITHM = Algorithm(
     name="dyna-q-plus",
     title="Dyna-Q+",
@@ -42,4 +52,5 @@ ALGORITHM = Algorithm(
     learn=learn,
     memory=lambda cells, settings: TimedModel(room_for_model(cells), Slot(4 * cells)),
     cost=lambda settings: 2 + settings.planning_steps,
+    defaults_for=smaller_bonus_for_far_gold,
 )

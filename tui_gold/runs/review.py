@@ -1,0 +1,97 @@
+"""What there is to say about a finished run, beyond whether its policy is optimal."""
+
+from dataclasses import dataclass
+
+from tui_gold.jit import Array
+from tui_gold.learning.algorithms import own_defaults
+from tui_gold.learning.goal import Goal
+from tui_gold.learning.headless import learn
+from tui_gold.learning.records import Records
+from tui_gold.learning.stopping import OPTIMAL, converged_at
+from tui_gold.learning.trainer import Trainer
+from tui_gold.planning.performance import QUICK_WORK, performance
+from tui_gold.planning.policy import epsilon_greedy_probabilities
+from tui_gold.planning.reference import Reference
+from tui_gold.planning.route import find_route
+from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
+from tui_gold.words import count
+from tui_gold.world.problem import Problem
+
+# On larger maps, these figures would take longer than a short run does.
+LARGEST_COMPARED = 20_000
+TRIAL_STEPS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """The greedy policy beside the best one, exactly, within the time limit."""
+
+    success_rate: float
+    mean_steps: float | None
+    best_success_rate: float
+    best_mean_steps: float | None
+
+    def __str__(self) -> str:
+        def doing(success_rate: float, mean_steps: float | None) -> str:
+            steps = f", in {mean_steps:,.1f} steps" if mean_steps and success_rate >= 0.0005 else ""
+            return f"{success_rate:.1%} of the time{steps}"
+
+        return (
+            f"It reaches gold {doing(self.success_rate, self.mean_steps)}; "
+            f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}."
+        )
+
+
+def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
+    """None without slip, where the route says it all."""
+    if not reference.world.slip or len(policy) > LARGEST_COMPARED:
+        return None
+    probabilities, best = epsilon_greedy_probabilities(policy), reference.best.in_time
+    own = performance(reference.world, probabilities, gold_only=True, most_work=QUICK_WORK)
+    if own is None or best is None:
+        return None
+    return Shortfall(own.success_rate, own.mean_steps, best.success_rate, best.mean_steps)
+
+
+def passing_through(records: Records, is_optimal: bool) -> str | None:
+    """For a policy that is optimal, or once was, but has not stayed so."""
+    latest = records.verdict[0]
+    if converged_at(records) is not None or not records.progress[0]["episodes"]:
+        return None
+    if is_optimal:
+        since = f" since episode {latest['since']:,}" if latest["verdict"] == OPTIMAL else ""
+        return (
+            f"The policy is optimal for now{since}, but that has not yet held for long enough: it "
+            "may only be passing through the optimum."
+        )
+    if latest["last_optimal"]:
+        return (
+            f"The policy passed through the optimum, last at episode {latest['last_optimal']:,}, "
+            "but did not stay there."
+        )
+    return None
+
+
+def advice_for_no_gold(problem: Problem, steps: int) -> str:
+    """Tries Q-learning, first with the run's own settings and then with the usual ones."""
+    text = f"In {count(steps, 'step')}, the robot never found the gold."
+    settings, named = problem.settings, without(problem.choices, *STOP_GROUP)
+    usual = {name: getattr(Settings, name) for name in ("alpha", "epsilon", "initial_q")}
+    trials: list[Choices] = [{"algo": "q-learning"}]
+    trials.append(trials[0] | {name: usual[name] for name in usual if name in named})
+    for trial in trials:
+        changes = {name: value for name, value in trial.items() if getattr(settings, name) != value}
+        if (
+            changes
+            and problem.grid.size <= LARGEST_COMPARED
+            and _finds_gold(problem, named | changes)
+        ):
+            return f"{text} With {as_options(changes)} it does."
+    return text
+
+
+def _finds_gold(problem: Problem, choices: Choices) -> bool:
+    capped = choices | {"until": "optimal", "steps": TRIAL_STEPS}
+    trainer = Trainer(Problem.resolve(problem.grid, capped, own_defaults))
+    learn(trainer, Goal(trainer, budgeted=True))
+    return find_route(trainer.problem.world, trainer.policy).outcome == "gold"
