@@ -62,17 +62,26 @@ def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is None:
-        arguments = sys.argv[1:]
         # Imports make objects by the hundred thousand, and none of them is garbage.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
-    if not arguments and sys.stdin.isatty() and sys.stdout.isatty():
-        arguments = ["play"]
-    wanted = next((word for word in arguments if not word.startswith("-")), None)
+    words = sys.argv[1:] if arguments is None else arguments
+    if not words and sys.stdin.isatty() and sys.stdout.isatty():
+        words = arguments = ["play"]
+    wanted = next((word for word in words if not word.startswith("-")), None)
     try:
-        build_app(wanted)(arguments, prog_name="tui-gold")
+        try:
+            # Given None, Typer reads the arguments itself, and expands wildcards on Windows.
+            build_app(wanted)(arguments, prog_name="tui-gold")
+        finally:
+            sys.stdout.flush()  # A full disk shows only now.
     except InputError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+            typer.echo(f"Error: {printable(cause)}.", err=True)
+        os._exit(2)  # Python would only try to flush again, and print a traceback.
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
