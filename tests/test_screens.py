@@ -1,6 +1,7 @@
 """The keys and screens, driven through Textual's pilot."""
 
 import asyncio
+import sys
 import time
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -377,6 +378,8 @@ def test_the_state_directory_stays_small():
     ],
 )
 def test_glyphs_suit_the_terminal(monkeypatch, locale, term, glyphs):
+    if locale == "C" and sys.platform == "win32":
+        pytest.skip("Windows has no LC_ALL")
     monkeypatch.setenv("LC_ALL", locale)
     monkeypatch.setenv("TERM", term)
     assert detect("256").glyph_set == glyphs
