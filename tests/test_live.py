@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +13,12 @@ from textual import events
 
 import tui_gold
 from tests.test_engine import trainer_on
+from tui_gold.learning import trainer as trainer_module
 from tui_gold.runs.start import begin, open_source
 from tui_gold.tui import autosave, keeper
 from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.leaving import Leaving
-from tui_gold.tui.live import pace, shares
+from tui_gold.tui.live import pace, runner, shares
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.frames import Mode, Sight
 from tui_gold.tui.live.lane import Lane
@@ -153,6 +155,58 @@ def test_the_stop_is_announced_where_train_stops(monkeypatch, source, slip):
             session.back(whole_episode=True).result()
         session.change_speed(lambda chosen: chosen.choose(math.inf))
         assert announced(session) == expected
+
+
+def test_a_notice_makes_way_for_the_news(monkeypatch):
+    monkeypatch.setattr(runner, "NOTICE_SECONDS", 0.05)
+    with game() as session:
+        step(session, 1)
+        session.restart()
+        until(lambda: "Press u" in session.runner.notice)
+        session.toggle_pause()
+        until(lambda: session.runner.frame.lanes[0].steps and not session.runner.frame.notice)
+
+
+def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
+    judging = threading.Event()
+
+    def endless(problem, reference, policy, records):
+        while reference:
+            judging.set()
+            reference.report(0.0)
+
+    monkeypatch.setattr(trainer_module, "judge_now", endless)
+    with game("4x4", slip=0.1) as session:
+        session.change_speed(lambda chosen: chosen.choose(1000))
+        assert judging.wait(30)
+        session.tell("Heard").result(30)
+        judging.clear()
+        assert judging.wait(30)
+    kept = tui_gold.load(autosave.latest())
+    monkeypatch.setattr(trainer_module, "judge_now", lambda *_: None)
+    expected = trainer_on("4x4", slip=0.1)
+    expected.advance(kept.steps)
+    assert np.array_equal(kept.q, expected.q)
+
+
+def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
+    """However long the solver runs, it is charged as it reports, and then waits."""
+    reports = []
+
+    def endless(world, gamma, epsilon=0.0, report=None):
+        while True:
+            reports.append(kiosk.analysis.seconds_to_wait)
+            kiosk.analysis.charge(0.2 if len(reports) == 1 else 1000)
+            report(0.0)
+
+    monkeypatch.setattr("tui_gold.planning.reference.solve", endless)
+    kiosk = shares.Shares.of_kiosk()
+    session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
+    session.runner.start()
+    until(lambda: len(reports) == 2)
+    step(session, 3)  # Keys do not wait for it.
+    session.runner.close()
+    assert reports == [0, 0]
 
 
 def test_a_restart_is_undone_with_its_history_however_often_it_was_pressed():

@@ -93,6 +93,16 @@ def test_no_number_of_interrupts_cuts_the_last_save_short(pest):
     assert tui_gold.load("run.npz").steps == tui_gold.load(autosave.latest()).steps == 5
 
 
+def test_ctrl_c_twice_at_once_does_not_wait_for_the_question_about_edits():
+    with Terminal(PAUSED) as term:
+        term.expect("Paused")
+        term.send(f"m{RIGHT}1n")
+        term.expect("Steps 1 ")
+        term.send("\x03\x03")
+        assert term.wait_for_exit() == 0 and b"The edited map is kept" in term.received
+    assert "#" in autosave.edits_of(autosave.latest()).read_text()
+
+
 def test_a_killed_game_resumes_under_one_file_and_a_restart_is_undone():
     with Terminal(PAUSED) as term:
         term.expect("Paused")

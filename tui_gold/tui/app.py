@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -58,7 +59,7 @@ class GoldApp(PacedApp):
         self.shares = Shares.of_kiosk() if options.kiosk else Shares()
         self._keeper: Keeper | None = None
         self._stopwatch: Stopwatch | None = None
-        self._last_key = ""
+        self._last_key, self._is_about_to_ask = "", False
         self.animation_level = "none"
         # Assigning to `theme` would have the stylesheet parsed twice before the first frame.
         self.register_theme(theme := theme_for(look))
@@ -113,11 +114,13 @@ class GoldApp(PacedApp):
         if self.watching is None or self.options.kiosk:
             go_on()
             return
-        session = self.watching.session
+        session, self._is_about_to_ask = self.watching.session, True
 
         async def ask() -> None:
             # An edit may still be on its way. One that is later than this is kept all the same.
-            await asyncio.wait([asyncio.wrap_future(session.tell(""))], timeout=PATIENCE_SECONDS)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.wrap_future(session.tell("")), PATIENCE_SECONDS)
+            self._is_about_to_ask = False
             if session.unsaved_edits is None:
                 go_on()
             elif not any(screen.id == "unsaved" for screen in self.screen_stack):
@@ -148,7 +151,7 @@ class GoldApp(PacedApp):
 
     def action_leave_now(self) -> None:
         """Ctrl+C asks about edits too, but a second one does not wait for the answer."""
-        if self.screen.id == "unsaved" or is_too_small(self.size):
+        if self._is_about_to_ask or self.screen.id == "unsaved" or is_too_small(self.size):
             self.exit()
         else:
             self.action_leave()

@@ -21,7 +21,7 @@ MOST_GAMES = 10
 MOST_EARLIER_RUNS = 30
 MOST_BYTES = 2**30
 # A draft that has not grown for this long was left by a game that was killed while saving.
-DRAFT_SECONDS = 60
+DRAFT_SECONDS = 15
 
 
 def directory() -> Path:

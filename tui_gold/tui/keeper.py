@@ -4,15 +4,16 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tui_gold.errors import InputError
-from tui_gold.learning.state import State, copy_state
+from tui_gold.runs.run import Run
 from tui_gold.tui import autosave
-from tui_gold.tui.live.session import Session, save_map
+from tui_gold.tui.live.lane import copy_run
+from tui_gold.tui.live.map_file import save_map
+from tui_gold.tui.live.session import Session
 
 SECONDS_BETWEEN_SAVES = 2.0
 # A large run is saved less often, to spare the disk and the learner.
@@ -35,7 +36,7 @@ class Keeper:
         if resumed:
             self._on_disk = dict.fromkeys([resumed, autosave.edits_of(resumed)])
         self._writer: threading.Thread | None = None
-        self._spare: State = {}
+        self._spare: Run | None = None
         self._seen: object = None
         self._due: float | None = None
         self._interval = SECONDS_BETWEEN_SAVES / 2
@@ -78,11 +79,10 @@ class Keeper:
             path = self.path if is_last else autosave.earlier_run(self.path, attempt.name)
             version = (attempt.name, attempt.version)
             if copied and self._on_disk.get(path) != version:
-                state = copy_state(run.state, self._spare if is_last else {})
-                run = replace(run, state=state, history=run.history.copy())
+                run = copy_run(run, self._spare if is_last else None)
                 if is_last:
-                    self._spare = state
-                    size = run.history.nbytes + sum(array.nbytes for array in state.values())
+                    self._spare = run
+                    size = sum(array.nbytes for array in (run.history, *run.state.values()))
                     self._interval = max(SECONDS_BETWEEN_SAVES, size / BYTES_A_SECOND)
             files.append(Write(path, version, run.save))
         return files

@@ -40,6 +40,14 @@ def _without_waiting(kernel: Kernel[..., int], work: int) -> Callable[..., int]:
     return kernel if kernel.is_compiled else kernel.in_python
 
 
+def copy_run(run: Run, spare: Run | None = None) -> Run:
+    """A copy that further learning leaves alone. It is made in `spare`'s arrays where they fit."""
+    room = spare.state | {"history": spare.history} if spare else {}
+    state = copy_state(run.state | {"history": run.history}, room)
+    history = state.pop("history")
+    return replace(run, state=state, history=history)
+
+
 class Attempt(NamedTuple):
     """A run that can be saved. It may share the live arrays."""
 
@@ -178,8 +186,7 @@ class Lane:
         if self.trainer.steps == self.timeline.earliest:
             return False
         if self._furthest is None:
-            run = self.as_run()
-            run = replace(run, state=copy_state(run.state, {}), history=run.history.copy())
+            run = copy_run(self.as_run())
             self._furthest = Attempt(run, self.number, self.version, 1.0, f"{self.number}-furthest")
         self._is_replaying = True  # Still set if the game ends part of the way.
         moved = self.timeline.back_episode() if whole_episode else self.timeline.back()

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
@@ -21,6 +22,8 @@ from tui_gold.tui.live.timeline import short_stretch
 
 CHUNK_SECONDS = 0.005
 FRAME_SECONDS = 1 / 20
+# Unless the game is paused, a notice then makes way for the news.
+NOTICE_SECONDS = 6.0
 # Plain Python keeps up with this speed. Beyond it, the loop is worth compiling.
 COMPILE_ABOVE = 500
 # A command may run this far ahead of a kiosk's share, so that it need not wait for learning.
@@ -54,6 +57,7 @@ class Runner(threading.Thread):
         self._chunk = 1
         self._last_tick = self._last_frame = self._next_stride = self._resting_until = 0.0
         self._work_began = 0.0
+        self._last_command = time.perf_counter()
         self._may_put_off = False
         self._is_stale = self._is_urgent = True
         self._meter, self._achieved = (0.0, 0), 0.0
@@ -160,15 +164,18 @@ class Runner(threading.Thread):
 
     def _carry_out(self, command: Command) -> None:
         """Bad input shows as the frame's notice, as well as in the command's result."""
+        # Whoever asked may have stopped waiting for the result.
+        result = command.result if command.result.set_running_or_notify_cancel() else Future()
         try:
-            command.result.set_result(command.function(*command.arguments, **command.keywords))
+            result.set_result(command.function(*command.arguments, **command.keywords))
         except InputError as error:
             self.notice = str(error)
-            command.result.set_exception(error)
+            result.set_exception(error)
         finally:
             self._charge()
             self.commands.finish()
             self._is_stale = self._is_urgent = True
+            self._last_command = time.perf_counter()
 
     def _make_remaining_edits(self) -> None:
         while command := self.commands.first():
@@ -292,6 +299,8 @@ class Runner(threading.Thread):
         if now - self._meter[0] > 0.5:
             self._achieved = max(steps - self._meter[1], 0) / (now - self._meter[0])
             self._meter = (now, steps)
+        if self.mode is not Mode.PAUSED and now > self._last_command + NOTICE_SECONDS:
+            self.notice = ""
         self._analyst.rest = 10.0 if self.is_blur else 0.0
         for lane, answer in zip(self.lanes, self._answers, strict=True):
             if question := lane.question():

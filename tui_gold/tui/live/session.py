@@ -3,21 +3,21 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from tui_gold.errors import InputError
-from tui_gold.files import check_writable, replacing
+from tui_gold.files import check_writable
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
 from tui_gold.runs.start import resolve
-from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, without
+from tui_gold.settings import ALGORITHMS, Choices, without
 from tui_gold.tui.live.commands import Command, Sort
 from tui_gold.tui.live.frames import Mode, Sight
 from tui_gold.tui.live.lane import Attempt, Lane
+from tui_gold.tui.live.map_file import save_map
 from tui_gold.tui.live.pace import WALKING, Pace
 from tui_gold.tui.live.restarts import Restarts
 from tui_gold.tui.live.runner import COMPILE_ABOVE, Runner
@@ -26,7 +26,6 @@ from tui_gold.tui.live.timeline import short_stretch
 from tui_gold.words import count
 from tui_gold.world.grid import Cell, Grid, Kind
 from tui_gold.world.problem import Problem
-from tui_gold.world.writer import write_map
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,20 +52,6 @@ class command:
             return sent.result
 
         return send
-
-
-def save_map(grid: Grid, choices: Choices, path: Path) -> None:
-    """With the settings in force as its header, so that it opens as the same world.
-
-    The seed and the stop rule are those of the map's own header, not of this one run.
-    """
-    per_run = ("seed", *STOP_GROUP)
-    header = without(choices, *per_run)
-    if header.get("algo") not in ALGORITHMS:
-        header.pop("algo", None)
-    header |= {name: grid.header[name] for name in per_run if name in grid.header}
-    with replacing(path) as draft:
-        draft.write_text(write_map(replace(grid, header=header)), encoding="utf-8")
 
 
 class Session:
