@@ -236,6 +236,14 @@ def test_restarting_never_costs_the_run_that_was_opened(later):
         assert steps_kept() == [500] and not Path("run-2.npz").exists()
 
 
+def test_an_empty_run_that_was_opened_is_not_worth_its_file():
+    tui_gold.train("7x17", steps=0).save("run.npz")
+    with game("run.npz", save="run.npz") as session:
+        session.restart()
+        step(session, 2)
+    assert tui_gold.load("run.npz").steps == 2
+
+
 @pytest.mark.parametrize(("after", "saved", "kept"), [(0, 9, [9]), (4, 4, [4, 9])])
 def test_save_gets_the_latest_run_with_work_in_it(after, saved, kept):
     with game(save="new.npz") as session:

@@ -50,22 +50,16 @@ class Leaving:
         worked_on = [attempt for attempt in attempts if attempt.effort and attempt.run.steps]
         longest = max(reversed(attempts), key=lambda attempt: attempt.run.steps)
         chosen = worked_on[-1] if worked_on else longest
-        if self.is_source:
-            opened = [attempt for attempt in attempts if attempt.number == 1][-1]
-            opened.run.save(path)
-            if opened is not attempts[-1]:
-                self._say(f"Saved the run that you opened as {path}.")
-            else:
-                self._say(f"Saved {path}.")
-            if chosen.number != 1 and chosen.effort:
-                chosen.run.save(beside := unused_name(path))
-                self._say(f"Saved the restarted run as {beside}.")
-            return
-        chosen.run.save(path)
-        if chosen is attempts[-1]:
+        opened = [attempt for attempt in attempts if attempt.number == 1]
+        saved = opened[-1] if self.is_source and opened else chosen
+        saved.run.save(path)
+        if saved is attempts[-1]:
             self._say(f"Saved {path}.")
         else:
-            self._say(f"Saved the earlier run, of {count(chosen.run.steps, 'step')}, as {path}.")
+            self._say(f"Saved the earlier run, of {count(saved.run.steps, 'step')}, as {path}.")
+        if chosen.number != saved.number and chosen.effort:
+            chosen.run.save(beside := unused_name(path))
+            self._say(f"Saved the restarted run as {beside}.")
 
     def _keep(self, keeper: Keeper) -> None:
         try:
