@@ -23,7 +23,7 @@ from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.frames import Mode, Sight
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
-from tui_gold.tui.screens.dialogs import _other_kind
+from tui_gold.tui.screens.dialogs import overwrite_question
 from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.world.grid import Kind
 from tui_gold.world.library import load_map
@@ -312,15 +312,15 @@ def test_a_map_saved_over_its_file_keeps_its_seed_and_mode():
     assert not list(autosave.directory().glob("*.txt"))
 
 
-def test_a_file_of_another_kind_is_told_from_an_earlier_save():
-    run = tui_gold.train("2x2", steps=1)
+def test_a_file_of_another_kind_is_not_replaced_unawares(cli):
     Path("map.txt").write_text("SG")
-    for name, kind in (("a.npz", "a saved run"), ("a.npy", "a Q-table"), ("a.txt", "a map")):
-        Path(name).write_text("Buy more milk")
-        assert _other_kind(Path(name)) == kind
-    for name in ("run.npz", "table.npy"):
-        run.save(name)
-    assert not any(_other_kind(Path(name)) for name in ("run.npz", "table.npy", "map.txt"))
+    Path("notes.txt").write_text("Buy more milk")
+    np.savez("data.npz", x=[1])
+    assert overwrite_question(Path("map.txt")) == "map.txt already exists. Overwrite it?"
+    assert "is not a map" in overwrite_question(Path("notes.txt"))
+    with pytest.raises(tui_gold.InputError, match="not a saved run"):
+        overwrite_question(Path("data.npz"))
+    assert "not a saved run" in cli("play 2x2 --save data.npz", status=2)
 
 
 def test_other_keys_than_the_kitty_protocols_are_left_alone():

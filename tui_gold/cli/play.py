@@ -29,9 +29,8 @@ def command(
 ) -> None:
     """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
     from tui_gold.errors import InputError
-    from tui_gold.files import check_writable
     from tui_gold.runs.start import begin, open_source
-    from tui_gold.runs.storage import SUFFIXES
+    from tui_gold.runs.storage import check_destination
     from tui_gold.tui import autosave
     from tui_gold.tui.launch import Options, launch
 
@@ -40,7 +39,7 @@ def command(
     if resume and map:
         raise InputError("--resume carries on the last game, on its own map. Leave out MAP.")
     if save:
-        check_writable(save, SUFFIXES)
+        check_destination(save)
     resumed = autosave.latest() if resume else None
     map = str(resumed) if resumed else map
     is_source = any(_is_same_file(save, source) for source in (map, load))

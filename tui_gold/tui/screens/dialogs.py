@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -14,28 +13,26 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
+from tui_gold.files import check_writable
 from tui_gold.runs import storage
 from tui_gold.tui.leaving import unused_name
-from tui_gold.tui.live.session import Session
+from tui_gold.tui.live.session import SAVED_AS, Session
 from tui_gold.words import printable
 from tui_gold.world.library import load_map
 
 
-def _is_table(path: Path) -> bool:
-    return np.load(path, mmap_mode="r").shape[1:] == (4,)
-
-
-def _other_kind(path: Path) -> str | None:
-    """What the file's name says that it is, if it is not."""
-    kinds: dict[str, tuple[str, Callable[[Path], object]]] = {
-        ".npz": ("a saved run", storage.load),
-        ".npy": ("a Q-table", _is_table),
-    }
-    kind, read = kinds.get(path.suffix.lower(), ("a map", load_map))
-    try:
-        return None if read(path) else kind
-    except Exception:  # NumPy has many ways to say that a file is not an array.
-        return kind
+def overwrite_question(path: Path) -> str:
+    """It says if the file is not a map. Arrays of another kind are refused, as everywhere."""
+    name = printable(str(path))
+    if path.suffix.lower() in storage.SUFFIXES:
+        storage.check_destination(path)
+    else:
+        check_writable(path, tuple(SAVED_AS))
+        try:
+            load_map(path)
+        except InputError:
+            return f"{name} already exists, and is not a map: its text would be lost. Overwrite it?"
+    return f"{name} already exists. Overwrite it?"
 
 
 class Dialog(ModalScreen[None]):
@@ -48,16 +45,12 @@ class Dialog(ModalScreen[None]):
 class Overwrite(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "dismiss")]
 
-    def __init__(self, path: Path, agreed: Callable[[], object]) -> None:
+    def __init__(self, question: str, agreed: Callable[[], object]) -> None:
         super().__init__()
-        self._path, self._agreed = path, agreed
+        self._question, self._agreed = question, agreed
 
     def compose(self) -> ComposeResult:
-        kind = _other_kind(self._path)
-        warning = f", and is not {kind}: what it holds would be lost" if kind else ""
-        name = printable(str(self._path))
-        question = f"{name} already exists{warning}. Overwrite it?\n\ny yes   n no"
-        yield Static(question, id="dialog", markup=False)
+        yield Static(f"{self._question}\n\ny yes   n no", id="dialog", markup=False)
 
     def action_agree(self) -> None:
         self.dismiss()
@@ -87,16 +80,24 @@ class SaveAs(Dialog):
             return
         text += "" if Path(text).suffix else ".txt" if self._as_map else ".npz"
         path = Path(os.path.expanduser(text))
-        if os.path.isfile(path):
-            self.app.push_screen(Overwrite(path, lambda: self.call_later(self._save, path)))
-        else:
+        if not os.path.isfile(path):
             await self._save(path)
+            return
+        try:
+            question = overwrite_question(path)
+        except InputError as error:
+            self._show_problem(error)
+        else:
+            self.app.push_screen(Overwrite(question, lambda: self.call_later(self._save, path)))
+
+    def _show_problem(self, error: InputError) -> None:
+        self.query_one("#problem", Static).update(printable(str(error)))
 
     async def _save(self, path: Path) -> None:
         try:
             await asyncio.wrap_future(self._session.save(path))
         except InputError as error:
-            self.query_one("#problem", Static).update(printable(str(error)))
+            self._show_problem(error)
         else:
             self.dismiss()
             self._saved()
