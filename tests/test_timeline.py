@@ -85,7 +85,8 @@ def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(a
 def test_a_step_back_after_millions_is_the_table_of_a_shorter_run(monkeypatch):
     monkeypatch.setattr(timeline, "REPLAY_SECONDS", 0)
     monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
-    lane = Lane(trainer_on("minefield", slip=0.1))
+    lane = Lane(trainer_on("minefield", slip=0.1, until="never"))
+    lane.trainer.compiler()()  # A lane never waits for the compiler.
     for _ in range(30):
         lane.forward(100_000, watched=False)
     assert len(lane.timeline._checkpoints) == 5
