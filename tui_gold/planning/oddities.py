@@ -109,7 +109,8 @@ def _better_rewards(problem: Problem, outcome: str) -> list[Choices]:
     enough = min(math.floor(round(walk, 6)), -1)
     changes: list[Choices] = []
     if settings.slip and settings.step_reward < 0 and settings.gamma < 1:
-        changes += [_round_horizon(ways * max(distance, horizon), settings) for ways in (10, 100)]
+        longer = max(horizon_for(distance, settings), horizon)
+        changes += [_round_horizon(factor * longer, settings) for factor in (5, 50)]
     return [*changes, {"hazard_reward": enough}, more_gold]
 
 
