@@ -38,7 +38,7 @@ GAME_KEYS = (
 )
 LEAVING_KEYS = (
     ("p", "pick another map"),
-    ("r  R", "restart; with a new seed"),
+    ("r  R", "restart; new seed; u undoes"),
     ("T  q", "light or dark; quit"),
 )
 GAME_TOPICS = ("Last step", "Editor")
