@@ -362,9 +362,11 @@ async def test_quitting_the_tour_does_not_displace_the_last_game():
 
 
 def test_the_state_directory_stays_small():
+    autosave.make_directory()
     for steps in range(14):
-        autosave.keep(tui_gold.train("2x2", steps=steps), "SG\n")
-    assert len(list(autosave.directory().iterdir())) == 2 * autosave.MOST_GAMES
+        tui_gold.train("2x2", steps=steps).save(autosave.new_game(f"game {steps:02}"))
+        autosave.tidy()
+    assert len(list(autosave.directory().iterdir())) == autosave.MOST_GAMES
     assert tui_gold.load(autosave.latest()).steps == 13
 
 
