@@ -48,7 +48,8 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
         par = None if plans else run.reference.best.par
         best = par.mean_return if par else None
         curve = Series(run.curves.scores, run.episodes)
-        lines = draw_curves([curve], min(out.width - 2, 60), 7, out.look, best=best)
+        golds = None if plans else run.curves.golds
+        lines = draw_curves([curve], min(out.width - 2, 60), 8, out.look, best=best, golds=golds)
         title = "Value of the start, by round" if plans else "Reward per episode"
         out.panel(lines, title + " (┄ the best)" * (best is not None))
     took = f" in {run.seconds:.2f} s" if run.seconds else ""

@@ -38,14 +38,14 @@ def command(
     for name, form in (
         ("success_rate", "{:.2%}"),
         ("mean_steps", "{:,.3f}"),
-        ("mean_return", "{:,.3f}"),
+        ("mean_return", "{:z,.3f}"),
     ):
         numbers = (getattr(column, name, None) for column in columns)
         rows.append(
             [name.replace("_", " "), *("–" if n is None else form.format(n) for n in numbers)]
         )
     greedy, exploring = (
-        "unbounded" if finite(t.value) is None else f"{t.value:,.3f}" for t in tests.values()
+        "unbounded" if finite(t.value) is None else f"{t.value:z,.3f}" for t in tests.values()
     )
     rows.append(["discounted value", "", greedy, "", exploring])
 

@@ -97,6 +97,7 @@ def command(
 
 def _print_map(out: "Printer", problem: "Problem") -> None:
     from tui_gold.cli.boards import print_board, print_heading
+    from tui_gold.render.rewards import describe_rewards, name_of
     from tui_gold.words import count
     from tui_gold.world.grid import Kind
 
@@ -107,11 +108,12 @@ def _print_map(out: "Printer", problem: "Problem") -> None:
     print_board(out, problem)
     for kind in reversed(Kind):
         states = grid.states_of(kind)
-        name = problem.settings.hazard if kind == Kind.HAZARD else kind.name.lower()
+        name = name_of(kind, problem.settings.hazard)
         places = ", ".join(str(grid.cell(state)) for state in states[:4])
         if len(states):
             out.show(f"{name}: {len(states):,}" + f" at {places}" * (len(states) <= 4))
     named = (f"{public_name(f)} {as_text(v)}" for f, v in problem.choices.items() if f != "seed")
+    out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
     out.show(f"settings: {', '.join(named) or 'the defaults'}")
     steps = problem.shortest_path
     out.show(f"shortest path: {count(steps, 'step') if steps else 'none; no gold can be reached'}")

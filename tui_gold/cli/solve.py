@@ -27,6 +27,7 @@ def command(
     from tui_gold.cli.progress import progress_bar
     from tui_gold.planning.diagnosis import ending_of
     from tui_gold.render import q_table
+    from tui_gold.render.rewards import describe_rewards
     from tui_gold.render.views import VALUES
     from tui_gold.words import count
 
@@ -61,7 +62,8 @@ def command(
     if q_values:
         out.lines(q_table.draw_table(problem.grid, best.q, out.look))
     adjective = "Likeliest" if problem.settings.slip else "Best"
-    worth = f"{best.start_value:.6g}" if finite(best.start_value) is not None else "unbounded"
+    worth = f"{best.start_value:z.6g}" if finite(best.start_value) is not None else "unbounded"
+    out.show(f"Rewards: {describe_rewards(problem.grid, problem.settings)}.")
     out.show(f"Value of the start: {worth}. Every value is within {best.error_bound:.1g}.")
     nearest = (
         f"; the nearest gold is {count(best.shortest_path, 'step')} away"

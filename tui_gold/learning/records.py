@@ -52,7 +52,6 @@ MOVE = np.dtype(
         ("explored", "i8"),
         ("outcome", "i8"),
         ("reward", "f8"),
-        ("alpha", "f8"),
         ("gamma", "f8"),
     ]
 )
@@ -96,7 +95,7 @@ def log_move(
     move["step"], move["state"], move["action"] = context.clock + 1, t.state, t.action
     move["direction"], move["landing"] = direction, world.landing[t.state, direction]
     move["reward"], move["outcome"], move["explored"] = t.reward, GOES_ON, explored
-    move["alpha"], move["gamma"] = context.alpha, t.gamma
+    move["gamma"] = t.gamma
 
 
 @inline

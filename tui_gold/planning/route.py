@@ -70,9 +70,9 @@ def _steer_along_likeliest_path(world: World, policy: Array, ending: int, direct
     travel[(world.ending != GOES_ON) & (world.ending != ending)] = 0.0
     target = np.where(world.ending == ending, cells, world.successor)
     target[(target == cells) & (world.ending != ending)] = cells + 1
-    graph = csr_array(
-        (travel.ravel(), (np.repeat(np.arange(cells), 4), target.ravel())), (cells + 2,) * 2
-    )
+    # Older SciPy's dijkstra takes only 32-bit indices.
+    edges = np.array([np.repeat(np.arange(cells), 4), target.ravel()], np.int32)
+    graph = csr_array((travel.ravel(), tuple(edges)), (cells + 2,) * 2)
     graph.eliminate_zeros()
     # The likeliest path has the least sum of -log(chance). A weight of zero would be no edge.
     graph.data = 1e-9 - np.log(np.minimum(graph.data, 1.0))

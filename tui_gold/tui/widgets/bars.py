@@ -93,12 +93,13 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if verdict.optimal:
         length = count(verdict.route.steps, "step")
         found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
-        after = (
-            count(lane.steps, "sweep") if lane.algorithm.sweep else count(lane.episodes, "episode")
-        )
-        return Text(
-            f"{found} is found: {length}, after {after}.{hint}", f"bold {look.palette.good}"
-        )
+        if lane.algorithm.sweep:
+            news = f"{found} is found: {length}, after {count(lane.steps, 'sweep')}."
+        elif lane.converged_at is None:
+            news = f"{found} is found, for now: {length}, at episode {lane.episodes:,}."
+        else:
+            news = f"{found} is found: {length}, held since episode {lane.converged_at:,}."
+        return Text(news + hint, f"bold {look.palette.good}")
     if mode is not Mode.WALKING:
         return None
     notes = diagnose_run(lane.problem, verdict, lane.stopped_by)

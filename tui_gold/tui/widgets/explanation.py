@@ -88,8 +88,8 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
 
 def _numbers(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     assert move.update is not None
-    old, target, new = (float(move.update[name]) for name in ("old", "target", "new"))
-    alpha, reward, gamma = (float(move.record[name]) for name in ("alpha", "reward", "gamma"))
+    old, target, alpha, new = move.update[["old", "target", "alpha", "new"]].tolist()
+    reward, gamma = move.record[["reward", "gamma"]].tolist()
     algorithm, strong = lane.algorithm, f"bold {look.palette.good}"
     # Enough decimals to see the change, where there is room for them.
     decimals = next((n for n in (2, 3, 4) if round(old, n) != round(new, n)), 2)
