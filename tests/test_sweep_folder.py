@@ -31,7 +31,7 @@ def whole_sweep(tmp_path_factory):
 
 @pytest.fixture
 def earlier(whole_sweep):
-    shutil.copytree(whole_sweep, "out")
+    shutil.copytree(whole_sweep, "out", copy_function=shutil.copyfile)
     return contents()
 
 

@@ -5,7 +5,7 @@ import typer
 
 from tui_gold.cli.options import Gold, Json, Legend, Start, Vary, with_settings
 from tui_gold.settings import Choices, as_text, public_name
-from tui_gold.words import printable
+from tui_gold.words import count, printable
 
 if TYPE_CHECKING:
     from tui_gold.cli.output import Printer
@@ -38,7 +38,7 @@ def command(
 
     Ctrl+C stops early and keeps the finished runs.
     """
-    from itertools import count
+    import itertools
 
     from tui_gold.cli import INTERRUPTED
     from tui_gold.cli.output import print_json
@@ -60,7 +60,7 @@ def command(
         w for name, values in flags.items() for v in values or [] for w in (f"--{name}", as_text(v))
     ]
     typed = command_line(["tui-gold", "sweep", *maps, *words])
-    finished = count(1)
+    finished = itertools.count(1)
 
     def on_run() -> None:
         done = next(finished)
@@ -110,7 +110,7 @@ def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":
     printer.warnings(result.warnings)
     of = f" of {plan.runs:,} (interrupted)" if result.interrupted else ""
     printer.show(
-        f"{result.runs:,} runs{of}, seeds {plan.seeds[0]} to {plan.seeds[-1]}: "
+        f"{count(result.runs, 'run')}{of}, seeds {plan.seeds[0]} to {plan.seeds[-1]}: "
         f"{result.steps:,} steps in {result.seconds:.1f} s."
     )
     return printer
