@@ -17,12 +17,10 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatte
 
 from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.readable import named, value_of
+from tui_gold.experiments.readable import named, setting_text, value_of
 from tui_gold.experiments.results import Band, Summary
 from tui_gold.experiments.tables import column_name
 from tui_gold.figure_style import saved_figure
-from tui_gold.settings import as_text
-from tui_gold.words import printable
 
 EPISODES, SUCCESS_RATE, MEAN_STEPS, CURVES = FIGURES
 MOST_SERIES = 12
@@ -118,7 +116,7 @@ class Figures:
 
     def _save_tests(self, path: Path, measure: str, name: str) -> None:
         with self._figure(path, (9.5, 4.2)) as figure:
-            panels = figure.subplots(1, 2, sharey=True)
+            panels = figure.subplots(1, 2, sharex=True, sharey=True)
             for axes, manner in zip(panels, ("greedy", "exploring"), strict=True):
                 drawn = self._plot(axes, f"{manner}_{measure}")
                 axes.set_title(f"{name}, {manner}")
@@ -156,7 +154,7 @@ class Figures:
             )
         axes.set_xlabel(column_name(self.x))
         if not self.is_numeric:
-            labels = [printable(as_text(value)) for value in self.x_values]
+            labels = list(map(setting_text, self.x_values))
             slant: Any = {"rotation": 35, "ha": "right"} if sum(map(len, labels)) > 36 else {}
             axes.set_xticks(range(len(labels)), labels, **slant)
             axes.set_xlim(-0.5, len(labels) - 0.5)
@@ -193,6 +191,8 @@ class Figures:
                 if max(lengths) > 10 * min(lengths):
                     axes.set_xscale("log")
                     _plain_numbers(axes.xaxis)
+            if "steps_curve" in first_of:
+                first_of["steps_curve"].set_ylim(bottom=0)
             if "curve" in first_of:
                 returns = [b for c, _, bands in panels if c == "curve" for b in bands.values()]
                 _look_past_the_start(first_of["curve"], returns)

@@ -38,13 +38,14 @@ def value_of(summary: Summary, factor: str) -> Any:
 
 
 def named(factor: str, value: Any) -> str:
-    text = printable(as_text(value))
+    text = setting_text(value)
     return text if factor in ("map", "algo") else f"{column_name(factor)} {text}"
 
 
 def setting_text(value: Any) -> str:
-    """A default that was worked out may have sixteen digits."""
-    return f"{value:.6g}" if isinstance(value, float) else printable(as_text(value)) or MISSING
+    """A number such as 2/3 is rounded. The CSV files have all of its digits."""
+    text = printable(as_text(value)) or MISSING
+    return f"{value:.6g}" if isinstance(value, float) and len(text) > 15 else text
 
 
 def results_table(summaries: list[Summary], *, intervals: bool) -> Table:
@@ -177,6 +178,6 @@ def _deciding_factors(summaries: list[Summary], outcomes: Sequence[Hashable]) ->
 
 def _case_columns(summaries: list[Summary], factors: list[str]) -> dict[str, list[str]]:
     return {
-        column_name(factor): [printable(as_text(value_of(s, factor))) for s in summaries]
+        column_name(factor): [setting_text(value_of(s, factor)) for s in summaries]
         for factor in factors
     }
