@@ -88,7 +88,10 @@ def rule_met(
     progress["streak_score"] = score
     change = take_episode_change(table)
     if not judge.at_intervals:
-        note_verdict(records, _exact_verdict(judge, table.best[:-1], world))
+        verdict = records.verdict[0]["verdict"]
+        if table.best_changed[0]:
+            verdict, table.best_changed[0] = _exact_verdict(judge, table.best[:-1], world), 0
+        note_verdict(records, verdict)
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
         return STABLE

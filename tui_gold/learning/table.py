@@ -29,6 +29,8 @@ class Table(NamedTuple):
     read_only: Array
     # Each state's best actions, as a mask. Choosing is then one look-up, not a search of the row.
     best: Array
+    # Not 0 if any of those has changed since the policy was last judged.
+    best_changed: Array
     # How often each pair has been updated. Empty unless the step size falls with that.
     visits: Array
     alpha_visits: int
@@ -83,7 +85,9 @@ def assign(
     """Set Q(state, action) to `value`. The target and step size are noted for the screen."""
     old = table.q[state, action]
     table.q[state, action] = value
-    table.best[state] = best_actions(table.q[state])
+    best = best_actions(table.q[state])
+    table.best_changed[0] |= best ^ table.best[state]
+    table.best[state] = best
     if table.alpha_visits:
         table.visits[state, action] += 1
     if table.watched:

@@ -127,6 +127,7 @@ class Trainer:
         """Give it the exact answers. Without them, the `optimal` rule is never met."""
         if reference is not self._reference and not self.algorithm.sweep:
             self._reference, self._judge = reference, judge_for(self.problem, reference)
+            self.table.best_changed[0] = 1
 
     def steer(self, action: int) -> None:
         """Make `action` the robot's next."""
@@ -232,6 +233,7 @@ class Trainer:
             q,
             view,
             state["best"] if "best" in state else greedy(q),
+            np.ones(1, np.int64),
             state["visits"],
             settings.alpha_visits,
             tracked > 0,
