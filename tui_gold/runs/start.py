@@ -2,19 +2,17 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 from tui_gold.learning.algorithms import own_defaults
 from tui_gold.learning.history import History
 from tui_gold.learning.state import blank_state, changed_state
-from tui_gold.learning.table_file import checked_table, load_table
+from tui_gold.learning.table_file import ActionOrder, checked_table, load_table
 from tui_gold.learning.trainer import Trainer
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
-from tui_gold.world.grid import Grid
+from tui_gold.world.grid import ACTIONS, Grid
 from tui_gold.world.library import MapSource, Places, load_map, placed
 from tui_gold.world.problem import Problem, default_rule
 
@@ -31,8 +29,6 @@ def open_source(
         if legend:
             raise InputError("A saved run's map is already read. Leave out --legend.")
         return placed(source.problem.grid, start, gold), source
-    if str(source).lower().endswith(".npy"):
-        raise InputError(f"{source} is a bare table, without a map. Use MAP --load {source}.")
     return load_map(source, legend, start, gold), None
 
 
@@ -57,12 +53,22 @@ def resolve(grid: Grid, choices: Choices) -> Problem:
 
 
 def begin(
-    grid: Grid, choices: Choices, run: Run | None = None, load: str | Path | Array | None = None
+    grid: Grid,
+    choices: Choices,
+    run: Run | None = None,
+    load: str | Path | Array | None = None,
+    *,
+    action_order: ActionOrder = None,
 ) -> Trainer:
-    """A new run on `grid`, perhaps from a table; or `run`, continued."""
+    """A new run on `grid`, perhaps from a table; or `run`, continued.
+
+    `action_order` says how the table's columns lie, such as "up,right,down,left".
+    """
+    if action_order is not None and load is None:
+        raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
         problem = pose(grid, choices)
-        return Trainer(problem, blank_state(problem, table_for(grid, load)))
+        return Trainer(problem, blank_state(problem, table_for(grid, load, action_order)))
     if load is not None or "initial_q" in choices:
         raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
     if run.settings.algo not in ALGORITHMS and "algo" not in choices:
@@ -75,7 +81,12 @@ def begin(
     return Trainer(problem, changed_state(state, run.problem, problem), History(run.history))
 
 
-def table_for(grid: Grid, load: str | Path | Array | None) -> Array | None:
+def table_for(
+    grid: Grid, load: str | Path | Array | None, action_order: ActionOrder = None
+) -> Array | None:
+    if load is None:
+        return None
+    shape, sides = (grid.size, len(ACTIONS)), (grid.rows, grid.columns)
     if isinstance(load, str | Path):
-        return load_table(Path(load), (grid.size, 4))
-    return None if load is None else checked_table(np.asarray(load), (grid.size, 4), "The table")
+        return load_table(Path(load), shape, sides, action_order)
+    return checked_table(load, shape, "The table", sides, action_order)
