@@ -158,13 +158,58 @@ def find_field(name: str) -> str | None:
     return _FIELD_BY_NAME.get(public_name(name.strip().lower().replace(" ", "-")))
 
 
+# What other courses and libraries call our settings. These are pointed out and never accepted,
+# since the same word does not always mean the same thing.
+_OTHER_NAMES = {
+    "gamma": "discount discount-factor discount-rate γ",
+    "alpha": "lr learning-rate learn-rate step-size eta α",
+    "epsilon": "eps exploration-rate explore-rate exploration-prob epsilon-start eps-start "
+    "initial-epsilon start-epsilon max-epsilon ε",
+    "epsilon-decay": "eps-decay decay decay-rate exploration-decay",
+    "epsilon-min": "min-epsilon eps-min eps-end epsilon-end final-epsilon",
+    "lambda": "lam lmbda lambd trace-decay λ",
+    "slip": "noise slip-prob slip-probability slip-chance stochasticity",
+    "slip (FrozenLake's ice is slip 2/3)": "is-slippery slippery",
+    "slip (the chance of not going ahead)": "success-rate success-prob",
+    "step-reward": "living-reward live-reward move-reward default-reward",
+    "step-reward (negative for a cost)": "step-cost step-penalty living-cost living-penalty "
+    "move-cost move-penalty",
+    "gold-reward": "goal-reward win-reward",
+    "hazard-reward": "hole-reward pit-reward trap-reward bomb-reward cliff-reward lose-reward",
+    "episodes": "num-episodes n-episodes max-episodes total-episodes num-training iterations",
+    "steps": "timesteps total-timesteps total-steps",
+    "max-steps": "max-episode-steps max-steps-per-episode horizon time-limit",
+    "algo": "algorithm agent method",
+    "temperature": "tau temp",
+    "initial-q": "q-init init-q q0 initial-value",
+    "seed": "random-seed random-state",
+}
+_OUR_NAME = {
+    other.replace("-", ""): ours
+    for ours, others in _OTHER_NAMES.items()
+    for other in others.split()
+}
+
+
+def our_name_for(name: str) -> str | None:
+    """Our name for another course's, in any spelling: --living-reward, livingReward."""
+    return _OUR_NAME.get(re.sub(r"[-_ ]", "", name.lower()))
+
+
+def hint_for_setting(name: str) -> str:
+    """A sentence, after a space, that points from an unknown name to ours; or nothing."""
+    if ours := our_name_for(name):
+        return f" Here that is called {ours}."
+    return did_you_mean(name.lstrip("-"), _FIELD_BY_NAME)
+
+
 def parse(given: Mapping[str, Any], *, may_name_code: bool = False) -> Choices:
     """Check named values, and return them typed, by field. A None means "not named"."""
     choices: Choices = {}
     for spelling, value in given.items():
         name = find_field(spelling)
         if name is None:
-            hint = did_you_mean(spelling, _FIELD_BY_NAME)
+            hint = hint_for_setting(spelling)
             raise InputError(f"There is no setting called {quoted(spelling)}.{hint}")
         if value is None:
             continue
