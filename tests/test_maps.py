@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import tui_gold
 from tui_gold import InputError
-from tui_gold.settings import parse
+from tui_gold.settings import hint_for_setting, parse
 from tui_gold.world.generate import generate
 from tui_gold.world.grid import Grid, Kind
 from tui_gold.world.library import bundled_names, load_map
@@ -216,11 +216,15 @@ def grids(draw):
         "gamma": st.floats(0, 1),
         "edge": st.just("fall"),
         "wind": st.just("0 -1 2"),
+        "seed": st.integers(0, 2**63 - 1),
         "steps": st.integers(0, 10**15),
     }
     header = parse(draw(st.fixed_dictionaries({}, optional=optional)))
     title, about = (tidy(draw(st.text(max_size=12))) for _ in range(2))
-    return Grid(cells(st.sampled_from(Kind)).astype(np.uint8), payouts, title, about, header)
+    remarks = draw(st.lists(st.text(max_size=12) | MAP_LIKE, max_size=3))
+    comments = read_map("".join(f"// {tidy(remark)}\n" for remark in remarks) + "SG").comments
+    kinds = cells(st.sampled_from(Kind)).astype(np.uint8)
+    return Grid(kinds, payouts, title, about, header, comments=comments)
 
 
 @settings(max_examples=400)
@@ -229,6 +233,54 @@ def test_writing_then_reading_loses_nothing(grid):
     again = read_map(write_map(grid).encode())
     assert again.same_cells(grid)
     assert (again.title, again.about, again.header) == (grid.title, grid.about, grid.header)
+    assert again.comments == grid.comments
+
+
+def test_an_edited_map_keeps_its_comments_and_its_seed():
+    before = "# Week 3\nAsk before you change it.\nseed: 7 # for marking\nSF  # the top\nFG\n"
+    after = write_map(read_map(before).painted([(0, 1)], Kind.HAZARD))
+    assert after == (
+        "# Week 3\n# Ask before you change it.\n# seed: for marking\n# the top\nseed: 7\n\nSH\nFG\n"
+    )
+    assert read_map(after).title == read_map(before).title == "Week 3"
+    assert write_map(read_map("title: A\n// S F\nSF\nFG")) == "// S F\ntitle: A\n\nSF\nFG\n"
+
+
+@pytest.mark.parametrize(
+    "start", [np.array([0, 1]), (np.int64(0), 1), np.array([[0, 1]]), [np.array([0.0, 1.0])]]
+)
+def test_places_may_be_numpy_pairs(start):
+    grid = load_map(ROWS, start=start, gold=np.argwhere(np.eye(2)))
+    assert grid.states_of(Kind.START).tolist() == [1]
+    assert grid.states_of(Kind.GOLD).tolist() == [0, 5]
+
+
+@pytest.mark.parametrize(
+    ("line", "ours"),
+    [
+        ("discount: 0.9", "gamma"),
+        ("Discount factor = 0.9", "gamma"),
+        ("γ = 0.9", "gamma"),
+        ("noise 0.2", "slip"),
+        ("--noise 0.2", "slip"),
+        ("is_slippery,True", "slip"),
+        ("livingReward,-0.04", "step-reward"),
+        ("living reward: -1 a step", "step-reward"),
+        ("lr\t0.1", "alpha"),
+    ],
+)
+@pytest.mark.parametrize("rows", [PLAIN, f"lake = {ROWS}"])
+def test_another_name_for_a_setting_points_to_ours(line, ours, rows):
+    with pytest.raises(InputError, match=f"no setting called .* Here that is called {ours}"):
+        read_map(f"{line}\n{rows}")
+
+
+def test_keywords_and_flags_get_the_same_hints():
+    with pytest.raises(InputError, match="Here that is called alpha"):
+        tui_gold.train("2x2", learning_rate=0.5)
+    assert hint_for_setting("--living-reward") == " Here that is called step-reward."
+    assert hint_for_setting("--gama") == " Did you mean gamma?"
+    assert hint_for_setting("--quux") == ""
 
 
 @given(st.integers(1, 14), st.integers(2, 14), st.integers(0, 99), st.booleans(), st.floats(0, 1))

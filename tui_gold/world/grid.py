@@ -12,6 +12,7 @@ from tui_gold.jit import Array
 from tui_gold.settings import Choices
 
 LONGEST_SIDE = 2048
+TOO_LARGE = f"The map is too large: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
 
 Cell = tuple[int, int]
 
@@ -49,6 +50,8 @@ class Grid:
     header: Choices = field(default_factory=dict)
     # What the user called it: a bundled name or a file's stem.
     name: str = "map"
+    # The file's comments and prose, a line each, so that saving over it keeps them.
+    comments: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:

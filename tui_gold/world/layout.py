@@ -1,27 +1,33 @@
-"""Finding the rows in the lines of a map file, and the cells in each row.
+"""Telling the rows of a map file from the prose around them.
 
 Two promises hold throughout: no symbol's meaning is guessed, and no line that could be a row is
 dropped. When in doubt a line counts as a row, so that the reader complains about it.
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from tui_gold.errors import InputError
-from tui_gold.world.grid import LONGEST_SIDE, Kind, check_size
-from tui_gold.world.legend import SIGNED_NUMBER, Legend
+from tui_gold.world.cells import (
+    SEPARATOR,
+    Row,
+    plain_text,
+    splitter,
+    with_spaces_shown,
+    without_labels,
+)
+from tui_gold.world.grid import LONGEST_SIDE, TOO_LARGE, check_size
+from tui_gold.world.legend import SIGNED_NUMBER, SPACE, Legend
 
 MOST_LINES = 10_000
-TOO_MANY_LINES = f"The file has too many rows: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
-SEPARATOR = re.compile(r"[,;\t|]")
-_TYPOGRAPHY = str.maketrans("−–“”‘’、", "--\"\"'',")
-_QUOTED = re.compile(r"""(["'])([^"']*)\1""")
-_LIST_START = re.compile(r"^\s*(\w+\s*=\s*)?[\w.]*\(?\[")
-_RULE = re.compile(r"([-=~*])\1\1+")
+_QUOTED = re.compile(r"""(?:\bb)?(["'])([^"']*)\1""")
+# One row on a line of its own, as in `[0, 1],` or `{0, 1},` or `top = ['S', 'F']`.
+_OPENING = re.compile(r"\s*(- |\w[\w .\[\]]*[=:]\s*)?([\w.]*\()?[\[{]+|\s*\((?=.*,)")
+_BOXED_CELLS = re.compile(r"\s*(\[.\] ?){2,}\s*")
+_RULE = re.compile(r"([-=~*])\1\1+|\+--[-+]*\+")
 _LONGEST_LINE = 32 * LONGEST_SIDE
 
 
@@ -30,35 +36,52 @@ class Line(NamedTuple):
     text: str
 
 
-class Row(NamedTuple):
+class Remark(NamedTuple):
     number: int
-    cells: Sequence[str]
+    text: str
+    # Only a remark on a line of its own can be the title.
+    is_alone: bool = True
 
 
-def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], bool]:
-    """The rows, the lines of prose around them, and whether spaces are floor."""
-    blanks = [line for line in lines if not line.text.strip()]
-    if sum(line.text.count("[") + line.text.count("]") for line in lines) > 2 * MOST_LINES:
-        raise InputError(TOO_MANY_LINES)
-    unwrapped = (
-        Line(line.number, text)
-        for line in lines
-        for text in _unwrapped(_without_comment(line.text, legend))
-        if text.strip()
-    )
-    if len(lines := list(islice(unwrapped, MOST_LINES + 1))) > MOST_LINES:
-        raise InputError(TOO_MANY_LINES)
+def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[Remark]]:
+    """The rows, and the prose and comments around them."""
     if too_long := [line for line in lines if len(line.text) > _LONGEST_LINE]:
         raise InputError(
-            f"Line {too_long[0].number} is too long: a map is at most {LONGEST_SIDE} cells wide."
+            f"Line {too_long[0].number} is too long: the limit is {LONGEST_SIDE} cells in a row."
         )
-    wordy = [_reads_as_words(line.text, legend) for line in lines]
+    blanks = [line for line in lines if not line.text.strip()]
+    parted = {line.number: _part_comment(line.text, legend) for line in lines}
+    prose = {n: Remark(n, comment, not row) for n, (row, comment) in parted.items() if comment}
+    unwrapped = (
+        Line(number, text)
+        for number, (row, _) in parted.items()
+        for text in _unwrapped(row, legend)
+    )
+    if len(lines := list(islice(unwrapped, MOST_LINES + 1))) > MOST_LINES:
+        raise InputError(TOO_LARGE)
+    rows = _rows_among(_without_bars(lines, legend), blanks, legend)
+    for number in {line.number for line in lines} - {row.number for row in rows}:
+        prose[number] = Remark(number, "".join(parted[number]))
+    return _without_margin(without_labels(rows)), list(prose.values())
+
+
+def _rows_among(lines: list[Line], blanks: list[Line], legend: Legend) -> list[Row]:
+    wordy = [reads_as_words(line.text, legend) for line in lines]
+    # A run of * is a border, and not a rule, if rows begin with * too.
+    openings = {
+        line.text.lstrip()[:1] for line, words in zip(lines, wordy, strict=True) if not words
+    }
+    borders = [{symbol} for symbol in "=~*" if symbol in openings]
+    wordy = [
+        words and set(line.text.strip()) not in borders
+        for line, words in zip(lines, wordy, strict=True)
+    ]
     plain = [line for line, words in zip(lines, wordy, strict=True) if not words]
     # With no plain row to compare with, every unbroken line may be a row of strange symbols.
     plain = plain or [line for line in lines if " " not in line.text.strip()]
     if not plain:
-        return [], [line.text for line in lines], False
-    split, walled = _splitter([line.text for line in plain], legend)
+        return []
+    split, walled = splitter([line.text for line in plain], legend)
     width = Counter(len(split(line.text)) for line in plain[:50]).most_common(1)[0][0]
 
     for blank in blanks if walled else []:
@@ -70,48 +93,72 @@ def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[str], 
                 "if not, empty it."
             )
 
-    rows, prose = [], []
+    rows = []
     for line, words in zip(lines, wordy, strict=True):
         cells = split(line.text)
         among_rows = plain[0].number <= line.number <= plain[-1].number
         if words and not _could_be_row(line.text, cells, width, among_rows, legend):
-            prose.append(line.text)
             continue
         if walled and len(cells) < width:  # An opening in the right-hand wall.
             cells = split(line.text + "|")[:-1][:width]
         rows.append(Row(line.number, cells))
         if len(rows) > LONGEST_SIDE + 1 or len(cells) > 2 * LONGEST_SIDE:
             check_size(len(plain), len(cells))
-    return _without_margin(rows), prose, walled
+    return rows
 
 
-def _without_comment(text: str, legend: Legend) -> str:
-    """A row may end with # or // and some words."""
-    cut = max(text.rfind(" #"), text.rfind(" //"), text.rfind("\t#"))
-    row, comment = text[: max(cut, 0)], text[cut:].replace("#", "")
-    is_comment = row.strip() and _reads_as_words(comment, legend)
-    return row if is_comment and not _reads_as_words(row, legend) else text
+def _part_comment(text: str, legend: Legend) -> tuple[str, str]:
+    """A line's row and its comment. After a row, that is # or // and some words."""
+    opening = text.lstrip()
+    is_dead_code = re.match(r"""#[^,;\t|]*?(\[.*\]|\{.*\}|".*"|'.*')""", opening[:200])
+    if (opening.startswith("//") and "/" not in legend) or is_dead_code:
+        return "", text
+    cut = max(text.rfind(" #"), text.rfind(" //"), text.rfind("\t#"), 0)
+    row, comment = text[:cut], text[cut:]
+    is_comment = row.strip() and reads_as_words(comment.replace("#", ""), legend)
+    return (row, comment) if is_comment and not reads_as_words(_bare(row), legend) else (text, "")
 
 
-def _unwrapped(text: str) -> Iterator[str]:
-    """The rows on one line, without the brackets and quotes of Python, JSON or a spreadsheet."""
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+def _bare(text: str) -> str:
+    """A line without the brackets round it."""
+    if _BOXED_CELLS.fullmatch(text):
+        return ",".join(re.findall(r"\[(.)\]", text.replace("[ ]", f"[{SPACE}]")))
+    opening = _OPENING.match(text[:200])
+    if opening or text.rstrip(" ,;)").endswith(("]", "}")):
+        return text[opening.end() if opening else 0 :].strip(" ,;)]}")
+    return text
+
+
+def _unwrapped(text: str, legend: Legend) -> Iterator[str]:
+    """The rows on one line, without their brackets or a spreadsheet's quotes."""
     if text.startswith("```"):  # Copied from Markdown, with its fence.
         return
-    is_list = _LIST_START.match(text[:200]) or text.rstrip(" ,;)").endswith("]")
-    for part in text.partition("[")[2 if "[" in text else 0].split("]") if is_list else [text]:
-        part = part.replace("[", "").strip(" ,;)") if is_list else part
-        if part.count('"') + part.count("'") > 2 * MOST_LINES:
-            raise InputError(TOO_MANY_LINES)
+    for part in re.split(r"[\]}][ ,;]*[\[{]", _bare(plain_text(text))):
         strings = [match[2] for match in _QUOTED.finditer(part)]
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")
-        if only_strings and all(len(s) > 1 and not SIGNED_NUMBER.fullmatch(s) for s in strings):
+        if only_strings and not any(_is_one_cell(string, legend) for string in strings):
             yield from (string for string in strings if string.strip(" ,;\t"))
-        elif (part := _QUOTED.sub(r"\2", part)).strip(" ,;\t"):
+        elif (part := _QUOTED.sub(_unquoted, part)).strip(" ,;\t"):
             yield part
 
 
-def _reads_as_words(text: str, legend: Legend) -> bool:
+def _is_one_cell(text: str, legend: Legend) -> bool:
+    return len(text) < 2 or text in legend or SIGNED_NUMBER.fullmatch(text) is not None
+
+
+def _unquoted(match: re.Match[str]) -> str:
+    return SPACE if match[2] == " " else match[2]
+
+
+def _without_bars(lines: list[Line], legend: Legend) -> list[Line]:
+    """Rows drawn between two bars, as in |S  #|, may have spaces for floor."""
+    found = {line: re.fullmatch(r"\s*\|([^|]+)\|\s*", line.text) for line in lines}
+    inside = {line: match[1] for line, match in found.items() if match}
+    shown = dict(zip(inside, with_spaces_shown(list(inside.values()), legend), strict=True))
+    return [Line(line.number, f"|{shown[line]}|") if line in shown else line for line in lines]
+
+
+def reads_as_words(text: str, legend: Legend) -> bool:
     if _RULE.fullmatch(text.strip()) and text.strip()[0] not in legend:
         return True
     strangers = {symbol for symbol in set(text) if symbol.isalpha() and symbol not in legend}
@@ -138,26 +185,6 @@ def _could_be_row(
         return familiar >= 0.5 or not symbols.istitle() if right_width else familiar >= 0.7
     has_a_cell = any(word in legend for word in words if word != "#")
     return familiar >= 0.5 or has_a_cell if right_width else familiar >= 0.8
-
-
-def _splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence[str]], bool]:
-    """How to cut this grid's lines into cells, and whether it is a maze with spaces for floor."""
-    walls = [symbol for symbol, (kind, _) in legend.items() if kind == Kind.WALL]
-    separated = any(SEPARATOR.search(text.strip(" ,;\t")) for text in texts)
-    if not separated and any(wall * 2 in text for text in texts for wall in walls):
-        indent = min(len(text) - len(text.lstrip()) for text in texts)
-        return lambda text: text[indent:].rstrip(" ,;\t"), True
-
-    def split(text: str) -> Sequence[str]:
-        bare = text.strip(" ,;\t|")
-        if SEPARATOR.search(bare):
-            cells = SEPARATOR.split(text.rstrip(" ,;\t|"))
-            return [cell.strip() for cell in cells] if " " in text else cells
-        if " " in bare or bare in legend or SIGNED_NUMBER.fullmatch(bare):
-            return bare.split()
-        return bare
-
-    return split, False
 
 
 def _without_margin(rows: list[Row]) -> list[Row]:

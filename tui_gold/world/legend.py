@@ -5,14 +5,18 @@ import re
 
 from tui_gold.errors import InputError, did_you_mean
 from tui_gold.settings import LARGEST_REWARD
-from tui_gold.words import quoted
+from tui_gold.words import exact, quoted
 from tui_gold.world.grid import SYMBOLS, Kind
 
 # A kind of cell, and what entering it pays (NaN: whatever the settings say).
 Meaning = tuple[Kind, float]
 Legend = dict[str, Meaning]
 
-SIGNED_NUMBER = re.compile(r"[-+](\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_DIGITS = r"(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
+NUMBER = re.compile(rf"[-+]?{_DIGITS}")
+SIGNED_NUMBER = re.compile(rf"[-+]{_DIGITS}")
+# Stands for a space that is a cell, so that it is not taken for a gap between cells.
+SPACE = "␣"
 _KINDS = {kind.name.lower(): kind for kind in Kind}
 
 
@@ -20,7 +24,7 @@ def _plain(symbols: str, kind: Kind) -> Legend:
     return dict.fromkeys(symbols, (kind, math.nan))
 
 
-STANDARD = _plain("._", Kind.FLOOR)
+STANDARD = _plain("._" + SPACE, Kind.FLOOR)
 for _kind, _symbol in SYMBOLS.items():
     STANDARD |= _plain(_symbol + _symbol.lower(), _kind)
 
@@ -40,12 +44,20 @@ def parse_legend(text: str) -> Legend:
                 f"where KIND is one of {', '.join(_KINDS)}.{did_you_mean(kind, _KINDS)}"
             )
         legend[symbol] = (_KINDS[kind], _payout(reward) if colon else math.nan)
-    return legend
+    return {shortest(symbol): meaning for symbol, meaning in legend.items()} | legend
+
+
+def shortest(symbol: str) -> str:
+    """Numbers match by value, so 1.000e+00 is 1. A plus sign stays, since it marks an exit."""
+    if not NUMBER.fullmatch(symbol):
+        return symbol
+    number = exact(float(symbol) + 0.0)
+    return f"+{number}" if symbol.startswith("+") else number
 
 
 def meaning_of(symbol: str, legend: Legend) -> Meaning | None:
-    if symbol in legend:
-        return legend[symbol]
+    if meaning := legend.get(symbol) or legend.get(shortest(symbol)):
+        return meaning
     if SIGNED_NUMBER.fullmatch(symbol):
         payout = _payout(symbol)
         return (exit_kind(payout), payout)

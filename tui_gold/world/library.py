@@ -1,14 +1,23 @@
 """Finding a map by name: a file if there is one, otherwise a bundled map."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from tui_gold.errors import InputError, did_you_mean
+from tui_gold.jit import Array
 from tui_gold.words import printable, quoted
-from tui_gold.world.grid import Cell, Grid, Kind
-from tui_gold.world.reader import read_map
+from tui_gold.world.array_file import looks_like_table, open_array
+from tui_gold.world.cells import as_text, with_spaces_shown
+from tui_gold.world.grid import Cell, Grid, Kind, check_size
+from tui_gold.world.layout import MOST_LINES
+from tui_gold.world.legend import STANDARD, parse_legend, shortest
+from tui_gold.world.reader import read_map, read_rows
 
 LARGEST_FILE = 32 * 2**20
 
@@ -17,9 +26,9 @@ _PACKAGE = Path(__file__).parent.parent
 BUNDLED = _PACKAGE / "maps" if (_PACKAGE / "maps").is_dir() else _PACKAGE.parent / "maps"
 
 # A name or path, the rows themselves, or a map that is already loaded.
-MapSource = str | Path | Sequence[str] | Grid
+MapSource = str | Path | Sequence[str | Sequence[Any]] | Array | Grid
 # One cell or several, each as (row, column) or "ROW,COL".
-Places = Cell | str | Sequence[Cell | str] | None
+Places = Cell | str | Sequence[Cell | str] | Array | None
 
 
 def bundled_names() -> list[str]:
@@ -48,7 +57,7 @@ def load_map(
     if isinstance(source, Grid):
         grid = source
     elif not isinstance(source, str | Path):
-        grid = read_map("\n".join(map(_as_line, source)), legend or "")
+        grid = _read_rows(source, legend or "")
     elif "\n" in str(source):
         grid = read_map(str(source), legend or "")
     else:
@@ -56,12 +65,23 @@ def load_map(
     return placed(grid, start, gold)
 
 
-def _as_line(row: object) -> str:
-    """A row may be text or a list of cells. FrozenLake's `desc` has cells of bytes."""
-    if isinstance(row, bytes):
-        return row.decode(errors="replace")
-    is_cells = isinstance(row, Iterable) and not isinstance(row, str)
-    return ",".join(map(_as_line, row)) if is_cells else str(row)  # type: ignore[call-overload]
+def _read_rows(source: Iterable[Any], legend: str) -> Grid:
+    if hasattr(source, "__array__"):  # A DataFrame would give its columns' names for rows.
+        array = np.asarray(source)
+        if array.ndim not in (1, 2):
+            raise InputError(f"A map has rows and columns, but this array has shape {array.shape}.")
+        check_size(len(array), array.shape[-1])
+        source = array.tolist()
+    if isinstance(source, Mapping | Set | bytes):
+        raise InputError(
+            f"A map's rows must be in a list or an array, not {type(source).__name__}."
+        )
+    rows = list(islice(source, MOST_LINES + 1))
+    if not all(isinstance(row, str | bytes) for row in rows):
+        return read_rows(rows, legend)
+    # These may be the lines of a file, with its header.
+    lines = with_spaces_shown(list(map(as_text, rows)), STANDARD | parse_legend(legend))
+    return read_map("\n".join(lines), legend)
 
 
 def placed(grid: Grid, start: Places, gold: Places) -> Grid:
@@ -75,13 +95,17 @@ def placed(grid: Grid, start: Places, gold: Places) -> Grid:
     return grid
 
 
-def _cells(places: Places) -> list[Cell]:
+def _cells(places: Any) -> list[Cell]:
+    if isinstance(places, np.ndarray):
+        places = places.tolist()
     if not places:
         return []
-    several = not isinstance(places, str) and isinstance(places[0], str | tuple | list)
+    is_list = isinstance(places, tuple | list)
+    several = is_list and isinstance(places[0], str | tuple | list | np.ndarray)
     cells = []
     for place in places if several else [places]:
-        text = ",".join(map(str, place)) if isinstance(place, tuple | list) else str(place)
+        is_pair = isinstance(place, tuple | list | np.ndarray)
+        text = ",".join(shortest(str(part)) for part in place) if is_pair else str(place)
         match = re.fullmatch(r"\(? *(-?\d{1,9})[, ]+(-?\d{1,9}) *\)?", text)
         if not match:
             raise InputError(f"A cell is ROW,COL, such as 0,3, not {quoted(text)}.")
@@ -112,13 +136,24 @@ def _read_file(path: Path, legend: str) -> Grid:
         raise InputError(f"{path} is a directory. Name a map file inside it.")
     if path.suffix.lower() == ".npz":
         raise InputError(f"{path} is a saved run, but this needs a map.")
+    array = open_array(path)
+    if array is not None and looks_like_table(array) and (array.ndim == 3 or not legend):
+        raise InputError(
+            f"{path} is a bare table, without a map. Use MAP --load {path}. "
+            "If it is a map of numbers after all, say what they mean with --legend."
+        )
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise InputError("The file is larger than 32 MB, the limit for a map.")
-        return replace(read_map(data, legend), name=printable(path.stem))
+        grid = read_map(_bytes_of(path), legend) if array is None else _read_rows(array, legend)
+        return replace(grid, name=printable(path.stem))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def _bytes_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise InputError("The file is larger than 32 MB, the limit for a map.")
+    return data
