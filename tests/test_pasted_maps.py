@@ -156,6 +156,7 @@ def test_other_keys_and_variables_are_the_header(text):
         ("0,S,F\n1,F,G\n", "index column"),
         (str(np.zeros((40, 40), int)), "NumPy left out cells"),
         ("[" * 100_000 + "]" * 100_000, "nested too deeply"),
+        ('["' + '\\"' * 100_000, "too long"),
         ("[[" + "-" * 100_000 + "1, 2]]", "Unknown symbol"),
         ("[[" + "9" * 100_000 + ", 2]]", "Unknown symbol"),
         (json.dumps([["F"] * 2049] * 2), "limit is 2048"),

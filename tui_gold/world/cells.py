@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from tui_gold.errors import InputError
-from tui_gold.world.grid import LONGEST_SIDE, TOO_LARGE, Kind, check_size
+from tui_gold.world.grid import LONGEST_SIDE, TOO_LARGE, Kind
 from tui_gold.world.legend import NUMBER, SIGNED_NUMBER, SPACE, Legend
 
 SEPARATOR = re.compile(r"[,;\t|]")
@@ -109,7 +109,8 @@ def rows_from_lists(rows: Iterable[Any], legend: Legend) -> list[Row]:
     split, _ = splitter(texts or [""], legend)
     cut = map(split, texts)
     found = [Row(n, next(cut) if isinstance(row, str) else row) for n, row in enumerate(listed, 1)]
-    check_size(len(found), max((len(row.cells) for row in found), default=0))
+    if any(len(row.cells) > LONGEST_SIDE for row in found):
+        raise InputError(TOO_LARGE)
     return [row for row in found if row.cells]
 
 

@@ -17,7 +17,8 @@ _DEEPEST = 50
 # A syntax tree takes hundreds of bytes for each character. Longer text must be plain lists.
 _LONGEST_CODE = 300_000
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# An escaped quote opens nothing, or each one in an unclosed string would start a new search.
+_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 # Skips to the next thing that gives code its structure. In [S, #, G] the # is a wall.
 _MARK = re.compile(
     rf"""(?:[^][(){{}}#/"']++|/(?![/*])|(?!"{{3}}|'{{3}})(?:{_STRING}|["']))*+

@@ -35,8 +35,9 @@ class Pasted(NamedTuple):
 class _Candidate(NamedTuple):
     name: str
     rows: list[Any]
-    header: dict[str, Any]
     span: Span
+    # Each dict that the map lies within, and the key that leads to it.
+    holders: tuple[tuple[dict[str, Any], str], ...] = ()
 
 
 def find_pasted(text: str, legend: Legend) -> Pasted | None:
@@ -76,7 +77,8 @@ def find_pasted(text: str, legend: Legend) -> Pasted | None:
     if _is_computed(chosen.rows) or _is_changed(code, rest, chosen):
         raise InputError(_COMPUTED)
     rest = "\n".join(map(str.rstrip, rest.split("\n")))
-    return Pasted(chosen.rows, chosen.header, rest, list(_remarks(text, comments)))
+    header = {key: keys[key] for keys, own in chosen.holders for key in keys if key != own}
+    return Pasted(chosen.rows, header, rest, list(_remarks(text, comments)))
 
 
 _COMPUTED = (
@@ -88,13 +90,12 @@ _COMPUTED = (
 def _candidates(name: str, value: Any, span: Span, legend: Legend) -> Iterator[_Candidate]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            if not _HEADER_LINE.match(f"{key}:"):
-                header = {other: value[other] for other in value if other != key}
+            if isinstance(inner, dict | list | str) and not _HEADER_LINE.match(f"{key}:"):
                 for found in _candidates(key, inner, span, legend):
-                    yield found._replace(header=header | found.header)
+                    yield found._replace(holders=((value, key), *found.holders))
     elif type(value) is str:
         if name and "\n" in value.strip():
-            yield _Candidate(name, [row for row in value.split("\n") if row.strip()], {}, span)
+            yield _Candidate(name, [row for row in value.split("\n") if row.strip()], span)
     elif isinstance(value, list) and value:
         inside = [
             found
@@ -105,7 +106,7 @@ def _candidates(name: str, value: Any, span: Span, legend: Legend) -> Iterator[_
         if inside:
             yield from inside
         elif _holds_rows(value, legend) or (name and len(value) == 1 and _is_row(value[0], legend)):
-            yield _Candidate(name, value, {}, span)
+            yield _Candidate(name, value, span)
 
 
 def _is_whole_map(item: Any, legend: Legend) -> bool:
