@@ -81,6 +81,11 @@ def test_alpha_falls_only_where_a_noisy_run_waits_to_be_optimal(settings, falls)
     assert bool(trainer_on("7x17", **settings).problem.settings.alpha_visits) == falls
 
 
+def test_a_run_of_a_chosen_length_can_go_on_until_it_is_optimal():
+    more = tui_gold.train(tui_gold.train("frozen-lake", episodes=100, seed=1))
+    assert more.stopped_by == "optimal" and more.settings.alpha_visits
+
+
 def test_a_policy_that_only_passes_through_the_optimum_is_described_as_that(cli):
     shaken = {"alpha": 0.7, "alpha_visits": 0, "until": "optimal", "steps": 300_000}
     runs = [tui_gold.train("frozen-lake", seed=seed, **shaken) for seed in range(3)]

@@ -299,8 +299,8 @@ def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(mon
     assert autosave.latest().stat().st_mtime_ns == written and not draft.exists()
 
 
-def test_a_map_saved_over_its_file_keeps_its_seed_and_mode():
-    Path("mine.txt").write_text("seed: 7\n\nSFG\nFFF\n")
+def test_a_map_saved_over_its_file_keeps_its_seed_comments_and_mode():
+    Path("mine.txt").write_text("title: Mine\n# Due on Friday\nseed: 7\n\nSFG\nFFF\n")
     Path("mine.txt").chmod(0o600)
     mode = Path("mine.txt").stat().st_mode
     with game("mine.txt") as session:
@@ -309,6 +309,9 @@ def test_a_map_saved_over_its_file_keeps_its_seed_and_mode():
     saved = load_map("mine.txt")
     assert saved.header["seed"] == 7 and saved.kinds[1, 1] == Kind.WALL
     assert Path("mine.txt").stat().st_mode == mode
+    assert "# Due on Friday" in Path("mine.txt").read_text()
+    tui_gold.train("mine.txt").save("run.npz")
+    assert tui_gold.load("run.npz").problem.grid.comments == saved.comments != ()
     assert not list(autosave.directory().glob("*.txt"))
 
 

@@ -40,6 +40,18 @@ def test_a_run_of_format_1_opens_whole_and_continues():
     )
 
 
+def test_a_run_of_version_1_0_keeps_its_world_when_its_learning_is_changed():
+    """That version did not scale gamma for slip until the gold was far further than this."""
+
+    def as_version_1_0(arrays, about):
+        del about["choices"]["gamma"], about["settings"]["alpha-visits"], arrays["verdict"]
+
+    tui_gold.train(["S" + "F" * 20 + "G"], slip=0.1, gamma=0.9, steps=99).save("run.npz")
+    rewritten(as_version_1_0, "run.npz")
+    assert tui_gold.train("bad.npz", alpha=0.2, steps=1).settings.gamma == 0.9
+    assert tui_gold.train("bad.npz", slip=0.2, steps=1).settings.gamma > 0.9
+
+
 def test_continuing_layers_flags_over_the_run_and_drops_a_met_stop(cli):
     cli("train cliff --seed 1 --epsilon 0.3 --episodes 5 --save run.npz")
     more = strict(cli("train run.npz --alpha 0.2 --json"))
@@ -69,8 +81,8 @@ def test_a_table_of_anything_but_numbers_is_refused(cli, content):
     assert "numbers" in cli("train 2x2 --load q.npy", status=2)
 
 
-def rewritten(change):
-    arrays = dict(np.load(FORMAT_1))
+def rewritten(change, source=FORMAT_1):
+    arrays = dict(np.load(source))
     about = json.loads(arrays["about"].tobytes())
     change(arrays, about)
     np.savez("bad.npz", **arrays | {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)})
@@ -234,3 +246,53 @@ def test_softmax_is_tested_as_the_policy_that_it_is(cli):
     assert row.exploring_success_rate == pytest.approx(walk, abs=0.015)
     run.save("run.npz")
     assert "softmax at temperature 1000" in cli("evaluate run.npz")
+
+
+@pytest.fixture
+def small():
+    """A map, and its exact table worked out by hand: each step costs 1, and the gold pays 10."""
+    Path("small.txt").write_text("step-reward: -1\n\nSFF\nFFG\n")
+    one, two, three, four = 10, 8, 6.2, 4.58
+    return np.array(
+        [
+            [four, three, three, four], [four, two, two, three], [three, one, two, two],
+            [three, three, two, four], [three, two, one, three], [0, 0, 0, 0],
+        ]
+    )  # fmt: skip
+
+
+def test_a_table_is_evaluated_on_a_map(cli, small):
+    np.save("q.npy", small)
+    np.savetxt("q.csv", small, delimiter=",")
+    for name in ("q.npy", "q.csv"):
+        assert f"evaluate MAP --load {name}" in cli("evaluate", name, status=2)
+        result = strict(cli("evaluate small.txt --json --load", name))
+        assert (result["optimal"], result["warnings"]) == (True, [])
+        assert result["greedy"]["value"] == pytest.approx(6.2)
+    assert "--load TABLE" in cli("evaluate small.txt", status=2)
+    assert tui_gold.evaluate("small.txt", load=small, slip=0.5).greedy.exact.mean_steps > 3
+
+
+def test_a_table_in_another_action_order_is_recognised(cli, small):
+    np.save("q.npy", small[:, [3, 2, 1, 0]])
+    for command in ("evaluate small.txt", "train small.txt --steps 0", "train small.txt"):
+        result = strict(cli(f"{command} --load q.npy --json"))
+        assert "--action-order up,right,down,left it is optimal" in result["warnings"][-1]
+        result = strict(cli(f"{command} --load q.npy --action-order up,right,down,left --json"))
+        assert (result["optimal"], result["warnings"]) == (True, [])
+
+
+def test_the_order_is_found_for_a_learnt_table_and_never_for_our_own():
+    for seed in range(3):
+        q = tui_gold.train("7x17", seed=seed).q
+        (warning,) = tui_gold.train("7x17", load=q[:, [3, 1, 0, 2]], steps=0).warnings
+        assert "--action-order up,down,left,right" in warning
+        assert tui_gold.train("7x17", load=q, steps=0).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("flag", "ours"),
+    [("--noise 0.2", "--slip"), ("--living-reward=-1", "--step-reward"), ("--lr 1", "--alpha")],
+)
+def test_another_courses_flag_points_to_ours(cli, flag, ours):
+    assert ours in cli(f"train 2x2 {flag}", status=2)

@@ -1,6 +1,7 @@
 """The Python interface. The commands are thin wrappers round the same pieces."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from signal import SIGINT
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,14 @@ from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, rai
 from tui_gold.jit import Array
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import learn
+from tui_gold.learning.table_file import ActionOrder
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning import solver
 from tui_gold.planning.evaluation import Report
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
-from tui_gold.runs.start import Source, begin, open_source, pose
+from tui_gold.runs.start import Source, as_judged_with, begin, open_source, pose
 from tui_gold.settings import parse
 from tui_gold.world.library import MapSource, Places, load_map
 
@@ -28,6 +30,7 @@ def train(
     map: Source,
     *,
     load: str | Path | Array | None = None,
+    action_order: ActionOrder = None,
     snapshot_every: int | None = None,
     legend: str | None = None,
     start: Places = None,
@@ -36,7 +39,8 @@ def train(
 ) -> Run:
     """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
     grid, earlier = open_source(map, legend, start, gold)
-    trainer = begin(grid, parse(settings, may_name_code=True), earlier, load)
+    choices = parse(settings, may_name_code=True)
+    trainer = begin(grid, choices, earlier, load, action_order=action_order)
     with deferred_interrupts((SIGINT,)) as interrupted:
         goal = Goal(trainer, budgeted=True)
         run = finish(trainer, goal, earlier, snapshot_every, lambda: not interrupted.is_set())
@@ -73,6 +77,7 @@ def finish(
 
     reference.report = while_solving
     snapshots = dict(earlier.snapshots) if earlier else {}
+    loaded_table = trainer.q.copy() if trainer.is_order_assumed else None
     try:
         trainer.judge_by(reference)
     except Abandoned:  # Nothing is learnt yet, so there is nothing to keep.
@@ -81,7 +86,8 @@ def finish(
         trainer, goal, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
     reference.report = report
-    return Run.of(trainer, goal, stopped_by, seconds, snapshots, reference)
+    run = Run.of(trainer, goal, stopped_by, seconds, snapshots, reference)
+    return replace(run, loaded_table=loaded_table)
 
 
 def solve(
@@ -105,17 +111,38 @@ def load(path: str | Path) -> Run:
 
 
 def evaluate(
-    run: Run | str | Path,
+    run: Source,
     episodes: int = 1000,
     seed: int | None = None,
     report: Report | None = None,
+    *,
+    load: str | Path | Array | None = None,
+    action_order: ActionOrder = None,
+    legend: str | None = None,
+    start: Places = None,
+    gold: Places = None,
+    **settings: Any,
 ) -> Evaluation:
-    """Test a run's policy, greedy and exploring: by playing episodes, and exactly."""
-    run = run if isinstance(run, Run) else load(run)
+    """Test a run's policy, greedy and exploring: by playing episodes, and exactly.
+
+    With `load`, the first argument is a map, and that table is tested on it.
+    """
     checked = parse({"episodes": episodes, "seed": seed})
     if checked["episodes"] < 1:
         raise InputError("episodes must be at least 1.")
-    return evaluate_run(run, checked["episodes"], checked.get("seed", run.seed), report)
+    choices = parse(settings)
+    if load is None and isinstance(run, str | Path):
+        storage.refuse_bare_table(Path(run))
+    grid, tested = open_source(run, legend, start, gold)
+    if tested and load is None and action_order is None:
+        tested = as_judged_with(tested, grid, choices)
+    elif load is None and action_order is None:
+        raise InputError(f"{grid.name} is a map. Name a saved run, or add --load TABLE.")
+    else:
+        untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
+        trainer = begin(grid, untrained, tested, load, action_order=action_order)
+        tested = finish(trainer, Goal(trainer, budgeted=True), report=report)
+    return evaluate_run(tested, checked["episodes"], checked.get("seed", tested.seed), report)
 
 
 def sweep(

@@ -144,6 +144,8 @@ class Settings:
 
 
 FIELDS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Settings)}
+# The settings that the exact answers depend on.
+WORLD_FIELDS = ("gamma", *(name for name in FIELDS if FIELDS[name].group == "World"))
 
 
 def public_name(name: str) -> str:

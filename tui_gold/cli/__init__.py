@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": "A self-running, captioned tour.",
     "train": "Learn without a screen; print the route and verdict.",
     "solve": "The exact best values and route.",
-    "evaluate": "Test a saved run.",
+    "evaluate": "Test a saved run, or a Q-table.",
     "sweep": "An experiment over many seeds, with a report.",
     "show": "Print a map, or a run's Q-table and route.",
     "maps": "List the bundled maps.",
@@ -58,6 +58,15 @@ def build_app(wanted: str | None) -> typer.Typer:
     return app
 
 
+def _refuse_other_names(words: list[str]) -> None:
+    """Typer would only say that there is no such option."""
+    from tui_gold.settings import our_name_for
+
+    for flag in (word.partition("=")[0] for word in words if word.startswith("--")):
+        if ours := our_name_for(flag):
+            raise InputError(f"There is no option {flag}. Here that is called --{ours}.")
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -71,6 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
     wanted = next((word for word in words if not word.startswith("-")), None)
     try:
         try:
+            _refuse_other_names(words)
             # Given None, Typer reads the arguments itself, and expands wildcards on Windows.
             build_app(wanted)(arguments, prog_name="tui-gold")
         finally:

@@ -1,18 +1,26 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tui_gold.cli.options import Json
+from tui_gold.cli.options import ActionOrder, Gold, Json, Legend, Load, Start, with_settings
+from tui_gold.settings import Choices
 
 
+@with_settings("World", "gamma", "epsilon", "exploration", "temperature")
 def command(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run saved with --save run.npz.")],
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A saved run; with --load, a map.")],
+    load: Load = None,
+    action_order: ActionOrder = None,
     episodes: Annotated[int, typer.Option(min=1, help="Test episodes of each kind.")] = 1000,
     seed: Annotated[int | None, typer.Option(help="By default, the run's own.")] = None,
     json: Json = False,
+    legend: Legend = None,
+    start: Start = None,
+    gold: Gold = None,
+    *,
+    choices: Choices,
 ) -> None:
-    """Test a saved run, greedy and exploring, with the exact figures beside the sampled ones."""
+    """Test a saved run or a table, greedy and exploring: sampled figures beside exact ones."""
     from dataclasses import asdict
 
     from tui_gold import api
@@ -21,15 +29,26 @@ def command(
     from tui_gold.planning.diagnosis import describe
 
     with progress_bar("Testing") as update:
-        loaded = api.load(run)
-        found = api.evaluate(loaded, episodes, seed, lambda share: update("Testing", share))
-        verdict = loaded.verdict
+        found = api.evaluate(
+            run,
+            episodes,
+            seed,
+            lambda share: update("Testing", share),
+            load=load,
+            action_order=action_order,
+            legend=legend,
+            start=start,
+            gold=gold,
+            **choices,
+        )
+        loaded = found.run
+        verdict, warnings = loaded.verdict, loaded.table_warnings
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
         results = {
             name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()
         }
-        judged = {"outcome": loaded.outcome, "optimal": loaded.optimal}
+        judged = {"outcome": loaded.outcome, "optimal": loaded.optimal, "warnings": warnings}
         print_json({"episodes": found.episodes, "seed": found.seed} | results | judged)
         return
 
@@ -62,3 +81,4 @@ def command(
     out.show(
         f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only."
     )
+    out.warnings(warnings)

@@ -37,7 +37,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instea
 Save = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Keep the run (.npz) or just its table (.npy).")
 ]
-Load = Annotated[Path | None, typer.Option(metavar="Q.NPY", help="Start from this table.")]
+Load = Annotated[Path | None, typer.Option(metavar="TABLE", help="A Q-table, as .npy or CSV.")]
+ActionOrder = Annotated[
+    str | None,
+    typer.Option(metavar="LIST", help="How that table's columns lie, as in up,right,down,left."),
+]
 Vary = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUES", help="algo=sarsa,q-learning or gamma=0.1:0.9:0.1."),

@@ -17,6 +17,7 @@ def command(
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the last game.")] = False,
     save: options.Save = None,
     load: options.Load = None,
+    action_order: options.ActionOrder = None,
     glyphs: options.Glyphs = None,
     theme: options.ThemeName = None,
     kiosk: options.Kiosk = False,
@@ -39,18 +40,18 @@ def command(
     if resume and map:
         raise InputError("--resume carries on the last game, on its own map. Leave out MAP.")
     if save:
-        check_destination(save)
+        check_destination(save, map)
     resumed = autosave.latest() if resume else None
     map = str(resumed) if resumed else map
     is_source = any(_is_same_file(save, source) for source in (map, load))
     setup = Options(glyphs, theme, paused, kiosk, idle, save, is_source, choices)
     if map is None:
-        if load or legend or start or gold:
+        if load or action_order or legend or start or gold:
             raise InputError("--load, --legend, --start and --gold need a MAP.")
         launch(setup, lambda app: app.pick_map())
     else:
         grid, run = open_source(map, legend, start, gold)
-        trainer = begin(grid, choices, run, load)
+        trainer = begin(grid, choices, run, load, action_order=action_order)
         edited = autosave.unsaved_edits(resumed) if resumed else None
         launch(setup, lambda app: app.play(trainer, run, edited, resumed))
 

@@ -43,7 +43,7 @@ def command(
     from tui_gold.planning.policy import greedy
     from tui_gold.planning.solver import solve
     from tui_gold.render import q_table
-    from tui_gold.runs.start import open_source, pose
+    from tui_gold.runs.start import as_judged_with, open_source, pose
     from tui_gold.words import count
 
     if figure:
@@ -52,9 +52,8 @@ def command(
         check_writable(csv, sparing=(map, figure))
         check_csv(csv, "a table that `show` wrote", "episode,state,row,column,")
     grid, run = open_source(map, legend, start, gold)
-    problem, out = pose(grid, choices, run), Printer(glyphs)
-    if run and (choices or grid is not run.problem.grid):
-        run = run.judged_on(problem)
+    run = run and as_judged_with(run, grid, choices)
+    problem, out = run.problem if run else pose(grid, choices), Printer(glyphs)
 
     if not (csv or figure):
         if run is None:

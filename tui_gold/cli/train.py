@@ -4,7 +4,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tui_gold.cli.options import Glyphs, Gold, Json, Legend, Load, Map, Save, Start, with_settings
+from tui_gold.cli.options import (
+    ActionOrder,
+    Glyphs,
+    Gold,
+    Json,
+    Legend,
+    Load,
+    Map,
+    Save,
+    Start,
+    with_settings,
+)
 from tui_gold.settings import Choices, public_name
 
 if TYPE_CHECKING:
@@ -16,6 +27,7 @@ def command(
     map: Map,
     save: Save = None,
     load: Load = None,
+    action_order: ActionOrder = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every episode.")] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Animate the paths.")] = None,
     snapshot_every: Annotated[
@@ -44,10 +56,10 @@ def command(
     from tui_gold.learning.goal import Goal
     from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
-    from tui_gold.runs.storage import check_destination, is_run_file
+    from tui_gold.runs.storage import check_destination
 
     if save:
-        check_destination(save, sparing=[] if is_run_file(map) else [map])
+        check_destination(save, map)
     if gif:
         check_writable(gif, (".gif",))
     if csv:
@@ -59,11 +71,11 @@ def command(
     with several_outputs() as attempt:
         with progress_bar("Preparing") as update:
             grid, earlier = open_source(map, legend, start, gold)
-            trainer = begin(grid, choices, earlier, load)
+            trainer = begin(grid, choices, earlier, load, action_order=action_order)
             if gif and trainer.algorithm.sweep:
                 name = trainer.algorithm.name
                 raise InputError(f"{name} walks no paths, so there is no GIF to make.")
-            replay = begin(grid, trainer.problem.choices, earlier, load) if gif else None
+            replay = trainer.copy() if gif else None
             goal = Goal(trainer, budgeted=True)
             notes = missing_episodes(csv, trainer) if csv else []
 

@@ -51,7 +51,7 @@ class Case:
         trainer = Trainer(problem, algorithm=self.algorithm)
         trainer.compiler()()
         goal = Goal(trainer, budgeted=True)
-        goal.judge_by(self.reference)
+        trainer.judge_by(self.reference)
         stopped_by, seconds = learn(trainer, goal, carry_on=self._check)
         greedy, exploring = (
             play_episodes(problem, probabilities, test_episodes, seed, self._check)

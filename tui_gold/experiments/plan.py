@@ -10,13 +10,11 @@ from numbers import Integral
 from typing import Any
 
 from tui_gold.errors import InputError
-from tui_gold.settings import FIELDS, Choices, parse, public_name
+from tui_gold.settings import Choices, parse, public_name
 from tui_gold.words import quoted
 from tui_gold.world.grid import Grid
 
 MOST_RUNS = 1_000_000
-# With the map, these decide the best policy. The other settings only say how it is learnt.
-WORLD_FIELDS = ("gamma", *(field for field, about in FIELDS.items() if about.group == "World"))
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,14 @@ from threading import Event
 
 from tui_gold.errors import InputError
 from tui_gold.experiments.folder import REPORT, RUNS, SUMMARY, claim, release, replace_earlier
-from tui_gold.experiments.plan import WORLD_FIELDS, Plan
+from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.readable import with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
 from tui_gold.experiments.tables import RunsCsv, write_summary_csv
 from tui_gold.experiments.tally import Tally
 from tui_gold.experiments.workers import finished_runs
 from tui_gold.runs.start import begin, pose
-from tui_gold.settings import ALGORITHMS
+from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
 from tui_gold.words import count
 
 # Worlds are checked ahead until they come to this many cells, which takes about a second.

@@ -10,9 +10,10 @@ from typing import Any
 
 from tui_gold.errors import InputError
 from tui_gold.experiments.case import Case, Outcome
-from tui_gold.experiments.plan import WORLD_FIELDS, Plan
+from tui_gold.experiments.plan import Plan
 from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.runs.start import pose
+from tui_gold.settings import WORLD_FIELDS
 
 Finished = tuple[Case, Outcome]
 # Runs handed out ahead of the oldest unfinished one, for each worker.

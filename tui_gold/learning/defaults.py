@@ -1,12 +1,15 @@
 """The defaults that depend on both the algorithm and the map."""
 
+from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
-from tui_gold.settings import MOST_VISITS, Choices
+from tui_gold.settings import ALGORITHMS, MOST_VISITS, Choices
 from tui_gold.world.problem import Problem
 
 
-def learning_defaults(problem: Problem, algorithm: Algorithm | None) -> Choices:
-    """`algorithm` is None for a rule in a file that has not been loaded."""
+def own_defaults(problem: Problem, algorithm: Algorithm | None = None) -> Choices:
+    """A student's rule is not loaded here. If it is not given, it is taken to be on-policy."""
+    if problem.settings.algo in ALGORITHMS:
+        algorithm = built_in(problem.settings.algo)
     if algorithm and algorithm.sweep:
         return {}
     settings, defaults = problem.settings, {}

@@ -50,9 +50,6 @@ class Goal:
         self.needs_reference = rule == stopping.OPTIMAL
         self._stop = Stop(rule, settings.stable_episodes, settings.settled_change)
 
-    def judge_by(self, reference: Reference) -> None:
-        self._trainer.judge_by(reference)
-
     def pursue(
         self, steps: int = FOREVER, episodes: int = FOREVER, *, watched: bool = False
     ) -> str | None:

@@ -60,6 +60,8 @@ class Trainer:
         # Told the number of the first of some newly finished episodes, from 0, and their records.
         self.on_episodes: Callable[[int, Array], None] | None = None
         self.runner: Runner = Kernel.for_work
+        # Whether its table was loaded with no word on which column is which action.
+        self.is_order_assumed = False
         self.problem = problem
         self._reference: Reference | None = None
         self._adopt(problem, state or blank_state(problem), algorithm)
@@ -113,6 +115,10 @@ class Trainer:
         if len(table.before):
             state |= {"changed": table.changed, "before": table.before}
         return state | self.records._asdict() | dict(named_parts(self.memory))
+
+    def copy(self) -> "Trainer":
+        state, history = copy_state(self.state(), {}), History(self.history.episodes)
+        return Trainer(self.problem, state, history, self.algorithm)
 
     def restore(self, problem: Problem, algorithm: Algorithm, state: State) -> None:
         """Go back to an earlier copy of `state()`."""

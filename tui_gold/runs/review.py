@@ -1,20 +1,24 @@
 """What there is to say about a finished run, beyond whether its policy is optimal."""
 
 from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import own_defaults
+from tui_gold.learning.defaults import own_defaults
 from tui_gold.learning.goal import Goal
 from tui_gold.learning.headless import learn
 from tui_gold.learning.records import Records
 from tui_gold.learning.stopping import OPTIMAL, converged_at
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.performance import QUICK_WORK, performance
-from tui_gold.planning.policy import epsilon_greedy_probabilities
+from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.planning.reference import Reference
 from tui_gold.planning.route import find_route
 from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
 from tui_gold.words import count
+from tui_gold.world.grid import ACTIONS
 from tui_gold.world.problem import Problem
 
 # On larger maps, these figures would take longer than a short run does.
@@ -95,3 +99,33 @@ def _finds_gold(problem: Problem, choices: Choices) -> bool:
     trainer = Trainer(Problem.resolve(problem.grid, capped, own_defaults))
     learn(trainer, Goal(trainer, budgeted=True))
     return find_route(trainer.problem.world, trainer.policy).outcome == "gold"
+
+
+def better_action_order(reference: Reference, table: Array) -> str | None:
+    """For a loaded table that would do better if its columns were read in another order."""
+    exact = reference.best.q
+    usable = np.isfinite(exact).all(axis=1)
+    # How well each of the table's columns agrees with each action's exact advantage.
+    agreement = _preferences(table[usable]).T @ _preferences(exact[usable])
+    order = max(permutations(range(4)), key=lambda order: agreement[range(4), order].sum())
+    if order == (0, 1, 2, 3):
+        return None
+    as_read, reordered = (
+        reference.verdict(greedy(q)) for q in (table, table[:, np.argsort(order)])
+    )
+    if reordered.optimal and not as_read.optimal:
+        result = "it is optimal"
+    elif reordered.route.outcome == "gold" != as_read.route.outcome:
+        result = "its route reaches the gold"
+    else:
+        return None
+    return (
+        f"The loaded table fits another order of actions than ours ({','.join(ACTIONS)}). "
+        f"With --action-order {','.join(ACTIONS[action] for action in order)} {result}."
+    )
+
+
+def _preferences(q: Array) -> Array:
+    """Each row about its mean, at one scale, so that the rewards it was learnt under drop out."""
+    centred = q - q.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.abs(centred).max(axis=1, keepdims=True), 1e-300)

@@ -20,7 +20,13 @@ from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
 from tui_gold.planning.policy import greedy, row_max
 from tui_gold.planning.reference import Reference, Verdict
-from tui_gold.runs.review import Shortfall, advice_for_no_gold, find_shortfall, passing_through
+from tui_gold.runs.review import (
+    Shortfall,
+    advice_for_no_gold,
+    better_action_order,
+    find_shortfall,
+    passing_through,
+)
 from tui_gold.settings import Choices, Settings
 from tui_gold.world.dynamics import GOLD, OUTCOMES
 from tui_gold.world.grid import Cell, Kind
@@ -44,6 +50,8 @@ class Run:
     # The table as it was after certain episodes.
     snapshots: dict[int, Array] = field(default_factory=dict)
     known_reference: Reference | None = None
+    # The table that it began from, if one was loaded without saying how its columns lie.
+    loaded_table: Array | None = None
 
     @classmethod
     def of(
@@ -171,11 +179,19 @@ class Run:
         return find_shortfall(self.reference, self.policy)
 
     @cached_property
+    def table_warnings(self) -> list[str]:
+        if self.loaded_table is None:
+            return []
+        advice = better_action_order(self.reference, self.loaded_table)
+        return [advice] if advice else []
+
+    @cached_property
     def warnings(self) -> list[str]:
         world = diagnose_world(self.problem, self.reference.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
         if not self.is_planner and (passing := passing_through(self.records, self.optimal)):
             found.append(passing)
+        found += self.table_warnings
         until = self.settings.until
         if self.stopped_by == "budget" and until != "never":
             if world or self.is_planner or self.records.progress[0]["endings"][GOLD]:

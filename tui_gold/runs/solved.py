@@ -1,6 +1,6 @@
 """The results of `solve` and `evaluate`, in rows and columns and plain numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -94,6 +94,8 @@ class Evaluation:
     seed: int
     greedy: Tested
     exploring: Tested
+    # What was tested.
+    run: Run = field(repr=False, compare=False)
 
 
 def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = None) -> Evaluation:
@@ -113,5 +115,7 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
     behaviour = behaviour_policy(run.q, settings, run.epsilon)
     if settings.exploration == "softmax":
-        return Evaluation(episodes, seed, greedy, tested(behaviour, None, settings.temperature))
-    return Evaluation(episodes, seed, greedy, tested(behaviour, run.epsilon, None))
+        exploring = tested(behaviour, None, settings.temperature)
+    else:
+        exploring = tested(behaviour, run.epsilon, None)
+    return Evaluation(episodes, seed, greedy, exploring, run)

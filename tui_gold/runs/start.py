@@ -4,11 +4,12 @@ from pathlib import Path
 
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import own_defaults
+from tui_gold.learning.defaults import own_defaults
 from tui_gold.learning.history import History
+from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.state import blank_state, changed_state
 from tui_gold.learning.table_file import ActionOrder, checked_table, load_table
-from tui_gold.learning.trainer import Trainer
+from tui_gold.learning.trainer import Trainer, find_algorithm
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
@@ -34,22 +35,39 @@ def open_source(
 
 def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
     """Layer `choices` over the map's header, or over a saved run's settings."""
+    # A rule's file is run only when the user names it here and now, never for a saved run.
+    algorithm = find_algorithm(choices["algo"]) if "algo" in choices else None
     if run is None:
-        return resolve(grid, layered(grid.header, choices))
+        return resolve(grid, layered(grid.header, choices), algorithm)
     saved = run.problem
     merged = layered(without(saved.choices, *STOP_GROUP), run.stop_left, choices)
     if grid is not saved.grid or without(merged, *STOP_GROUP) != without(
         saved.choices, *STOP_GROUP
     ):
-        return resolve(grid, merged)
+        return resolve(grid, merged, algorithm, saved)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
     stop = {"until": default_rule(merged), "episodes": None, "steps": None}
     stop |= {name: merged[name] for name in STOP_GROUP if name in merged}
-    return saved.with_choices(merged, stop)
+    problem = saved.with_choices(merged, stop)
+    if problem.settings.alpha_visits or "alpha_visits" in merged:
+        return problem
+    # A run that now waits to be optimal may need its step size to fall.
+    visits = own_defaults(problem, algorithm).get("alpha_visits", 0)
+    return problem.with_choices(merged, {"alpha_visits": visits})
 
 
-def resolve(grid: Grid, choices: Choices) -> Problem:
-    return Problem.resolve(grid, choices, own_defaults)
+def resolve(
+    grid: Grid, choices: Choices, algorithm: Algorithm | None, earlier: Problem | None = None
+) -> Problem:
+    """`algorithm` is the one that `choices` name. It is needed only for a student's rule."""
+    return Problem.resolve(grid, choices, lambda problem: own_defaults(problem, algorithm), earlier)
+
+
+def as_judged_with(run: Run, grid: Grid, choices: Choices) -> Run:
+    """The run's table in the world that `grid` and `choices` make of its own."""
+    if grid is run.problem.grid and not choices:
+        return run
+    return run.judged_on(pose(grid, choices, run))
 
 
 def begin(
@@ -68,7 +86,9 @@ def begin(
         raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
         problem = pose(grid, choices)
-        return Trainer(problem, blank_state(problem, table_for(grid, load, action_order)))
+        trainer = Trainer(problem, blank_state(problem, table_for(grid, load, action_order)))
+        trainer.is_order_assumed = load is not None and action_order is None
+        return trainer
     if load is not None or "initial_q" in choices:
         raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
     if run.settings.algo not in ALGORITHMS and "algo" not in choices:

@@ -4,7 +4,6 @@ Compiled code checks no bounds, so every array is checked here before the loop c
 """
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -22,9 +21,10 @@ from tui_gold.learning.rule import NOWHERE, UNDECIDED
 from tui_gold.learning.state import State, blank_state
 from tui_gold.learning.stopping import BEST_FOR_EXPLORER, CONVERGED, NEVER, OPTIMAL
 from tui_gold.learning.table import CHANGED
-from tui_gold.learning.table_file import save_table
+from tui_gold.learning.table_file import save_table, what_table_file_is
 from tui_gold.runs.run import Run
 from tui_gold.settings import ALGORITHMS, LARGEST_REWARD, Choices, Settings, parse, public_name
+from tui_gold.words import printable
 from tui_gold.world.dynamics import OUTCOMES
 from tui_gold.world.grid import Grid, Kind, check_size
 from tui_gold.world.problem import Problem
@@ -42,9 +42,12 @@ def is_run_file(source: object) -> bool:
     return isinstance(source, str | Path) and str(source).lower().endswith(".npz")
 
 
-def check_destination(path: Path, sparing: Sequence[str] = ()) -> None:
-    """A .npz or .npy may hold anyone's arrays, such as a maze. Those are not replaced."""
-    check_writable(path, SUFFIXES, sparing)
+def check_destination(path: Path, source: str | None = None) -> None:
+    """A .npz or .npy may hold anyone's arrays, such as a maze. Those are not replaced.
+
+    `source` is what the command was given as its MAP.
+    """
+    check_writable(path, SUFFIXES, sparing=[] if is_run_file(source) else [source])
     if path.suffix.lower() == ".npz":
         check_same_kind(path, "a saved run", _could_be_run)
     else:
@@ -77,6 +80,7 @@ def save(run: Run, path: Path) -> None:
         "product": "tui-gold",
         "format": FORMAT,
         "map": {"name": grid.name, "title": grid.title, "about": grid.about},
+        "comments": grid.comments,
         "header": _public(grid.header),
         "choices": _public(run.problem.choices),
         "settings": _public(vars(run.settings)),
@@ -99,7 +103,13 @@ def save(run: Run, path: Path) -> None:
         (np.savez_compressed if is_small else np.savez)(draft, **arrays)  # type: ignore[arg-type]
 
 
+def refuse_bare_table(path: Path) -> None:
+    if not is_run_file(path) and (advice := what_table_file_is(path)):
+        raise InputError(advice)
+
+
 def load(path: Path) -> Run:
+    refuse_bare_table(path)
     try:
         return _as_run(_read_arrays(path))
     except InputError as error:
@@ -173,7 +183,8 @@ def _as_grid(arrays: State, about: dict[str, Any]) -> Grid:
         _take(arrays, "payouts", kinds.shape, np.float64)
         _require(not np.any(np.abs(payouts) > LARGEST_REWARD), "map")
     title, text, name = (tidy(about["map"][part]) for part in ("title", "about", "name"))
-    grid = Grid(kinds, payouts, title, text, parse(about["header"]), name)
+    comments = tuple(map(printable, about.get("comments", ())))
+    grid = Grid(kinds, payouts, title, text, parse(about["header"]), name, comments)
     grid.check_playable()
     return grid
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.settings import STOP_GROUP, Choices, Settings, without
+from tui_gold.settings import STOP_GROUP, WORLD_FIELDS, Choices, Settings, without
 from tui_gold.world.dynamics import GOES_ON, World, compile_world
 from tui_gold.world.grid import Grid
 from tui_gold.world.search import FAR, possible_moves, steps_to_gold
@@ -34,8 +34,17 @@ class Problem:
     settings: Settings
 
     @classmethod
-    def resolve(cls, grid: Grid, choices: Choices, own_defaults: OwnDefaults) -> "Problem":
-        """Fill in every default around `choices`, which already include the header's."""
+    def resolve(
+        cls,
+        grid: Grid,
+        choices: Choices,
+        own_defaults: OwnDefaults,
+        earlier: "Problem | None" = None,
+    ) -> "Problem":
+        """Fill in every default around `choices`, which already include the header's.
+
+        If these carry on from an `earlier` problem, its world stays unless they change it.
+        """
         choices = {"seed": secrets.randbelow(1_000_000)} | choices
         defaults: Choices = {
             "max_steps": max(100, 4 * grid.size),
@@ -44,11 +53,12 @@ class Problem:
         }
         problem = cls(grid, choices, Settings(**defaults | choices))
         problem.check()
-        if not _REWARDS_AND_GAMMA & choices.keys() and grid.payouts is None:
-            horizon = horizon_for(problem.farthest_gold, problem.settings)
-            scaled = scaled_to(horizon, problem.settings)
-            if scaled["gamma"] > problem.settings.gamma:
-                problem = replace(problem, settings=replace(problem.settings, **scaled))
+        if earlier and earlier.grid is grid and _of_world(earlier.choices) == _of_world(choices):
+            scaled = earlier.scaled_defaults
+        else:
+            scaled = problem._scaled_to_distance()
+        if scaled:
+            problem = replace(problem, settings=replace(problem.settings, **scaled))
         return problem.with_choices(choices, without(own_defaults(problem), *choices))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
@@ -100,6 +110,12 @@ class Problem:
             f"hazard-reward {self.settings.hazard_reward:g}."
         )
 
+    def _scaled_to_distance(self) -> Choices:
+        if _REWARDS_AND_GAMMA & self.choices.keys() or self.grid.payouts is not None:
+            return {}
+        scaled = scaled_to(horizon_for(self.farthest_gold, self.settings), self.settings)
+        return scaled if scaled["gamma"] > self.settings.gamma else {}
+
     def check(self) -> None:
         world = self.world
         if self.settings.gamma == 1:
@@ -109,6 +125,10 @@ class Problem:
                     "With gamma 1, and some moves that gain without ending the episode while "
                     "others do not, returns may have no total. Use a gamma below 1."
                 )
+
+
+def _of_world(choices: Choices) -> Choices:
+    return {name: value for name, value in choices.items() if name in WORLD_FIELDS}
 
 
 def default_rule(choices: Choices) -> str:

@@ -13,7 +13,7 @@ from tui_gold.jit import Array
 from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.rule import Algorithm
 from tui_gold.runs.start import resolve
-from tui_gold.settings import ALGORITHMS, Choices, without
+from tui_gold.settings import ALGORITHMS, Choices, Settings, without
 from tui_gold.tui.live.commands import Command, Sort
 from tui_gold.tui.live.frames import Mode, Sight
 from tui_gold.tui.live.lane import Attempt, Lane
@@ -275,9 +275,11 @@ class Session:
     def _choose(self, choices: Choices, forget: tuple[str, ...] = ()) -> None:
         lane = self.lanes[0]
         old = lane.trainer.problem
-        problem = resolve(old.grid, without(old.choices, *forget) | choices)
+        choices = without(old.choices, *forget) | choices
+        algorithm = self._algorithm(choices.get("algo", Settings.algo))
+        problem = resolve(old.grid, choices, algorithm, old)
         if problem.choices != old.choices:
-            lane.change(problem, self._algorithm(problem.settings.algo))
+            lane.change(problem, algorithm)
             self._count_key()
             self._leave_walk()
 
