@@ -12,6 +12,7 @@ from tui_gold.learning.headless import learn
 from tui_gold.learning.records import Records
 from tui_gold.learning.stopping import OPTIMAL, converged_at
 from tui_gold.learning.trainer import Trainer
+from tui_gold.planning.judge import ALLOWANCE
 from tui_gold.planning.performance import QUICK_WORK, performance
 from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.planning.reference import Reference
@@ -40,10 +41,13 @@ class Shortfall:
             steps = f", in {mean_steps:,.1f} steps" if mean_steps and success_rate >= 0.0005 else ""
             return f"{success_rate:.1%} of the time{steps}"
 
-        return (
+        text = (
             f"It reaches gold {doing(self.success_rate, self.mean_steps)}; "
             f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}."
         )
+        if self.success_rate > self.best_success_rate + ALLOWANCE:
+            text += " Under these rewards, the best policy finds more risk worth taking."
+        return text
 
 
 def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
