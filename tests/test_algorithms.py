@@ -241,6 +241,8 @@ def test_a_students_rule_equals_the_built_in_one(future, same_as):
         tui_gold.train("cliff", algo=algo, steps=20_000, **ROUGH) for algo in (own, same_as)
     )
     assert np.array_equal(theirs.q, ours.q)
+    theirs.save("run.npz")
+    assert tui_gold.load("run.npz").on_policy == ours.on_policy
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def _try_out(name: str, rule: Callable[[Transition], Any]) -> tuple[bool, bool]:
     on the values of actions other than the best, as Expected SARSA's does.
     """
 
-    def target(action: int, reward: float, row: tuple[float, ...], next_action: int) -> Any:
+    def target(action: int, reward: float, row: tuple[float, ...], next_action: int) -> float:
         next_q, done = np.array(row), not any(row)
         next_q.flags.writeable = False
         t = Transition(0, action, reward, 1, next_action, next_q, done, 0.9, 0.1, 0.0, 0.5)
@@ -128,7 +128,7 @@ def _try_out(name: str, rule: Callable[[Transition], Any]) -> tuple[bool, bool]:
             raise blame(name, error) from error
         if not isinstance(value, numbers.Real):
             raise InputError(f"{name}: target must return one number, not {type(value).__name__}.")
-        return value
+        return float(value)
 
     zeros, row, worse = (0.0, 0.0, 0.0, 0.0), (-1.5, 2.0, -0.5, 1.0), (-3.5, 2.0, -2.5, 0.5)
     for action, reward, values in product(range(4), (-2.0, 10.0), (zeros, row)):
