@@ -121,6 +121,12 @@ def test_sarsas_detour_on_the_cliff_is_explained(seed):
     assert "right for a robot that explores" in run.warnings[0]
 
 
+def test_a_detour_that_is_longer_than_it_need_be_is_not_called_the_right_one():
+    run = tui_gold.train("cliff", algo="sarsa", seed=1, episodes=500)
+    assert len(run.route) - 1 == 17
+    assert run.warnings[0].startswith("A detour") and "takes 15 steps" in run.warnings[0]
+
+
 def test_generated_maps_are_learnt_with_no_flags():
     for grid in (*(generate(20, 20, seed) for seed in range(5)), generate(61, 61, 1, maze=True)):
         run = tui_gold.train(grid, seed=1)

@@ -1,5 +1,6 @@
 """What a sweep tells its reader: in the terminal, the report, the figures and the JSON."""
 
+import csv
 import json
 import os
 import re
@@ -171,3 +172,13 @@ def test_on_windows_the_command_has_quotes_that_both_shells_take():
     assert command_line(words, windows=True) == (
         r"""maps\a.txt "my map.txt" --vary "algo=sarsa,q-learning" -2 "$=gold" """ + "'$a'"
     )
+
+
+def test_a_few_very_slow_runs_do_not_speak_for_the_rest(cli):
+    """Now and then Dyna-Q keeps to a longer route for thousands of episodes."""
+    printed = cli("sweep dyna-maze --algo dyna-q --planning-steps 5 --out out")
+    with open("out/runs.csv") as runs, open("out/summary.csv") as summary:
+        episodes = [int(row["converged_at"]) for row in csv.DictReader(runs)]
+        (case,) = csv.DictReader(summary)
+    assert float(case["median_episodes"]) == np.median(episodes) < np.mean(episodes) / 2
+    assert "very slow runs" in " ".join(printed.split())

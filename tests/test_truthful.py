@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.test_engine import trainer_on
 from tests.test_screens import playing, started
 from tui_gold.experiments.race import line_up
-from tui_gold.render.curve import Series, draw_curves
+from tui_gold.render.curve import Series, _means_at, draw_curves
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Window, cut
@@ -212,3 +212,9 @@ def test_one_terrible_episode_leaves_a_single_dip():
     scores[100] = -700
     rows = text_of(draw_curves([Series(scores, 200)], 60, 7, Look(None, "ascii")))
     assert rows[5].count("*") <= 2
+
+
+def test_a_long_race_still_shows_its_first_episodes_as_they_were():
+    steps = np.array([1000.0, *[10.0] * 32_767])
+    series = Series(steps.reshape(1024, -1).mean(axis=1), len(steps), steps[:1024])
+    assert _means_at(np.array([1, 2, 5, 32, 20_000]), series).tolist() == [1000, 10, 10, 10, 10]

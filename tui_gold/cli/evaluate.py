@@ -27,6 +27,7 @@ def command(
     from tui_gold.cli.output import Printer, finite, print_json
     from tui_gold.cli.progress import progress_bar
     from tui_gold.planning.diagnosis import describe
+    from tui_gold.render.rewards import describe_rewards
 
     with progress_bar("Testing") as update:
         found = api.evaluate(
@@ -42,13 +43,18 @@ def command(
             **choices,
         )
         loaded = found.run
-        verdict, warnings = loaded.verdict, loaded.table_warnings
+        verdict, shortfall, warnings = loaded.verdict, loaded.shortfall, loaded.table_warnings
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
         results = {
             name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()
         }
-        judged = {"outcome": loaded.outcome, "optimal": loaded.optimal, "warnings": warnings}
+        judged = {
+            "outcome": loaded.outcome,
+            "optimal": loaded.optimal,
+            "shortfall": shortfall and asdict(shortfall),
+            "warnings": warnings,
+        }
         print_json({"episodes": found.episodes, "seed": found.seed} | results | judged)
         return
 
@@ -77,8 +83,13 @@ def command(
         f"{loaded.problem.grid.name} · {found.episodes:,} test episodes · seed {found.seed} · "
         f"exploring {manner}"
     )
+    settings = loaded.settings
+    rewards = describe_rewards(loaded.problem.grid, settings)
+    out.show(f"Rewards: {rewards}. Gamma {settings.gamma:g}, slip {settings.slip:.3g}.")
     out.table(rows)
     out.show(
         f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only."
     )
+    if shortfall:
+        out.show(str(shortfall))
     out.warnings(warnings)

@@ -96,11 +96,14 @@ class Figures:
 
     def _save_episodes(self, path: Path) -> None:
         with self._figure(path, (7.5, 4.4)) as figure:
-            title = "Episodes to converge (mean, 95% interval)"
-            axes = figure.add_subplot(title=title, ylabel="episodes")
-            _add_legend(figure, self._plot(axes, "episodes_to_converge"))
-            means = [mean for case in self.cases if (mean := case.episodes_to_converge.mean)]
-            if means and max(means) > 20 * min(means):
+            measure, what = "episodes_to_converge", "mean, 95% interval"
+            if any(case.is_skewed for case in self.cases):
+                measure, what = "median_episodes", "median, quartiles"
+            axes = figure.add_subplot(title=f"Episodes to converge ({what})", ylabel="episodes")
+            _add_legend(figure, self._plot(axes, measure))
+            estimates = [getattr(case, measure) for case in self.cases]
+            means = [estimate.mean for estimate in estimates if estimate.mean]
+            if means and max(e.high or e.mean or 0 for e in estimates) > 20 * min(means):
                 axes.set_yscale("log")
                 axes.set_ylim(bottom=min(means) / 2)
                 _plain_numbers(axes.yaxis)

@@ -59,6 +59,8 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> Table:
         values["runs"] = [f"{s.runs:,}" for s in summaries]
     if any(s.capped for s in summaries):
         values["capped"] = [f"{s.capped}/{s.runs}" for s in summaries]
+    if any(s.is_skewed for s in summaries):
+        values["median episodes"] = column("median_episodes", brief, False)
     if any(s.converged for s in summaries):
         values["episodes to converge"] = column("episodes_to_converge", brief, True)
     # Of a chosen length in episodes, the steps are a result; and the other way round.
@@ -125,16 +127,29 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
             f"{count(capped, 'run')} reached a cap or the step budget without meeting a stop rule. "
             "They are left out of the episodes to converge, and are in the tests."
         )
+    if any(s.is_skewed for s in summaries):
+        texts["Median episodes"] = (
+            "the episodes to converge of the middle run. A few very slow runs pull the mean far "
+            "above it."
+        )
     if rules := dict.fromkeys(s.settings.until for s in summaries if s.converged):
         text = f"{', or '.join(_CONVERGED_AT[rule] for rule in rules)} (± the 95% interval)."
-        if safer := sum(s.stopped_by.get("optimal-while-exploring", 0) for s in summaries):
+        if explorers := [s for s in summaries if s.stopped_by.get("optimal-while-exploring")]:
+            methods = " and ".join(dict.fromkeys(printable(s.settings.algo) for s in explorers))
             text += (
-                f" In {count(safer, 'run')} it was the best for a robot that keeps exploring, "
-                "which is what an on-policy method learns, and need not be optimal."
+                f" Runs of {methods} also stopped at the best policy for a robot that keeps "
+                "exploring. That is what an on-policy method learns, and it need not be optimal."
             )
         if any(is_planner(s.settings.algo) for s in summaries):
             text += " A planner's figure is its rounds of sweeps, until its values converged."
         texts["Episodes to converge"] = text
+    if len({(s.settings.exploration, s.settings.epsilon) for s in summaries}) > 1:
+        texts["Exploring"] = "each case explores by its own settings, which differ."
+    if any(s.settings.alpha_visits for s in summaries):
+        texts["alpha-visits"] = (
+            "after this many updates of a state and action, its step size falls as 1 / n, so that "
+            "noisy values can settle. 0 keeps it constant."
+        )
     in_training = f"the mean return of the last {FINAL_EPISODES} training episodes (all, if fewer)"
     in_test = "the mean return of the final policy in the exploring test"
     sources = {has_training_return(s.settings) for s in summaries}

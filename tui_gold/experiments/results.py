@@ -94,6 +94,8 @@ class Summary:
     # Over the runs whose verdict held, of which there are `held`.
     converged_at: Estimate
     held: int
+    # The median of the episodes to converge, with its quartiles in place of an interval.
+    median_episodes: Estimate
     # How many runs each rule or cap stopped.
     stopped_by: dict[str, int]
     # As the first run had them, with every default worked out.
@@ -111,6 +113,12 @@ class Summary:
         if not self.converged:
             return Estimate()
         return self.converged_at if self.settings.until == "optimal" else self.episodes
+
+    @property
+    def is_skewed(self) -> bool:
+        """Whether a few very slow runs make the mean episodes to converge untypical."""
+        mean, median = self.episodes_to_converge.mean, self.median_episodes.mean
+        return bool(mean and median and mean > 2 * median)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Means and 95% intervals, gathered one run at a time so that no run need be kept."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -48,6 +49,13 @@ def band(curves: Means, runs: int) -> Band | None:
         return None
     mean, margin = curves.mean[shown], np.nan_to_num(curves.margins()[shown])
     return Band(((EDGES[:-1] + EDGES[1:] + 1) / 2)[shown], mean, mean - margin, mean + margin)
+
+
+def quartiles(values: Sequence[int | None]) -> Estimate:
+    """The median, between the lower and the upper quartile."""
+    if not values:
+        return Estimate()
+    return Estimate(*np.percentile(np.array(values, np.float64), [50, 25, 75]).tolist())
 
 
 def share(successes: int, trials: int) -> Estimate:

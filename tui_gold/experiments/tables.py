@@ -60,6 +60,7 @@ def flat(summary: Summary) -> dict[str, Any]:
         "capped": summary.capped,
         **estimates("optimal", *COUNTS, *SCORES, "converged_at"),
         "held": summary.held,
+        "median_episodes": summary.median_episodes.mean,
         **{column_name(f): getattr(summary.settings, f) for f in FIELDS if f != "seed"},
         "scaling": summary.scaling,
         "warnings": summary.warnings,

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_gold.experiments.case import Case, Outcome
 from tui_gold.experiments.results import CAPS, COUNTS, MEASURES, Estimate, Summary
-from tui_gold.experiments.statistics import EDGES, Means, band, share
+from tui_gold.experiments.statistics import EDGES, Means, band, quartiles, share
 
 
 class Tally:
@@ -16,6 +16,7 @@ class Tally:
         self._capped = self._optimal = self._held = 0
         self._stopped_by: Counter[str] = Counter()
         self._means = Means(len(MEASURES))
+        self._episodes_to_converge: list[int | None] = []
         self._returns, self._steps = Means(len(EDGES) - 1), Means(len(EDGES) - 1)
 
     def add(self, outcome: Outcome) -> None:
@@ -24,6 +25,9 @@ class Tally:
         self._capped += row.capped
         self._optimal += row.optimal
         self._held += row.converged_at is not None
+        if row.stopped_by not in CAPS:
+            waits = self.case.problem.settings.until == "optimal"
+            self._episodes_to_converge.append(row.converged_at if waits else row.episodes)
         values = [None if row.capped and m in COUNTS else getattr(row, m) for m in MEASURES]
         self._means.add(np.array(values, np.float64))
         self._returns.add(outcome.returns)
@@ -39,6 +43,7 @@ class Tally:
             capped=self._capped,
             optimal=share(self._optimal, runs),
             **self._estimates(),
+            median_episodes=quartiles(self._episodes_to_converge),
             held=self._held,
             stopped_by=dict(self._stopped_by),
             settings=problem.settings,

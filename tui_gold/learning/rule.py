@@ -82,6 +82,8 @@ class Algorithm:
     commits: bool = False
     # Whether its values count the cost of its own exploring.
     on_policy: bool = False
+    # Whether it plans from each move's latest outcome, as if the world had no chance in it.
+    has_deterministic_model: bool = False
     # Roughly how many steps of Q-learning one of its steps costs, for sizing chunks and budgets.
     cost: Callable[[Settings], int] = lambda settings: 1
     defaults: Mapping[str, Any] = field(default_factory=dict)

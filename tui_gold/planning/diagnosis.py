@@ -101,11 +101,20 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
     settings = problem.settings
     if verdict.optimal:
         return []
-    if verdict.safer:
+    if verdict.explorers_route:
+        counts = f"{settings.algo} counts the random moves it makes (epsilon {settings.epsilon:g})"
+        if settings.slip:
+            return [
+                f"This policy is right for a robot that explores: {counts}. To learn the best "
+                "policy for one that does not, use --algo q-learning."
+            ]
+        which, steps = "The detour", ""
+        if verdict.explorers_route.steps != verdict.route.steps:
+            which = "A detour"
+            steps = f" The best one takes {count(verdict.explorers_route.steps, 'step')}."
         return [
-            f"The detour is right for a robot that explores: {settings.algo} counts the random "
-            f"moves it makes (epsilon {settings.epsilon:g}), and on the direct route they cost "
-            "more. For the shortest route use --algo q-learning."
+            f"{which} is right for a robot that explores: {counts}, and on the direct route they "
+            f"cost more.{steps} For the shortest route use --algo q-learning."
         ]
     if (settings.gamma, settings.step_reward) == (1, 0) and verdict.route.outcome != "hazard":
         return [

@@ -23,6 +23,8 @@ class Verdict:
     optimal: bool
     # Not the best route, but better than it for a robot that keeps exploring.
     safer: bool
+    # If it is safer, the route of the very best policy for such a robot.
+    explorers_route: Route | None
 
 
 class Reference:
@@ -66,7 +68,8 @@ class Reference:
     def verdict(self, policy: Array) -> Verdict:
         route, optimal = find_route(self.world, policy, self._report), self.is_optimal(policy)
         safer = not optimal and route.outcome == "gold" and self._is_safer(policy, route)
-        return Verdict(route, self.best.route, optimal, safer)
+        explorers_route = self.best_exploring.route if safer else None
+        return Verdict(route, self.best.route, optimal, safer, explorers_route)
 
     def _report(self, share: float) -> None:
         if self.report:

@@ -25,6 +25,8 @@ class Series(NamedTuple):
     # Means over equal stretches of `episodes` episodes.
     means: Array
     episodes: int
+    # The first episodes one by one, which a logarithmic axis has room for.
+    opening: Array = np.zeros(0)
 
 
 def draw_curves(
@@ -49,11 +51,8 @@ def draw_curves(
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
         return [[]] * ((height - 1) // 2) + [[Segment("no episode yet".center(width), faint)]]
-    first = 1
     if logarithmic:
-        # Nothing finer than a stretch is known, so the axis starts at the end of the first.
-        first = max(_stretch(one) for one in series)
-        places = np.geomspace(first, episodes, 2 * columns)
+        places = np.geomspace(1, episodes, 2 * columns)
         lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
         best = math.log(best) if best else None
     else:
@@ -102,7 +101,7 @@ def draw_curves(
         name = Segment("gold".rjust(LABEL_WIDTH) + "│", faint)
         drawn.append([name, _bars(_resampled(golds, columns), look)])
     if x_axis:
-        start, last = f"└ {brief(first)} ", f" {brief(episodes)}"
+        start, last = "└ 1 ", f" {brief(episodes)}"
         axis = start + " episode ".center(columns + 1 - len(start + last), "─") + last
         drawn.append([Segment((" " * LABEL_WIDTH + axis)[:width], faint)])
     return drawn
@@ -140,7 +139,10 @@ def _means_at(places: Array, series: Series) -> Array:
     stretch, ends = _stretch(series), places[places <= series.episodes]
     edges = np.minimum(np.arange(len(series.means) + 1) * stretch, series.episodes)
     totals = np.append(0.0, np.cumsum(series.means * np.diff(edges)))
-    starts = np.minimum(np.append(0, ends)[:-1], ends - stretch)
+    later = edges > len(series.opening)
+    edges = np.append(np.arange(len(series.opening) + 1), edges[later])
+    totals = np.concatenate([[0.0], np.cumsum(series.opening), totals[later]])
+    starts = np.minimum(np.append(0, ends)[:-1], ends - 1)
     return (np.interp(ends, edges, totals) - np.interp(starts, edges, totals)) / (ends - starts)
 
 

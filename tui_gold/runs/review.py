@@ -1,23 +1,25 @@
 """What there is to say about a finished run, beyond whether its policy is optimal."""
 
+import math
 from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
 from tui_gold.jit import Array
+from tui_gold.learning.algorithms import built_in
 from tui_gold.learning.defaults import own_defaults
 from tui_gold.learning.goal import Goal
 from tui_gold.learning.headless import learn
 from tui_gold.learning.records import Records
 from tui_gold.learning.stopping import OPTIMAL, converged_at
 from tui_gold.learning.trainer import Trainer
-from tui_gold.planning.judge import ALLOWANCE
+from tui_gold.planning.evaluation import policy_values
 from tui_gold.planning.performance import QUICK_WORK, performance
 from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.planning.reference import Reference
 from tui_gold.planning.route import find_route
-from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
+from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, Settings, as_options, without
 from tui_gold.words import count
 from tui_gold.world.grid import ACTIONS
 from tui_gold.world.problem import Problem
@@ -33,21 +35,25 @@ class Shortfall:
 
     success_rate: float
     mean_steps: float | None
+    # The expected discounted return, which is what the best policy is best at. None if unbounded.
+    value: float | None
     best_success_rate: float
     best_mean_steps: float | None
+    best_value: float | None
 
     def __str__(self) -> str:
         def doing(success_rate: float, mean_steps: float | None) -> str:
             steps = f", in {mean_steps:,.1f} steps" if mean_steps and success_rate >= 0.0005 else ""
             return f"{success_rate:.1%} of the time{steps}"
 
-        text = (
-            f"It reaches gold {doing(self.success_rate, self.mean_steps)}; "
-            f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}."
+        value, best = (
+            "unbounded" if v is None else f"{v:z,.4g}" for v in (self.value, self.best_value)
         )
-        if self.success_rate > self.best_success_rate + ALLOWANCE:
-            text += " Under these rewards, the best policy finds more risk worth taking."
-        return text
+        return (
+            f"It reaches gold {doing(self.success_rate, self.mean_steps)}; "
+            f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}. "
+            f"Its value, the expected discounted return, is {value}; the best is {best}."
+        )
 
 
 def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
@@ -58,7 +64,14 @@ def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
     own = performance(reference.world, probabilities, gold_only=True, most_work=QUICK_WORK)
     if own is None or best is None:
         return None
-    return Shortfall(own.success_rate, own.mean_steps, best.success_rate, best.mean_steps)
+    values = policy_values(reference.world, probabilities, reference.gamma, from_starts=True)
+    value, best_value = (
+        number if math.isfinite(number) else None
+        for number in (float(values[reference.world.starts].mean()), reference.best.start_value)
+    )
+    return Shortfall(
+        own.success_rate, own.mean_steps, value, best.success_rate, best.mean_steps, best_value
+    )
 
 
 def passing_through(records: Records, is_optimal: bool) -> str | None:
@@ -78,6 +91,14 @@ def passing_through(records: Records, is_optimal: bool) -> str | None:
             "but did not stay there."
         )
     return None
+
+
+def out_of_budget(settings: Settings) -> str:
+    text = f"The step budget ran out before the {settings.until} rule was met."
+    algo = settings.algo
+    if settings.slip and algo in ALGORITHMS and built_in(algo).has_deterministic_model:
+        text += f" {algo} plans from each move's latest outcome alone, which misleads under slip."
+    return text
 
 
 def advice_for_no_gold(problem: Problem, steps: int) -> str:

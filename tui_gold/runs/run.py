@@ -25,6 +25,7 @@ from tui_gold.runs.review import (
     advice_for_no_gold,
     better_action_order,
     find_shortfall,
+    out_of_budget,
     passing_through,
 )
 from tui_gold.settings import Choices, Settings
@@ -192,10 +193,9 @@ class Run:
         if not self.is_planner and (passing := passing_through(self.records, self.optimal)):
             found.append(passing)
         found += self.table_warnings
-        until = self.settings.until
-        if self.stopped_by == "budget" and until != "never":
+        if self.stopped_by == "budget" and self.settings.until != "never":
             if world or self.is_planner or self.records.progress[0]["endings"][GOLD]:
-                found.append(f"The step budget ran out before the {until} rule was met.")
+                found.append(out_of_budget(self.settings))
             else:
                 found.append(advice_for_no_gold(self.problem, self.steps))
         if not has_room(self.snapshots, self.q):

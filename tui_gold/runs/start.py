@@ -57,7 +57,7 @@ def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
 
 
 def resolve(
-    grid: Grid, choices: Choices, algorithm: Algorithm | None, earlier: Problem | None = None
+    grid: Grid, choices: Choices, algorithm: Algorithm | None = None, earlier: Problem | None = None
 ) -> Problem:
     """`algorithm` is the one that `choices` name. It is needed only for a student's rule."""
     return Problem.resolve(grid, choices, lambda problem: own_defaults(problem, algorithm), earlier)

@@ -24,5 +24,6 @@ ALGORITHM = Algorithm(
     summary="Replays remembered moves between real ones",
     learn=learn,
     memory=lambda cells, settings: room_for_model(cells),
+    has_deterministic_model=True,
     cost=lambda settings: 1 + settings.planning_steps,
 )

@@ -51,6 +51,7 @@ ALGORITHM = Algorithm(
     summary="Dyna-Q that grows curious about moves it has not tried lately",
     learn=learn,
     memory=lambda cells, settings: TimedModel(room_for_model(cells), Slot(4 * cells)),
+    has_deterministic_model=True,
     cost=lambda settings: 2 + settings.planning_steps,
     defaults_for=smaller_bonus_for_far_gold,
 )

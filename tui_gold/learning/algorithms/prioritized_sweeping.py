@@ -73,5 +73,6 @@ ALGORITHM = Algorithm(
     summary="Replays the most surprising moves first, working backwards",
     learn=learn,
     memory=room,
+    has_deterministic_model=True,
     cost=lambda settings: 2 + 5 * settings.planning_steps,
 )

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_gold.jit import Array
 from tui_gold.learning.history import Curves, curves, latest_episodes
+from tui_gold.learning.records import BINS
 from tui_gold.learning.rule import Algorithm
 from tui_gold.learning.table import UPDATES
 from tui_gold.planning.evaluation import Performance
@@ -59,6 +60,8 @@ class LaneFrame:
     epsilon: float
     recent: Array
     curves: Curves
+    # The lengths of the first episodes, which the curves merge as a run grows long.
+    first_steps: Array
     changes: list[int]
     framing: Framing
     patch: Patch
@@ -163,6 +166,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         epsilon=trainer.epsilon,
         recent=latest_episodes(trainer.records, 100),
         curves=curves(trainer.records),
+        first_steps=trainer.history.episodes["steps"][:BINS].astype(np.float64),
         changes=[c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= trainer.steps],
         framing=framing,
         patch=patch,

@@ -85,7 +85,9 @@ class RaceScreen(WatchScreen):
 
     def _draw_chart(self, frame: Frame, names: list[Text], by_steps: bool) -> None:
         if by_steps:
-            series = [Series(lane.curves.steps, lane.episodes) for lane in frame.lanes]
+            series = [
+                Series(lane.curves.steps, lane.episodes, lane.first_steps) for lane in frame.lanes
+            ]
             bests = {lane.par.mean_steps if lane.par else None for lane in frame.lanes}
         else:
             series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
