@@ -118,14 +118,15 @@ def test_traces_on_paper(algo):
     assert driven(algo, [RIGHT] * 3, lambda_=0.5).q[:3, RIGHT] == pytest.approx(expected)
 
 
-def test_watkins_cuts_traces_on_exploring():
+def test_watkins_cuts_traces_on_a_move_that_is_not_greedy():
+    """Every move here is an exploring one. Those that happen to be greedy cut nothing."""
     q, cut = table([0] * 4, [0, 0, 1, 0]), set()
     for seed in range(20):
         trainer = driven("q-lambda", [RIGHT], q, epsilon=1, seed=seed)
-        explores, before = trainer.progress["action"] != RIGHT, trainer.q[0, RIGHT]
+        is_other, before = trainer.progress["action"] != RIGHT, trainer.q[0, RIGHT]
         trainer.advance(1)
-        assert (trainer.q[0, RIGHT] == before) == explores
-        cut.add(explores)
+        assert (trainer.q[0, RIGHT] == before) == is_other
+        cut.add(is_other)
     assert cut == {True, False}
 
 

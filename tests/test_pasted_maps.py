@@ -227,3 +227,9 @@ def test_any_code_or_list_gives_a_map_or_a_clear_error(source):
         assert str(error).endswith((".", "?"))
     else:
         assert grid.kinds.ndim == 2
+
+
+def test_braces_that_the_legend_names_are_cells():
+    by_header = load_map("legend: {=wall,}=wall\n{S.}\n{.G}\n")
+    by_option = load_map("{S.}\n{.G}\n", "{=wall,}=wall")
+    assert by_header.kinds.shape == by_option.kinds.shape == (2, 4)

@@ -40,15 +40,19 @@ def test_a_run_of_format_1_opens_whole_and_continues():
     )
 
 
-def test_a_run_of_version_1_0_keeps_its_world_when_its_learning_is_changed():
-    """That version did not scale gamma for slip until the gold was far further than this."""
+def test_a_run_of_version_1_0_keeps_its_defaults_when_something_else_is_changed():
+    """That version scaled neither gamma nor kappa for gold as near as this."""
 
     def as_version_1_0(arrays, about):
-        del about["choices"]["gamma"], about["settings"]["alpha-visits"], arrays["verdict"]
+        del about["choices"]["gamma"], about["choices"]["kappa"]
+        del about["settings"]["alpha-visits"], arrays["verdict"]
 
-    tui_gold.train(["S" + "F" * 20 + "G"], slip=0.1, gamma=0.9, steps=99).save("run.npz")
+    settings = {"algo": "dyna-q-plus", "slip": 0.1, "gamma": 0.9, "kappa": 0.001}
+    tui_gold.train(["S" + "F" * 20 + "G"], steps=99, **settings).save("run.npz")
     rewritten(as_version_1_0, "run.npz")
-    assert tui_gold.train("bad.npz", alpha=0.2, steps=1).settings.gamma == 0.9
+    for change in ({"alpha": 0.2}, {"hazard": "pond"}, {"max_steps": 500}):
+        kept = tui_gold.train("bad.npz", steps=1, **change).settings
+        assert (kept.gamma, kept.kappa) == (0.9, 0.001)
     assert tui_gold.train("bad.npz", slip=0.2, steps=1).settings.gamma > 0.9
 
 

@@ -252,3 +252,28 @@ def test_output_into_a_closed_pipe_is_quiet():
         )
         assert done.stderr == b""
     os.close(writer)
+
+
+def test_an_endless_rule_pauses_the_game_which_can_still_be_left_and_saved():
+    Path("rule.py").write_text(
+        "def target(t):\n    while t.state == 58:\n        pass\n"
+        "    return t.reward + t.gamma * max(t.next_q)\n"
+    )
+    with Terminal(f"{PAUSED} --algo rule.py --save run.npz") as term:
+        term.expect("Paused")
+        term.send("t")
+        term.expect("line 2: stuck in this loop")
+        term.send("q")
+        assert term.wait_for_exit() == 0
+    assert tui_gold.load("run.npz").settings.algo == "rule.py"
+
+
+def test_a_held_key_leaves_the_screen_alive_and_the_way_out_open(cli):
+    Path("maze.txt").write_text(cli("generate 41 --maze --seed 1"))
+    with Terminal("tui-gold play maze.txt --paused --seed 1 --save run.npz") as term:
+        term.expect("Paused")
+        term.send("e" * 2000)
+        term.expect("Steps [1-9]")
+        term.send("q")
+        assert term.wait_for_exit() == 0
+    assert tui_gold.load("run.npz").episodes < 2000

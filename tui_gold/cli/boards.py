@@ -12,6 +12,7 @@ from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import cut
 from tui_gold.render.views import TRAIL, View
 from tui_gold.runs.run import Run
+from tui_gold.settings import Settings
 from tui_gold.words import count
 from tui_gold.world.problem import Problem
 
@@ -73,9 +74,12 @@ def _rates(run: Run) -> str:
     alpha = f"alpha {settings.alpha:g}"
     if settings.alpha_visits:
         alpha += f" (less after {count(settings.alpha_visits, 'visit')})"
+    exploring = f"epsilon {settings.epsilon:g}"
     if settings.exploration == "softmax":
-        return f"{alpha}, {gamma}, temperature {settings.temperature:g}"
-    return f"{alpha}, {gamma}, epsilon {settings.epsilon:g}"
+        exploring = f"temperature {settings.temperature:g}"
+    if settings.kappa != Settings.kappa:
+        exploring += f", kappa {settings.kappa:g}"
+    return f"{alpha}, {gamma}, {exploring}"
 
 
 def _headline(run: Run) -> tuple[str, str]:

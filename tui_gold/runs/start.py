@@ -60,7 +60,20 @@ def resolve(
     grid: Grid, choices: Choices, algorithm: Algorithm | None = None, earlier: Problem | None = None
 ) -> Problem:
     """`algorithm` is the one that `choices` name. It is needed only for a student's rule."""
-    return Problem.resolve(grid, choices, lambda problem: own_defaults(problem, algorithm), earlier)
+
+    def defaults_for(problem: Problem) -> Choices:
+        defaults = own_defaults(problem, algorithm)
+        if (
+            earlier
+            and earlier.scales_as(problem)
+            and earlier.settings.algo == problem.settings.algo
+        ):
+            # Keep what the run has learnt under. Only the fall of alpha follows the other settings.
+            kept = without(defaults, "alpha_visits", *earlier.choices)
+            defaults |= {name: getattr(earlier.settings, name) for name in kept}
+        return defaults
+
+    return Problem.resolve(grid, choices, defaults_for, earlier)
 
 
 def as_judged_with(run: Run, grid: Grid, choices: Choices) -> Run:

@@ -116,11 +116,17 @@ def _part_comment(text: str, legend: Legend) -> tuple[str, str]:
     cut = max(text.rfind(" #"), text.rfind(" //"), text.rfind("\t#"), 0)
     row, comment = text[:cut], text[cut:]
     is_comment = row.strip() and reads_as_words(comment.replace("#", ""), legend)
-    return (row, comment) if is_comment and not reads_as_words(_bare(row), legend) else (text, "")
+    return (
+        (row, comment)
+        if is_comment and not reads_as_words(_bare(row, legend), legend)
+        else (text, "")
+    )
 
 
-def _bare(text: str) -> str:
-    """A line without the brackets round it."""
+def _bare(text: str, legend: Legend) -> str:
+    """A line without the brackets round it, unless the legend makes cells of them."""
+    if any(bracket in text and bracket in legend for bracket in "{}()") and "[" not in text:
+        return text
     if _BOXED_CELLS.fullmatch(text):
         return ",".join(re.findall(r"\[(.)\]", text.replace("[ ]", f"[{SPACE}]")))
     opening = _OPENING.match(text[:200])
@@ -133,7 +139,7 @@ def _unwrapped(text: str, legend: Legend) -> Iterator[str]:
     """The rows on one line, without their brackets or a spreadsheet's quotes."""
     if text.startswith("```"):  # Copied from Markdown, with its fence.
         return
-    for part in re.split(r"[\]}][ ,;]*[\[{]", _bare(plain_text(text))):
+    for part in re.split(r"[\]}][ ,;]*[\[{]", _bare(plain_text(text), legend)):
         strings = [match[2] for match in _QUOTED.finditer(part)]
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")
         if only_strings and not any(_is_one_cell(string, legend) for string in strings):

@@ -44,6 +44,8 @@ def find_pasted(text: str, legend: Legend) -> Pasted | None:
     """The one map that is written as a literal in `text`, or None if it is written as lines."""
     if not re.search(r"""[\[({]|\"{3}|'{3}""", text):
         return None
+    if _has_brackets_as_cells(text, legend):
+        return None
     literals, calls, comments = outline(text)
     code = blanked(text, comments)
     literals = [span for span in literals if not _HEADER_LINE.match(_line_before(code, span))]
@@ -184,6 +186,13 @@ def _statement(code: str, span: Span) -> Span:
 
 def _line_of(code: str, span: Span) -> int:
     return code.count("\n", 0, span.start) + 1
+
+
+def _has_brackets_as_cells(text: str, legend: Legend) -> bool:
+    """A legend may give braces or parentheses a meaning. Outside quotes they are then cells."""
+    in_header = re.search(r"(?im)^[ \t]*legend\b.{0,300}[{}()] *=", text)
+    is_named = bool(in_header) or any(bracket in legend for bracket in "{}()")
+    return is_named and not re.search(r"\[\s*[\"']", text)
 
 
 def _remarks(text: str, comments: list[Span]) -> Iterator[Remark]:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.settings import STOP_GROUP, WORLD_FIELDS, Choices, Settings, without
+from tui_gold.settings import STOP_GROUP, Choices, Settings, without
 from tui_gold.world.dynamics import GOES_ON, World, compile_world
 from tui_gold.world.grid import Grid
 from tui_gold.world.search import FAR, possible_moves, steps_to_gold
@@ -43,7 +43,7 @@ class Problem:
     ) -> "Problem":
         """Fill in every default around `choices`, which already include the header's.
 
-        If these carry on from an `earlier` problem, its world stays unless they change it.
+        If they carry on from an `earlier` problem, its scaled defaults stay where they still apply.
         """
         choices = {"seed": secrets.randbelow(1_000_000)} | choices
         defaults: Choices = {
@@ -53,7 +53,7 @@ class Problem:
         }
         problem = cls(grid, choices, Settings(**defaults | choices))
         problem.check()
-        if earlier and earlier.grid is grid and _of_world(earlier.choices) == _of_world(choices):
+        if earlier and earlier.scales_as(problem):
             scaled = earlier.scaled_defaults
         else:
             scaled = problem._scaled_to_distance()
@@ -110,6 +110,13 @@ class Problem:
             f"hazard-reward {self.settings.hazard_reward:g}."
         )
 
+    def scales_as(self, other: "Problem") -> bool:
+        """Whether the two agree in all that the scaled defaults are worked out from."""
+        names = {"slip", "edge", "wind", *_REWARDS_AND_GAMMA}
+        return self.grid is other.grid and all(
+            self.choices.get(name) == other.choices.get(name) for name in names
+        )
+
     def _scaled_to_distance(self) -> Choices:
         if _REWARDS_AND_GAMMA & self.choices.keys() or self.grid.payouts is not None:
             return {}
@@ -125,10 +132,6 @@ class Problem:
                     "With gamma 1, and some moves that gain without ending the episode while "
                     "others do not, returns may have no total. Use a gamma below 1."
                 )
-
-
-def _of_world(choices: Choices) -> Choices:
-    return {name: value for name, value in choices.items() if name in WORLD_FIELDS}
 
 
 def default_rule(choices: Choices) -> str:
