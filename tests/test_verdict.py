@@ -140,3 +140,10 @@ def test_policy_iteration_says_when_a_round_is_over():
     trainer = trainer_on("two-corners")
     trainer.advance(episodes=1)
     assert trainer.records.move[0]["outcome"]
+
+
+def test_on_a_large_map_a_few_episodes_rule_out_only_what_is_truly_bad():
+    field, world = generate(40, 40, 1, hazards=0), {"slip": 0.4, "gamma": 0.9, "max_steps": 400}
+    best = tui_gold.solve(field, **world).solution.probabilities
+    assert tui_gold.train(field, load=best, steps=0, **world).optimal
+    assert not tui_gold.train(field, load=np.ones_like(best), steps=0, **world).optimal

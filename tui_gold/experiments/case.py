@@ -11,8 +11,8 @@ from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import learn
 from tui_gold.learning.history import MOST_KEPT, latest_episodes
 from tui_gold.learning.trainer import Trainer, find_algorithm
-from tui_gold.learning.trials import play_episodes
 from tui_gold.planning.policy import epsilon_greedy_probabilities
+from tui_gold.planning.trials import play_episodes
 from tui_gold.settings import Choices
 from tui_gold.world.problem import Problem
 
@@ -54,7 +54,14 @@ class Case:
         trainer.judge_by(self.reference)
         stopped_by, seconds = learn(trainer, goal, carry_on=self._check)
         greedy, exploring = (
-            play_episodes(problem, probabilities, test_episodes, seed, self._check)
+            play_episodes(
+                problem.world,
+                problem.settings.step_reward,
+                probabilities,
+                test_episodes,
+                seed,
+                self._check,
+            )
             for probabilities in (
                 epsilon_greedy_probabilities(trainer.policy),
                 behaviour_policy(trainer.q, problem.settings, trainer.epsilon),

@@ -38,9 +38,10 @@ def judge_now(
     """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
     progress, cells = records.progress[0], problem.grid.size
     steps, verdict = int(progress["steps"]), NEVER
-    is_eager = problem.settings.until == "optimal" and cells <= LARGE_MAP
-    # No learner is optimal under slip before it has tried each cell many times.
-    first_due = cells if is_eager else 2000 * cells
+    is_awaited = problem.settings.until == "optimal"
+    is_eager = is_awaited and cells <= LARGE_MAP
+    # The first verdict costs about a thousand steps for each cell, and should be a small share.
+    first_due = cells * (1 if is_eager else 2000 if is_awaited else 10_000)
     if reference and steps >= first_due:
         if reference.is_optimal(policy):
             verdict = OPTIMAL

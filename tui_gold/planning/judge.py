@@ -6,6 +6,7 @@ in value, in its chance of gold within the time limit, and in the steps that it 
 would not do, since far from the gold every policy that avoids the hazards is worth about the same.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from tui_gold.planning.policy import (
 )
 from tui_gold.planning.solver import Solution
 from tui_gold.planning.sweeps import WORST, Sweeper
+from tui_gold.planning.trials import play_episodes
 from tui_gold.world.dice import ALL_ACTIONS
 from tui_gold.world.dynamics import GOLD, World, direction_chances
 from tui_gold.world.search import FAR, reachable
@@ -30,6 +32,8 @@ from tui_gold.world.search import FAR, reachable
 ALLOWANCE = 0.01
 # And it may take this share more steps.
 STEPS_ALLOWANCE = 0.05
+# With more states than this, playing a few episodes first is far quicker than following them all.
+FEW_STATES = 1000
 # In a mask of right actions: the best policy does not go from here to the gold.
 NO_GOLD = 0b10000
 
@@ -121,7 +125,22 @@ def _nearly_as_successful(best: Solution, policy: Array, states: Array) -> bool:
         return True
     most_steps = (1 + STEPS_ALLOWANCE) * aim.mean_steps
     probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
+    if len(states) > FEW_STATES and _plainly_fails(world, probabilities, needed, most_steps):
+        return False
     return does_as_well(world, probabilities, needed, most_steps, best.report)
+
+
+def _plainly_fails(world: World, probabilities: Array, needed: float, most_steps: float) -> bool:
+    """Whether a few episodes go so badly that a good policy's would less than once in 10¹²."""
+    # At most a twentieth of a good policy's successes can take twenty times their mean.
+    brief = world._replace(max_steps=min(math.ceil(20 * most_steps), world.max_steps))
+    chance, episodes = 0.95 * needed, 64
+    wins = round(episodes * play_episodes(brief, 0.0, probabilities, episodes, 0).success_rate)
+    as_few_wins = sum(
+        math.comb(episodes, won) * chance**won * (1 - chance) ** (episodes - won)
+        for won in range(wins + 1)
+    )
+    return as_few_wins < 1e-12
 
 
 def _nearly_as_valuable(best: Solution, policy: Array, states: Array) -> bool:

@@ -80,10 +80,10 @@ def passing_through(records: Records, is_optimal: bool) -> str | None:
     if converged_at(records) is not None or not records.progress[0]["episodes"]:
         return None
     if is_optimal:
-        since = f" since episode {latest['since']:,}" if latest["verdict"] == OPTIMAL else ""
+        since = f" (since episode {latest['since']:,})" if latest["verdict"] == OPTIMAL else ""
         return (
-            f"The policy is optimal for now{since}, but that has not yet held for long enough: it "
-            "may only be passing through the optimum."
+            f"The policy is optimal for now{since}, but has not been seen to stay so: it may only "
+            "be passing through the optimum."
         )
     if latest["last_optimal"]:
         return (

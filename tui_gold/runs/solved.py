@@ -7,12 +7,12 @@ import numpy as np
 
 from tui_gold.jit import Array
 from tui_gold.learning.exploration import behaviour_policy
-from tui_gold.learning.trials import play_episodes
 from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.planning.evaluation import Performance, Report, policy_values
 from tui_gold.planning.performance import performance
 from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.planning.solver import Solution
+from tui_gold.planning.trials import play_episodes
 from tui_gold.runs.run import Run
 from tui_gold.world.grid import Cell, Kind
 from tui_gold.world.problem import Problem
@@ -102,7 +102,7 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
     world, settings = run.problem.world, run.settings
 
     def tested(probabilities: Array, epsilon: float | None, temperature: float | None) -> Tested:
-        sampled = play_episodes(run.problem, probabilities, episodes, seed, report)
+        sampled = play_episodes(world, settings.step_reward, probabilities, episodes, seed, report)
         values = policy_values(world, probabilities, settings.gamma, from_starts=True)
         return Tested(
             **vars(sampled),

@@ -7,7 +7,6 @@ from tui_gold.planning.evaluation import Performance, Report
 from tui_gold.planning.policy import travel_under
 from tui_gold.world.dice import BITS, faces, key_for, random_start, roll, slipped
 from tui_gold.world.dynamics import GOES_ON, GOLD, World
-from tui_gold.world.problem import Problem
 from tui_gold.world.search import FAR, distances
 
 # The action is drawn with the bits that slipping does not use.
@@ -15,10 +14,14 @@ _DRAWS = 1 << 2 * BITS
 
 
 def play_episodes(
-    problem: Problem, probabilities: Array, episodes: int, seed: int, report: Report | None = None
+    world: World,
+    step_reward: float,
+    probabilities: Array,
+    episodes: int,
+    seed: int,
+    report: Report | None = None,
 ) -> Performance:
     """The random numbers are the test's own, so the run's are untouched."""
-    world, step_reward = problem.world, problem.settings.step_reward
     # Where nothing but plain steps can ever follow, there is no need to sit out the time limit.
     eventful = (world.ending != GOES_ON) | (world.reward != step_reward)
     stuck = distances(world, travel_under(world, probabilities) > 0, eventful)[0] == FAR
