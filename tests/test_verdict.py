@@ -147,3 +147,16 @@ def test_on_a_large_map_a_few_episodes_rule_out_only_what_is_truly_bad():
     best = tui_gold.solve(field, **world).solution.probabilities
     assert tui_gold.train(field, load=best, steps=0, **world).optimal
     assert not tui_gold.train(field, load=np.ones_like(best), steps=0, **world).optimal
+
+
+def test_after_a_change_the_hold_is_counted_from_that_change():
+    long = tui_gold.train("7x17", seed=3, episodes=100_000)
+    more = tui_gold.train(long, step_reward=-3, until="optimal")
+    assert 100_000 < more.converged_at <= more.episodes - 20 < 101_000
+
+
+def test_a_verdict_that_the_last_steps_undid_is_not_reported_as_held():
+    """With a constant alpha the policy comes and goes, and is judged only now and then."""
+    runs = [tui_gold.train("four-by-three", steps=500_000, seed=seed) for seed in range(30)]
+    assert any(run.records.verdict[0]["verdict"] and not run.optimal for run in runs)
+    assert all(run.optimal for run in runs if run.converged_at is not None)

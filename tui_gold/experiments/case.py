@@ -10,6 +10,7 @@ from tui_gold.learning.exploration import behaviour_policy
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import learn
 from tui_gold.learning.history import MOST_KEPT, latest_episodes
+from tui_gold.learning.judging import still_converged_at
 from tui_gold.learning.trainer import Trainer, find_algorithm
 from tui_gold.planning.policy import epsilon_greedy_probabilities
 from tui_gold.planning.trials import play_episodes
@@ -85,7 +86,7 @@ class Case:
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            trainer.converged_at,
+            still_converged_at(self.reference, trainer.policy, trainer.records),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )

@@ -9,6 +9,7 @@ from tui_gold.learning.stopping import (
     NO_JUDGE,
     OPTIMAL,
     Judge,
+    converged_at,
     note_verdict,
 )
 from tui_gold.planning.judge import Notepad
@@ -37,7 +38,8 @@ def judge_now(
 ) -> None:
     """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
     progress, cells = records.progress[0], problem.grid.size
-    steps, verdict = int(progress["steps"]), NEVER
+    first_step = int(records.verdict[0]["first_step"])
+    steps, verdict = int(progress["steps"]) - first_step, NEVER
     is_awaited = problem.settings.until == "optimal"
     is_eager = is_awaited and cells <= LARGE_MAP
     # The first verdict costs about a thousand steps for each cell, and should be a small share.
@@ -51,4 +53,16 @@ def judge_now(
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
         growth = 0.02  # Look closely at whether it holds.
-    progress["check_due"] = max(steps + cells, int(steps * (1 + growth)), first_due)
+    progress["check_due"] = first_step + max(steps + cells, int(steps * (1 + growth)), first_due)
+
+
+def still_converged_at(reference: Reference, policy: Array, records: Records) -> int | None:
+    """`converged_at`, unless the steps since the latest verdict have undone it."""
+    since, latest, progress = converged_at(records), records.verdict[0], records.progress[0]
+    if since is None or (latest["judged"] == progress["episodes"] and not progress["age"]):
+        return since
+    if latest["verdict"] == OPTIMAL:
+        return since if reference.is_optimal(policy) else None
+    if latest["verdict"] == BEST_FOR_EXPLORER:
+        return since if reference.is_best_for_explorer(policy) else None
+    return since

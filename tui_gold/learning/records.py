@@ -33,9 +33,20 @@ PROGRESS = np.dtype(
     ]
 )
 
-# The latest verdict on the greedy policy. The other three are episodes: the first of its unbroken
-# run, the one after which it was reached, and the last at which the policy was optimal.
-VERDICT = np.dtype([("verdict", "i8"), ("since", "i8"), ("judged", "i8"), ("last_optimal", "i8")])
+VERDICT = np.dtype(
+    [
+        # The latest verdict on the greedy policy.
+        ("verdict", "i8"),
+        # Episodes: the first of its unbroken run, the one after which it was last reached, and the
+        # last after which the policy was optimal.
+        ("since", "i8"),
+        ("judged", "i8"),
+        ("last_optimal", "i8"),
+        # When the map or a setting last changed. Learning is counted from there.
+        ("first_episode", "i8"),
+        ("first_step", "i8"),
+    ]
+)
 
 EPISODE = np.dtype([("steps", "u4"), ("outcome", "u4"), ("score", "f8")])
 # Columns of the bins.

@@ -53,8 +53,12 @@ def changed_state(state: State, old: Problem, new: Problem) -> State:
         if getattr(old.settings, rate) != getattr(new.settings, rate):
             progress[f"{rate}_factor"] = 1.0
     if not new.asks_the_same_as(old):
-        state["verdict"][:] = 0  # It was a verdict on another problem.
-        state.pop("visits", None)  # There is something new to learn, at the full step size.
+        # There is something new to learn, at the full step size, and no verdict on it yet.
+        state.pop("visits", None)
+        state["verdict"][:] = 0
+        state["verdict"][["first_episode", "first_step"]] = progress["episodes"], progress["steps"]
+    if not new.asks_the_same_as(old) or new.settings.until != old.settings.until:
+        progress["check_due"] = 0
     if old.settings.algo == new.settings.algo:
         return state
     return {name: array for name, array in state.items() if not name.startswith("memory")}

@@ -19,7 +19,7 @@ from tui_gold.world.dynamics import GOLD, World
 NEVER, STABLE, SETTLED, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED, CHECK = range(7)
 NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
 
-# A verdict has held once it has lasted this many episodes, and this share of those before it.
+# A verdict has held once it has lasted this many episodes, and this share of those it took.
 HOLD_EPISODES = 20
 HOLD_SHARE = 0.25
 
@@ -62,8 +62,8 @@ def note_verdict(records: Records, verdict: int) -> None:
 def held_verdict(records: Records) -> int:
     """The latest verdict if it has held for long enough, and otherwise NEVER."""
     latest = records.verdict[0]
-    lasted = latest["judged"] - latest["since"]
-    has_held = lasted >= HOLD_EPISODES and lasted >= HOLD_SHARE * latest["since"]
+    lasted, took = latest["judged"] - latest["since"], latest["since"] - latest["first_episode"]
+    has_held = lasted >= HOLD_EPISODES and lasted >= HOLD_SHARE * took
     return latest["verdict"] if has_held or latest["verdict"] == CONVERGED else NEVER
 
 

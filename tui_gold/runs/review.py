@@ -12,7 +12,7 @@ from tui_gold.learning.defaults import own_defaults
 from tui_gold.learning.goal import Goal
 from tui_gold.learning.headless import learn
 from tui_gold.learning.records import Records
-from tui_gold.learning.stopping import OPTIMAL, converged_at
+from tui_gold.learning.stopping import OPTIMAL
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.evaluation import policy_values
 from tui_gold.planning.performance import QUICK_WORK, performance
@@ -74,23 +74,21 @@ def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
     )
 
 
-def passing_through(records: Records, is_optimal: bool) -> str | None:
-    """For a policy that is optimal, or once was, but has not stayed so."""
+def passing_through(records: Records, is_optimal: bool) -> list[str]:
+    """For a run whose verdict has not held, though its policy is optimal or once was."""
     latest = records.verdict[0]
-    if converged_at(records) is not None or not records.progress[0]["episodes"]:
-        return None
     if is_optimal:
         since = f" (since episode {latest['since']:,})" if latest["verdict"] == OPTIMAL else ""
-        return (
+        return [
             f"The policy is optimal for now{since}, but has not been seen to stay so: it may only "
             "be passing through the optimum."
-        )
+        ]
     if latest["last_optimal"]:
-        return (
+        return [
             f"The policy passed through the optimum, last at episode {latest['last_optimal']:,}, "
             "but did not stay there."
-        )
-    return None
+        ]
+    return []
 
 
 def out_of_budget(settings: Settings) -> str:

@@ -12,10 +12,10 @@ from tui_gold.learning.algorithms import is_planner
 from tui_gold.learning.goal import Goal, reference_for
 from tui_gold.learning.headless import has_room
 from tui_gold.learning.history import Curves, curves
+from tui_gold.learning.judging import still_converged_at
 from tui_gold.learning.loop import decayed
 from tui_gold.learning.records import Records
 from tui_gold.learning.state import State
-from tui_gold.learning.stopping import converged_at
 from tui_gold.learning.trainer import Trainer
 from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
 from tui_gold.planning.policy import greedy, row_max
@@ -170,10 +170,10 @@ class Run:
     def optimal(self) -> bool:
         return self.verdict.optimal
 
-    @property
+    @cached_property
     def converged_at(self) -> int | None:
         """The episode from which the verdict has held; None if it has not."""
-        return converged_at(self.records)
+        return still_converged_at(self.reference, self.policy, self.records)
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
@@ -190,8 +190,8 @@ class Run:
     def warnings(self) -> list[str]:
         world = diagnose_world(self.problem, self.reference.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
-        if not self.is_planner and (passing := passing_through(self.records, self.optimal)):
-            found.append(passing)
+        if self.episodes and self.converged_at is None and not self.is_planner:
+            found += passing_through(self.records, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
             if world or self.is_planner or self.records.progress[0]["endings"][GOLD]:

@@ -206,9 +206,10 @@ def _as_state(arrays: State, problem: Problem) -> State:
     _require(0 <= now["alpha_factor"] <= 1 and 0 <= now["epsilon_factor"] <= 1, "rates")
     _require(np.isfinite(now["score"]), "position")
 
-    verdict, *episodes = state["verdict"][0].tolist()
+    verdict, *episodes, first_step = state["verdict"][0].tolist()
     _require(verdict in (NEVER, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED), "verdict")
     _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
+    _require(0 <= first_step <= now["steps"], "verdict")
 
     if settings.alpha_visits:
         state["visits"] = _take(arrays, "visits", (cells, 4), np.int64)
