@@ -261,7 +261,7 @@ async def test_options_apply_live_and_errors_show_beside_the_field():
             "alpha" in line and "must be a number" in line for line in player.text.splitlines()
         )
         await player.press("backspace", *"0.5", "escape")
-        assert "SARSA  α 0.5" in player.text
+        assert "SARSA  α 0.5↓" in player.text
 
 
 async def test_a_kiosk_touches_no_file():

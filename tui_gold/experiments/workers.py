@@ -11,6 +11,7 @@ from typing import Any
 from tui_gold.errors import InputError
 from tui_gold.experiments.case import Case, Outcome
 from tui_gold.experiments.plan import Plan
+from tui_gold.interrupts import Abandoned
 from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.runs.start import pose
 from tui_gold.settings import WORLD_FIELDS
@@ -20,10 +21,6 @@ Finished = tuple[Case, Outcome]
 LOOK_AHEAD = 16
 # Later cases have no learning curves.
 MOST_CURVES = 200
-
-
-class Abandoned(Exception):
-    pass
 
 
 def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finished, None, None]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.learning.goal import reference_for
 from tui_gold.learning.rule import Algorithm
@@ -34,10 +35,6 @@ class Analysis:
     par: Performance | None
     warnings: list[str]
     verdict: Verdict
-
-
-class Superseded(Exception):
-    pass
 
 
 class Analyst(threading.Thread):
@@ -76,7 +73,7 @@ class Analyst(threading.Thread):
                 self._at_hand = (question.problem, answer)
                 try:
                     answer(self._analyse(question, earlier))
-                except Superseded:
+                except Abandoned:
                     continue
                 except Exception as error:
                     self._on_error(error)
@@ -105,7 +102,7 @@ class Analyst(threading.Thread):
         while True:
             newer = self._questions.get(answer)
             if self._closed or (newer and newer[0].problem is not problem):
-                raise Superseded
+                raise Abandoned
             if not (wait := self._share.seconds_to_wait):
                 return
             time.sleep(min(wait + 0.05, 0.2))

@@ -30,7 +30,7 @@ COMPILE_ABOVE = 500
 LEEWAY_SECONDS = 0.3
 
 
-class Abandoned(BaseException):
+class Quitting(BaseException):
     """The game is ending, and will not wait for a long piece of work."""
 
 
@@ -96,7 +96,7 @@ class Runner(threading.Thread):
         try:
             while self._closed_at is None or self.commands.first():
                 self._take_turn()
-        except Abandoned:
+        except Quitting:
             self._make_remaining_edits()
         except Exception as error:
             self.on_crash(error)
@@ -108,7 +108,7 @@ class Runner(threading.Thread):
         self._charge()
         if self._closed_at is not None:
             if self.commands.clock > self._closed_at + 2 * PATIENCE_SECONDS:
-                raise Abandoned
+                raise Quitting
             return
         if time.perf_counter() > max(self._work_began, self._last_frame) + 2 * FRAME_SECONDS:
             self._is_stale = True
@@ -180,7 +180,7 @@ class Runner(threading.Thread):
     def _make_remaining_edits(self) -> None:
         while command := self.commands.first():
             if command.sort is Sort.CERTAIN:
-                with suppress(Abandoned):
+                with suppress(Quitting):
                     self._carry_out(command)
             else:
                 self.commands.finish()

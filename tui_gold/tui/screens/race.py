@@ -12,7 +12,7 @@ from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.bars import news, top_line
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Line, Lines
-from tui_gold.words import fitted
+from tui_gold.words import brief, fitted
 
 # Inside its border, this leaves four lines, or sixteen dots, for the curves.
 SHORTEST_CHART = 6
@@ -56,7 +56,7 @@ class RaceScreen(WatchScreen):
         for number, (board, lane) in enumerate(zip(self.query(Board), frame.lanes, strict=True)):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
             names.append(Text(f"{mark} {lane.name}", f"bold {look.palette.series[number]}"))
-            title = Text.assemble(names[-1], f"  Episode {lane.episodes:,}")
+            title = Text.assemble(names[-1], f"  Episode {brief(lane.episodes)}")
             route, score = _route(lane), self._score(lane, by_steps)
             if self.lines_under_board:
                 below: list[Line] = [f" route: {route}", f" {score}"]
@@ -108,7 +108,7 @@ class RaceScreen(WatchScreen):
         with_names = Text("  ").join([*names, key])
         plot.show(
             lines,
-            f"{title} · Steps {frame.lanes[0].steps:,}",
+            f"{title} · Steps {brief(frame.lanes[0].steps)}",
             # The boards' titles have the names too.
             with_names if with_names.cell_len <= width - 4 else key,
         )

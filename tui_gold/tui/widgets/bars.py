@@ -19,17 +19,18 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     def shared(field: str) -> bool:
         return len({getattr(other.problem.settings, field) for other in lanes}) == 1
 
+    alpha, gamma, epsilon = ("alpha", "gamma", "epsilon") if look.is_ascii else ("α", "γ", "ε")
+    falling = "↓" if any(other.problem.settings.alpha_visits for other in lanes) else ""
     rates = {
-        "alpha": ("α", lane.alpha),
-        "gamma": ("γ", settings.gamma),
-        "epsilon": ("ε", lane.epsilon),
+        "alpha": f"{alpha} {lane.alpha:.2g}{falling}",
+        "gamma": f"{gamma} {settings.gamma:.5g}",
+        "epsilon": f"{epsilon} {lane.epsilon:.2g}",
     }
     if settings.exploration == "softmax":
-        rates["epsilon"] = ("temp", settings.temperature)
+        rates["epsilon"] = f"temp {settings.temperature:.2g}"
     shown = [
-        f"{field if look.is_ascii and len(symbol) == 1 else symbol} "
-        f"{value:.{5 if field == 'gamma' else 2}g}"
-        for field, (symbol, value) in rates.items()
+        text
+        for field, text in rates.items()
         if shared(field) and (field == "gamma" or not lane.algorithm.sweep)
     ]
     state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")

@@ -127,9 +127,13 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
             x_axis=has_axis,
             golds=curves.golds if shows_golds else None,
         )
-        notes = [f"1–{brief(curves.episodes)}"] * (curves.episodes > 1 and not has_axis)
-        notes += [] if best is None else [f"┄ best {best:z.4g}"]
-        notes += ["┊ change"] * bool(lane.changes and width > 30)
+        notes = []
+        if curves.episodes > 1 and not has_axis:
+            notes.append(f"1–{brief(curves.episodes)}")
+        if best is not None:
+            notes.append(f"┄ best {best if width > 30 else round(best, 2):z.4g}")
+        if lane.changes and width > 30:
+            notes.append("┊ change")
         panel.show(lines, title, "  ".join(notes))
 
 
