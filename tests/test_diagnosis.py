@@ -132,3 +132,9 @@ def test_generated_maps_are_learnt_with_no_flags():
         run = tui_gold.train(grid, seed=1)
         assert run.optimal and run.warnings == []
         assert len(run.route) - 1 == run.problem.shortest_path
+
+
+def test_a_planner_whose_values_tie_says_why_it_is_not_optimal():
+    """Circling for ever is worth 1 / (1 - 0.9), which is just what the gold pays."""
+    run = tui_gold.train(["SFG"], algo="value-iteration", step_reward=1)
+    assert (run.stopped_by, run.optimal) == ("converged", False) and "tie" in run.warnings[0]

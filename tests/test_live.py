@@ -329,3 +329,37 @@ def test_a_file_of_another_kind_is_not_replaced_unawares(cli):
 def test_other_keys_than_the_kitty_protocols_are_left_alone():
     assert as_usual(events.Key("add", None)).character == "+"
     assert as_usual(events.Key("с", "с")).key == "с"
+
+
+def lane_of(session):
+    return session.lanes[0]
+
+
+def test_after_an_on_policy_stop_another_algorithm_is_announced_too():
+    with game("cliff", algo="expected-sarsa") as session:
+        session.change_speed(pace.Pace.toggle_turbo)
+        until(lambda: lane_of(session).stopped_by == "optimal-while-exploring")
+        session.choose({"algo": "q-learning"}).result()
+        until(lambda: lane_of(session).stopped_by == "optimal")
+
+
+def test_a_run_that_went_past_its_stop_is_not_said_to_have_stopped_there():
+    with game(save="run.npz", episodes=1) as session:
+        session.finish_episode().result()
+        until(lambda: lane_of(session).as_run().stopped_by == "episodes")
+        step(session, 3)
+    assert tui_gold.load("run.npz").stopped_by is None
+    assert tui_gold.train("run.npz").stopped_by == "optimal"
+
+
+def test_going_back_over_a_change_of_stop_rule_brings_back_the_cap():
+    with game(steps=100) as session:
+        step(session, 20)
+        session.choose({"until": "stable"}).result()
+        step(session, 1)
+        for _ in range(3):
+            session.back().result()
+        session.choose({"alpha": 0.2}).result()
+        session.change_speed(pace.Pace.toggle_turbo)
+        until(lambda: lane_of(session).stopped_by == "steps")
+        assert lane_of(session).trainer.steps == 100

@@ -121,6 +121,11 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
             "With gamma 1 and steps that cost nothing, a detour or a circle ties with the shortest "
             "route, so even perfect values do not show the way. Use --gamma 0.99."
         ]
+    if stopped_by == "converged" and verdict.best_route.outcome == "gold":
+        return [
+            "The values have converged, but they tie, or all but tie, between heading for the gold "
+            "and not, so they do not show the way. `solve` breaks such ties towards the gold."
+        ]
     if stopped_by in ("stable", "settled"):
         return [
             f"The {stopped_by} rule fired, but on a route that is not the best: it sees only that "

@@ -9,6 +9,8 @@ import numpy as np
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 
+# Twice the table of the largest map.
+LARGEST_COPIED = 2**28
 _NPY = b"\x93NUMPY"
 _ZIP = b"PK\x03\x04"
 _PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
@@ -21,7 +23,9 @@ def open_array(path: Path) -> Array | None:
         if path.suffix.lower() != ".npy" and not _starts_with(path, _NPY):
             return None
         # Mapped, so that a header which promises terabytes costs nothing.
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        mapped = np.lib.format.open_memmap(path, mode="r")
+        # Windows locks a file for as long as it is mapped, so one that we could use is copied.
+        return np.array(mapped) if mapped.nbytes <= LARGEST_COPIED else np.asarray(mapped)
     except InputError:
         raise
     except OSError as error:

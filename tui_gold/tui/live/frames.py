@@ -177,7 +177,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         move=move,
         analysis=analysis,
         is_analysed=lane.is_analysed,
-        stopped_by=lane.stopped_by,
+        stopped_by=lane.present_stop,
         converged_at=trainer.converged_at,
         is_players_episode=lane.timeline.were_driven(int(trainer.progress["age"])),
         player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],

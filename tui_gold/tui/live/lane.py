@@ -99,7 +99,11 @@ class Lane:
         self._problem = trainer.problem
         self._asked: Question | None = None
         self._world_changed = False
+        # The step at which it stopped, and the settings and map that it had then.
         self._stopped_at = 0
+        self._stopped_on = trainer.problem
+        # The last step and episode under each set of stop settings, for going back to one.
+        self._caps: dict[tuple[object, ...], tuple[int, int]] = {}
         self._posed_at = time.monotonic()
 
     @property
@@ -117,6 +121,13 @@ class Lane:
         is_needed = self.goal.needs_reference and self.trainer.problem.grid.size <= LARGE_MAP
         is_late = time.monotonic() > self._posed_at + SOLVER_WAIT_SECONDS
         return is_needed and not (self.current_analysis or self.stopped_by or is_late)
+
+    @property
+    def present_stop(self) -> str | None:
+        """What stopped it, unless it has since gone on or been changed."""
+        trainer = self.trainer
+        is_there = trainer.steps == self._stopped_at and trainer.problem is self._stopped_on
+        return self.stopped_by if is_there else None
 
     @property
     def can_undo(self) -> bool:
@@ -154,7 +165,7 @@ class Lane:
         if self._world_changed and not analysis.verdict.optimal:
             # There is something to learn again, so there will be news again.
             self._world_changed = False
-            if self.stopped_by in ("optimal", "converged"):
+            if self.stopped_by in ("optimal", "optimal-while-exploring", "converged"):
                 self.stopped_by = None
         self.timeline.judge_by(analysis.reference)
 
@@ -169,7 +180,7 @@ class Lane:
             raise
         self._note_change()
         if met:
-            self._stopped_at = self.trainer.steps
+            self._stopped_at, self._stopped_on = self.trainer.steps, self.trainer.problem
         return met
 
     def walk_on(self) -> float:
@@ -212,6 +223,7 @@ class Lane:
     def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
         self.walked = None
         self.timeline.change(problem, algorithm or self.trainer.algorithm)
+        self._caps.pop(_stop_settings(problem), None)  # New caps are counted from here.
         self._note_change()
 
     def paint(self, cells: list[Cell], kind: Kind) -> None:
@@ -229,7 +241,9 @@ class Lane:
         self._use(self._before_edits.pop())
 
     def as_run(self) -> Run:
-        return Run.of(self.trainer, self.goal, self.stopped_by, snapshots=self.snapshots)
+        # A stop that was met is not inherited, but nor is it what ended a run that went on.
+        run = Run.of(self.trainer, self.goal, self.stopped_by, snapshots=self.snapshots)
+        return replace(run, stopped_by=self.present_stop)
 
     def attempts(self) -> list[Attempt]:
         """The run as it is, preceded by the furthest that it got, if it has since gone back."""
@@ -258,10 +272,14 @@ class Lane:
         old, new = self._problem, self.trainer.problem
         if new is old:
             return
-        earlier, self._problem, self._world_changed = self.goal, new, True
-        self._posed_at = time.monotonic()
+        self._caps[_stop_settings(old)] = (self.goal.last_step, self.goal.last_episode)
+        self._problem, self._world_changed, self._posed_at = new, True, time.monotonic()
         self.goal = Goal(self.trainer, budgeted=False)
-        if all(getattr(old.settings, name) == getattr(new.settings, name) for name in STOP_GROUP):
-            self.goal.last_step, self.goal.last_episode = earlier.last_step, earlier.last_episode
-        else:
+        if caps := self._caps.get(_stop_settings(new)):
+            self.goal.last_step, self.goal.last_episode = caps
+        if _stop_settings(old) != _stop_settings(new):
             self.stopped_by = None
+
+
+def _stop_settings(problem: Problem) -> tuple[object, ...]:
+    return tuple(getattr(problem.settings, name) for name in STOP_GROUP)
