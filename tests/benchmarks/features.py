@@ -36,8 +36,8 @@ def run():
     for side in (20, 64):
         Path(f"{side}.txt").write_text(command(f"generate {side}x{side} --seed 21"))
     for words in (
-        "generate N --maze", "train N.txt --seed 1 --save N.npz", "show N.npz", "evaluate N.npz",
-        "solve N.txt", "solve N.txt --slip 0.2",
+        "generate N --maze", "train N.txt --seed 1 --save N.npz", "train N.txt --seed 1 --slip 0.2",
+        "show N.npz", "evaluate N.npz", "solve N.txt", "solve N.txt --slip 0.2",
         "show N.npz --figure N.png", "train N.txt --seed 1 --gif N.gif",
     ):  # fmt: skip
         times = (seconds(partial(command, words.replace("N", side))) for side in ("20", "64"))
