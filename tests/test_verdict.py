@@ -160,3 +160,10 @@ def test_a_verdict_that_the_last_steps_undid_is_not_reported_as_held():
     runs = [tui_gold.train("four-by-three", steps=500_000, seed=seed) for seed in range(30)]
     assert any(run.records.verdict[0]["verdict"] and not run.optimal for run in runs)
     assert all(run.optimal for run in runs if run.converged_at is not None)
+
+
+def test_the_curve_that_train_prints_shows_the_robot_learning(cli):
+    lines = cli("train 7x17 --seed 1").splitlines()
+    bars = next(line for line in lines if "gold│" in line).split("│")[2]
+    heights = [" ▁▂▃▄▅▆▇█".index(bar) for bar in bars]
+    assert max(heights[:8]) <= 2 and min(heights[-8:]) >= 6
