@@ -134,14 +134,14 @@ def evaluate(
     if load is None and isinstance(run, str | Path):
         storage.refuse_bare_table(Path(run))
     grid, tested = open_source(run, legend, start, gold)
-    if tested and load is None and action_order is None:
-        tested = as_judged_with(tested, grid, choices)
-    elif load is None and action_order is None:
-        raise InputError(f"{grid.name} is a map. Name a saved run, or add --load TABLE.")
-    else:
+    if load is not None or action_order is not None:
         untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
         trainer = begin(grid, untrained, tested, load, action_order=action_order)
         tested = finish(trainer, Goal(trainer, budgeted=True), report=report)
+    elif tested:
+        tested = as_judged_with(tested, grid, choices)
+    else:
+        raise InputError(f"{grid.name} is a map. Name a saved run, or add --load TABLE.")
     return evaluate_run(tested, checked["episodes"], checked.get("seed", tested.seed), report)
 
 

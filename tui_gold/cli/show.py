@@ -50,7 +50,7 @@ def command(
         check_writable(figure, (".png", ".svg", ".pdf"))
     if csv and str(csv) != "-":
         check_writable(csv, sparing=(map, figure))
-        check_csv(csv, "a table that `show` wrote", "episode,state,row,column,")
+        check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
     grid, run = open_source(map, legend, start, gold)
     run = run and as_judged_with(run, grid, choices)
     problem, out = run.problem if run else pose(grid, choices), Printer(glyphs)
@@ -78,8 +78,7 @@ def command(
         from tui_gold.render.picture import save_picture
 
         title = f"{grid.title or grid.name}: {maker}; route {ending_of(route, problem)}"
-        shown = np.where(grid.standing, values, np.nan)
-        save_picture(path, grid, shown, greedy(q), route, title, problem.settings.hazard)
+        save_picture(path, grid, values, greedy(q), route, title, problem.settings.hazard)
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

@@ -18,10 +18,11 @@ def reference_for(problem: Problem, on_policy: bool) -> Reference:
     )
 
 
-def budget(trainer: Trainer, *, has_found_gold: bool) -> int:
+def budget(trainer: Trainer) -> int:
     if trainer.algorithm.sweep:
         return 100_000
     steps = max(10_000_000, 50_000 * trainer.problem.grid.size)
+    has_found_gold = trainer.progress["endings"][GOLD] > 0
     if has_found_gold and trainer.problem.settings.until == "optimal":
         # A robot that has found one route finds a better one only by rare runs of exploring moves.
         steps = max(steps, 200_000_000 // trainer.step_cost)
@@ -43,7 +44,7 @@ class Goal:
             self.last_step = trainer.steps + settings.steps
         elif settings.episodes is None and budgeted:
             self._step_cap = "budget"
-            self._set_budget()
+            self.last_step = self.first_step + budget(trainer)
         rule = stopping.NAMES.index(settings.until)
         if trainer.algorithm.sweep and rule != stopping.NEVER:
             rule = stopping.CONVERGED
@@ -59,7 +60,7 @@ class Goal:
         episodes = min(episodes, self.last_episode - trainer.episodes)
         met = trainer.advance(steps, episodes, stop=self._stop, watched=watched)
         if self._step_cap == "budget":
-            self._set_budget()
+            self.last_step = self.first_step + budget(trainer)
         if met != stopping.NEVER:
             return stopping.NAMES[met]
         if trainer.episodes >= self.last_episode:
@@ -84,7 +85,3 @@ class Goal:
             "episodes": max(self.last_episode - trainer.episodes, 0),
         }
         return {name: value for name, value in left.items() if name in named}
-
-    def _set_budget(self) -> None:
-        has_found_gold = self._trainer.progress["endings"][GOLD] > 0
-        self.last_step = self.first_step + budget(self._trainer, has_found_gold=has_found_gold)

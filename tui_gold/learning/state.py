@@ -57,7 +57,8 @@ def changed_state(state: State, old: Problem, new: Problem) -> State:
         state.pop("visits", None)
         state["verdict"][:] = 0
         state["verdict"][["first_episode", "first_step"]] = progress["episodes"], progress["steps"]
-    if not new.asks_the_same_as(old) or new.settings.until != old.settings.until:
+        progress["check_due"] = 0
+    elif new.settings.until != old.settings.until:
         progress["check_due"] = 0
     if old.settings.algo == new.settings.algo:
         return state

@@ -67,7 +67,8 @@ def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity
             continue
         solution = solve(changed.world, changed.settings.gamma, report=best.report)
         if not any(again(changed, solution) for again in checks):
-            return f" {cause} Use {_in_words(problem.grid, changes)}.".replace("  ", " ")
+            advice = f"Use {_in_words(problem.grid, changes)}."
+            return f" {cause} {advice}" if cause else f" {advice}"
     return ""
 
 

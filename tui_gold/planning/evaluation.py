@@ -15,8 +15,8 @@ from tui_gold.world.search import FAR, distances, possible_moves, reachable
 # Told how far along a long job is, from 0 to 1.
 Report = Callable[[float], object]
 
-# Cell visits after which an estimate is left as it stands.
-MOST_VISITS = 100_000_000
+# Updates of a cell's value after which an estimate is left as it stands.
+MOST_BACKUPS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _rising_estimates(
         np.zeros(len(policy) + 2),
         WORST,
     )
-    most_sweeps = max(3000, MOST_VISITS // max(len(states), 1))
+    most_sweeps = max(3000, MOST_BACKUPS // max(len(states), 1))
     change = 1.0
     while sweeper.sweeps < most_sweeps and change > 1e-9:
         change = sweeper.sweep(32, 1e-9)

@@ -21,10 +21,13 @@ class Verdict:
     route: Route
     best_route: Route
     optimal: bool
-    # Not the best route, but better than it for a robot that keeps exploring.
-    safer: bool
-    # If it is safer, the route of the very best policy for such a robot.
+    # Only for a safer route: the route of the very best policy for a robot that keeps exploring.
     explorers_route: Route | None
+
+    @property
+    def safer(self) -> bool:
+        """Not the best route, but better than it for a robot that keeps exploring."""
+        return self.explorers_route is not None
 
 
 class Reference:
@@ -69,7 +72,7 @@ class Reference:
         route, optimal = find_route(self.world, policy, self._report), self.is_optimal(policy)
         safer = not optimal and route.outcome == "gold" and self._is_safer(policy, route)
         explorers_route = self.best_exploring.route if safer else None
-        return Verdict(route, self.best.route, optimal, safer, explorers_route)
+        return Verdict(route, self.best.route, optimal, explorers_route)
 
     def _report(self, share: float) -> None:
         if self.report:

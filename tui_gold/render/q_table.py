@@ -13,6 +13,9 @@ from tui_gold.words import fitted
 from tui_gold.world.grid import ACTIONS, Grid, Kind
 
 HEADING = f"{'state':>7} {'cell':<13}{'':<7}" + "".join(f"{a:>10}" for a in ACTIONS) + "  best"
+_CSV_PLACE = ("episode", "state", "row", "column")
+# How a file that `write_csv` made is recognised.
+CSV_START = ",".join(_CSV_PLACE) + ","
 
 
 def draw_table(grid: Grid, q: Array, look: Look) -> Iterator[list[Segment]]:
@@ -38,7 +41,7 @@ def draw_row(grid: Grid, q: Array, state: int, look: Look) -> list[Segment]:
 def write_csv(file: TextIO, grid: Grid, tables: Mapping[int, Array]) -> None:
     """One row for each state of each table, with the episode after which it was taken."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["episode", "state", "row", "column", "kind", *ACTIONS])
+    writer.writerow([*_CSV_PLACE, "kind", *ACTIONS])
     names = [kind.name.lower() for kind in Kind]
     for episode, q in tables.items():
         for state, (kind, values) in enumerate(zip(grid.kinds.flat, q, strict=True)):
