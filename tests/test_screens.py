@@ -385,3 +385,15 @@ def test_glyphs_suit_the_terminal(monkeypatch, locale, term, glyphs):
     monkeypatch.setenv("LC_ALL", locale)
     monkeypatch.setenv("TERM", term)
     assert detect("256").glyph_set == glyphs
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=["small", "large"])
+@pytest.mark.parametrize(
+    ("step", "gold", "best"), [(-0.002, 0.01, "0.004"), (-0.1, 0.3, "0"), (-2, 10, "4")]
+)
+async def test_the_best_reward_is_shown_as_zero_only_if_it_is(tmp_path, size, step, gold, best):
+    corridor = tmp_path / "corridor.txt"
+    corridor.write_text("S...G\n")  # Three plain moves, then the gold.
+    async with playing(str(corridor), size, step_reward=step, gold_reward=gold) as player:
+        await player.until(lambda: "┄ best" in player.text)
+        assert player.text.split("┄ best ")[1].split()[0] == best

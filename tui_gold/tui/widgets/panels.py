@@ -131,7 +131,9 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
         if curves.episodes > 1 and not has_axis:
             notes.append(f"1–{brief(curves.episodes)}")
         if best is not None:
-            notes.append(f"┄ best {best if width > 30 else round(best, 2):z.4g}")
+            digits = 2 if width <= 30 and abs(best) < 1 else 4
+            # Rounded first, so that rewards which cancel out show as 0 and not as 5.6e-17.
+            notes.append(f"┄ best {round(best, 12):z.{digits}g}")
         if lane.changes and width > 30:
             notes.append("┊ change")
         panel.show(lines, title, "  ".join(notes))
