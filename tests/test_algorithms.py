@@ -9,10 +9,10 @@ import pytest
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
-from tui_gold.learning import algorithms
+from tui_gold import agents as algorithms
+from tui_gold.grid.grid import Kind
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
-from tui_gold.world.grid import Kind
 
 LEFT, DOWN, RIGHT, UP = range(4)
 LEARNERS = [name for name in ALGORITHMS if not algorithms.is_planner(name)]
@@ -21,7 +21,7 @@ ROUGH = {"slip": 0.2, "max_steps": 30, "epsilon_decay": 0.99, "start": [(3, 0), 
 
 def test_every_algorithm_file_is_listed():
     files = {
-        path.stem.replace("_", "-") for path in Path(algorithms.__file__).parent.glob("[a-z]*.py")
+        path.stem.replace("_", "-") for path in Path(algorithms.__file__).parent.glob("*/[a-z]*.py")
     }
     assert files == set(ALGORITHMS) == {algorithms.built_in(name).name for name in ALGORITHMS}
 

@@ -10,8 +10,8 @@ import pytest
 import tui_gold
 from tests.plain import Plain
 from tests.test_engine import trainer_on
-from tui_gold.world.generate import generate
-from tui_gold.world.writer import write_map
+from tui_gold.grid.files.writer import write_map
+from tui_gold.grid.generate import generate
 
 
 def test_with_slip_the_best_policy_on_a_large_field_goes_for_the_gold():

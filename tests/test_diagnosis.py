@@ -7,7 +7,7 @@ from hypothesis import given
 
 import tui_gold
 from tests.plain import worlds
-from tui_gold.world.generate import generate
+from tui_gold.grid.generate import generate
 
 CORRIDOR = ["S" + "F" * 498 + "G"]
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import tui_gold
 from tests.plain import Plain, worlds
-from tui_gold.learning import history
+from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin
 from tui_gold.settings import parse
-from tui_gold.world.library import load_map
+from tui_gold.training import history
 
 
 def trainer_on(source, q=None, **settings):

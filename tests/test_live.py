@@ -13,8 +13,10 @@ from textual import events
 
 import tui_gold
 from tests.test_engine import trainer_on
-from tui_gold.learning import trainer as trainer_module
+from tui_gold.grid.grid import Kind
+from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin, open_source
+from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave, keeper
 from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.leaving import Leaving
@@ -25,8 +27,6 @@ from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.dialogs import overwrite_question
 from tui_gold.tui.terminal.keys import as_usual
-from tui_gold.world.grid import Kind
-from tui_gold.world.library import load_map
 
 
 def until(condition):
@@ -199,7 +199,7 @@ def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
             kiosk.analysis.charge(0.2 if len(reports) == 1 else 1000)
             report(0.0)
 
-    monkeypatch.setattr("tui_gold.planning.reference.solve", endless)
+    monkeypatch.setattr("tui_gold.dp.reference.solve", endless)
     kiosk = shares.Shares.of_kiosk()
     session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
     session.runner.start()

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 import tui_gold
 from tui_gold import InputError
+from tui_gold.grid.files.reader import read_map, tidy
+from tui_gold.grid.files.writer import write_map
+from tui_gold.grid.generate import generate
+from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.library import bundled_names, load_map
 from tui_gold.settings import hint_for_setting, parse
-from tui_gold.world.generate import generate
-from tui_gold.world.grid import Grid, Kind
-from tui_gold.world.library import bundled_names, load_map
-from tui_gold.world.reader import read_map, tidy
-from tui_gold.world.writer import write_map
 
 ROWS = ["SFHF", "FFFH", "HFFG"]
 KINDS = [[1, 0, 4, 0], [0, 0, 0, 4], [4, 0, 0, 5]]

@@ -13,9 +13,9 @@ import pytest
 
 import tui_gold
 from tui_gold.interrupts import deferred_interrupts
-from tui_gold.learning import history
-from tui_gold.learning.goal import Goal
 from tui_gold.runs import storage
+from tui_gold.training import history
+from tui_gold.training.goal import Goal
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 COMMAND = [sys.executable, "-m", "tui_gold"]

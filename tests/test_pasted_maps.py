@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tui_gold import InputError
-from tui_gold.world.library import load_map
-from tui_gold.world.reader import read_map
+from tui_gold.grid.files.reader import read_map
+from tui_gold.grid.library import load_map
 
 ROWS = ["SFH", "#FG"]
 CELLS = [list(row) for row in ROWS]

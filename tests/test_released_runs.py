@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import tui_gold
+from tui_gold.grid.grid import Kind
 from tui_gold.settings import ALGORITHMS
-from tui_gold.world.grid import Kind
 
 SAVED = Path(__file__).parent / "fixtures" / "format-1"
 RULE = "def target(t): return t.reward + t.gamma * (0.95 * max(t.next_q) + 0.05 * min(t.next_q))"

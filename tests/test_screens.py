@@ -13,6 +13,9 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold.experiments.race import line_up
+from tui_gold.grid.generate import generate
+from tui_gold.grid.grid import Kind
+from tui_gold.grid.library import load_map
 from tui_gold.render.look import Look, detect
 from tui_gold.render.views import VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
@@ -21,9 +24,6 @@ from tui_gold.tui.app import GoldApp
 from tui_gold.tui.launch import Options
 from tui_gold.tui.live.frames import Mode
 from tui_gold.tui.live.pace import Pace
-from tui_gold.world.generate import generate
-from tui_gold.world.grid import Kind
-from tui_gold.world.library import load_map
 
 
 class Player:

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import tui_gold
 from tests.plain import Plain, worlds
-from tui_gold.planning import solver
-from tui_gold.planning.evaluation import policy_values
-from tui_gold.planning.performance import performance
-from tui_gold.planning.policy import epsilon_greedy_probabilities
-from tui_gold.world.dynamics import direction_chances
+from tui_gold.dp import solver
+from tui_gold.dp.evaluation import policy_values
+from tui_gold.dp.performance import performance
+from tui_gold.grid.dynamics import direction_chances
+from tui_gold.mdp.policy import epsilon_greedy_probabilities
 
 
 def test_russell_and_norvig_four_by_three():

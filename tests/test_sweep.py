@@ -11,11 +11,11 @@ import pytest
 from scipy import stats
 
 import tui_gold
+from tui_gold.dp import reference
 from tui_gold.experiments.plan import parse_varied, plan_sweep
 from tui_gold.experiments.statistics import share
 from tui_gold.experiments.sweep import run_sweep
-from tui_gold.planning import reference
-from tui_gold.world.library import load_map
+from tui_gold.grid.library import load_map
 
 
 def read(path):

@@ -13,7 +13,7 @@ import tui_gold
 from tests.test_sweep import read, report
 from tui_gold.experiments import sweep
 from tui_gold.experiments.plan import plan_sweep
-from tui_gold.world.library import load_map
+from tui_gold.grid.library import load_map
 
 NEW = "sweep 4x4 --episodes 5 --seeds 3 --out out --overwrite"
 

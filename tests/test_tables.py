@@ -9,9 +9,9 @@ import pytest
 
 import tui_gold
 from tui_gold import InputError
-from tui_gold.learning.table_file import load_table, what_table_file_is
+from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin
-from tui_gold.world.library import load_map
+from tui_gold.runs.table_file import load_table, what_table_file_is
 
 MAP = "SFF\nFFG\n"
 Q = np.arange(24).reshape(6, 4) / 4 - 2

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
-from tui_gold.learning.algorithms import built_in
+from tui_gold.agents import built_in
+from tui_gold.grid.grid import Kind
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
 from tui_gold.tui.live import timeline
 from tui_gold.tui.live.lane import Lane
-from tui_gold.world.grid import Kind
 
 OPTIONS = [
     *({"algo": algo} for algo in ALGORITHMS),

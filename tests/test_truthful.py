@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests.test_engine import trainer_on
 from tests.test_screens import playing, started
 from tui_gold.experiments.race import line_up
+from tui_gold.grid.library import load_map
 from tui_gold.render.curve import Series, _means_at, draw_curves
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
@@ -22,7 +23,6 @@ from tui_gold.tui.live.frames import Sight, picture
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.widgets.explanation import explain
 from tui_gold.words import fitted
-from tui_gold.world.library import load_map
 
 NUMBER = r"(-?\d[\d.]*(?:e[-+]\d+)?)"
 WORKED_SUM = re.compile(

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.plain import Plain, worlds
 from tests.test_engine import trainer_on
-from tui_gold.world.generate import generate
-from tui_gold.world.library import BUNDLED
+from tui_gold.grid.generate import generate
+from tui_gold.grid.library import BUNDLED
 
 
 def is_optimal(rows, arrows, **settings):

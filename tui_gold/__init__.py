@@ -12,8 +12,8 @@ from tui_gold.errors import InputError
 if TYPE_CHECKING:
     from tui_gold.api import evaluate, load, recover, solve, sweep, train
     from tui_gold.env import TuiGoldEnv
-    from tui_gold.learning.agents import QLearningAgent, SarsaAgent
     from tui_gold.runs.run import Run
+    from tui_gold.standalone import QLearningAgent, SarsaAgent
 
 __version__ = "1.0.0"
 __all__ = [
@@ -22,8 +22,8 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = {
-    "QLearningAgent": "learning.agents",
-    "SarsaAgent": "learning.agents",
+    "QLearningAgent": "standalone",
+    "SarsaAgent": "standalone",
     "Run": "runs.run",
     "TuiGoldEnv": "env",
 }

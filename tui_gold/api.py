@@ -6,21 +6,21 @@ from pathlib import Path
 from signal import SIGINT
 from typing import TYPE_CHECKING, Any
 
+from tui_gold.dp import solver
+from tui_gold.dp.evaluation import Report
 from tui_gold.errors import InputError
+from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
 from tui_gold.jit import Array
-from tui_gold.learning.goal import Goal, reference_for
-from tui_gold.learning.headless import learn
-from tui_gold.learning.table_file import ActionOrder
-from tui_gold.learning.trainer import Trainer
-from tui_gold.planning import solver
-from tui_gold.planning.evaluation import Report
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
 from tui_gold.runs.start import Source, as_judged_with, begin, open_source, pose
+from tui_gold.runs.table_file import ActionOrder
 from tui_gold.settings import parse
-from tui_gold.world.library import MapSource, Places, load_map
+from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.headless import learn
+from tui_gold.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from tui_gold.experiments.results import SweepResult

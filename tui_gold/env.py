@@ -6,15 +6,15 @@ import gymnasium
 import numpy as np
 
 from tui_gold.errors import InputError
+from tui_gold.grid.dynamics import OFF_GRID, OUTCOMES
+from tui_gold.grid.grid import SYMBOLS, Kind
+from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
-from tui_gold.learning.agents import checked_index
+from tui_gold.mdp.random_bits import faces, random_start, slipped
 from tui_gold.render.palette import CELL_RGB, ROBOT_RGB
 from tui_gold.runs.start import pose
 from tui_gold.settings import parse
-from tui_gold.world.dice import faces, random_start, slipped
-from tui_gold.world.dynamics import OFF_GRID, OUTCOMES
-from tui_gold.world.grid import SYMBOLS, Kind
-from tui_gold.world.library import MapSource, Places, load_map
+from tui_gold.standalone import checked_index
 
 
 class TuiGoldEnv(gymnasium.Env[int, int]):

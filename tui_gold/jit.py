@@ -105,6 +105,6 @@ class Kernel(Generic[P, R]):
 @cache
 def _digest() -> str:
     package = Path(__file__).parent
-    folders = ("world", "planning", "learning")
+    folders = ("mdp", "dp", "episodes", "agents")
     sources = sorted(path for folder in folders for path in (package / folder).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

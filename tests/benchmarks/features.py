@@ -5,10 +5,10 @@ from pathlib import Path
 
 import tui_gold
 from tests.benchmarks.timing import command, once, rate, report, seconds
-from tui_gold.learning.algorithms import is_planner
+from tui_gold.agents import is_planner
+from tui_gold.grid.generate import generate
+from tui_gold.grid.library import load_map
 from tui_gold.settings import ALGORITHMS
-from tui_gold.world.generate import generate
-from tui_gold.world.library import load_map
 
 GAMMA_STUDY = (
     "sweep 7x17 --until stable --vary algo=q-learning,sarsa --vary gamma=0.1:0.9:0.1 --seeds 100"

@@ -2,9 +2,9 @@ def command() -> None:
     """List the learning methods and their formulas."""
     from rich.text import Text
 
+    from tui_gold.agents import built_in
+    from tui_gold.agents.rule_file import EXAMPLE
     from tui_gold.cli.output import Printer
-    from tui_gold.learning.algorithms import built_in
-    from tui_gold.learning.custom import EXAMPLE
     from tui_gold.settings import ALGORITHMS, as_text, public_name
 
     out = Printer()

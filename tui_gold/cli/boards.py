@@ -2,11 +2,12 @@
 
 from rich.text import Text
 
+from tui_gold.agents import title_of
 from tui_gold.cli.output import Printer
+from tui_gold.diagnosis.world import describe
+from tui_gold.dp.route import Route
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import title_of
-from tui_gold.planning.diagnosis import describe
-from tui_gold.planning.route import Route
+from tui_gold.problem import Problem
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import cut
@@ -14,7 +15,6 @@ from tui_gold.render.views import TRAIL, View
 from tui_gold.runs.run import Run
 from tui_gold.settings import Settings
 from tui_gold.words import count
-from tui_gold.world.problem import Problem
 
 MOST_LINES = 60
 

@@ -26,7 +26,7 @@ def command(
     from tui_gold import api
     from tui_gold.cli.output import Printer, finite, print_json
     from tui_gold.cli.progress import progress_bar
-    from tui_gold.planning.diagnosis import describe
+    from tui_gold.diagnosis.world import describe
     from tui_gold.render.rewards import describe_rewards
 
     with progress_bar("Testing") as update:

@@ -8,7 +8,7 @@ from tui_gold.settings import Choices, as_text, public_name
 
 if TYPE_CHECKING:
     from tui_gold.cli.output import Printer
-    from tui_gold.world.problem import Problem
+    from tui_gold.problem import Problem
 
 
 @with_settings("World", "gamma")
@@ -35,13 +35,13 @@ def command(
 
     import numpy as np
 
+    from tui_gold.agents import title_of
     from tui_gold.cli.boards import print_run
     from tui_gold.cli.output import Printer
+    from tui_gold.diagnosis.world import ending_of
+    from tui_gold.dp.solver import solve
     from tui_gold.files import check_csv, check_writable, replacing, several_outputs
-    from tui_gold.learning.algorithms import title_of
-    from tui_gold.planning.diagnosis import ending_of
-    from tui_gold.planning.policy import greedy
-    from tui_gold.planning.solver import solve
+    from tui_gold.mdp.policy import greedy
     from tui_gold.render import q_table
     from tui_gold.runs.start import as_judged_with, open_source, pose
     from tui_gold.words import count
@@ -95,9 +95,9 @@ def command(
 
 def _print_map(out: "Printer", problem: "Problem") -> None:
     from tui_gold.cli.boards import print_board, print_heading
+    from tui_gold.grid.grid import Kind
     from tui_gold.render.rewards import describe_rewards, name_of
     from tui_gold.words import count
-    from tui_gold.world.grid import Kind
 
     grid = problem.grid
     size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"

@@ -25,7 +25,7 @@ def command(
     from tui_gold.cli.boards import print_board, print_heading
     from tui_gold.cli.output import Printer, finite, print_json
     from tui_gold.cli.progress import progress_bar
-    from tui_gold.planning.diagnosis import ending_of
+    from tui_gold.diagnosis.world import ending_of
     from tui_gold.render import q_table
     from tui_gold.render.rewards import describe_rewards
     from tui_gold.render.views import VALUES

@@ -48,8 +48,8 @@ def command(
     from tui_gold.experiments.shell import command_line
     from tui_gold.experiments.sweep import run_sweep
     from tui_gold.experiments.tables import flat
+    from tui_gold.grid.library import load_map
     from tui_gold.interrupts import deferred_interrupts
-    from tui_gold.world.library import load_map
 
     grids = [load_map(name, legend, start, gold) for name in maps]
     plan = plan_sweep(grids, split_vary(vary or []), choices, seeds, test_episodes)

@@ -53,10 +53,10 @@ def command(
     from tui_gold.errors import InputError
     from tui_gold.files import check_csv, check_writable, several_outputs
     from tui_gold.interrupts import deferred_interrupts
-    from tui_gold.learning.goal import Goal
     from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
+    from tui_gold.training.goal import Goal
 
     if save:
         check_destination(save, map)

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tui_gold.agents.exploration import behaviour_policy
+from tui_gold.dp.trials import play_episodes
 from tui_gold.experiments.results import CAPS, FINAL_EPISODES, Row, has_training_return
 from tui_gold.experiments.statistics import binned
 from tui_gold.jit import Array
-from tui_gold.learning.exploration import behaviour_policy
-from tui_gold.learning.goal import Goal, reference_for
-from tui_gold.learning.headless import learn
-from tui_gold.learning.history import MOST_KEPT, latest_episodes
-from tui_gold.learning.judging import still_converged_at
-from tui_gold.learning.trainer import Trainer, find_algorithm
-from tui_gold.planning.policy import epsilon_greedy_probabilities
-from tui_gold.planning.trials import play_episodes
+from tui_gold.mdp.policy import epsilon_greedy_probabilities
+from tui_gold.problem import Problem
 from tui_gold.settings import Choices
-from tui_gold.world.problem import Problem
+from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.headless import learn
+from tui_gold.training.history import MOST_KEPT, latest_episodes
+from tui_gold.training.judging import still_converged_at
+from tui_gold.training.trainer import Trainer, find_algorithm
 
 # A run that met its rule is carried on, for the curves only, to twice its episodes or to this many.
 SHORTEST_CURVE = 100

@@ -10,9 +10,9 @@ from numbers import Integral
 from typing import Any
 
 from tui_gold.errors import InputError
+from tui_gold.grid.grid import Grid
 from tui_gold.settings import Choices, parse, public_name
 from tui_gold.words import quoted
-from tui_gold.world.grid import Grid
 
 MOST_RUNS = 1_000_000
 

@@ -3,14 +3,14 @@
 import math
 from itertools import product
 
+from tui_gold.agents import title_of
 from tui_gold.errors import InputError
 from tui_gold.experiments.plan import parse_varied
-from tui_gold.learning.algorithms import title_of
-from tui_gold.learning.trainer import Trainer
+from tui_gold.grid.grid import Grid
 from tui_gold.runs.run import Run
 from tui_gold.runs.start import begin, pose
 from tui_gold.settings import STOP_GROUP, Choices, as_text, public_name
-from tui_gold.world.grid import Grid
+from tui_gold.training.trainer import Trainer
 
 
 def line_up(

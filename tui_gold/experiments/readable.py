@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
+from tui_gold.agents import is_planner
 from tui_gold.experiments.results import FINAL_EPISODES, Estimate, Summary, has_training_return
 from tui_gold.experiments.tables import column_name
-from tui_gold.learning.algorithms import is_planner
 from tui_gold.settings import FIELDS, as_text
 from tui_gold.words import brief, count, printable
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_gold.agents import is_planner
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import is_planner
 from tui_gold.settings import Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.

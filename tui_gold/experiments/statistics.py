@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_gold.experiments.results import Band, Estimate
 from tui_gold.jit import Array
-from tui_gold.learning.history import MOST_KEPT
+from tui_gold.training.history import MOST_KEPT
 
 # Learning curves have a point per episode at first, then points 2% apart.
 EDGES = np.unique(np.append(np.arange(100), np.geomspace(100, MOST_KEPT, 466).round()).astype(int))

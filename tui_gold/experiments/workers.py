@@ -8,11 +8,11 @@ from contextlib import suppress
 from threading import Event
 from typing import Any
 
+from tui_gold.diagnosis.world import diagnose_world
 from tui_gold.errors import InputError
 from tui_gold.experiments.case import Case, Outcome
 from tui_gold.experiments.plan import Plan
 from tui_gold.interrupts import Abandoned
-from tui_gold.planning.diagnosis import diagnose_world
 from tui_gold.runs.start import pose
 from tui_gold.settings import WORLD_FIELDS
 

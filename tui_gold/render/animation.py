@@ -6,17 +6,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from tui_gold.dp.route import Route
+from tui_gold.episodes.log import RECENT_STEPS
 from tui_gold.files import replacing
+from tui_gold.grid.dynamics import OUTCOMES
+from tui_gold.grid.grid import Grid, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.history import latest_episodes
-from tui_gold.learning.records import RECENT_STEPS
-from tui_gold.learning.trainer import Trainer
-from tui_gold.planning.route import Route
 from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB, ROBOT_RGB
 from tui_gold.render.rewards import hatched_cells
+from tui_gold.training.history import latest_episodes
+from tui_gold.training.trainer import Trainer
 from tui_gold.words import count
-from tui_gold.world.dynamics import OUTCOMES
-from tui_gold.world.grid import Grid, Kind
 
 MOST_FRAMES = 120
 CAPTION_HEIGHT = 34

@@ -9,12 +9,12 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.jit import Array
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
 from tui_gold.render.rewards import HATCH, reward_label
 from tui_gold.render.views import STRONG, TRAIL, UNSHADED, Label, View
-from tui_gold.world.grid import Cell, Kind
 
 Lines = list[list[Segment]]
 

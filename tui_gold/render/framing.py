@@ -6,12 +6,12 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 
+from tui_gold.grid.grid import Cell, Grid
 from tui_gold.render.board import Lines, Mark, draw_board, draw_overview
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.views import View
 from tui_gold.settings import Settings
-from tui_gold.world.grid import Cell, Grid
 
 SMALLEST_CELL = (2, 1)
 

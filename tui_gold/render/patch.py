@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.dp.route import Route
+from tui_gold.episodes.log import RECENT_STEPS, Records
+from tui_gold.grid.grid import Cell, Grid, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.history import latest_episodes
-from tui_gold.learning.records import RECENT_STEPS, Records
-from tui_gold.planning.policy import greedy, row_max
-from tui_gold.planning.route import Route
-from tui_gold.world.grid import Cell, Grid, Kind
+from tui_gold.mdp.policy import greedy, row_max
+from tui_gold.training.history import latest_episodes
 
 OFF_ROUTE = -1
 # The trail fades over about this many episodes.

@@ -10,14 +10,14 @@ from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from tui_gold.dp.route import Route
 from tui_gold.figure_style import saved_figure
+from tui_gold.grid.grid import OFFSETS, Grid, Kind
 from tui_gold.jit import Array
-from tui_gold.planning.policy import as_flags
-from tui_gold.planning.route import Route
+from tui_gold.mdp.policy import as_flags
 from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB
 from tui_gold.render.rewards import has_hatching, hatched_cells, name_of, reward_label
 from tui_gold.words import fitted, printable
-from tui_gold.world.grid import OFFSETS, Grid, Kind
 
 COLOURS = {kind: "#" + bytes(CELL_RGB[kind]).hex() for kind in Kind if kind > Kind.START}
 ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e8e4da", "#" + bytes(OWN_REWARD_RGB).hex()

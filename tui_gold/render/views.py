@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
+from tui_gold.grid.grid import Kind
 from tui_gold.jit import Array
-from tui_gold.planning.policy import FIRST_ACTION
+from tui_gold.mdp.policy import FIRST_ACTION
+from tui_gold.mdp.random_bits import ACTIONS_IN, ALL_ACTIONS
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
 from tui_gold.words import count, fitted
-from tui_gold.world.dice import ACTIONS_IN, ALL_ACTIONS
-from tui_gold.world.grid import Kind
 
 UNSHADED = -1
 

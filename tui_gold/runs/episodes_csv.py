@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 
 from tui_gold.files import replacing
+from tui_gold.grid.dynamics import OUTCOMES
 from tui_gold.jit import Array
-from tui_gold.learning.trainer import Trainer
-from tui_gold.world.dynamics import OUTCOMES
+from tui_gold.training.trainer import Trainer
 
 HEADING = "episode,steps,return,outcome"
 

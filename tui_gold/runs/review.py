@@ -6,23 +6,23 @@ from itertools import permutations
 
 import numpy as np
 
+from tui_gold.agents import built_in
+from tui_gold.agents.defaults import own_defaults
+from tui_gold.dp.evaluation import policy_values
+from tui_gold.dp.performance import QUICK_WORK, performance
+from tui_gold.dp.reference import Reference
+from tui_gold.dp.route import find_route
+from tui_gold.episodes.log import Records
+from tui_gold.episodes.stop_rules import OPTIMAL
+from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import built_in
-from tui_gold.learning.defaults import own_defaults
-from tui_gold.learning.goal import Goal
-from tui_gold.learning.headless import learn
-from tui_gold.learning.records import Records
-from tui_gold.learning.stopping import OPTIMAL
-from tui_gold.learning.trainer import Trainer
-from tui_gold.planning.evaluation import policy_values
-from tui_gold.planning.performance import QUICK_WORK, performance
-from tui_gold.planning.policy import epsilon_greedy_probabilities, greedy
-from tui_gold.planning.reference import Reference
-from tui_gold.planning.route import find_route
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
+from tui_gold.problem import Problem
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, Settings, as_options, without
+from tui_gold.training.goal import Goal
+from tui_gold.training.headless import learn
+from tui_gold.training.trainer import Trainer
 from tui_gold.words import count
-from tui_gold.world.grid import ACTIONS
-from tui_gold.world.problem import Problem
 
 # On larger maps, these figures would take longer than a short run does.
 LARGEST_COMPARED = 20_000

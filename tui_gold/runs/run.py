@@ -7,19 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_gold.agents import is_planner
+from tui_gold.diagnosis.world import diagnose_run, diagnose_world
+from tui_gold.dp.reference import Reference, Verdict
+from tui_gold.episodes.log import Records
+from tui_gold.episodes.loop import decayed
+from tui_gold.grid.dynamics import GOLD, OUTCOMES
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import is_planner
-from tui_gold.learning.goal import Goal, reference_for
-from tui_gold.learning.headless import has_room
-from tui_gold.learning.history import Curves, curves
-from tui_gold.learning.judging import still_converged_at
-from tui_gold.learning.loop import decayed
-from tui_gold.learning.records import Records
-from tui_gold.learning.state import State
-from tui_gold.learning.trainer import Trainer
-from tui_gold.planning.diagnosis import diagnose_run, diagnose_world
-from tui_gold.planning.policy import greedy, row_max
-from tui_gold.planning.reference import Reference, Verdict
+from tui_gold.mdp.policy import greedy, row_max
+from tui_gold.problem import Problem
 from tui_gold.runs.review import (
     Shortfall,
     advice_for_no_gold,
@@ -29,9 +26,12 @@ from tui_gold.runs.review import (
     passing_through,
 )
 from tui_gold.settings import Choices, Settings
-from tui_gold.world.dynamics import GOLD, OUTCOMES
-from tui_gold.world.grid import Cell, Kind
-from tui_gold.world.problem import Problem
+from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.headless import has_room
+from tui_gold.training.history import Curves, curves
+from tui_gold.training.judging import still_converged_at
+from tui_gold.training.state import State
+from tui_gold.training.trainer import Trainer
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,17 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
+from tui_gold.agents.exploration import behaviour_policy
+from tui_gold.diagnosis.world import diagnose_world
+from tui_gold.dp.evaluation import Performance, Report, policy_values
+from tui_gold.dp.performance import performance
+from tui_gold.dp.solver import Solution
+from tui_gold.dp.trials import play_episodes
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.exploration import behaviour_policy
-from tui_gold.planning.diagnosis import diagnose_world
-from tui_gold.planning.evaluation import Performance, Report, policy_values
-from tui_gold.planning.performance import performance
-from tui_gold.planning.policy import epsilon_greedy_probabilities
-from tui_gold.planning.solver import Solution
-from tui_gold.planning.trials import play_episodes
+from tui_gold.mdp.policy import epsilon_greedy_probabilities
+from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
-from tui_gold.world.grid import Cell, Kind
-from tui_gold.world.problem import Problem
 
 
 @dataclass(frozen=True, eq=False, repr=False)

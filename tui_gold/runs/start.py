@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
+from tui_gold.agents.agent import Algorithm
+from tui_gold.agents.defaults import own_defaults
 from tui_gold.errors import InputError
+from tui_gold.grid.grid import ACTIONS, Grid
+from tui_gold.grid.library import MapSource, Places, load_map, placed
 from tui_gold.jit import Array
-from tui_gold.learning.defaults import own_defaults
-from tui_gold.learning.history import History
-from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.state import blank_state, changed_state
-from tui_gold.learning.table_file import ActionOrder, checked_table, load_table
-from tui_gold.learning.trainer import Trainer, find_algorithm
+from tui_gold.problem import Problem, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
+from tui_gold.runs.table_file import ActionOrder, checked_table, load_table
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
-from tui_gold.world.grid import ACTIONS, Grid
-from tui_gold.world.library import MapSource, Places, load_map, placed
-from tui_gold.world.problem import Problem, default_rule
+from tui_gold.training.history import History
+from tui_gold.training.state import blank_state, changed_state
+from tui_gold.training.trainer import Trainer, find_algorithm
 
 Source = MapSource | Run
 

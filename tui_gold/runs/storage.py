@@ -10,25 +10,25 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from tui_gold.agents import built_in
+from tui_gold.agents.agent import NOWHERE, UNDECIDED
+from tui_gold.agents.memory import NoMemory, named_parts
+from tui_gold.episodes.log import BINS, EPISODE
+from tui_gold.episodes.stop_rules import BEST_FOR_EXPLORER, CONVERGED, NEVER, OPTIMAL
+from tui_gold.episodes.table import CHANGED
 from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
+from tui_gold.grid.dynamics import OUTCOMES
+from tui_gold.grid.files.reader import tidy
+from tui_gold.grid.grid import Grid, Kind, check_size
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import built_in
-from tui_gold.learning.history import MOST_KEPT
-from tui_gold.learning.memory import NoMemory, named_parts
-from tui_gold.learning.records import BINS, EPISODE
-from tui_gold.learning.rule import NOWHERE, UNDECIDED
-from tui_gold.learning.state import State, blank_state
-from tui_gold.learning.stopping import BEST_FOR_EXPLORER, CONVERGED, NEVER, OPTIMAL
-from tui_gold.learning.table import CHANGED
-from tui_gold.learning.table_file import save_table, what_table_file_is
+from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
+from tui_gold.runs.table_file import save_table, what_table_file_is
 from tui_gold.settings import ALGORITHMS, LARGEST_REWARD, Choices, Settings, parse, public_name
+from tui_gold.training.history import MOST_KEPT
+from tui_gold.training.state import State, blank_state
 from tui_gold.words import printable
-from tui_gold.world.dynamics import OUTCOMES
-from tui_gold.world.grid import Grid, Kind, check_size
-from tui_gold.world.problem import Problem
-from tui_gold.world.reader import tidy
 
 FORMAT = 1
 SUFFIXES = (".npz", ".npy")

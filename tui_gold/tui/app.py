@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tui_gold.learning.trainer import Trainer
+from tui_gold.grid.grid import Grid
 from tui_gold.render.look import Look
 from tui_gold.runs.run import Run
+from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
 from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.launch import Options
@@ -27,7 +28,6 @@ from tui_gold.tui.screens.too_small import TooSmallScreen, is_too_small
 from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp
 from tui_gold.tui.theme import theme_for
-from tui_gold.world.grid import Grid
 
 if TYPE_CHECKING:
     from tui_gold.tui.screens.watch import WatchScreen

@@ -13,9 +13,9 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from tui_gold.errors import InputError
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.library import load_map
 from tui_gold.words import count
-from tui_gold.world.grid import Grid
-from tui_gold.world.library import load_map
 
 MOST_GAMES = 10
 MOST_EARLIER_RUNS = 30

@@ -11,6 +11,9 @@ from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
 from tui_gold.experiments.race import line_up
+from tui_gold.grid.dynamics import GOLD
+from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.grid.library import bundled
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
@@ -19,9 +22,6 @@ from tui_gold.tui.screens.race import mean_reward
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.board import route_report
 from tui_gold.words import count
-from tui_gold.world.dynamics import GOLD
-from tui_gold.world.grid import ACTIONS, Kind
-from tui_gold.world.library import bundled
 
 if TYPE_CHECKING:
     from tui_gold.tui.app import GoldApp

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tui_gold.agents.agent import Algorithm
+from tui_gold.diagnosis.world import diagnose_world
+from tui_gold.dp.evaluation import Performance
+from tui_gold.dp.reference import Reference, Verdict
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
-from tui_gold.learning.goal import reference_for
-from tui_gold.learning.rule import Algorithm
-from tui_gold.planning.diagnosis import diagnose_world
-from tui_gold.planning.evaluation import Performance
-from tui_gold.planning.reference import Reference, Verdict
+from tui_gold.problem import Problem
+from tui_gold.training.goal import reference_for
 from tui_gold.tui.live.shares import Share, Stopwatch
-from tui_gold.world.problem import Problem
 
 # Only loading or compiling a kernel takes longer than this between two reports of progress.
 # That happens once, and is not held against the visitor.

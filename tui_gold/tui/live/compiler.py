@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from tui_gold.learning.trainer import Trainer
+from tui_gold.training.trainer import Trainer
 from tui_gold.tui.live.shares import Share
 
 

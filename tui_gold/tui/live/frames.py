@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.agents.agent import Algorithm
+from tui_gold.dp.evaluation import Performance
+from tui_gold.episodes.log import BINS
+from tui_gold.episodes.table import UPDATES
+from tui_gold.grid.dynamics import GOLD, HAZARD, OFF_GRID
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.history import Curves, curves, latest_episodes
-from tui_gold.learning.records import BINS
-from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.table import UPDATES
-from tui_gold.planning.evaluation import Performance
+from tui_gold.problem import Problem
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, cut
+from tui_gold.training.history import Curves, curves, latest_episodes
 from tui_gold.tui.live.analyst import Analysis
 from tui_gold.tui.live.lane import Lane
-from tui_gold.world.dynamics import GOLD, HAZARD, OFF_GRID
-from tui_gold.world.grid import Cell, Kind
-from tui_gold.world.problem import Problem
 
 # Faster than this, single steps are a blur, so they are neither recorded nor dwelt on.
 WATCHABLE_SPEED = 100

@@ -8,22 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.agents.agent import Algorithm
 from tui_gold.errors import InputError
+from tui_gold.grid.grid import Cell, Grid, Kind
 from tui_gold.jit import Array, Kernel
-from tui_gold.learning.goal import Goal
-from tui_gold.learning.history import latest_episodes
-from tui_gold.learning.judging import LARGE_MAP
-from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.state import copy_state
-from tui_gold.learning.trainer import FOREVER, Trainer
+from tui_gold.problem import Problem
 from tui_gold.render.patch import Window
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
+from tui_gold.training.goal import Goal
+from tui_gold.training.history import latest_episodes
+from tui_gold.training.judging import LARGE_MAP
+from tui_gold.training.state import copy_state
+from tui_gold.training.trainer import FOREVER, Trainer
 from tui_gold.tui.live.analyst import Analysis, Question
 from tui_gold.tui.live.pace import WALKING
 from tui_gold.tui.live.timeline import Timeline
-from tui_gold.world.grid import Cell, Grid, Kind
-from tui_gold.world.problem import Problem
 
 UNDO_BYTES = 64 * 2**20
 # At speed, a small map could be learnt before it is solved, and the stop rule would miss that. So

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_gold.files import replacing
+from tui_gold.grid.files.writer import write_map
+from tui_gold.grid.grid import Grid
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, without
-from tui_gold.world.grid import Grid
-from tui_gold.world.writer import write_map
 
 
 def save_map(grid: Grid, choices: Choices, path: Path) -> None:

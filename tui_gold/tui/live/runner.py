@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from tui_gold.errors import InputError
-from tui_gold.learning.trainer import FOREVER
+from tui_gold.training.trainer import FOREVER
 from tui_gold.tui.live.analyst import Analysis, Analyst
 from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, Sort
 from tui_gold.tui.live.compiler import Compiler

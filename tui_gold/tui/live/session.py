@@ -7,11 +7,13 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from tui_gold.agents import built_in
+from tui_gold.agents.agent import Algorithm
 from tui_gold.errors import InputError
 from tui_gold.files import check_writable
+from tui_gold.grid.grid import Cell, Grid, Kind
 from tui_gold.jit import Array
-from tui_gold.learning.algorithms import built_in
-from tui_gold.learning.rule import Algorithm
+from tui_gold.problem import Problem
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
 from tui_gold.tui.live.commands import Command, Sort
@@ -24,8 +26,6 @@ from tui_gold.tui.live.runner import COMPILE_ABOVE, Runner
 from tui_gold.tui.live.shares import Shares
 from tui_gold.tui.live.timeline import short_stretch
 from tui_gold.words import count
-from tui_gold.world.grid import Cell, Grid, Kind
-from tui_gold.world.problem import Problem
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.learning.goal import Goal
-from tui_gold.learning.history import latest_episodes
-from tui_gold.learning.rule import Algorithm
-from tui_gold.learning.state import State, copy_state
-from tui_gold.learning.trainer import FOREVER, Trainer
-from tui_gold.planning.reference import Reference
-from tui_gold.world.problem import Problem
+from tui_gold.agents.agent import Algorithm
+from tui_gold.dp.reference import Reference
+from tui_gold.problem import Problem
+from tui_gold.training.goal import Goal
+from tui_gold.training.history import latest_episodes
+from tui_gold.training.state import State, copy_state
+from tui_gold.training.trainer import FOREVER, Trainer
 
 CHECKPOINT_BYTES = 256 * 2**20
 MOST_CHECKPOINTS = 32

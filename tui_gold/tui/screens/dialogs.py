@@ -14,11 +14,11 @@ from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
 from tui_gold.files import check_writable
+from tui_gold.grid.library import load_map
 from tui_gold.runs import storage
 from tui_gold.tui.leaving import unused_name
 from tui_gold.tui.live.session import SAVED_AS, Session
 from tui_gold.words import printable
-from tui_gold.world.library import load_map
 
 
 def overwrite_question(path: Path) -> str:

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.render.framing import fits
 from tui_gold.tui.live.frames import Frame, Mode
 from tui_gold.tui.screens.watch import WatchScreen
@@ -17,7 +18,6 @@ from tui_gold.tui.widgets.bars import key_line, top_line
 from tui_gold.tui.widgets.board import Board, route_report
 from tui_gold.tui.widgets.explanation import explain, heading
 from tui_gold.tui.widgets.lines import Lines
-from tui_gold.world.grid import Cell, Kind
 
 # In the editor, each of these keys paints. The letters are those of a map file.
 BRUSHES = {

@@ -10,11 +10,11 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
+from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
-from tui_gold.world.problem import Problem
 
 
 class Field(Horizontal):

@@ -16,6 +16,9 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList
 
 from tui_gold.errors import InputError
+from tui_gold.grid.generate import generate
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.library import bundled, bundled_names, load_map
 from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import cut
 from tui_gold.render.views import TRAIL
@@ -24,9 +27,6 @@ from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
 from tui_gold.words import count, printable
-from tui_gold.world.generate import generate
-from tui_gold.world.grid import Grid
-from tui_gold.world.library import bundled, bundled_names, load_map
 
 MOST_FILES = 200
 

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from tui_gold.planning.diagnosis import ending_of
+from tui_gold.diagnosis.world import ending_of
 from tui_gold.render.curve import LETTERS, Series, draw_curves
 from tui_gold.render.rewards import pays_the_same_by_any_route
 from tui_gold.tui.live.frames import Frame, LaneFrame

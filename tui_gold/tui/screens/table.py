@@ -10,11 +10,11 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from tui_gold.grid.grid import Grid
 from tui_gold.jit import Array
 from tui_gold.render.q_table import HEADING, draw_row
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
-from tui_gold.world.grid import Grid
 
 
 class Rows(ScrollView, can_focus=True):

@@ -9,6 +9,7 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
+from tui_gold.grid.grid import OFFSETS, Cell
 from tui_gold.render.views import TRAIL, VALUES, VIEWS
 from tui_gold.tui.live.frames import Frame, Mode, Sight
 from tui_gold.tui.live.pace import Pace
@@ -16,7 +17,6 @@ from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.bars import news
 from tui_gold.tui.widgets.board import Board
-from tui_gold.world.grid import OFFSETS, Cell
 
 
 class WatchScreen(GoldScreen):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui_gold.planning.diagnosis import describe, diagnose_run
+from tui_gold.diagnosis.world import describe, diagnose_run
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame, Mode
 from tui_gold.words import brief, count

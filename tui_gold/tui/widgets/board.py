@@ -5,15 +5,15 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from tui_gold.planning.diagnosis import describe
+from tui_gold.diagnosis.world import describe
+from tui_gold.grid.dynamics import GOLD
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.render.board import Mark
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
 from tui_gold.render.views import View
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.lines import Line, Lines
-from tui_gold.world.dynamics import GOLD
-from tui_gold.world.grid import Cell, Kind
 
 
 class Board(Lines):

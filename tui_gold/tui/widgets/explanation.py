@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from tui_gold.grid.dynamics import GOLD, HAZARD, TIMEOUT
+from tui_gold.grid.grid import ACTIONS, Kind
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import LaneFrame, Move
 from tui_gold.tui.widgets.lines import Line
 from tui_gold.words import fitted
-from tui_gold.world.dynamics import GOLD, HAZARD, TIMEOUT
-from tui_gold.world.grid import ACTIONS, Kind
 
 # These learn from several rewards at once, so their target is not "r + γ × something".
 _MULTI_STEP = ("monte-carlo", "n-step-sarsa")

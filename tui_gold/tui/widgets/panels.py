@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from tui_gold.learning.history import Curves
+from tui_gold.grid.dynamics import GOLD, HAZARD, TIMEOUT
+from tui_gold.grid.grid import Kind
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.look import Look
 from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, name_of, own_rewards
+from tui_gold.training.history import Curves
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.lines import Line, Lines
 from tui_gold.words import brief, count, fitted
-from tui_gold.world.dynamics import GOLD, HAZARD, TIMEOUT
-from tui_gold.world.grid import Kind
 
 
 def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:

@@ -1,0 +1,1 @@
+"""Methods that are given the MDP, a file each."""

@@ -1,0 +1,62 @@
+"""A priority queue of pairs in fixed arrays: a binary heap that knows where each pair is."""
+
+from typing import Any, NamedTuple
+
+from tui_gold.agents.memory import Slot
+from tui_gold.jit import inline, whole
+
+
+class Queue(NamedTuple):
+    # Counted from 1, so that the children of place i are 2i and 2i + 1.
+    heap: Any
+    count: Any
+    # By pair. A place of 0 means that it is not queued.
+    place: Any
+    priority: Any
+
+
+def room_for_queue(pairs: int) -> Queue:
+    places = pairs + 1
+    return Queue(Slot(places, pairs), Slot(1, places), Slot(pairs, places), Slot(pairs))
+
+
+@inline
+def push(queue: Queue, pair: int, priority: float) -> None:
+    """Queue a pair, or raise its priority if it is queued already."""
+    place = whole(queue.place[pair])
+    if place == 0 and queue.count[0] < len(queue.place):
+        queue.count[0] += 1
+        place = whole(queue.count[0])
+    elif priority <= queue.priority[pair]:
+        return
+    queue.priority[pair] = priority
+    while place > 1 and queue.priority[queue.heap[place // 2]] < priority:
+        _put(queue, queue.heap[place // 2], place)
+        place //= 2
+    _put(queue, pair, place)
+
+
+@inline
+def pop(queue: Queue) -> int:
+    first, last = queue.heap[1], queue.heap[queue.count[0]]
+    queue.count[0] -= 1
+    place, count = 1, whole(queue.count[0])
+    while 2 * place <= count:
+        child = 2 * place
+        if (
+            child < count
+            and queue.priority[queue.heap[child + 1]] > queue.priority[queue.heap[child]]
+        ):
+            child += 1
+        if queue.priority[queue.heap[child]] <= queue.priority[last]:
+            break
+        _put(queue, queue.heap[child], place)
+        place = child
+    _put(queue, last, place)
+    queue.place[first] = 0
+    return whole(first)
+
+
+@inline
+def _put(queue: Queue, pair: int, place: int) -> None:
+    queue.heap[place], queue.place[pair] = pair, place

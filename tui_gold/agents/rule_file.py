@@ -1,0 +1,137 @@
+"""A student's own rule: a Python file with one function, `target(t)`.
+
+Only a flag or a Python call leads here. A map header or a saved run cannot name code.
+"""
+
+import ast
+import math
+import numbers
+import re
+import traceback
+from collections.abc import Callable
+from functools import cache
+from inspect import isfunction
+from itertools import product
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from tui_gold.agents.agent import Algorithm, Transition
+from tui_gold.agents.loop_limit import MOST_TURNS, EndlessLoop, with_loop_limits
+from tui_gold.errors import InputError
+from tui_gold.jit import inline
+from tui_gold.words import printable
+
+EXAMPLE = "def target(t): return t.reward + t.gamma * max(t.next_q)"
+
+
+def load_rule(name: str) -> Algorithm:
+    try:
+        return _load(name, Path(name).read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read the rule {name}: {error.strerror}.") from error
+
+
+def blame(name: str, error: BaseException) -> InputError:
+    """Any failure of the rule, as a short message about the student's file."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == name]
+    line, text = frames[-1].lineno if frames else None, f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        line, text = error.lineno, error.msg
+    elif type(error).__module__.startswith("numba"):
+        places = re.findall(rf'{re.escape(Path(name).name)}(?:", line | \()(\d+)', str(error))
+        line = places[0] if places else None
+        text = (
+            "this cannot be compiled. Use numbers, lists, for loops, math and NumPy, but no "
+            "generator expression, file or changing global; and return a number on every path"
+        )
+    elif isinstance(error, EndlessLoop):
+        line, text = error.args[0], f"stuck in this loop, which went round {MOST_TURNS:,} times"
+    elif isinstance(error, IndexError):
+        text += ". next_q has four entries, 0 to 3"
+    elif isinstance(error, AttributeError) and "Transition" in text:
+        text += f". A transition has {', '.join(Transition._fields)}"
+    where = f"{name}, line {line}" if line else name
+    return InputError(f"{where}: {printable(text)[:300].rstrip('.')}.")
+
+
+@cache
+def _load(name: str, source: bytes) -> Algorithm:
+    namespace: dict[str, Any] = {"__name__": Path(name).stem, "__file__": name}
+    namespace[EndlessLoop.__name__] = EndlessLoop
+    try:
+        exec(compile(with_loop_limits(ast.parse(source, name)), name, "exec"), namespace)
+    except (Exception, SystemExit) as error:
+        raise blame(name, error) from error
+    rule = namespace.get("target")
+    if not isfunction(rule) or rule.__code__.co_argcount != 1:
+        raise InputError(f"{name} must define `target` with one argument, such as: {EXAMPLE}")
+    uses_next_action, counts_other_actions = _try_out(name, rule)
+
+    from numba.extending import register_jitable
+
+    own = [f for f in namespace.values() if isfunction(f) and f.__code__.co_filename == name]
+    names = {word for function in own for word in _names_in(function.__code__)}
+    if "random" in names or any(
+        getattr(namespace.get(n), "__module__", "") == "random" for n in names
+    ):
+        raise InputError(
+            f"{name}: `random` would not repeat with the seed. Use t.luck, from 0 to 1."
+        )
+    for function in own:
+        register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(
+            function
+        )
+
+    @inline
+    def target(t: Transition) -> float:
+        value = float(rule(t))
+        if not math.isfinite(value):
+            raise ValueError("target returned infinity or NaN")
+        return value
+
+    commits = uses_next_action or "next_action" in names
+    return Algorithm(
+        name=name,
+        title=printable(Path(name).stem),
+        formula="target",
+        summary=printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0]),
+        target=target,
+        commits=commits,
+        on_policy=commits or counts_other_actions,
+    )
+
+
+def _names_in(code: CodeType) -> set[str]:
+    """Comprehensions, lambdas and inner functions have code of their own."""
+    inner = (_names_in(part) for part in code.co_consts if isinstance(part, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _try_out(name: str, rule: Callable[[Transition], Any]) -> tuple[bool, bool]:
+    """Most mistakes show on a few made-up moves, where Python can name the line.
+
+    Returns whether the target depends on the next action, as SARSA's does, and whether it depends
+    on the values of actions other than the best, as Expected SARSA's does.
+    """
+
+    def target(action: int, reward: float, row: tuple[float, ...], next_action: int) -> float:
+        next_q, done = np.array(row), not any(row)
+        next_q.flags.writeable = False
+        t = Transition(0, action, reward, 1, next_action, next_q, done, 0.9, 0.1, 0.0, 0.5)
+        try:
+            with np.errstate(all="ignore"):
+                value = rule(t)
+        except (Exception, SystemExit) as error:
+            raise blame(name, error) from error
+        if not isinstance(value, numbers.Real):
+            raise InputError(f"{name}: target must return one number, not {type(value).__name__}.")
+        return float(value)
+
+    zeros, row, worse = (0.0, 0.0, 0.0, 0.0), (-1.5, 2.0, -0.5, 1.0), (-3.5, 2.0, -2.5, 0.5)
+    for action, reward, values in product(range(4), (-2.0, 10.0), (zeros, row)):
+        target(action, reward, values, 3 - action)
+    usual = target(0, -2.0, row, 1)
+    return target(0, -2.0, row, 0) != usual, target(0, -2.0, worse, 1) != usual

@@ -1,0 +1,1 @@
+"""Why learning will or will not work, in plain words."""

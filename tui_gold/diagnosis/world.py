@@ -1,0 +1,157 @@
+"""Why learning will or will not work, in plain words. Advice is tried before it is given."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from tui_gold.diagnosis.oddities import (
+    Oddity,
+    best_misses_gold,
+    too_far_for_gamma,
+    too_far_for_time_limit,
+)
+from tui_gold.dp.reference import Verdict
+from tui_gold.dp.route import Route
+from tui_gold.dp.solver import Solution, solve
+from tui_gold.errors import InputError
+from tui_gold.grid.grid import Grid, Kind
+from tui_gold.problem import Problem
+from tui_gold.settings import Choices, as_options, parse
+from tui_gold.words import count
+
+Check = Callable[[Problem, Solution], Oddity | None]
+
+# Trying advice means solving again, several times over. On larger maps none is given.
+LARGEST_TRIED = 300_000
+_KIND_PAID_BY = {"hazard_reward": Kind.HAZARD, "gold_reward": Kind.GOLD}
+
+
+def diagnose_world(problem: Problem, best: Solution) -> list[str]:
+    """What is odd about this world. Empty if all is well."""
+    warnings = []
+    if problem.shortest_path is None:
+        warnings.append("No gold can be reached from the start. Clear a way, or move the gold.")
+    else:
+        if None in problem.gold_distances:
+            cell = problem.grid.cell(problem.world.starts[problem.gold_distances.index(None)])
+            warnings.append(
+                f"No gold can be reached from the start at {cell}. "
+                "Clear a way, or remove that start."
+            )
+        for check in (too_far_for_gamma, too_far_for_time_limit, best_misses_gold):
+            if oddity := check(problem, best):
+                warnings.append(oddity.what + _tried_advice(problem, best, check, oddity))
+    if math.isinf(best.start_value):
+        warnings.append(
+            "The start's value is unbounded: with gamma 1, an episode that may never end has no "
+            "total. Use a gamma below 1."
+        )
+    return warnings
+
+
+def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity) -> str:
+    """The first remedy that cures this oddity, and does not turn the robot from the gold."""
+    if problem.grid.size > LARGEST_TRIED:
+        return ""
+    checks = {check} if best_misses_gold(problem, best) else {check, best_misses_gold}
+    for changes, cause in oddity.remedies:
+        if changes.keys() & {"gamma", *_KIND_PAID_BY}:  # Naming one ends the scaling of both.
+            changes = problem.scaled_defaults | changes
+        try:
+            # As they will be typed, so that what is tried is what is advised.
+            changes = parse({name: f"{value:.9g}" for name, value in changes.items()})
+            changed = _with_changes(problem, changes)
+        except InputError:
+            continue
+        solution = solve(changed.world, changed.settings.gamma, report=best.report)
+        if not any(again(changed, solution) for again in checks):
+            advice = f"Use {_in_words(problem.grid, changes)}."
+            return f" {cause} {advice}" if cause else f" {advice}"
+    return ""
+
+
+def _with_changes(problem: Problem, changes: Choices) -> Problem:
+    grid = problem.grid
+    for name in changes:
+        if _has_own_numbers(grid, name):
+            kind = _KIND_PAID_BY[name]
+            grid = grid.painted(map(grid.cell, grid.states_of(kind)), kind)
+    changed = Problem(grid, problem.choices | changes, replace(problem.settings, **changes))
+    changed.check()
+    return changed
+
+
+def _has_own_numbers(grid: Grid, name: str) -> bool:
+    """Whether the map itself says what the cells of this reward pay. No flag changes that."""
+    if name not in _KIND_PAID_BY or grid.payouts is None:
+        return False
+    return not np.isnan(grid.payouts[grid.kinds == _KIND_PAID_BY[name]]).all()
+
+
+def _in_words(grid: Grid, changes: Choices) -> str:
+    own = [name for name in changes if _has_own_numbers(grid, name)]
+    parts = [f"{changes[n]:+g} for every {_KIND_PAID_BY[n].name.lower()} in the map" for n in own]
+    flags = as_options({name: value for name, value in changes.items() if name not in own})
+    return " and ".join(filter(None, [flags, *parts]))
+
+
+def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> list[str]:
+    """Why the route that this run ended on is not the best."""
+    settings = problem.settings
+    if verdict.optimal:
+        return []
+    if verdict.explorers_route:
+        counts = f"{settings.algo} counts the random moves it makes (epsilon {settings.epsilon:g})"
+        if settings.slip:
+            return [
+                f"This policy is right for a robot that explores: {counts}. To learn the best "
+                "policy for one that does not, use --algo q-learning."
+            ]
+        which, steps = "The detour", ""
+        if verdict.explorers_route.steps != verdict.route.steps:
+            which = "A detour"
+            steps = f" The best one takes {count(verdict.explorers_route.steps, 'step')}."
+        return [
+            f"{which} is right for a robot that explores: {counts}, and on the direct route they "
+            f"cost more.{steps} For the shortest route use --algo q-learning."
+        ]
+    if (settings.gamma, settings.step_reward) == (1, 0) and verdict.route.outcome != "hazard":
+        return [
+            "With gamma 1 and steps that cost nothing, a detour or a circle ties with the shortest "
+            "route, so even perfect values do not show the way. Use --gamma 0.99."
+        ]
+    if stopped_by == "converged" and verdict.best_route.outcome == "gold":
+        return [
+            "The values have converged, but they tie, or all but tie, between heading for the gold "
+            "and not, so they do not show the way. `solve` breaks such ties towards the gold."
+        ]
+    if stopped_by in ("stable", "settled"):
+        return [
+            f"The {stopped_by} rule fired, but on a route that is not the best: it sees only that "
+            "little is changing. Use --until optimal to carry on."
+        ]
+    return []
+
+
+def ending_of(route: Route, problem: Problem) -> str:
+    fell = len(route.states) == route.steps
+    hazard = "falls off" if fell else f"ends in a {problem.settings.hazard}"
+    endings = {"hazard": hazard, "loop": "goes in circles"}
+    return endings.get(route.outcome, count(route.steps, "step"))
+
+
+def describe(verdict: Verdict, problem: Problem) -> str:
+    """The greedy route against the best one, in a few words."""
+    route, best = verdict.route, verdict.best_route
+    found = ending_of(route, problem)
+    if verdict.optimal:
+        if problem.settings.slip:
+            return f"{found}, within 1% of the best"
+        return f"{found}, {'the best possible' if best.outcome == 'gold' else 'as the best does'}"
+    if best.outcome != "gold":
+        return f"{found}; not yet optimal"
+    if route.outcome == "gold" and (route.steps <= best.steps or problem.settings.slip):
+        return f"{found}, but not yet optimal"
+    return f"{found}; the best is {best.steps:,}"

@@ -1,0 +1,1 @@
+"""The loop in which an agent meets the MDP, what it logs, and when it stops."""

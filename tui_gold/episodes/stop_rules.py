@@ -1,0 +1,112 @@
+"""The stop rules, which the training loop asks at the end of each episode.
+
+A policy is often optimal for a few episodes by luck, while the robot still tries every other way.
+So the `optimal` rule keeps the episode since which its verdict has held, and waits.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.dp.judge import Notepad, keeps_to
+from tui_gold.episodes.log import Records
+from tui_gold.episodes.table import Table, take_episode_change
+from tui_gold.grid.dynamics import GOLD, World
+from tui_gold.jit import Array, inline
+
+# A rule to apply, and the loop's answer when it is met. CHECK is an answer only: some policies are
+# too costly to judge after every episode, so the loop returns now and then for Python to do it.
+NEVER, STABLE, SETTLED, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED, CHECK = range(7)
+NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
+
+# A verdict has held once it has lasted this many episodes, and this share of those it took.
+HOLD_EPISODES = 20
+HOLD_SHARE = 0.25
+
+
+class Stop(NamedTuple):
+    rule: int
+    stable_episodes: int
+    settled_change: float
+
+
+NO_STOP = Stop(NEVER, 0, 0.0)
+
+
+class Judge(NamedTuple):
+    """What the loop judges the greedy policy by. It does so under every stop rule."""
+
+    at_intervals: bool
+    # The right actions, for a greedy robot and for one that explores. Empty if not yet known.
+    right: Array
+    right_exploring: Array
+    notepad: Notepad
+
+
+NO_ACTIONS = np.zeros(0, np.uint8)
+NO_JUDGE = Judge(False, NO_ACTIONS, NO_ACTIONS, Notepad.for_cells(0))
+
+
+@inline
+def note_verdict(records: Records, verdict: int) -> None:
+    """`verdict` is OPTIMAL, BEST_FOR_EXPLORER or CONVERGED; or NEVER, for none of them."""
+    latest, episodes = records.verdict[0], records.progress[0]["episodes"]
+    if verdict != latest["verdict"]:
+        latest["verdict"], latest["since"] = verdict, episodes
+    latest["judged"] = episodes
+    if verdict == OPTIMAL:
+        latest["last_optimal"] = episodes
+
+
+@inline
+def held_verdict(records: Records) -> int:
+    """The latest verdict if it has held for long enough, and otherwise NEVER."""
+    latest = records.verdict[0]
+    lasted, took = latest["judged"] - latest["since"], latest["since"] - latest["first_episode"]
+    has_held = lasted >= HOLD_EPISODES and lasted >= HOLD_SHARE * took
+    return latest["verdict"] if has_held or latest["verdict"] == CONVERGED else NEVER
+
+
+def converged_at(records: Records) -> int | None:
+    """The episode from which the present verdict has held; None if it has not."""
+    return None if held_verdict(records) == NEVER else int(records.verdict[0]["since"])
+
+
+@inline
+def rule_met(
+    stop: Stop,
+    judge: Judge,
+    world: World,
+    table: Table,
+    records: Records,
+    score: float,
+    outcome: int,
+) -> int:
+    progress = records.progress[0]
+    same_score = abs(score - progress["streak_score"]) <= 1e-9 * abs(score)
+    progress["streak"] = (outcome == GOLD) * (progress["streak"] * same_score + 1)
+    progress["streak_score"] = score
+    change = take_episode_change(table)
+    if not judge.at_intervals:
+        verdict = records.verdict[0]["verdict"]
+        if table.best_changed[0]:
+            verdict, table.best_changed[0] = _exact_verdict(judge, table.best[:-1], world), 0
+        note_verdict(records, verdict)
+
+    if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
+        return STABLE
+    tracked_whole = progress["episodes"] > progress["tracked_from"]
+    if stop.rule == SETTLED and tracked_whole and change <= stop.settled_change:
+        return SETTLED
+    if judge.at_intervals:
+        return CHECK if progress["steps"] >= progress["check_due"] else NEVER
+    return held_verdict(records) if stop.rule == OPTIMAL else NEVER
+
+
+@inline
+def _exact_verdict(judge: Judge, policy: Array, world: World) -> int:
+    for verdict in (OPTIMAL, BEST_FOR_EXPLORER):
+        right = judge.right if verdict == OPTIMAL else judge.right_exploring
+        if len(right) and keeps_to(right, policy, world, judge.notepad):
+            return verdict
+    return NEVER

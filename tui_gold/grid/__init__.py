@@ -1,0 +1,1 @@
+"""Maps: the kinds of cell, the moves, and compiling them to an MDP."""

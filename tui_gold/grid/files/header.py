@@ -1,0 +1,102 @@
+"""The lines of a map file that are settings, and not rows."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from tui_gold import settings
+from tui_gold.errors import InputError
+from tui_gold.grid.files.layout import Line, Remark
+from tui_gold.grid.files.literal import Computed
+from tui_gold.words import quoted
+
+_TEXT_KEYS = ("title", "about", "legend")
+_KEY_AND_VALUE = re.compile(r'[-*" ]{0,3}([A-Za-zαγελ][\w -]{0,40}?) {0,40}([:：=,;\t])(.*)')
+_KEY_THEN_WORD = re.compile(r"-{0,2}([A-Za-z][A-Za-z_ -]{0,40}?)( ) *(\S+)")
+_NUMBER = re.compile(r"[-+\d.,/%]+")
+_BLOCK = re.compile(r"(def|class|for|while|if|elif|else|with|try|except)\b.*:$")
+_WORDS_OF_SETTINGS = re.compile("slip|reward|penalty|discount|gamma|alpha|epsilon")
+
+
+@dataclass
+class Header:
+    texts: dict[str, str] = field(default_factory=dict)
+    choices: settings.Choices = field(default_factory=dict)
+    # What follows a # on a setting's line.
+    comments: list[Remark] = field(default_factory=list)
+
+    def add_text(self, key: str, text: str) -> None:
+        is_more = key == "legend" and key in self.texts
+        self.texts[key] = f"{self.texts[key]},{text}" if is_more else text
+
+    def add_setting(self, key: str, value: object) -> None:
+        choice = settings.parse({key: value})
+        if any(self.choices.get(name, new) != new for name, new in choice.items()):
+            raise InputError(f"{key} is set twice. Keep one of the two.")
+        self.choices |= choice
+
+    def add_object(self, keys: dict[str, Any]) -> None:
+        """The other keys of the JSON object or dict that holds the map."""
+        for key, value in keys.items():
+            if isinstance(value, Computed):
+                raise InputError(f"{quoted(key)} is worked out by code. Write its value.")
+            if key.lower() not in _TEXT_KEYS:
+                self.add_setting(key, value)
+            elif isinstance(value, dict):
+                self.add_text(key.lower(), ",".join(f"{k}={v}" for k, v in value.items()))
+            elif value is not None:
+                self.add_text(key.lower(), str(value))
+
+
+def take_header(lines: list[Line], *, in_code: bool = False) -> tuple[Header, list[Line]]:
+    """The header, and the lines that are no part of it. Code has variables of its own."""
+    header, rest = Header(), []
+    margin = min((_indent(line) for line in lines if line.text.strip()), default=0)
+    in_block = False
+    for line in lines:
+        text = line.text.strip()
+        if in_code and text:
+            if in_block and _indent(line) > margin:
+                continue
+            in_block = _BLOCK.match(text) is not None
+        match = _KEY_AND_VALUE.fullmatch(text) or _KEY_THEN_WORD.fullmatch(text)
+        key, sign, value = match.groups() if match else ("", "", "")
+        bare, _, comment = value.partition("#")
+        key, bare = key.lower(), bare.strip(" ,;\t\"'")
+        if key == "sep" and sign == "=":  # Excel's hint about the separator.
+            continue
+        if key in _TEXT_KEYS and sign != " ":
+            header.add_text(key, bare if in_code and sign == "=" else value)
+        elif _is_setting(key, sign, bare, in_code):
+            try:
+                header.add_setting(key, bare)
+            except InputError as error:
+                raise InputError(f"Line {line.number}: {error}") from error
+            if comment.strip():
+                header.comments.append(Remark(line.number, f"{key}: {comment.strip()}", False))
+        else:
+            rest.append(line)
+    return header, rest
+
+
+def _indent(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip())
+
+
+def _is_setting(key: str, sign: str, value: str, in_code: bool) -> bool:
+    """Or an attempt at one, which must not pass for a title."""
+    name, is_number = settings.find_field(key), _NUMBER.fullmatch(value) is not None
+    if name:
+        return sign != " " or is_number or value.lower() in settings.FIELDS[name].accepts.words
+    if not key or value.startswith(("[", "{")):  # top = ["S", "F"]
+        return False
+    is_value = re.match(r"[-+.]*\d|true$|false$", value.lower()) is not None
+    if is_value and settings.our_name_for(key):
+        return True
+    if sign in (":", "：") or (sign == "=" and not in_code):
+        return is_number or (bool(value) and " " not in key)
+    is_near = get_close_matches(key, settings.FIELDS, cutoff=0.8) or (
+        sign == "=" and _WORDS_OF_SETTINGS.search(key)
+    )
+    return is_number and bool(is_near)

@@ -1,0 +1,177 @@
+"""From the bytes of a map file to a `Grid`, or to a message that says what is wrong."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from tui_gold.errors import InputError
+from tui_gold.grid.files.cells import Row, rows_from_lists
+from tui_gold.grid.files.header import Header, take_header
+from tui_gold.grid.files.layout import MOST_LINES, Line, Remark, find_rows
+from tui_gold.grid.files.legend import MOVING_AI, STANDARD, Legend, meaning_of, parse_legend
+from tui_gold.grid.files.pasted import Pasted, find_pasted
+from tui_gold.grid.files.unknown import explain_unknown
+from tui_gold.grid.grid import TOO_LARGE, Grid, Kind, check_size
+from tui_gold.words import count, printable
+
+_SIZE = re.compile(r"(?!0+\D)(\d{1,9})[\s,;x×]+(?!0+$)(\d{1,9})")
+_MOVING_AI_HEADER = re.compile(r"\s*type \w+\s+height (\d{1,9})\s+width (\d{1,9})\s+map\b")
+_CODE = re.compile(r"[=\[\]{}]|^\s*(import|from|def|class|for|if|print|return|```)(\b|$)|\w\.\w")
+_LITERAL = re.compile(r"""=\s*\S*[\[{]|^[\[{"'].*[\]},]$""")
+_LONGEST_COMMENT = 10_000
+
+# A line number, and the rows and columns which that line promises.
+Promise = tuple[int, int, int]
+
+
+def read_map(data: bytes | str, legend: str = "") -> Grid:
+    """The map in `data`. It may still lack a start or gold, which options can supply."""
+    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+    if "\0" in text:
+        raise InputError("This is a binary file, not a map. Save the map as plain text or CSV.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+    symbols, promise = STANDARD, None
+    if match := _MOVING_AI_HEADER.match(text):
+        symbols, promise = MOVING_AI, (2, int(match[1]), int(match[2]))
+        text = "\n" * match[0].count("\n") + text[match.end() :]
+    elif pasted := find_pasted(text, symbols | parse_legend(legend)):
+        return _read_pasted(pasted, legend)
+
+    header, lines = take_header(_filled_lines(text))
+    symbols = _with_legends(symbols, header, legend)
+    promise = promise or _take_size_line(lines, symbols)
+    rows, prose = find_rows(lines, symbols)
+    grid = _decoded(rows, symbols, legend, "line")
+    return _described(grid, header, prose, promise)
+
+
+def read_rows(rows: Iterable[Any], legend: str = "") -> Grid:
+    """The map in a list or an array of rows, each of which is text or a list of cells."""
+    symbols = STANDARD | parse_legend(legend)
+    return _decoded(rows_from_lists(rows, symbols), symbols, legend, "row")
+
+
+def _read_pasted(pasted: Pasted, legend: str) -> Grid:
+    header, lines = take_header(_filled_lines(pasted.rest), in_code=True)
+    header.add_object(pasted.header)
+    symbols = _with_legends(STANDARD, header, legend)
+    grid = _decoded(rows_from_lists(pasted.rows, symbols), symbols, legend, "row")
+    sizes = [(line.number, size) for line in lines if (size := _size_in(line))]
+    promise = (sizes[0][0], *sizes[0][1]) if sizes else None
+    prose = [Remark(*line) for line in lines if not _size_in(line) and not _CODE.search(line.text)]
+    return _described(grid, header, prose + pasted.comments, promise)
+
+
+def _with_legends(symbols: Legend, header: Header, legend: str) -> Legend:
+    return symbols | parse_legend(header.texts.get("legend", "")) | parse_legend(legend)
+
+
+def _described(grid: Grid, header: Header, prose: list[Remark], promise: Promise | None) -> Grid:
+    """The grid with what the rest of its file says."""
+    if promise and sorted(promise[1:]) != sorted(grid.kinds.shape):
+        raise InputError(
+            f"Line {promise[0]} promises {count(promise[1], 'row')} of {promise[2]}, but "
+            f"{count(grid.rows, 'row')} of {grid.columns} follow. Correct that line, or remove it."
+        )
+    remarks = [(_as_comment(each.text), each.is_alone) for each in sorted(prose + header.comments)]
+    titles = [text for text, is_alone in remarks if is_alone]
+    return replace(
+        grid,
+        title=tidy(header.texts.get("title", title_among(titles))),
+        about=tidy(header.texts.get("about", "")),
+        header=header.choices,
+        comments=tuple(text for text, _ in remarks if text),
+    )
+
+
+def _as_comment(text: str) -> str:
+    """Without its mark, or a spreadsheet's padding. A bare rule says nothing."""
+    text = printable(text[:_LONGEST_COMMENT]).strip()
+    if not text.startswith("//") and not re.search(r"\w", text):
+        return ""
+    if text.startswith("/*") or text.endswith("*/"):
+        text = text.strip("/* ")
+    text = text.lstrip("#/ ")
+    return text.rstrip(",; ") if text.endswith((",,", ";;")) else text
+
+
+def title_among(comments: Sequence[str]) -> str:
+    """A file without a title takes its first line of words, unless that is commented-out code."""
+    titles = (line for line in comments if re.search(r"\w", line) and not _LITERAL.search(line))
+    return tidy(next(titles, ""))
+
+
+def tidy(text: str) -> str:
+    """A title that is safe to print, without a spreadsheet's padding."""
+    return " ".join(printable(text[:300]).split()).strip(" ,;")
+
+
+def _filled_lines(text: str) -> list[Line]:
+    lines, number, position = [], 1, 0
+    for match in islice(re.finditer(r"[^\n]+", text), 10 * MOST_LINES):
+        number, position = number + text.count("\n", position, match.start()), match.end()
+        if match[0].strip().strip(" ,;\t") or not match[0].strip(" "):  # Spaces may be a row.
+            lines.append(Line(number, match[0]))
+    if len(lines) > MOST_LINES or text[position:].strip():
+        raise InputError(TOO_LARGE)
+    return lines
+
+
+def _size_in(line: Line) -> tuple[int, int] | None:
+    match = _SIZE.fullmatch(line.text.strip().strip(",;"))
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def _take_size_line(lines: list[Line], legend: Legend) -> Promise | None:
+    """Remove a line such as `3 4` from above the grid, unless it could be a row of digits."""
+    found = [(index, size) for index, line in enumerate(lines[:20]) if (size := _size_in(line))]
+    if len(found) != 1:
+        return None
+    index, size = found[0]
+    below = find_rows(lines[index + 1 : index + 4], legend)[0]
+    if not below:
+        return None
+    is_known = all(str(side) in legend for side in size)
+    is_among_numbers = any(cell.isdecimal() for row in below for cell in row.cells)
+    if len(below[0].cells) == 2 and (is_known or (is_among_numbers and 2 not in size)):
+        return None
+    return lines.pop(index).number, *size
+
+
+def _check_shape(rows: list[Row], unit: str) -> None:
+    if not any(row.cells for row in rows):
+        raise InputError("The file holds no map. A map is rows of S, F, H and G, such as SFFG.")
+    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    check_size(len(rows), width)
+    model = next(row for row in rows if len(row.cells) == width)
+    for row in rows:
+        if len(row.cells) != width:
+            remark = "; if it is a remark, put // before it" if unit == "line" else ""
+            raise InputError(
+                f"{unit.title()} {row.number} has {count(len(row.cells), 'cell')}, but {unit} "
+                f"{model.number} has {width}. Make every row as wide{remark}."
+            )
+
+
+def _decoded(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid:
+    """`given` is the legend as the user typed it; `unit` is what the rows' numbers count."""
+    _check_shape(rows, unit)
+    symbols = {" ": (Kind.FLOOR, math.nan)} | symbols  # Only a drawn maze has such cells.
+    used = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
+    meanings = []
+    for symbol in used:
+        if not (meaning := meaning_of(symbol, symbols)):
+            raise InputError(explain_unknown(rows, list(used), symbols, given, unit))
+        meanings.append(meaning)
+    codes = {symbol: code for code, symbol in enumerate(used)}
+    coded = np.array([np.fromiter(map(codes.__getitem__, row.cells), np.int32) for row in rows])
+    kinds = np.array([kind for kind, _ in meanings], np.uint8)
+    payouts = np.array([payout for _, payout in meanings])
+    return Grid(kinds[coded], None if np.isnan(payouts).all() else payouts[coded])

@@ -1,1 +1,0 @@
-"""The learners: one compiled loop, and a short file for each update rule."""

@@ -1,0 +1,1 @@
+"""Running an agent: the trainer, when it stops, and its history."""

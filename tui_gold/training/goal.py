@@ -1,0 +1,87 @@
+"""When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
+
+from tui_gold.dp.reference import Reference
+from tui_gold.episodes import stop_rules as stopping
+from tui_gold.episodes.stop_rules import Stop
+from tui_gold.grid.dynamics import GOLD
+from tui_gold.problem import Problem
+from tui_gold.settings import Choices
+from tui_gold.training.trainer import FOREVER, Trainer
+
+
+def reference_for(problem: Problem, on_policy: bool) -> Reference:
+    settings = problem.settings
+    # A robot whose exploring fades, or goes by softmax, has no one best policy to be held to.
+    steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
+    return Reference(
+        problem.world, settings.gamma, settings.epsilon if on_policy and steady else 0.0
+    )
+
+
+def budget(trainer: Trainer) -> int:
+    if trainer.algorithm.sweep:
+        return 100_000
+    steps = max(10_000_000, 50_000 * trainer.problem.grid.size)
+    has_found_gold = trainer.progress["endings"][GOLD] > 0
+    if has_found_gold and trainer.problem.settings.until == "optimal":
+        # A robot that has found one route finds a better one only by rare runs of exploring moves.
+        steps = max(steps, 200_000_000 // trainer.step_cost)
+    return min(steps, 4_000_000_000)
+
+
+class Goal:
+    """The stop settings, counted from where the trainer is now."""
+
+    def __init__(self, trainer: Trainer, *, budgeted: bool) -> None:
+        settings = trainer.problem.settings
+        self._trainer = trainer
+        self.first_step, self.first_episode = trainer.steps, trainer.episodes
+        self.last_episode = FOREVER
+        self.last_step, self._step_cap = FOREVER, "steps"
+        if settings.episodes is not None:
+            self.last_episode = trainer.episodes + settings.episodes
+        if settings.steps is not None:
+            self.last_step = trainer.steps + settings.steps
+        elif settings.episodes is None and budgeted:
+            self._step_cap = "budget"
+            self.last_step = self.first_step + budget(trainer)
+        rule = stopping.NAMES.index(settings.until)
+        if trainer.algorithm.sweep and rule != stopping.NEVER:
+            rule = stopping.CONVERGED
+        self.needs_reference = rule == stopping.OPTIMAL
+        self._stop = Stop(rule, settings.stable_episodes, settings.settled_change)
+
+    def pursue(
+        self, steps: int = FOREVER, episodes: int = FOREVER, *, watched: bool = False
+    ) -> str | None:
+        """Advance by at most this much. Returns what stopped the run, if anything has."""
+        trainer = self._trainer
+        steps = min(steps, self.last_step - trainer.steps)
+        episodes = min(episodes, self.last_episode - trainer.episodes)
+        met = trainer.advance(steps, episodes, stop=self._stop, watched=watched)
+        if self._step_cap == "budget":
+            self.last_step = self.first_step + budget(trainer)
+        if met != stopping.NEVER:
+            return stopping.NAMES[met]
+        if trainer.episodes >= self.last_episode:
+            return "episodes"
+        return self._step_cap if trainer.steps >= self.last_step else None
+
+    @property
+    def share_done(self) -> float:
+        trainer = self._trainer
+        return max(
+            (trainer.steps - self.first_step) / max(self.last_step - self.first_step, 1),
+            (trainer.episodes - self.first_episode)
+            / max(self.last_episode - self.first_episode, 1),
+        )
+
+    def left_to_do(self) -> Choices:
+        """The stop settings that were named, with the caps cut down to what remains of them."""
+        trainer, named = self._trainer, self._trainer.problem.choices
+        left = {
+            "until": named.get("until"),
+            "steps": max(self.last_step - trainer.steps, 0),
+            "episodes": max(self.last_episode - trainer.episodes, 0),
+        }
+        return {name: value for name, value in left.items() if name in named}

@@ -1,0 +1,67 @@
+"""A run's episodes: the first million one by one, and all of them as curves."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_gold.episodes.log import EPISODE, RECENT_EPISODES, Records
+from tui_gold.jit import Array
+
+MOST_KEPT = 1_000_000
+
+
+class History:
+    """Only ever added to or cut short, so that going back in time needs no copy of it."""
+
+    def __init__(self, episodes: Array | None = None) -> None:
+        self._buffer = np.zeros(0, EPISODE) if episodes is None else episodes.copy()
+        self.kept = len(self._buffer)
+
+    @property
+    def episodes(self) -> Array:
+        return self._buffer[: self.kept]
+
+    @property
+    def is_full(self) -> bool:
+        return self.kept >= MOST_KEPT
+
+    def add(self, episodes: Array) -> None:
+        episodes = episodes[: MOST_KEPT - self.kept]
+        end = self.kept + len(episodes)
+        if end > len(self._buffer):
+            grown = np.empty(min(4 * end, MOST_KEPT), EPISODE)
+            _raw(grown)[: self.kept] = _raw(self.episodes)
+            self._buffer = grown
+        _raw(self._buffer)[self.kept : end] = _raw(episodes)
+        self.kept = end
+
+    def rewind(self, episodes: int) -> None:
+        self.kept = min(self.kept, episodes)
+
+
+def _raw(episodes: Array) -> Array:
+    """NumPy copies records field by field, but these sixteen bytes in one go."""
+    return episodes.view(np.complex128)
+
+
+def latest_episodes(records: Records, most: int) -> Array:
+    """Oldest first."""
+    total = int(records.progress["episodes"][0])
+    places = np.arange(total - min(most, total, RECENT_EPISODES), total)
+    return _raw(records.recent).take(places & (RECENT_EPISODES - 1)).view(EPISODE)
+
+
+class Curves(NamedTuple):
+    """Means over equal stretches of the whole run."""
+
+    episodes: int
+    scores: Array
+    steps: Array
+    golds: Array
+
+
+def curves(records: Records) -> Curves:
+    progress = records.progress[0]
+    episodes, width = int(progress["episodes"]), 1 << int(progress["bin_shift"])
+    sizes = np.minimum(episodes - np.arange(0, episodes, width), width)
+    return Curves(episodes, *(records.bins[: len(sizes)].T / sizes))

@@ -1,1 +1,0 @@
-"""The grid, its files, and the tables that say where each move leads."""
