@@ -13,7 +13,7 @@ from textual import events
 
 import tui_gold
 from tests.test_engine import trainer_on
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module

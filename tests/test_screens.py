@@ -14,7 +14,7 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold.experiments.race import line_up
 from tui_gold.grid.generate import generate
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.render.look import Look, detect
 from tui_gold.render.views import VIEWS

@@ -6,12 +6,12 @@ import gymnasium
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.grid.dynamics import OFF_GRID, OUTCOMES
-from tui_gold.grid.grid import SYMBOLS, Kind
+from tui_gold.grid.dynamics import OFF_GRID
+from tui_gold.grid.kinds import ENDING_NAMES, RGB, SYMBOLS
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
 from tui_gold.mdp.random_bits import faces, random_start, slipped
-from tui_gold.render.palette import CELL_RGB, ROBOT_RGB
+from tui_gold.render.palette import ROBOT_RGB
 from tui_gold.runs.start import pose
 from tui_gold.settings import parse
 from tui_gold.standalone import checked_index
@@ -66,7 +66,7 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         if ending:
             landed = world.landing.item(state, direction)
             self._state, self._running = state if landed == OFF_GRID else landed, False
-            return self._state, reward, True, False, {"outcome": OUTCOMES[ending]}
+            return self._state, reward, True, False, {"outcome": ENDING_NAMES[ending]}
         following = world.successor.item(state, direction)
         self._state = following if following < len(world.successor) else self._start()
         self._running = self._age < world.max_steps
@@ -87,14 +87,14 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         return int(random_start(self._world.starts, self._roll()))
 
     def _as_text(self) -> str:
-        cells = np.array([SYMBOLS[kind] for kind in Kind], object)[self.problem.grid.kinds]
+        cells = SYMBOLS[self.problem.grid.kinds]
         cells.flat[self._state] = f"\x1b[41m{cells.flat[self._state]}\x1b[0m"
         return "".join("".join(row) + "\n" for row in cells.tolist())
 
     def _as_image(self) -> Array:
         grid = self.problem.grid
         size = max(1, min(32, 1024 // max(grid.kinds.shape)))
-        image = np.array(CELL_RGB, np.uint8)[grid.kinds].repeat(size, axis=0).repeat(size, axis=1)
+        image = RGB[grid.kinds].repeat(size, axis=0).repeat(size, axis=1)
         if size >= 8:
             image[::size] = image[:, ::size] = 200
         top, left = (place * size for place in grid.cell(self._state))

@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.grid.dynamics import GOES_ON, World, compile_world
+from tui_gold.grid.dynamics import World, compile_world
 from tui_gold.grid.grid import Grid
+from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.mdp.search import FAR, possible_moves, steps_to_gold
 from tui_gold.settings import STOP_GROUP, Choices, Settings, without
 

@@ -95,8 +95,8 @@ def command(
 
 def _print_map(out: "Printer", problem: "Problem") -> None:
     from tui_gold.cli.boards import print_board, print_heading
-    from tui_gold.grid.grid import Kind
-    from tui_gold.render.rewards import describe_rewards, name_of
+    from tui_gold.grid.kinds import Kind
+    from tui_gold.render.rewards import describe_rewards
     from tui_gold.words import count
 
     grid = problem.grid
@@ -106,7 +106,7 @@ def _print_map(out: "Printer", problem: "Problem") -> None:
     print_board(out, problem)
     for kind in reversed(Kind):
         states = grid.states_of(kind)
-        name = name_of(kind, problem.settings.hazard)
+        name = kind.called(problem.settings.hazard)
         places = ", ".join(str(grid.cell(state)) for state in states[:4])
         if len(states):
             out.show(f"{name}: {len(states):,}" + f" at {places}" * (len(states) <= 4))

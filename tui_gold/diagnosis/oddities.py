@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_gold.dp.route import find_route
 from tui_gold.dp.solver import Solution
-from tui_gold.grid.dynamics import HAZARD
+from tui_gold.mdp.mdp import FAILURE
 from tui_gold.mdp.search import FAR
 from tui_gold.problem import Problem, horizon_for, scaled_to
 from tui_gold.settings import Choices, Settings
@@ -35,7 +35,7 @@ def too_far_for_gamma(problem: Problem, best: Solution) -> Oddity | None:
         return None
     scaled = _round_horizon(horizon_for(max(distance, 200), settings), settings)
     remedies = [Remedy({"gamma": scaled["gamma"]})]
-    if np.any(problem.world.ending == HAZARD) and settings.hazard_reward > scaled["hazard_reward"]:
+    if np.any(problem.world.ending == FAILURE) and settings.hazard_reward > scaled["hazard_reward"]:
         cause = f"With gamma alone raised, {_a_hazard(problem)} would beat the long walk."
         remedies.append(Remedy(scaled, cause))
     return Oddity(

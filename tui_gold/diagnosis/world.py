@@ -16,7 +16,8 @@ from tui_gold.dp.reference import Verdict
 from tui_gold.dp.route import Route
 from tui_gold.dp.solver import Solution, solve
 from tui_gold.errors import InputError
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, as_options, parse
 from tui_gold.words import count

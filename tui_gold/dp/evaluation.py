@@ -7,8 +7,9 @@ from itertools import zip_longest
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.grid.dynamics import GOES_ON, GOLD, HAZARD, World, direction_chances
+from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.mdp.policy import moves_under, travel_under
 from tui_gold.mdp.search import FAR, distances, possible_moves, reachable
 
@@ -84,14 +85,14 @@ def chance_of_ending(
 
 
 def likeliest_ending(world: World, policy: Array, report: Report | None = None) -> int:
-    """GOLD, HAZARD, or GOES_ON if most episodes would never end."""
-    estimates = [_rising_estimates(world, policy, ending, report) for ending in (GOLD, HAZARD)]
+    """SUCCESS, FAILURE, or GOES_ON if most episodes would never end."""
+    estimates = [_rising_estimates(world, policy, ending, report) for ending in (SUCCESS, FAILURE)]
     gold = hazard = 0.0
     for latest_gold, latest_hazard in zip_longest(*estimates):
         gold, hazard = latest_gold or gold, latest_hazard or hazard
         if max(gold, hazard) > 0.5:
             break
-    return (GOLD, HAZARD, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
+    return (SUCCESS, FAILURE, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
 
 
 def _rising_estimates(

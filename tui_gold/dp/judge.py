@@ -16,8 +16,9 @@ from tui_gold.dp.evaluation import chance_of_ending
 from tui_gold.dp.performance import does_as_well
 from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
-from tui_gold.grid.dynamics import GOLD, World, direction_chances
+from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array, Kernel, inline
+from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import (
     as_flags,
     as_masks,
@@ -57,7 +58,7 @@ def right_actions(best: Solution) -> Array:
     can look free: through rounding far from the gold, or with gamma 1 and steps that cost nothing.
     """
     world, rank = best.world, best.rank[:-2]
-    rank_after = np.where(world.ending == GOLD, 0, best.rank.take(world.successor))
+    rank_after = np.where(world.ending == SUCCESS, 0, best.rank.take(world.successor))
     towards_gold = as_masks(as_flags(best.best_actions) & (rank_after < rank[:, None]))
     return np.where((rank != FAR) & (towards_gold > 0), towards_gold, best.best_actions | NO_GOLD)
 
@@ -112,7 +113,7 @@ def is_best(best: Solution, policy: Array, right: Array) -> bool:
     if not all(_nearly_as_successful(best, broken, states) for broken in tie_breaks):
         return False
     needed = best.chance_of_gold - ALLOWANCE
-    return chance_of_ending(world, policy, GOLD, needed, best.report) >= needed
+    return chance_of_ending(world, policy, SUCCESS, needed, best.report) >= needed
 
 
 def _nearly_as_successful(best: Solution, policy: Array, states: Array) -> bool:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.evaluation import Performance, Report
-from tui_gold.grid.dynamics import GOES_ON, GOLD, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.mdp import GOES_ON, SUCCESS
 from tui_gold.mdp.policy import travel_under
 from tui_gold.mdp.search import distances
 
@@ -75,7 +76,7 @@ def _follow(
     cells, travel = len(probabilities), travel_under(world, probabilities)
     needs = np.zeros(cells + 2, np.int32)
     if gold_only:
-        needs = distances(world, travel > 0, world.ending == GOLD)[0]
+        needs = distances(world, travel > 0, world.ending == SUCCESS)[0]
     chance, occupied = np.zeros((2, cells + 2)), np.zeros((2, cells + 2), np.uint32)
     chance[0, world.starts], occupied[0, : len(world.starts)] = 1 / len(world.starts), world.starts
     totals = np.zeros(3)
@@ -112,7 +113,7 @@ def _flow(
             for direction in range(4):
                 share = here * travel[state, direction]
                 reward += share * world.reward[state, direction]
-                gold += share * (world.ending[state, direction] == GOLD)
+                gold += share * (world.ending[state, direction] == SUCCESS)
                 following = world.successor[state, direction]
                 if share > 0 and world.ending[state, direction] == GOES_ON:
                     occupied[then, arrived] = following

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_gold.dp.evaluation import Report, likeliest_ending
-from tui_gold.grid.dynamics import GOES_ON, OFF_GRID, OUTCOMES, World
+from tui_gold.grid.dynamics import OFF_GRID, World
+from tui_gold.grid.kinds import ENDING_NAMES
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.mdp.policy import FIRST_ACTION, first_of_ties, travel_chances
 
 
@@ -48,7 +50,7 @@ def find_route(world: World, policy: Array, report: Report | None = None) -> Rou
     landed = world.landing[moves]
     ending = int(world.ending[moves][-1]) if ending is None else ending
     states = np.append(start, landed[landed != OFF_GRID])
-    return Route(states, moves[1], OUTCOMES[ending] or "loop", float(world.reward[moves].sum()))
+    return Route(states, moves[1], ENDING_NAMES[ending] or "loop", float(world.reward[moves].sum()))
 
 
 @Kernel

@@ -12,8 +12,9 @@ from tui_gold.dp.evaluation import Performance, Report, chance_of_ending, policy
 from tui_gold.dp.performance import QUICK_WORK, performance
 from tui_gold.dp.route import Route, find_route
 from tui_gold.dp.undiscounted import Limits, find_limits, no_limits
-from tui_gold.grid.dynamics import GOES_ON, GOLD, World, direction_chances
+from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import GOES_ON, SUCCESS
 from tui_gold.mdp.policy import (
     actions_avoiding,
     as_flags,
@@ -69,7 +70,7 @@ class Solution:
     @cached_property
     def chance_of_gold(self) -> float:
         """With no time limit."""
-        return chance_of_ending(self.world, self.policy, GOLD, report=self.report)
+        return chance_of_ending(self.world, self.policy, SUCCESS, report=self.report)
 
     @cached_property
     def error_bound(self) -> float:
@@ -160,7 +161,7 @@ def _nearest_first(world: World) -> Array:
     """Every cell where the robot can stand: by distance to gold, or failing that, to any exit."""
     possible = possible_moves(world)
     order, waiting = [], possible[:, 0].copy()
-    for finishing in (world.ending == GOLD, world.ending != GOES_ON):
+    for finishing in (world.ending == SUCCESS, world.ending != GOES_ON):
         if waiting.any():
             order.append(distances(world, possible & waiting[:, None], finishing)[1])
             waiting[order[-1]] = False
@@ -192,7 +193,7 @@ def _q_values(world: World, values: Array, limits: Limits, chances: Array, gamma
 def _head_for_gold(world: World, best_actions: Array, gamma: float) -> tuple[Array, Array]:
     """Break ties towards the gold. Far from it, or with gamma 1, walking in circles ties too."""
     chances = direction_chances(world.slip)
-    finishing = world.ending == GOLD
+    finishing = world.ending == SUCCESS
     if gamma == 1:
         finishing |= (world.ending != GOES_ON) & (world.reward > 0)
     rank, _ = distances(world, moves_under(world, best_actions), finishing)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from tui_gold.dp.evaluation import Performance, Report
-from tui_gold.grid.dynamics import GOES_ON, GOLD, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.mdp import GOES_ON, SUCCESS
 from tui_gold.mdp.policy import travel_under
 from tui_gold.mdp.random_bits import BITS, faces, key_for, random_start, roll, slipped
 from tui_gold.mdp.search import FAR, distances
@@ -63,7 +64,7 @@ def _play(
             score += world.reward[state, direction]
             following = world.successor[state, direction]
             if following == end:
-                if world.ending[state, direction] == GOLD:
+                if world.ending[state, direction] == SUCCESS:
                     totals[0] += 1
                     totals[1] += steps
                 break

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.grid.dynamics import GOES_ON, World, direction_chances
+from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.mdp.policy import actions_avoiding, as_flags, as_masks
 from tui_gold.mdp.random_bits import ALL_ACTIONS
 from tui_gold.mdp.search import FAR, distances, possible_moves

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Context, Transition
-from tui_gold.grid.dynamics import GOES_ON, GOLD, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, inline
+from tui_gold.mdp.mdp import GOES_ON, SUCCESS
 
 PROGRESS = np.dtype(
     [
@@ -126,6 +127,6 @@ def log_episode(records: Records, steps: int, score: float, outcome: int) -> Non
     row = progress["episodes"] >> progress["bin_shift"]
     bins[row, SCORE] += score
     bins[row, STEPS] += steps
-    bins[row, GOLDS] += outcome == GOLD
+    bins[row, GOLDS] += outcome == SUCCESS
     progress["endings"][outcome] += 1
     progress["episodes"] += 1

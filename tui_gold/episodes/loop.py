@@ -11,8 +11,9 @@ from tui_gold.agents.exploration import by_epsilon, by_softmax
 from tui_gold.episodes.log import RECENT_STEPS, Records, log_episode, log_move
 from tui_gold.episodes.stop_rules import NEVER, Judge, Stop, rule_met
 from tui_gold.episodes.table import UPDATES, Table
-from tui_gold.grid.dynamics import TIMEOUT, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Kernel, inline, whole
+from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.mdp.random_bits import explores, faces, luck, random_start, roll, slipped
 from tui_gold.settings import ALGORITHMS
 

@@ -11,8 +11,9 @@ import numpy as np
 from tui_gold.dp.judge import Notepad, keeps_to
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.table import Table, take_episode_change
-from tui_gold.grid.dynamics import GOLD, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, inline
+from tui_gold.mdp.mdp import SUCCESS
 
 # A rule to apply, and the loop's answer when it is met. CHECK is an answer only: some policies are
 # too costly to judge after every episode, so the loop returns now and then for Python to do it.
@@ -84,7 +85,7 @@ def rule_met(
 ) -> int:
     progress = records.progress[0]
     same_score = abs(score - progress["streak_score"]) <= 1e-9 * abs(score)
-    progress["streak"] = (outcome == GOLD) * (progress["streak"] * same_score + 1)
+    progress["streak"] = (outcome == SUCCESS) * (progress["streak"] * same_score + 1)
     progress["streak_score"] = score
     change = take_episode_change(table)
     if not judge.at_intervals:

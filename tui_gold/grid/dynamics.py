@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.grid.grid import OFFSETS, Grid, Kind
+from tui_gold.grid.grid import OFFSETS, Grid
+from tui_gold.grid.kinds import BLOCKS, Kind
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.settings import Settings
 from tui_gold.words import count
 
-# How a move, or an episode, ends.
-GOES_ON, GOLD, HAZARD, TIMEOUT = range(4)
-OUTCOMES = ("", "gold", "hazard", "timeout")
 OFF_GRID = -1
 
 
@@ -45,16 +44,15 @@ def compile_world(grid: Grid, settings: Settings) -> World:
 
     # What entering each cell does. One extra entry, at index OFF_GRID, is for falling.
     kinds = np.append(kinds, np.uint8(Kind.HAZARD))
-    pays = np.full(len(Kind), settings.step_reward)
-    pays[[Kind.HAZARD, Kind.CLIFF]], pays[Kind.GOLD] = settings.hazard_reward, settings.gold_reward
+    pays = np.array([getattr(settings, kind.rules.reward) for kind in Kind], np.float64)
     payout = pays[kinds]
     if grid.payouts is not None:
         np.copyto(payout[:end], grid.payouts.ravel(), where=~np.isnan(grid.payouts.ravel()))
-    ends = np.zeros(len(Kind), np.uint8)
-    ends[Kind.GOLD], ends[Kind.HAZARD] = GOLD, HAZARD
-    ending = ends[kinds]
+    ending = np.array([kind.rules.ending for kind in Kind], np.uint8)[kinds]
     leads_to = np.arange(end + 1, dtype=np.uint32)
-    leads_to[kinds == Kind.CLIFF.value] = starts[0] if len(starts) == 1 else end + 1
+    leads_to[np.array([kind.rules.restarts for kind in Kind])[kinds]] = (
+        starts[0] if len(starts) == 1 else end + 1
+    )
     leads_to[ending != GOES_ON] = end
 
     moves = [_travel(grid, settings, *offset) for offset in OFFSETS]
@@ -87,7 +85,7 @@ def _travel(grid: Grid, settings: Settings, down: int, across: int) -> tuple[Arr
     """
     here = np.arange(grid.size, dtype=np.int32).reshape(grid.kinds.shape)
     framed = np.pad(here, 1, constant_values=OFF_GRID)
-    blocks = np.append(grid.kinds.ravel() == Kind.WALL.value, settings.edge == "block")
+    blocks = np.append(BLOCKS[grid.kinds.ravel()], settings.edge == "block")
 
     def neighbours(down: int, across: int) -> Array:
         return framed[1 + down : 1 + down + grid.rows, 1 + across : 1 + across + grid.columns]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from tui_gold.errors import InputError
+from tui_gold.grid.kinds import BLOCKS, CAN_STAND, Kind
 from tui_gold.jit import Array
 from tui_gold.settings import Choices
 
@@ -19,25 +19,6 @@ Cell = tuple[int, int]
 # FrozenLake's numbering, so that Q-tables pass between the two.
 ACTIONS = ("left", "down", "right", "up")
 OFFSETS = ((0, -1), (1, 0), (0, 1), (-1, 0))
-
-
-class Kind(IntEnum):
-    FLOOR = 0
-    START = 1
-    WALL = 2
-    CLIFF = 3
-    HAZARD = 4
-    GOLD = 5
-
-
-SYMBOLS = {
-    Kind.FLOOR: "F",
-    Kind.START: "S",
-    Kind.WALL: "#",
-    Kind.CLIFF: "C",
-    Kind.HAZARD: "H",
-    Kind.GOLD: "G",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +49,7 @@ class Grid:
     @cached_property
     def standing(self) -> Array:
         """For each state, whether the robot can be there between moves."""
-        return self.kinds.ravel() <= Kind.START.value
+        return CAN_STAND[self.kinds.ravel()]
 
     def cell(self, state: int) -> Cell:
         return divmod(int(state), self.columns)
@@ -95,7 +76,7 @@ class Grid:
             if not (0 <= row < self.rows and 0 <= column < self.columns):
                 last = f"{self.rows - 1},{self.columns - 1}"
                 raise InputError(f"{place} is off the map, whose cells run from 0,0 to {last}.")
-            if self.kinds[row, column] == Kind.WALL:
+            if BLOCKS[self.kinds[row, column]]:
                 raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
         cleared = self.painted(map(self.cell, self.states_of(kind)), Kind.FLOOR)
         return cleared.painted(cells, kind)

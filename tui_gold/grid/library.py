@@ -15,7 +15,8 @@ from tui_gold.grid.files.cells import as_text, with_spaces_shown
 from tui_gold.grid.files.layout import MOST_LINES
 from tui_gold.grid.files.legend import STANDARD, parse_legend, shortest
 from tui_gold.grid.files.reader import read_map, read_rows
-from tui_gold.grid.grid import Cell, Grid, Kind, check_size
+from tui_gold.grid.grid import Cell, Grid, check_size
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.words import printable, quoted
 

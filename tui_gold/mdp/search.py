@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tui_gold.grid.dynamics import GOLD, World
+from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.mdp import SUCCESS
 
 FAR = np.iinfo(np.int32).max
 
@@ -38,7 +39,7 @@ def possible_moves(world: World) -> Array:
 
 
 def steps_to_gold(world: World) -> Array:
-    return distances(world, possible_moves(world), world.ending == GOLD)[0]
+    return distances(world, possible_moves(world), world.ending == SUCCESS)[0]
 
 
 def reachable(world: World, usable: Array) -> Array:

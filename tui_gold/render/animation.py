@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw, ImageFont
 from tui_gold.dp.route import Route
 from tui_gold.episodes.log import RECENT_STEPS
 from tui_gold.files import replacing
-from tui_gold.grid.dynamics import OUTCOMES
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import ENDING_NAMES, RGB, Kind
 from tui_gold.jit import Array
-from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB, ROBOT_RGB
+from tui_gold.render.palette import OWN_REWARD_RGB, ROBOT_RGB
 from tui_gold.render.rewards import hatched_cells
 from tui_gold.training.history import latest_episodes
 from tui_gold.training.trainer import Trainer
@@ -26,7 +26,7 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
     """`replay` is the run as it began: it is trained again, for `episodes`, to see its paths."""
     grid = replay.problem.grid
     depth, frames = np.zeros(grid.size), []
-    bare = np.array(CELL_RGB, np.uint8)[grid.kinds.ravel()]
+    bare = RGB[grid.kinds.ravel()]
     hatched = hatched_cells(grid.kinds, grid.payouts).ravel()
     bare[hatched] = bare[hatched] // 2 + np.array(OWN_REWARD_RGB) // 2
     for states in _sampled_paths(replay, episodes):
@@ -36,7 +36,7 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         last = latest_episodes(replay.records, 1)[0]
         is_on_hazard = grid.kinds.flat[states[-1]] == Kind.HAZARD
         hazard = replay.problem.settings.hazard if is_on_hazard else "fell off"
-        outcome = OUTCOMES[last["outcome"]].replace("hazard", hazard)
+        outcome = ENDING_NAMES[last["outcome"]].replace("hazard", hazard)
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
         frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
     ending = count(route.steps, "step") if route.outcome == "gold" else f"no gold ({route.outcome})"

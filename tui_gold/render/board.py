@@ -9,7 +9,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import BLOCKS, CAN_STAND, Kind
 from tui_gold.jit import Array
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
@@ -39,24 +40,21 @@ def draw_board(
     papers, levels = view.shade(patch, look)
     backgrounds = _backgrounds(patch, look, papers, levels, checked=width > 2).tolist()
     labels, fills = view.label(patch, look, width, height), _fills(patch, look, levels).tolist()
-    glyphs = look.glyphs
-    for kind, glyph in (
-        (Kind.GOLD, glyphs.gold),
-        (Kind.HAZARD, getattr(glyphs, hazard)),
-        (Kind.CLIFF, glyphs.cliff),
-        (Kind.WALL, ""),
-    ):
+    for kind in Kind:
+        glyph = look.glyph_of(kind, hazard)
+        if kind.rules.can_stand and not glyph:
+            continue
         for row, column in np.argwhere(patch.kinds == kind.value).tolist():
-            labels[row][column] = (glyph,)
-    for row, column in np.argwhere(patch.kinds == Kind.START.value).tolist():
-        if view is TRAIL or not labels[row][column]:
-            labels[row][column] = (STRONG + "S",)
+            if not kind.rules.can_stand:
+                labels[row][column] = (glyph,)
+            elif view is TRAIL or not labels[row][column]:
+                labels[row][column] = (STRONG + glyph,)
 
     for row, column in np.argwhere(patch.has_own_reward).tolist():
         kind, reward = Kind(patch.kinds[row, column]), float(patch.payouts[row, column])
         labels[row][column] = _with_reward(labels[row][column], kind, reward, view, size)
         # Without colour, only its fill shows that a wall is one.
-        if kind <= Kind.START or (kind == Kind.WALL and look.depth):
+        if kind.rules.can_stand or (kind.rules.blocks and look.depth):
             fills[row][column] = HATCH
 
     if look.depth is None:  # With no colour, bare floor would be invisible.
@@ -88,13 +86,9 @@ def draw_overview(
     in_letters = look.depth is None or look.is_ascii
     if in_letters:
         pixels = _fills(patch, Look(None, look.glyph_set), levels * 4 // len(papers))
-        for kind, letter in {
-            Kind.HAZARD: "x",
-            Kind.CLIFF: "x",
-            Kind.START: "S",
-            Kind.GOLD: "$",
-        }.items():
-            pixels[patch.kinds == kind.value] = letter
+        pixels[~CAN_STAND[patch.kinds] & ~BLOCKS[patch.kinds]] = "x"
+        pixels[patch.kinds == Kind.START.value] = "S"
+        pixels[patch.kinds == Kind.GOLD.value] = "$"
     else:
         pixels = _backgrounds(patch, look, papers, levels, checked=False)
     # A place has room for one colour or letter, and a start or a wall needs its own.
@@ -134,16 +128,12 @@ def _backgrounds(
     floors = np.array(palette.floors, object)[squares % 2 * checked]
     backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
     backgrounds[patch.touched] = palette.touched
-    # Where most cells are starts, red would hide the view.
-    few_starts = np.count_nonzero(patch.kinds == Kind.START.value) <= 4
-    for kind, paper in (
-        (Kind.WALL, palette.wall),
-        (Kind.CLIFF, palette.hazard),
-        (Kind.HAZARD, palette.hazard),
-        (Kind.GOLD, palette.gold),
-        *[(Kind.START, palette.start)] * bool(few_starts),
-    ):
-        backgrounds[patch.kinds == kind.value] = paper
+    for kind in Kind:
+        cells = patch.kinds == kind.value
+        # Where many cells are starts, their colour would hide the view.
+        hides_view = kind.rules.can_stand and np.count_nonzero(cells) > 4
+        if kind.appearance.colour and not hides_view:
+            backgrounds[cells] = getattr(palette, kind.appearance.colour)
     return backgrounds
 
 
@@ -153,8 +143,8 @@ def _fills(patch: Patch, look: Look, levels: Array) -> Array:
         return np.full(levels.shape, " ", object)
     fills = np.array([*look.glyphs.shades, " "], object)[levels]
     fills[patch.touched] = "'"
-    fills[patch.kinds > Kind.START.value] = " "
-    fills[patch.kinds == Kind.WALL.value] = look.glyphs.wall
+    fills[~CAN_STAND[patch.kinds]] = " "
+    fills[BLOCKS[patch.kinds]] = look.glyphs.wall
     return fills
 
 
@@ -163,10 +153,10 @@ def _with_reward(
 ) -> Label:
     """A cell's label and its own reward: under it, or else in its place, if the number fits."""
     width, height = size
-    is_open = kind <= Kind.START
+    is_open = kind.rules.can_stand
     if is_open and view is not TRAIL:  # There a number would pass for the cell's value.
         return label
-    if kind == Kind.WALL:  # It must keep some of its fill.
+    if kind.rules.blocks:  # It must keep some of its fill.
         return (STRONG + (reward_label(reward, width - 1) or HATCH),)
     number = reward_label(reward, width)
     if not number:

@@ -10,11 +10,6 @@ from rich.cells import cell_len
 @dataclass(frozen=True)
 class Glyphs:
     robot: str
-    gold: str
-    bomb: str
-    pond: str
-    hole: str
-    cliff: str
     win: str
     blast: str
     splash: str
@@ -25,26 +20,11 @@ class Glyphs:
     shades: str
 
 
-UNICODE = Glyphs(
-    robot="☻", gold="◆", bomb="✱", pond="≈", hole="○", cliff="▲", win="★", blast="✖", splash="✖",
-    arrows="←↓→↑", wall="█", shades=":░▒▓",
-)  # fmt: skip
+UNICODE = Glyphs("☻", win="★", blast="✖", splash="✖", arrows="←↓→↑", wall="█", shades=":░▒▓")
 # Only emoji that are two cells wide everywhere: none that needs a variation selector.
-EMOJI = replace(
-    UNICODE,
-    robot="🤖",
-    gold="💰",
-    bomb="💣",
-    pond="🌊",
-    hole="🌀",
-    win="🎉",
-    blast="💥",
-    splash="💦",
-)
-ASCII = Glyphs(
-    robot="@", gold="$", bomb="*", pond="~", hole="O", cliff="A", win="$!", blast="X!", splash="X!",
-    arrows="<v>^", wall="#", shades=":=%&",
-)  # fmt: skip
+EMOJI = replace(UNICODE, robot="🤖", win="🎉", blast="💥", splash="💦")
+ASCII = Glyphs("@", win="$!", blast="X!", splash="X!", arrows="<v>^", wall="#", shades=":=%&")
+# In the order of the glyphs in the table of kinds.
 GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
 
 _STAND_INS = dict(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from tui_gold.grid.kinds import Kind
 from tui_gold.render import palette as palettes
 from tui_gold.render.glyphs import ASCII, GLYPH_SETS, Glyphs
 from tui_gold.render.palette import Palette
@@ -40,6 +41,10 @@ class Look:
     @property
     def is_ascii(self) -> bool:
         return self.glyph_set == "ascii"
+
+    def glyph_of(self, kind: Kind, hazard: str) -> str:
+        """Empty for a kind that has none. `hazard` is the setting of that name."""
+        return dict(zip(GLYPH_SETS, kind.glyphs(hazard), strict=False)).get(self.glyph_set, "")
 
 
 def detect(depth: str | None, glyph_set: str | None = None, theme: str | None = None) -> Look:

@@ -185,7 +185,6 @@ PLAIN = Palette(
     light_ink=_NONE,
 )
 
-# For pictures, in the order of `Kind`.
-CELL_RGB = ((250, 248, 242), (217, 43, 43), (138, 106, 74), (74, 74, 74), (0, 0, 0), (255, 210, 31))
+# For figures.
 OWN_REWARD_RGB = (215, 95, 135)
 ROBOT_RGB = (21, 88, 200)

@@ -8,7 +8,8 @@ import numpy as np
 
 from tui_gold.dp.route import Route
 from tui_gold.episodes.log import RECENT_STEPS, Records
-from tui_gold.grid.grid import Cell, Grid, Kind
+from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.training.history import latest_episodes
@@ -134,12 +135,12 @@ def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
     padded = np.pad(grid.kinds, margins, mode="edge").reshape(rows, stride, columns, stride)
     blocks = padded.swapaxes(1, 2).reshape(rows, columns, -1)
     kinds = np.zeros((rows, columns), np.uint8)
-    for kind in Kind.WALL, Kind.CLIFF, Kind.HAZARD:
+    for kind in set(Kind) - {Kind.FLOOR, Kind.START, Kind.GOLD}:
         kinds[2 * np.count_nonzero(blocks == kind.value, axis=2) > stride**2] = kind
-    for kind in Kind.START, Kind.GOLD:
+    for kind in Kind.START, Kind.GOLD:  # One of these is enough to be shown.
         row, column = np.divmod(grid.states_of(kind), grid.columns)
         kinds[row // stride, column // stride] = kind
-    down, across = np.divmod(blocks.argmin(axis=2), stride)
+    down, across = np.divmod(CAN_STAND[blocks].argmax(axis=2), stride)
     row = np.minimum(np.arange(rows)[:, None] * stride + down, grid.rows - 1)
     column = np.minimum(np.arange(columns) * stride + across, grid.columns - 1)
     return kinds, row * grid.columns + column

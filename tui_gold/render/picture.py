@@ -12,14 +12,18 @@ from matplotlib.ticker import MaxNLocator
 
 from tui_gold.dp.route import Route
 from tui_gold.figure_style import saved_figure
-from tui_gold.grid.grid import OFFSETS, Grid, Kind
+from tui_gold.grid.grid import OFFSETS, Grid
+from tui_gold.grid.kinds import CAN_STAND, RGB, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import as_flags
-from tui_gold.render.palette import CELL_RGB, OWN_REWARD_RGB
-from tui_gold.render.rewards import has_hatching, hatched_cells, name_of, reward_label
+from tui_gold.render.palette import OWN_REWARD_RGB
+from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
 from tui_gold.words import fitted, printable
 
-COLOURS = {kind: "#" + bytes(CELL_RGB[kind]).hex() for kind in Kind if kind > Kind.START}
+# Floor and starts show their value instead.
+COLOURS: dict[Kind, str] = {
+    kind: "#" + bytes(RGB[kind]).hex() for kind in Kind if kind not in (Kind.FLOOR, Kind.START)
+}
 ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e8e4da", "#" + bytes(OWN_REWARD_RGB).hex()
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
@@ -46,7 +50,7 @@ def save_picture(
         overlay = np.array([to_rgba(COLOURS.get(kind, "none")) for kind in Kind], np.float32)
         axes.imshow(overlay[grid.kinds])
         keys = [
-            Patch(color=colour, label=name_of(kind, hazard))
+            Patch(color=colour, label=kind.called(hazard))
             for kind, colour in COLOURS.items()
             if len(grid.states_of(kind))
         ]
@@ -121,7 +125,7 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
         if np.count_nonzero(has_own) > FEW_REWARDS:
             return
     for row, column in np.argwhere(has_own).tolist():
-        is_open = grid.kinds[row, column] <= Kind.START
+        is_open = CAN_STAND[grid.kinds[row, column]]
         axes.text(
             column + (0.2 if is_open else 0.08),
             row + (-0.36 if is_open else 0.14),

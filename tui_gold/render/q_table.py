@@ -7,7 +7,8 @@ from typing import TextIO
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import ACTIONS, Grid, Kind
+from tui_gold.grid.grid import ACTIONS, Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.render.look import Look
 from tui_gold.words import fitted
@@ -29,7 +30,7 @@ def draw_row(grid: Grid, q: Array, state: int, look: Look) -> list[Segment]:
     faint, strong = Style(color=look.palette.faint), Style(color=look.palette.good, bold=True)
     name = "" if kind == Kind.FLOOR else kind.name.lower()
     line = [Segment(f"{state:>7} {grid.cell(state)!s:<13}{name:<7}", faint)]
-    if kind > Kind.START:
+    if not kind.rules.can_stand:
         return line
     best = [action for action in range(4) if values[action] == max(values)]
     for action, value in enumerate(values):

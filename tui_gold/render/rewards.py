@@ -4,14 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.settings import Settings
 from tui_gold.words import fitted
 
 # Floor, starts and walls are hatched with this where they have a reward of their own.
 HATCH = "/"
-_OPEN_OR_WALL = (Kind.FLOOR, Kind.START, Kind.WALL)
+_PLAIN_KINDS = [kind for kind in Kind if kind.rules.reward == "step_reward"]
 
 
 @lru_cache(maxsize=2)
@@ -30,30 +31,22 @@ def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
 def hatched_cells(kinds: Array, payouts: Array | None) -> Array:
     if payouts is None:
         return np.zeros(kinds.shape, bool)
-    return np.isin(kinds, _OPEN_OR_WALL) & ~np.isnan(payouts)
+    return np.isin(kinds, _PLAIN_KINDS) & ~np.isnan(payouts)
 
 
 def has_hatching(grid: Grid) -> bool:
     own = own_rewards(grid)
-    return any(not np.isnan(own[kind]).all() for kind in _OPEN_OR_WALL if kind in own)
-
-
-def name_of(kind: Kind, hazard: str) -> str:
-    return hazard if kind == Kind.HAZARD else kind.name.lower()
+    return any(not np.isnan(own[kind]).all() for kind in _PLAIN_KINDS if kind in own)
 
 
 def describe_rewards(grid: Grid, settings: Settings) -> str:
     """Such as "step -0.04, bomb -1, gold 1 or 10"."""
-    usual = {
-        Kind.CLIFF: settings.hazard_reward,
-        Kind.HAZARD: settings.hazard_reward,
-        Kind.GOLD: settings.gold_reward,
-    }
     parts = [f"step {settings.step_reward:zg}"]
     for kind, own in own_rewards(grid).items():
-        name = name_of(kind, settings.hazard)
-        if kind in usual:
-            parts.append(f"{name} {_listed(np.nan_to_num(own, nan=usual[kind]).tolist())}")
+        name = kind.called(settings.hazard)
+        if kind not in _PLAIN_KINDS:
+            usual = getattr(settings, kind.rules.reward)
+            parts.append(f"{name} {_listed(np.nan_to_num(own, nan=usual).tolist())}")
         elif rewards := [reward for reward in own if not np.isnan(reward)]:
             parts.append(f"hatched {name} {_listed(rewards)}")
     if settings.edge == "fall":
@@ -71,8 +64,8 @@ def _listed(rewards: list[float]) -> str:
 def pays_the_same_by_any_route(grid: Grid, settings: Settings) -> bool:
     """Whether every episode that ends in time has one and the same return."""
     own = own_rewards(grid)
-    has_danger = Kind.HAZARD in own or Kind.CLIFF in own or settings.edge == "fall"
-    if settings.step_reward or has_danger or has_hatching(grid):
+    pays_otherwise = own.keys() - {Kind.GOLD, *_PLAIN_KINDS} or settings.edge == "fall"
+    if settings.step_reward or pays_otherwise or has_hatching(grid):
         return False
     return len(set(np.nan_to_num(own[Kind.GOLD], nan=settings.gold_reward))) == 1
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import CAN_STAND
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import FIRST_ACTION
 from tui_gold.mdp.random_bits import ACTIONS_IN, ALL_ACTIONS
@@ -31,7 +31,7 @@ class View(NamedTuple):
 
 
 def _known(patch: Patch) -> Array:
-    return patch.visited & (patch.kinds <= Kind.START.value)
+    return patch.visited & CAN_STAND[patch.kinds]
 
 
 def _swatches(papers: tuple[str, ...], look: Look) -> Text:

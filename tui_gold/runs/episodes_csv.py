@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from tui_gold.files import replacing
-from tui_gold.grid.dynamics import OUTCOMES
+from tui_gold.grid.kinds import ENDING_NAMES
 from tui_gold.jit import Array
 from tui_gold.training.trainer import Trainer
 
@@ -24,7 +24,7 @@ def writing_episodes(path: Path, trainer: Trainer) -> Iterator[None]:
             rows = zip(count(first + 1), episodes.tolist())
             try:
                 file.writelines(
-                    f"{number},{steps},{score:.12g},{OUTCOMES[outcome]}\n"
+                    f"{number},{steps},{score:.12g},{ENDING_NAMES[outcome]}\n"
                     for number, (steps, outcome, score) in rows
                 )
             except OSError as error:

@@ -12,9 +12,10 @@ from tui_gold.diagnosis.world import diagnose_run, diagnose_world
 from tui_gold.dp.reference import Reference, Verdict
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.loop import decayed
-from tui_gold.grid.dynamics import GOLD, OUTCOMES
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import BLOCKS, ENDING_NAMES
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.problem import Problem
 from tui_gold.runs.review import (
@@ -105,7 +106,7 @@ class Run:
         grid = self.problem.grid
         values = self.state["memory.values"][: grid.size] if self.is_planner else row_max(self.q)
         by_cell = np.where(grid.standing, values, 0.0).reshape(grid.kinds.shape)
-        return np.where(grid.kinds == Kind.WALL.value, np.nan, by_cell)
+        return np.where(BLOCKS[grid.kinds], np.nan, by_cell)
 
     @property
     def is_planner(self) -> bool:
@@ -140,7 +141,7 @@ class Run:
 
     @property
     def outcomes(self) -> Array:
-        return np.array(OUTCOMES)[self._column("outcome")]
+        return np.array(ENDING_NAMES)[self._column("outcome")]
 
     @property
     def curves(self) -> Curves:
@@ -194,7 +195,7 @@ class Run:
             found += passing_through(self.records, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
-            if world or self.is_planner or self.records.progress[0]["endings"][GOLD]:
+            if world or self.is_planner or self.records.progress[0]["endings"][SUCCESS]:
                 found.append(out_of_budget(self.settings))
             else:
                 found.append(advice_for_no_gold(self.problem, self.steps))

@@ -11,7 +11,8 @@ from tui_gold.dp.evaluation import Performance, Report, policy_values
 from tui_gold.dp.performance import performance
 from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import BLOCKS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
@@ -32,7 +33,7 @@ class Solved:
     def values(self) -> Array:
         """By row and column: 0 at exits and cliffs, NaN for walls, infinite if unbounded."""
         kinds = self.problem.grid.kinds
-        return np.where(kinds == Kind.WALL.value, np.nan, self.solution.values.reshape(kinds.shape))
+        return np.where(BLOCKS[kinds], np.nan, self.solution.values.reshape(kinds.shape))
 
     @property
     def q(self) -> Array:

@@ -18,9 +18,9 @@ from tui_gold.episodes.stop_rules import BEST_FOR_EXPLORER, CONVERGED, NEVER, OP
 from tui_gold.episodes.table import CHANGED
 from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
-from tui_gold.grid.dynamics import OUTCOMES
 from tui_gold.grid.files.reader import tidy
-from tui_gold.grid.grid import Grid, Kind, check_size
+from tui_gold.grid.grid import Grid, check_size
+from tui_gold.grid.kinds import ENDING_NAMES, Kind
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
@@ -158,7 +158,8 @@ def _as_run(arrays: State) -> Run:
     history = _take(arrays, "history", (min(episodes, MOST_KEPT),), EPISODE)
     for log in (history, state["recent"]):
         _require(
-            np.all(log["outcome"] < len(OUTCOMES)) and np.isfinite(log["score"]).all(), "history"
+            np.all(log["outcome"] < len(ENDING_NAMES)) and np.isfinite(log["score"]).all(),
+            "history",
         )
     numbers = arrays["snapshot_episodes"].astype(np.int64).tolist()
     tables = _take(arrays, "snapshots", (len(numbers), problem.grid.size, 4), np.float64)

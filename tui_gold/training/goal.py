@@ -3,7 +3,7 @@
 from tui_gold.dp.reference import Reference
 from tui_gold.episodes import stop_rules as stopping
 from tui_gold.episodes.stop_rules import Stop
-from tui_gold.grid.dynamics import GOLD
+from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices
 from tui_gold.training.trainer import FOREVER, Trainer
@@ -22,7 +22,7 @@ def budget(trainer: Trainer) -> int:
     if trainer.algorithm.sweep:
         return 100_000
     steps = max(10_000_000, 50_000 * trainer.problem.grid.size)
-    has_found_gold = trainer.progress["endings"][GOLD] > 0
+    has_found_gold = trainer.progress["endings"][SUCCESS] > 0
     if has_found_gold and trainer.problem.settings.until == "optimal":
         # A robot that has found one route finds a better one only by rare runs of exploring moves.
         steps = max(steps, 200_000_000 // trainer.step_cost)

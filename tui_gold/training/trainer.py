@@ -26,8 +26,9 @@ from tui_gold.episodes.stop_rules import (
     note_verdict,
 )
 from tui_gold.episodes.table import CHANGED, Table
-from tui_gold.grid.dynamics import GOES_ON, direction_chances
+from tui_gold.grid.dynamics import direction_chances
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.mdp.policy import greedy
 from tui_gold.mdp.random_bits import key_for, roll
 from tui_gold.problem import Problem

@@ -11,9 +11,10 @@ from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
 from tui_gold.experiments.race import line_up
-from tui_gold.grid.dynamics import GOLD
-from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.grid.grid import ACTIONS
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import bundled
+from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
@@ -111,7 +112,7 @@ def gold_hunt(app: "GoldApp") -> Scene:
         lane = frame.lanes[0]
         return (
             f"The trail deepens where it walks. It has reached the gold in "
-            f"{lane.progress['endings'][GOLD]:,} of {count(lane.episodes, 'trip')}."
+            f"{lane.progress['endings'][SUCCESS]:,} of {count(lane.episodes, 'trip')}."
         )
 
     yield Beat(progress, 35, _has_stopped)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from tui_gold.errors import InputError
 from tui_gold.grid.files.legend import NUMBER, SIGNED_NUMBER, SPACE, Legend
-from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE, Kind
+from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
+from tui_gold.grid.kinds import Kind
 
 SEPARATOR = re.compile(r"[,;\t|]")
 _TYPOGRAPHY = str.maketrans("−–“”‘’、，\u00a0", "--\"\"'',, ")

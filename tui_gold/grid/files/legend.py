@@ -4,7 +4,7 @@ import math
 import re
 
 from tui_gold.errors import InputError, did_you_mean
-from tui_gold.grid.grid import SYMBOLS, Kind
+from tui_gold.grid.kinds import SYMBOLS, Kind
 from tui_gold.settings import LARGEST_REWARD
 from tui_gold.words import exact, quoted
 
@@ -25,7 +25,7 @@ def _plain(symbols: str, kind: Kind) -> Legend:
 
 
 STANDARD = _plain("._" + SPACE, Kind.FLOOR)
-for _kind, _symbol in SYMBOLS.items():
+for _kind, _symbol in zip(Kind, SYMBOLS, strict=True):
     STANDARD |= _plain(_symbol + _symbol.lower(), _kind)
 
 # In the MovingAI benchmarks, G is grass and S is swamp.

@@ -18,7 +18,8 @@ from tui_gold.grid.files.layout import MOST_LINES, Line, Remark, find_rows
 from tui_gold.grid.files.legend import MOVING_AI, STANDARD, Legend, meaning_of, parse_legend
 from tui_gold.grid.files.pasted import Pasted, find_pasted
 from tui_gold.grid.files.unknown import explain_unknown
-from tui_gold.grid.grid import TOO_LARGE, Grid, Kind, check_size
+from tui_gold.grid.grid import TOO_LARGE, Grid, check_size
+from tui_gold.grid.kinds import Kind
 from tui_gold.words import count, printable
 
 _SIZE = re.compile(r"(?!0+\D)(\d{1,9})[\s,;x×]+(?!0+$)(\d{1,9})")

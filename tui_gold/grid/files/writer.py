@@ -8,7 +8,8 @@ import numpy as np
 from tui_gold.errors import InputError
 from tui_gold.grid.files.legend import exit_kind
 from tui_gold.grid.files.reader import read_map, title_among
-from tui_gold.grid.grid import SYMBOLS, Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import SYMBOLS, Kind
 from tui_gold.settings import as_text, public_name
 from tui_gold.words import exact
 
@@ -28,7 +29,7 @@ def _header_and_rows(grid: Grid) -> str:
     if grid.about:
         header["about"] = grid.about
     header |= {public_name(field): as_text(value) for field, value in grid.header.items()}
-    cells = np.array([SYMBOLS[kind] for kind in Kind], dtype=object)[grid.kinds]
+    cells = SYMBOLS[grid.kinds]
     legend: dict[str, str] = {}
     if grid.payouts is not None:
         for row, column in np.argwhere(~np.isnan(grid.payouts)):

@@ -11,9 +11,11 @@ from tui_gold.agents.agent import Algorithm
 from tui_gold.dp.evaluation import Performance
 from tui_gold.episodes.log import BINS
 from tui_gold.episodes.table import UPDATES
-from tui_gold.grid.dynamics import GOLD, HAZARD, OFF_GRID
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.dynamics import OFF_GRID
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import FAILURE, SUCCESS
 from tui_gold.problem import Problem
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, cut
@@ -67,7 +69,7 @@ class LaneFrame:
     patch: Patch
     # None for a planner.
     robot: Cell | None
-    # Where an episode has just ended, and how: GOLD or HAZARD.
+    # Where an episode has just ended, and how: SUCCESS or FAILURE.
     flash: tuple[Cell, int] | None
     focus: Cell
     focus_q: list[float]
@@ -114,7 +116,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
     problem, grid = trainer.problem, trainer.problem.grid
     move = _last_move(lane)
     robot, flash = _robot(lane, None if is_blur else move)
-    stands = robot if robot and grid.kinds[robot] <= Kind.START else None
+    stands = robot if robot and CAN_STAND[grid.kinds[robot]] else None
     focus = sight.cursor or stands or grid.cell(problem.world.starts[0])
 
     height = sight.height - any(problem.settings.wind)
@@ -207,12 +209,12 @@ def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int]
         route = analysis.verdict.route
         cell = grid.cell(route.states[min(lane.walked, len(route.states) - 1)])
         has_ended = lane.walked >= route.steps and route.outcome != "loop"
-        return cell, (cell, GOLD if route.outcome == "gold" else HAZARD) if has_ended else None
+        return cell, (cell, SUCCESS if route.outcome == "gold" else FAILURE) if has_ended else None
     if trainer.algorithm.sweep:
         return None, None
     robot = grid.cell(trainer.position)
     if move is None:
         return robot, None
     cell = move.landing or grid.cell(move.record["state"])
-    ending = HAZARD if grid.kinds[cell] == Kind.CLIFF else int(move.record["outcome"])
-    return robot, (cell, ending) if ending in (GOLD, HAZARD) else None
+    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else int(move.record["outcome"])
+    return robot, (cell, ending) if ending in (SUCCESS, FAILURE) else None

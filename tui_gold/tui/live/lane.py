@@ -10,7 +10,8 @@ import numpy as np
 
 from tui_gold.agents.agent import Algorithm
 from tui_gold.errors import InputError
-from tui_gold.grid.grid import Cell, Grid, Kind
+from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array, Kernel
 from tui_gold.problem import Problem
 from tui_gold.render.patch import Window

@@ -11,7 +11,8 @@ from tui_gold.agents import built_in
 from tui_gold.agents.agent import Algorithm
 from tui_gold.errors import InputError
 from tui_gold.files import check_writable
-from tui_gold.grid.grid import Cell, Grid, Kind
+from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.runs.start import resolve

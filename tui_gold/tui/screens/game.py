@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import Kind
 from tui_gold.render.framing import fits
 from tui_gold.tui.live.frames import Frame, Mode
 from tui_gold.tui.screens.watch import WatchScreen
@@ -19,15 +20,7 @@ from tui_gold.tui.widgets.board import Board, route_report
 from tui_gold.tui.widgets.explanation import explain, heading
 from tui_gold.tui.widgets.lines import Lines
 
-# In the editor, each of these keys paints. The letters are those of a map file.
-BRUSHES = {
-    Kind.WALL: "1,w,number_sign",
-    Kind.HAZARD: "2,H",
-    Kind.CLIFF: "3,c,C",
-    Kind.GOLD: "4,G",
-    Kind.START: "5,S",
-    Kind.FLOOR: "0,6,F,x,full_stop,backspace,delete",
-}
+BRUSHES = {kind: kind.appearance.brush for kind in sorted(Kind, key=lambda k: k.appearance.brush)}
 
 
 class Activity(Enum):

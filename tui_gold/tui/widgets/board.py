@@ -6,8 +6,9 @@ from textual import events
 from textual.message import Message
 
 from tui_gold.diagnosis.world import describe
-from tui_gold.grid.dynamics import GOLD
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.grid import Cell
+from tui_gold.grid.kinds import Kind
+from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.render.board import Mark
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
@@ -99,8 +100,8 @@ def _marks(lane: LaneFrame, look: Look, cursor: Cell | None, driving: bool) -> d
         is_wet = (
             lane.problem.settings.hazard != "bomb" and lane.problem.grid.kinds[cell] == Kind.HAZARD
         )
-        glyph = glyphs.win if ending == GOLD else glyphs.splash if is_wet else glyphs.blast
-        marks[cell] = Mark(glyph, palette.light_ink if ending == GOLD else palette.blast)
+        glyph = glyphs.win if ending == SUCCESS else glyphs.splash if is_wet else glyphs.blast
+        marks[cell] = Mark(glyph, palette.light_ink if ending == SUCCESS else palette.blast)
     if cursor:
         marks[cursor] = marks.get(cursor, Mark())._replace(paper=palette.cursor, framed=True)
     return marks

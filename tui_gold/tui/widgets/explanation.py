@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from tui_gold.grid.dynamics import GOLD, HAZARD, TIMEOUT
-from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.grid.grid import ACTIONS
+from tui_gold.grid.kinds import Kind
+from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import LaneFrame, Move
 from tui_gold.tui.widgets.lines import Line
@@ -59,17 +60,17 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     slip = f", slipped {ACTIONS[record['direction']]}" * int(
         record["direction"] != record["action"]
     )
-    if record["outcome"] == GOLD:
+    if record["outcome"] == SUCCESS:
         event = ("Gold! ", f"bold {palette.good}")
-    elif record["outcome"] == HAZARD:
+    elif record["outcome"] == FAILURE:
         event = (
             f"{lane.problem.settings.hazard.title() if move.landing else 'Fell off'}! ",
             f"bold {palette.bad}",
         )
     elif record["outcome"] == TIMEOUT:
         event = ("Time is up. ", "bold")
-    elif move.landing and grid.kinds[move.landing] == Kind.CLIFF:
-        event = ("Cliff! ", f"bold {palette.bad}")
+    elif move.landing and (kind := Kind(grid.kinds[move.landing])).rules.restarts:
+        event = (f"{kind.name.title()}! ", f"bold {palette.bad}")
     else:
         event = ("Bump. " * (move.landing == origin), "")
     for reward in ("Reward ", "r "):

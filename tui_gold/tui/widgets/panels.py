@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from rich.text import Text
 
-from tui_gold.grid.dynamics import GOLD, HAZARD, TIMEOUT
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.look import Look
-from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, name_of, own_rewards
+from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, own_rewards
 from tui_gold.training.history import Curves
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.lines import Line, Lines
@@ -30,17 +30,17 @@ def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
 def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
     endings, palette, recent = lane.progress["endings"], look.palette, lane.recent
     settings = lane.problem.settings
-    tally = Text.assemble("gold ", (brief(endings[GOLD]), palette.good))
-    if endings[HAZARD] or settings.edge == "fall" or Kind.HAZARD in own_rewards(lane.problem.grid):
+    tally = Text.assemble("gold ", (brief(endings[SUCCESS]), palette.good))
+    if endings[FAILURE] or settings.edge == "fall" or Kind.HAZARD in own_rewards(lane.problem.grid):
         tally.append(f" {'lost' if settings.edge == 'fall' else settings.hazard} ")
-        tally.append(brief(endings[HAZARD]), palette.bad)
+        tally.append(brief(endings[FAILURE]), palette.bad)
     late = brief(endings[TIMEOUT])
     if not roomy and endings[TIMEOUT] and tally.cell_len + len(late) + 6 <= width:
         tally.append(f" late {late}")
     if not len(recent):
         return [tally]
     last = f"last took {count(int(recent['steps'][-1]), 'step')}"
-    wins = f"last {len(recent)}: {np.mean(recent['outcome'] == GOLD):.0%} gold"
+    wins = f"last {len(recent)}: {np.mean(recent['outcome'] == SUCCESS):.0%} gold"
     return [tally, f"out of time {late}", last, wins] if roomy else [tally, last]
 
 
@@ -66,8 +66,8 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
     pays = ""
     if payouts is not None and not np.isnan(payouts[lane.focus]):
         pays = f"pays {payouts[lane.focus]:zg}"
-    if kind > Kind.START:
-        name = name_of(kind, lane.problem.settings.hazard)
+    if not kind.rules.can_stand:
+        name = kind.called(lane.problem.settings.hazard)
         panel.show(["", f"{name}: no move starts here".center(width)], title, pays)
         return
 
@@ -160,14 +160,12 @@ def legend_of_cells(look: Look, lanes: Sequence[LaneFrame]) -> Text:
     glyphs, palette = look.glyphs, look.palette
     grid, hazard = lanes[0].problem.grid, lanes[0].problem.settings.hazard
     learners = [lane.algorithm for lane in lanes if not lane.algorithm.sweep]
-    kinds = {
-        Kind.START: ("S", palette.start, "start"),
-        Kind.GOLD: (glyphs.gold, palette.gold, "gold: ends the episode"),
-        Kind.HAZARD: (getattr(glyphs, hazard), palette.hazard, f"{hazard}: ends the episode"),
-        Kind.CLIFF: (glyphs.cliff, palette.hazard, "cliff: back to the start"),
-        Kind.WALL: (" " if look.depth else glyphs.wall, palette.wall, "wall"),
-    }
-    entries = [entry for kind, entry in kinds.items() if kind in own_rewards(grid)]
+    entries = []
+    for kind in sorted(own_rewards(grid), key=lambda kind: (not kind.rules.can_stand, -kind)):
+        glyph = glyphs.wall if kind.rules.blocks and not look.depth else look.glyph_of(kind, hazard)
+        if colour := kind.appearance.colour:
+            meaning = ": ".join(filter(None, [kind.called(hazard), kind.appearance.meaning]))
+            entries.append((glyph, getattr(palette, colour), meaning))
     if learners:
         entries.insert(0, (glyphs.robot, palette.floors[0], "the robot"))
     if has_hatching(grid):
