@@ -170,10 +170,10 @@ def test_a_notice_makes_way_for_the_news(monkeypatch):
 def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
     judging = threading.Event()
 
-    def endless(problem, reference, policy, records):
-        while reference:
+    def endless(problem, judge, policy, records):
+        while judge:
             judging.set()
-            reference.report(0.0)
+            judge.report(0.0)
 
     monkeypatch.setattr(trainer_module, "judge_now", endless)
     with game("4x4", slip=0.1) as session:
@@ -199,7 +199,7 @@ def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
             kiosk.analysis.charge(0.2 if len(reports) == 1 else 1000)
             report(0.0)
 
-    monkeypatch.setattr("tui_gold.dp.reference.solve", endless)
+    monkeypatch.setattr("tui_gold.dp.judge.solve", endless)
     kiosk = shares.Shares.of_kiosk()
     session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
     session.runner.start()

@@ -16,7 +16,7 @@ from tests.plain import Plain, worlds
 from tui_gold.dp import solver
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.performance import performance
-from tui_gold.grid.dynamics import direction_chances
+from tui_gold.grid.compile import landings
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 
 
@@ -35,20 +35,17 @@ def test_russell_and_norvig_four_by_three():
 )
 def test_the_lakes_have_gymnasiums_transitions(name, theirs):
     problem, env = tui_gold.solve(name).problem, gymnasium.make(theirs)
-    world, chances = problem.world, direction_chances(problem.world.slip)
-    assert world.max_steps == env.spec.max_episode_steps
+    mdp, cells = problem.mdp, np.arange(problem.grid.size)
+    landing = landings(problem.grid, problem.settings, cells)
+    assert mdp.max_steps == env.spec.max_episode_steps
     for state in np.flatnonzero(problem.grid.standing):
         for action in range(4):
             ours, expected = defaultdict(float), defaultdict(float)
             for chance, landed, reward, done in env.unwrapped.P[state][action]:
                 expected[landed, reward, done] += chance
-            for way in np.flatnonzero(chances[action]):
-                key = (
-                    world.landing[state, way],
-                    world.reward[state, way],
-                    world.ending[state, way] > 0,
-                )
-                ours[key] += chances[action, way]
+            for way in np.flatnonzero(mdp.chance[0, action]):
+                key = (landing[state, way], mdp.reward[state, way], mdp.ending[state, way] > 0)
+                ours[key] += mdp.chance[0, action, way]
             assert ours == pytest.approx(expected)
 
 
@@ -58,13 +55,13 @@ def test_frozen_lake_figures():
 
 
 def test_the_random_policy_of_example_4_1():
-    values = policy_values(tui_gold.solve("two-corners").problem.world, np.full((16, 4), 0.25), 1.0)
+    values = policy_values(tui_gold.solve("two-corners").problem.mdp, np.full((16, 4), 0.25), 1.0)
     assert values[:8] == pytest.approx([0, -14, -20, -22, -14, -18, -20, -20])
 
 
 def test_the_best_policy_on_2x2_while_exploring():
     best = tui_gold.solve("2x2")
-    exact = performance(best.problem.world, epsilon_greedy_probabilities(best.solution.policy, 0.1))
+    exact = performance(best.problem.mdp, epsilon_greedy_probabilities(best.solution.policy, 0.1))
     assert (round(exact.success_rate, 4), round(exact.mean_steps, 3)) == (0.9730, 2.161)
 
 
@@ -81,7 +78,7 @@ def test_values_match_a_plain_solver_within_the_bound(plain):
 @given(worlds(gammas=[1.0], slips=[0, 0.4], steps=[-1, 0]))
 def test_undiscounted_values_are_attained_and_cannot_be_improved(plain):
     best = tui_gold.solve(plain.rows, **plain.settings)
-    attained = policy_values(best.problem.world, best.solution.probabilities, 1.0).reshape(
+    attained = policy_values(best.problem.mdp, best.solution.probabilities, 1.0).reshape(
         best.values.shape
     )
     for cell in plain.cells("SF"):
@@ -107,7 +104,7 @@ def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice):
     weights = np.array([dice.sample(dice.choice(choices), 4) for _ in range(problem.grid.size)])
     probabilities = weights / weights.sum(axis=1, keepdims=True)
     policy = {cell: probabilities[problem.grid.state(cell)].tolist() for cell in plain.cells("SF")}
-    values = policy_values(problem.world, probabilities, plain.gamma)
+    values = policy_values(problem.mdp, probabilities, plain.gamma)
     for cell, value in plain.values(250, policy).items():
         assert values[problem.grid.state(cell)] == pytest.approx(value, abs=1e-7)
 
@@ -115,7 +112,7 @@ def test_any_policy_is_evaluated_as_a_plain_loop_would(plain, dice):
         totals = Plain(plain.rows, **plain.settings | rewards | {"gamma": 1}).values(7, policy)
         return np.mean([totals[start] for start in plain.cells("S")])
 
-    exact = performance(problem.world, probabilities)
+    exact = performance(problem.mdp, probabilities)
     assert exact.mean_return == pytest.approx(seven_steps())
     assert exact.success_rate == pytest.approx(
         seven_steps(step_reward=0, hazard_reward=0, gold_reward=1)
@@ -145,5 +142,5 @@ def test_gaining_for_ever_is_unbounded():
 
 
 def test_a_policy_that_faces_a_wall_is_unbounded():
-    world = tui_gold.solve(["SFG"]).problem.world
+    world = tui_gold.solve(["SFG"]).problem.mdp
     assert policy_values(world, np.eye(4)[[0, 2, 0]], 1.0).tolist() == [-math.inf, 10, 0]

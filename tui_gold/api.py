@@ -15,10 +15,10 @@ from tui_gold.jit import Array
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
-from tui_gold.runs.start import Source, as_judged_with, begin, open_source, pose
+from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
 from tui_gold.runs.table_file import ActionOrder
 from tui_gold.settings import parse
-from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import learn
 from tui_gold.training.trainer import Trainer
 
@@ -67,7 +67,7 @@ def finish(
     """Train to the goal. `report` follows the exact solver, whenever that is needed."""
     if snapshot_every is not None and snapshot_every < 1:
         raise InputError("snapshot-every must be at least 1.")
-    reference = reference_for(trainer.problem, trainer.algorithm.on_policy)
+    judge = judge_for(trainer.problem, trainer.algorithm.on_policy)
 
     def while_solving(share: float) -> None:
         if not carry_on():
@@ -75,18 +75,18 @@ def finish(
         if report:
             report(share)
 
-    reference.report = while_solving
+    judge.report = while_solving
     snapshots = dict(earlier.snapshots) if earlier else {}
     loaded_table = trainer.q.copy() if trainer.is_order_assumed else None
     try:
-        trainer.judge_by(reference)
+        trainer.judge_by(judge)
     except Abandoned:  # Nothing is learnt yet, so there is nothing to keep.
         raise KeyboardInterrupt from None
     stopped_by, seconds = learn(
         trainer, goal, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
-    reference.report = report
-    run = Run.of(trainer, goal, stopped_by, seconds, snapshots, reference)
+    judge.report = report
+    run = Run.of(trainer, goal, stopped_by, seconds, snapshots, judge)
     return replace(run, loaded_table=loaded_table)
 
 
@@ -101,8 +101,8 @@ def solve(
 ) -> Solved:
     """The exact best values and route. `report` is told how far along a long solve is."""
     grid, run = open_source(map, legend, start, gold)
-    problem = pose(grid, parse(settings, may_name_code=True), run)
-    return Solved(problem, solver.solve(problem.world, problem.settings.gamma, 0.0, report))
+    problem = make_problem(grid, parse(settings, may_name_code=True), run)
+    return Solved(problem, solver.solve(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
 def load(path: str | Path) -> Run:

@@ -1,4 +1,4 @@
-"""Any map as a Gymnasium environment, stepping through the same tables as the engine."""
+"""Any map as a Gymnasium environment, stepping through the same MDP as the engine."""
 
 from typing import Any
 
@@ -6,13 +6,13 @@ import gymnasium
 import numpy as np
 
 from tui_gold.errors import InputError
-from tui_gold.grid.dynamics import OFF_GRID
+from tui_gold.grid.compile import OFF_GRID, landings
 from tui_gold.grid.kinds import ENDING_NAMES, RGB, SYMBOLS
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
-from tui_gold.mdp.random_bits import faces, random_start, slipped
+from tui_gold.mdp.mdp import random_start, step
 from tui_gold.render.palette import ROBOT_RGB
-from tui_gold.runs.start import pose
+from tui_gold.runs.start import make_problem
 from tui_gold.settings import parse
 from tui_gold.standalone import checked_index
 
@@ -38,53 +38,51 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}.")
         self.render_mode = render_mode
-        self.problem = pose(load_map(map, legend, start, gold), parse(settings))
-        self.observation_space = gymnasium.spaces.Discrete(self.problem.grid.size)  # type: ignore[assignment]
-        self.action_space = gymnasium.spaces.Discrete(4)  # type: ignore[assignment]
-        self._world = self.problem.world
-        self._sideways = faces(self._world.slip / 2)
-        self._state, self._age, self._running = int(self._world.starts[0]), 0, False
-        self._dice: list[int] = []
+        self.problem = make_problem(load_map(map, legend, start, gold), parse(settings))
+        mdp = self._mdp = self.problem.mdp
+        self.observation_space = gymnasium.spaces.Discrete(mdp.n_states)  # type: ignore[assignment]
+        self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)  # type: ignore[assignment]
+        self._landings = landings(self.problem.grid, self.problem.settings, np.arange(mdp.n_states))
+        self._is_random = not mdp.is_deterministic or bool(np.any(mdp.next_state == mdp.restart))
+        self._state, self._steps, self._running = int(mdp.starts[0]), 0, False
+        self._bits: list[int] = []
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
-            self._dice = []
-        self._state, self._age, self._running = self._start(), 0, True
+            self._bits = []
+        self._state = int(random_start(self._mdp, self._random_bits()))
+        self._steps, self._running = 0, True
         return self._state, {}
 
+    @np.errstate(over="ignore")  # Random bits overflow on purpose.
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        action = checked_index(action, 4, "action")
+        mdp, state = self._mdp, self._state
+        action = checked_index(action, mdp.n_actions, "action")
         if not self._running:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
-        world, state = self._world, self._state
-        direction = slipped(action, self._roll(), self._sideways) if self._sideways else action
-        reward, ending = world.reward.item(state, direction), world.ending.item(state, direction)
-        self._age += 1
-        if ending:
-            landed = world.landing.item(state, direction)
+        bits = self._random_bits() if self._is_random else 0
+        outcome, reward, next_state = step(mdp, state, action, bits)
+        self._steps += 1
+        if ending := mdp.ending.item(state, outcome):
+            landed = self._landings.item(state, outcome)
             self._state, self._running = state if landed == OFF_GRID else landed, False
-            return self._state, reward, True, False, {"outcome": ENDING_NAMES[ending]}
-        following = world.successor.item(state, direction)
-        self._state = following if following < len(world.successor) else self._start()
-        self._running = self._age < world.max_steps
+            return self._state, float(reward), True, False, {"outcome": ENDING_NAMES[ending]}
+        self._state, self._running = int(next_state), self._steps < mdp.max_steps
         info = {} if self._running else {"outcome": "timeout"}
-        return self._state, reward, False, not self._running, info
+        return self._state, float(reward), False, not self._running, info
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
             return self._as_text()
         return self._as_image() if self.render_mode == "rgb_array" else None
 
-    def _roll(self) -> int:
-        if not self._dice:  # One call to NumPy costs as much as several steps.
-            self._dice = self.np_random.integers(2**63, size=256).tolist()
-        return self._dice.pop()
-
-    def _start(self) -> int:
-        return int(random_start(self._world.starts, self._roll()))
+    def _random_bits(self) -> int:
+        if not self._bits:  # One call to NumPy costs as much as several steps.
+            self._bits = self.np_random.integers(2**63, size=256).tolist()
+        return self._bits.pop()
 
     def _as_text(self) -> str:
         cells = SYMBOLS[self.problem.grid.kinds]

@@ -21,7 +21,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Widens a small integer read from a table, so that compiled code sees one integer type throughout.
-whole: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 # Python gets through this many steps, or cells, in less time than Numba takes to load.
 SMALL_JOB = 6000
@@ -56,7 +56,7 @@ class Kernel(Generic[P, R]):
         return self._compiled is not None
 
     def in_python(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        with np.errstate(all="ignore"):  # The dice overflow on purpose.
+        with np.errstate(all="ignore"):  # Random bits overflow on purpose.
             return self._function(*args, **kwargs)
 
     def for_work(self, work: int) -> Callable[P, R]:
@@ -84,7 +84,7 @@ class Kernel(Generic[P, R]):
 
         if numba.config.DISABLE_JIT:
             return self.in_python
-        # Without reference counting, passing arrays to helpers costs nothing.
+        # Without judge counting, passing arrays to helpers costs nothing.
         options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
         while _unregistered:
             register_jitable(forceinline=True, **options)(_unregistered.pop())

@@ -1,4 +1,4 @@
-"""A map with all of its settings worked out: what a robot is asked to learn."""
+"""A map, or a bare MDP, with all of its settings worked out: what an agent is asked to learn."""
 
 import math
 import secrets
@@ -8,11 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
+from tui_gold.dp.route import Route
 from tui_gold.errors import InputError
-from tui_gold.grid.dynamics import World, compile_world
-from tui_gold.grid.grid import Grid
-from tui_gold.mdp.mdp import GOES_ON
-from tui_gold.mdp.search import FAR, possible_moves, steps_to_gold
+from tui_gold.grid.compile import OFF_GRID, compile_grid, landings
+from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.kinds import ENDING_NAMES
+from tui_gold.jit import Array
+from tui_gold.mdp.mdp import GOES_ON, MDP
+from tui_gold.mdp.policy import possible_outcomes
+from tui_gold.mdp.search import FAR, steps_to_success
 from tui_gold.settings import STOP_GROUP, Choices, Settings, without
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
@@ -29,7 +33,7 @@ OwnDefaults = Callable[["Problem"], Choices]
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    grid: Grid
+    world: Grid | MDP
     # What the header, flags and form named, as opposed to what was left to the defaults.
     choices: Choices
     settings: Settings
@@ -37,7 +41,7 @@ class Problem:
     @classmethod
     def resolve(
         cls,
-        grid: Grid,
+        world: Grid | MDP,
         choices: Choices,
         own_defaults: OwnDefaults,
         earlier: "Problem | None" = None,
@@ -48,11 +52,11 @@ class Problem:
         """
         choices = {"seed": secrets.randbelow(1_000_000)} | choices
         defaults: Choices = {
-            "max_steps": max(100, 4 * grid.size),
+            "max_steps": max(100, 4 * world.size) if isinstance(world, Grid) else world.max_steps,
             "until": default_rule(choices),
             "alpha_visits": 0,
         }
-        problem = cls(grid, choices, Settings(**defaults | choices))
+        problem = cls(world, choices, Settings(**defaults | choices))
         problem.check()
         if earlier and earlier.scales_as(problem):
             scaled = earlier.scaled_defaults
@@ -64,8 +68,8 @@ class Problem:
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
-        problem = Problem(self.grid, choices, replace(self.settings, **settings))
-        for worked_out in {"world", "gold_distances"} & vars(self).keys():
+        problem = Problem(self.world, choices, replace(self.settings, **settings))
+        for worked_out in {"mdp", "gold_distances"} & vars(self).keys():
             vars(problem)[worked_out] = vars(self)[worked_out]
         return problem
 
@@ -75,16 +79,34 @@ class Problem:
     def asks_the_same_as(self, other: "Problem") -> bool:
         """Whether the two differ in nothing but when to stop."""
         stop = {name: getattr(self.settings, name) for name in STOP_GROUP}
-        return self.grid is other.grid and self.settings == replace(other.settings, **stop)
+        return self.world is other.world and self.settings == replace(other.settings, **stop)
+
+    @property
+    def grid(self) -> Grid:
+        if not isinstance(self.world, Grid):
+            raise InputError("This needs a map, and a bare MDP has none.")
+        return self.world
 
     @cached_property
-    def world(self) -> World:
-        return compile_world(self.grid, self.settings)
+    def mdp(self) -> MDP:
+        if isinstance(self.world, Grid):
+            return compile_grid(self.world, self.settings)
+        return self.world._replace(max_steps=self.settings.max_steps)
+
+    def landing(self, state: int, outcome: int) -> Cell | None:
+        """The cell that a step touches, which may be an exit or a cliff. None for a fall."""
+        landed = landings(self.grid, self.settings, np.array([state], np.int32))[0, outcome]
+        return None if landed == OFF_GRID else self.grid.cell(landed)
+
+    def path_of(self, route: Route) -> Array:
+        """The route's states, and then the cell where it lands, unless it falls off the grid."""
+        landed = self.landing(route.states[-1], route.outcomes[-1])
+        return np.append(route.states, self.grid.state(landed)) if landed else route.states
 
     @cached_property
     def gold_distances(self) -> list[int | None]:
         """The fewest steps from each start to any gold."""
-        distances = steps_to_gold(self.world)[self.world.starts].tolist()
+        distances = steps_to_success(self.mdp)[self.mdp.starts].tolist()
         return [None if distance == FAR else distance for distance in distances]
 
     @property
@@ -114,25 +136,31 @@ class Problem:
     def scales_as(self, other: "Problem") -> bool:
         """Whether the two agree in all that the scaled defaults are worked out from."""
         names = {"slip", "edge", "wind", *_REWARDS_AND_GAMMA}
-        return self.grid is other.grid and all(
+        return self.world is other.world and all(
             self.choices.get(name) == other.choices.get(name) for name in names
         )
 
     def _scaled_to_distance(self) -> Choices:
-        if _REWARDS_AND_GAMMA & self.choices.keys() or self.grid.payouts is not None:
+        has_own_rewards = not isinstance(self.world, Grid) or self.world.payouts is not None
+        if has_own_rewards or _REWARDS_AND_GAMMA & self.choices.keys():
             return {}
         scaled = scaled_to(horizon_for(self.farthest_gold, self.settings), self.settings)
         return scaled if scaled["gamma"] > self.settings.gamma else {}
 
     def check(self) -> None:
-        world = self.world
+        mdp = self.mdp
         if self.settings.gamma == 1:
-            paid = world.reward[possible_moves(world) & (world.ending == GOES_ON)]
+            paid = mdp.reward[possible_outcomes(mdp) & (mdp.ending == GOES_ON)]
             if np.any(paid > 0) and np.any(paid <= 0):
                 raise InputError(
                     "With gamma 1, and some moves that gain without ending the episode while "
                     "others do not, returns may have no total. Use a gamma below 1."
                 )
+
+
+def outcome_of(route: Route) -> str:
+    """How a route ends, as users are told: gold, hazard or loop."""
+    return ENDING_NAMES[route.ending] or "loop"
 
 
 def default_rule(choices: Choices) -> str:

@@ -44,7 +44,7 @@ class Context(NamedTuple):
     last: bool
     # Steps before this one, and a key for rolls of the rule's own.
     clock: int
-    dice: int
+    bits: int
     n_step: int
     lambda_: float
     planning_steps: int

@@ -2,10 +2,15 @@
 
 import math
 
-from tui_gold.episodes.table import Table, best_value
+from tui_gold.episodes.table import Table
 from tui_gold.jit import Array, inline
-from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy, softmax_probabilities
-from tui_gold.mdp.random_bits import BITS, FACES, epsilon_greedy
+from tui_gold.mdp.policy import (
+    best_value,
+    epsilon_greedy_probabilities,
+    greedy,
+    softmax_probabilities,
+)
+from tui_gold.mdp.random_bits import BITS, DRAWS, action_draw, explores
 from tui_gold.settings import Settings
 
 
@@ -17,8 +22,46 @@ def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
 
 
 @inline
-def by_epsilon(table: Table, state: int, dice: int, exploring: int, temperature: float) -> int:
-    return epsilon_greedy(table.best[state], dice, exploring)
+def _pick(options: int, bits: int) -> int:
+    """A whole number below `options`."""
+    # Any multiple of `options` would be as fair, but another would change what every seed gives.
+    slots = 12 if options <= 4 else options
+    return (action_draw(bits) * slots >> BITS) % options
+
+
+@inline
+def any_of(actions: Array, bits: int) -> int:
+    """One action from a set, each with equal chance."""
+    ties = chosen = 0
+    for action in range(len(actions)):
+        ties += actions[action]
+        chosen += action * actions[action]
+    if ties > 1:
+        skip, chosen = _pick(ties, bits), 0
+        for action in range(len(actions) - 1):
+            skip -= actions[action]
+            chosen += skip >= 0
+    return chosen
+
+
+@inline
+def argmax(row: Array, bits: int) -> int:
+    """An action with the highest value. Ties are broken at random."""
+    best, ties = best_value(row), 0
+    for value in row:
+        ties += value >= best
+    skip, chosen = _pick(ties, bits), 0
+    for action in range(len(row) - 1):
+        skip -= row[action] >= best
+        chosen += skip >= 0
+    return chosen
+
+
+@inline
+def by_epsilon(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    if explores(bits, epsilon):
+        return _pick(table.best.shape[1], bits)
+    return any_of(table.best[state], bits)
 
 
 @inline
@@ -28,23 +71,24 @@ def _weight(row: Array, action: int, temperature: float) -> float:
 
 
 @inline
-def by_softmax(table: Table, state: int, dice: int, exploring: int, temperature: float) -> int:
-    row = table.q[state]
-    left = _weight(row, 0, temperature)
-    down = left + _weight(row, 1, temperature)
-    right = down + _weight(row, 2, temperature)
-    up = right + _weight(row, 3, temperature)
-    mark = ((dice >> BITS & (FACES - 1)) + 0.5) / FACES * up
-    return 0 if mark < left else 1 if mark < down else 2 if mark < right else 3
+def by_softmax(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    row, total = table.q[state], 0.0
+    for action in range(len(row)):
+        total += _weight(row, action, temperature)
+    mark, so_far, chosen = (action_draw(bits) + 0.5) / DRAWS * total, 0.0, 0
+    for action in range(len(row) - 1):
+        so_far += _weight(row, action, temperature)
+        chosen += mark >= so_far
+    return chosen
 
 
 @inline
 def expected_value(row: Array, epsilon: float, temperature: float) -> float:
-    """The mean of a state's Q-values, each weighted by the chance that the robot picks it."""
-    if not temperature:
-        return (1 - epsilon) * best_value(row) + epsilon * (row[0] + row[1] + row[2] + row[3]) / 4
+    """Σ π(a) Q(a): the mean of a state's Q-values, weighted by the chance of each action."""
     total = weights = 0.0
-    for action in range(4):
-        weight = _weight(row, action, temperature)
+    for action in range(len(row)):
+        weight = _weight(row, action, temperature) if temperature else 1.0
         total, weights = total + weight * row[action], weights + weight
-    return total / weights
+    if temperature:
+        return total / weights
+    return (1 - epsilon) * best_value(row) + epsilon * total / len(row)

@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 from tui_gold.agents.memory import Slot
-from tui_gold.episodes.table import Table, best_value
-from tui_gold.jit import inline, whole
-from tui_gold.mdp.random_bits import one_of, roll
+from tui_gold.episodes.table import Table
+from tui_gold.jit import as_int, inline
+from tui_gold.mdp.policy import best_value
+from tui_gold.mdp.random_bits import random_bits, random_index
 
 
 class Model(NamedTuple):
@@ -38,8 +39,8 @@ def record(model: Model, pair: int, reward: float, next_state: int) -> None:
 
 
 @inline
-def random_pair(model: Model, dice: int, draw: int) -> int:
-    return whole(model.known[one_of(whole(model.count[0]), roll(dice, 2 + draw))])
+def random_pair(model: Model, bits: int, draw: int) -> int:
+    return as_int(model.known[random_index(as_int(model.count[0]), random_bits(bits, 2 + draw))])
 
 
 @inline

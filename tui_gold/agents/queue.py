@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from tui_gold.agents.memory import Slot
-from tui_gold.jit import inline, whole
+from tui_gold.jit import as_int, inline
 
 
 class Queue(NamedTuple):
@@ -23,10 +23,10 @@ def room_for_queue(pairs: int) -> Queue:
 @inline
 def push(queue: Queue, pair: int, priority: float) -> None:
     """Queue a pair, or raise its priority if it is queued already."""
-    place = whole(queue.place[pair])
+    place = as_int(queue.place[pair])
     if place == 0 and queue.count[0] < len(queue.place):
         queue.count[0] += 1
-        place = whole(queue.count[0])
+        place = as_int(queue.count[0])
     elif priority <= queue.priority[pair]:
         return
     queue.priority[pair] = priority
@@ -40,7 +40,7 @@ def push(queue: Queue, pair: int, priority: float) -> None:
 def pop(queue: Queue) -> int:
     first, last = queue.heap[1], queue.heap[queue.count[0]]
     queue.count[0] -= 1
-    place, count = 1, whole(queue.count[0])
+    place, count = 1, as_int(queue.count[0])
     while 2 * place <= count:
         child = 2 * place
         if (
@@ -54,7 +54,7 @@ def pop(queue: Queue) -> int:
         place = child
     _put(queue, last, place)
     queue.place[first] = 0
-    return whole(first)
+    return as_int(first)
 
 
 @inline

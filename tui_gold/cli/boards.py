@@ -46,8 +46,8 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     print_board(out, run.problem, "Greedy route", route=verdict.route)
     if run.episodes:
         plans = run.is_planner
-        par = None if plans else run.reference.best.par
-        best = par.mean_return if par else None
+        best_performance = None if plans else run.judge.best.performance
+        best = best_performance.mean_return if best_performance else None
         curve = Series(run.curves.scores, run.episodes)
         golds = None if plans else run.curves.golds
         lines = draw_curves([curve], min(out.width - 2, 60), 8, out.look, best=best, golds=golds)

@@ -43,7 +43,7 @@ def command(
     from tui_gold.files import check_csv, check_writable, replacing, several_outputs
     from tui_gold.mdp.policy import greedy
     from tui_gold.render import q_table
-    from tui_gold.runs.start import as_judged_with, open_source, pose
+    from tui_gold.runs.start import as_judged_with, make_problem, open_source
     from tui_gold.words import count
 
     if figure:
@@ -53,7 +53,7 @@ def command(
         check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
     grid, run = open_source(map, legend, start, gold)
     run = run and as_judged_with(run, grid, choices)
-    problem, out = run.problem if run else pose(grid, choices), Printer(glyphs)
+    problem, out = run.problem if run else make_problem(grid, choices), Printer(glyphs)
 
     if not (csv or figure):
         if run is None:
@@ -70,7 +70,7 @@ def command(
         values = np.where(run.records.visited, run.values.ravel(), np.nan)
         maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
-        best = solve(problem.world, problem.settings.gamma)
+        best = solve(problem.mdp, problem.settings.gamma)
         q, route, tables, values = best.q, best.route, {0: best.q}, best.values
         maker = "exact values"
 
@@ -78,7 +78,9 @@ def command(
         from tui_gold.render.picture import save_picture
 
         title = f"{grid.title or grid.name}: {maker}; route {ending_of(route, problem)}"
-        save_picture(path, grid, values, greedy(q), route, title, problem.settings.hazard)
+        save_picture(
+            path, grid, values, greedy(q), problem.path_of(route), title, problem.settings.hazard
+        )
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_gold.dp.route import find_route
 from tui_gold.dp.solver import Solution
-from tui_gold.mdp.mdp import FAILURE
+from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.mdp.search import FAR
 from tui_gold.problem import Problem, horizon_for, scaled_to
 from tui_gold.settings import Choices, Settings
@@ -35,7 +35,7 @@ def too_far_for_gamma(problem: Problem, best: Solution) -> Oddity | None:
         return None
     scaled = _round_horizon(horizon_for(max(distance, 200), settings), settings)
     remedies = [Remedy({"gamma": scaled["gamma"]})]
-    if np.any(problem.world.ending == FAILURE) and settings.hazard_reward > scaled["hazard_reward"]:
+    if np.any(problem.mdp.ending == FAILURE) and settings.hazard_reward > scaled["hazard_reward"]:
         cause = f"With gamma alone raised, {_a_hazard(problem)} would beat the long walk."
         remedies.append(Remedy(scaled, cause))
     return Oddity(
@@ -57,9 +57,9 @@ def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
         )
     # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
     is_suspect = problem.grid.size <= 20_000 or limit <= 20 * best.route.steps
-    if not (problem.settings.slip and is_suspect and best.route.outcome == "gold"):
+    if not (problem.settings.slip and is_suspect and best.route.succeeds):
         return None
-    if best.in_time is None or best.in_time.success_rate > best.chance_of_gold / 2:
+    if best.in_time is None or best.in_time.success_rate > best.chance_of_success / 2:
         return None
     return Oddity(
         f"The time limit is too short: even the best policy reaches gold within {limit:,} steps "
@@ -69,18 +69,18 @@ def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
 
 
 def best_misses_gold(problem: Problem, best: Solution) -> Oddity | None:
-    settings, world, outcome, where = problem.settings, problem.world, best.route.outcome, ""
-    if len(world.starts) > 1 and not settings.slip:
-        pairs = zip(world.starts.tolist(), problem.gold_distances, strict=True)
-        start = next((s for s, distance in pairs if distance and best.rank[s] == FAR), None)
+    settings, mdp, ending, where = problem.settings, problem.mdp, best.route.ending, ""
+    if len(mdp.starts) > 1 and not settings.slip:
+        pairs = zip(mdp.starts.tolist(), problem.gold_distances, strict=True)
+        start = next((s for s, distance in pairs if distance and best.distance[s] == FAR), None)
         if start is None:
             return None
-        from_there = world._replace(starts=np.array([start], np.uint32))
-        outcome = find_route(from_there, best.policy).outcome
+        from_there = mdp._replace(starts=np.array([start], np.uint32))
+        ending = find_route(from_there, best.policy).ending
         where = f" from {problem.grid.cell(start)}"
-    if outcome == "gold":
+    if ending == SUCCESS:
         return None
-    if outcome == "loop":
+    if ending == GOES_ON:
         what = f"The best policy never ends{where}."
         cause = "Under these rewards, wandering for ever pays more than going for the gold."
     elif settings.slip:
@@ -89,17 +89,17 @@ def best_misses_gold(problem: Problem, best: Solution) -> Oddity | None:
     else:
         what = f"The best policy walks into {_a_hazard(problem)}{where}."
         cause = "Under these rewards, ending early costs less than the walk to the gold."
-    remedies = [Remedy(changes, cause) for changes in _better_rewards(problem, outcome)]
+    remedies = [Remedy(changes, cause) for changes in _better_rewards(problem, ending)]
     if settings.slip:
         slips = (float(f"{settings.slip / divisor:.1g}") for divisor in (2, 5, 20))
         remedies += [Remedy({"slip": slip}, "The way is too slippery.") for slip in slips]
     return Oddity(what, remedies)
 
 
-def _better_rewards(problem: Problem, outcome: str) -> list[Choices]:
+def _better_rewards(problem: Problem, ending: int) -> list[Choices]:
     settings, distance = problem.settings, problem.farthest_gold
     more_gold = {"gold_reward": 100 * max(abs(settings.gold_reward), abs(settings.step_reward), 1)}
-    if outcome == "loop":
+    if ending == GOES_ON:
         if settings.step_reward < 0:
             return [more_gold]
         return [{"step_reward": -0.01}, {"step_reward": -0.01} | more_gold]

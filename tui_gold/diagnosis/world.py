@@ -12,12 +12,13 @@ from tui_gold.diagnosis.oddities import (
     too_far_for_gamma,
     too_far_for_time_limit,
 )
-from tui_gold.dp.reference import Verdict
+from tui_gold.dp.judge import Verdict
 from tui_gold.dp.route import Route
 from tui_gold.dp.solver import Solution, solve
 from tui_gold.errors import InputError
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import Kind
+from tui_gold.mdp.mdp import FAILURE, GOES_ON
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, as_options, parse
 from tui_gold.words import count
@@ -36,7 +37,7 @@ def diagnose_world(problem: Problem, best: Solution) -> list[str]:
         warnings.append("No gold can be reached from the start. Clear a way, or move the gold.")
     else:
         if None in problem.gold_distances:
-            cell = problem.grid.cell(problem.world.starts[problem.gold_distances.index(None)])
+            cell = problem.grid.cell(problem.mdp.starts[problem.gold_distances.index(None)])
             warnings.append(
                 f"No gold can be reached from the start at {cell}. "
                 "Clear a way, or remove that start."
@@ -66,7 +67,7 @@ def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity
             changed = _with_changes(problem, changes)
         except InputError:
             continue
-        solution = solve(changed.world, changed.settings.gamma, report=best.report)
+        solution = solve(changed.mdp, changed.settings.gamma, report=best.report)
         if not any(again(changed, solution) for again in checks):
             advice = f"Use {_in_words(problem.grid, changes)}."
             return f" {cause} {advice}" if cause else f" {advice}"
@@ -118,12 +119,12 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
             f"{which} is right for a robot that explores: {counts}, and on the direct route they "
             f"cost more.{steps} For the shortest route use --algo q-learning."
         ]
-    if (settings.gamma, settings.step_reward) == (1, 0) and verdict.route.outcome != "hazard":
+    if (settings.gamma, settings.step_reward) == (1, 0) and verdict.route.ending != FAILURE:
         return [
             "With gamma 1 and steps that cost nothing, a detour or a circle ties with the shortest "
             "route, so even perfect values do not show the way. Use --gamma 0.99."
         ]
-    if stopped_by == "converged" and verdict.best_route.outcome == "gold":
+    if stopped_by == "converged" and verdict.best_route.succeeds:
         return [
             "The values have converged, but they tie, or all but tie, between heading for the gold "
             "and not, so they do not show the way. `solve` breaks such ties towards the gold."
@@ -137,10 +138,12 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
 
 
 def ending_of(route: Route, problem: Problem) -> str:
-    fell = len(route.states) == route.steps
-    hazard = "falls off" if fell else f"ends in a {problem.settings.hazard}"
-    endings = {"hazard": hazard, "loop": "goes in circles"}
-    return endings.get(route.outcome, count(route.steps, "step"))
+    if route.succeeds:
+        return count(route.steps, "step")
+    if route.ending == GOES_ON:
+        return "goes in circles"
+    has_fallen = problem.landing(route.states[-1], route.outcomes[-1]) is None
+    return "falls off" if has_fallen else f"ends in a {problem.settings.hazard}"
 
 
 def describe(verdict: Verdict, problem: Problem) -> str:
@@ -150,9 +153,9 @@ def describe(verdict: Verdict, problem: Problem) -> str:
     if verdict.optimal:
         if problem.settings.slip:
             return f"{found}, within 1% of the best"
-        return f"{found}, {'the best possible' if best.outcome == 'gold' else 'as the best does'}"
-    if best.outcome != "gold":
+        return f"{found}, {'the best possible' if best.succeeds else 'as the best does'}"
+    if not best.succeeds:
         return f"{found}; not yet optimal"
-    if route.outcome == "gold" and (route.steps <= best.steps or problem.settings.slip):
+    if route.succeeds and (route.steps <= best.steps or problem.settings.slip):
         return f"{found}, but not yet optimal"
     return f"{found}; the best is {best.steps:,}"

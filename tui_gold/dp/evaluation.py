@@ -1,117 +1,107 @@
-"""What a given policy is worth, and how it ends, with no time limit. No episode is sampled."""
+"""Policy evaluation (Sutton and Barto, section 4.1), with no time limit and no sampling.
+
+The Bellman equation of a policy, v = r + γ P v, is linear, and is solved as such.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
-from tui_gold.mdp.policy import moves_under, travel_under
-from tui_gold.mdp.search import FAR, distances, possible_moves, reachable
+from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, SUCCESS
+from tui_gold.mdp.policy import outcome_chances, possible_outcomes
+from tui_gold.mdp.search import can_reach, distances, reachable
 
 # Told how far along a long job is, from 0 to 1.
 Report = Callable[[float], object]
 
-# Updates of a cell's value after which an estimate is left as it stands.
+# Backups of a state after which an estimate is left as it stands.
 MOST_BACKUPS = 100_000_000
 
 
-@dataclass(frozen=True)
-class Performance:
-    """A policy over whole episodes, with the time limit."""
-
-    success_rate: float
-    # Of the episodes that reach gold; None if none does.
-    mean_steps: float | None
-    # Undiscounted.
-    mean_return: float
-
-
 def policy_values(
-    world: World, probabilities: Array, gamma: float, *, from_starts: bool = False
+    mdp: MDP, probabilities: Array, gamma: float, *, from_starts: bool = False
 ) -> Array:
-    """Each state's expected discounted return, with no time limit, by one sparse solve.
+    """Each state's expected discounted return. With gamma 1, it may be infinite.
 
-    `from_starts` spares the states that the policy cannot get to.
+    With `from_starts`, the states that the policy cannot get to are left out.
     """
     from scipy.sparse import csr_array, eye_array
     from scipy.sparse.linalg import spsolve
 
-    cells, possible = len(probabilities), possible_moves(world)
-    travel = travel_under(world, probabilities) * possible
-    values, unknown = np.zeros(cells + 2), np.append(possible[:, 0], [False, True])
-    usable = travel > 0
+    chances = outcome_chances(mdp, probabilities) * mdp.is_active[:, None]
+    values, unknown = np.zeros(mdp.n_states), mdp.is_active.copy()
     if from_starts:
-        unknown[:cells] = False
-        unknown[reachable(world, usable)] = True
+        unknown[:] = False
+        unknown[reachable(mdp, chances > 0)] = True
     if gamma == 1:
-        endless = distances(world, usable, world.ending != GOES_ON)[0] == FAR
-        for sign in (-1, 1):
-            paid_for_ever = endless[:cells, None] & (np.sign(world.reward) == sign)
-            # An endless state that can pay, but then never again, is finite all the same.
-            can_rest = distances(world, usable, paid_for_ever)[0] == FAR
-            settles = distances(world, usable, can_rest[world.successor])[0] != FAR
-            values[distances(world, usable, paid_for_ever & ~settles[:cells, None])[0] != FAR] = (
-                sign * np.inf
-            )
-        resting = endless & (distances(world, usable, world.reward != 0)[0] == FAR)
-        unknown &= (values == 0) & ~resting
+        values, is_known = _values_of_endless_episodes(mdp, chances > 0)
+        unknown &= ~is_known
 
-    sources = np.append(np.repeat(np.arange(cells), 4), np.full(len(world.starts), cells + 1))
-    weights = np.append(gamma * travel, np.full(len(world.starts), 1 / len(world.starts)))
-    step = csr_array(
-        (weights, (sources, np.append(world.successor, world.starts))), (cells + 2,) * 2
-    )
-    step.eliminate_zeros()
-    expected = np.append((travel * world.reward).sum(axis=1), [0.0, 0.0])
-    if unknown.any():
-        system = eye_array(int(unknown.sum())) - step[unknown][:, unknown]
-        values[unknown] = spsolve(system.tocsc(), expected[unknown])
-    return values[:cells]
+    # A restart is one more state, from which the starts are reached at no cost and no discount.
+    sources = np.repeat(np.arange(mdp.n_states), mdp.n_outcomes)
+    sources = np.append(sources, np.full(len(mdp.starts), mdp.restart))
+    weights = np.append(gamma * chances, np.full(len(mdp.starts), 1 / len(mdp.starts)))
+    targets = np.append(mdp.next_state, mdp.starts)
+    transition = csr_array((weights, (sources, targets)), (mdp.restart + 1,) * 2)
+    transition.eliminate_zeros()
+    reward = np.append((chances * mdp.reward).sum(axis=1), [0.0, 0.0])
+    solved = np.append(unknown, [False, True])
+    system = eye_array(int(solved.sum())) - transition[solved][:, solved]
+    values[unknown] = spsolve(system.tocsc(), reward[solved])[:-1]
+    return values
 
 
-def chance_of_ending(
-    world: World, policy: Array, ending: int, enough: float = 1.0, report: Report | None = None
+def _values_of_endless_episodes(mdp: MDP, usable: Array) -> tuple[Array, Array]:
+    """With gamma 1: the values that no linear system gives (infinite, or 0), and where they are."""
+    values = np.zeros(mdp.n_states)
+    is_endless = ~can_reach(mdp, usable, mdp.ending != GOES_ON)
+    for sign in (-1, 1):
+        paid = is_endless[:, None] & (np.sign(mdp.reward) == sign)
+        # An endless state that can pay, but then never again, is finite all the same.
+        is_quiet = ~can_reach(mdp, usable, paid)
+        falls_quiet = can_reach(mdp, usable, mdp.at_next_state(is_quiet, True, np.all))
+        values[can_reach(mdp, usable, paid & ~falls_quiet[:, None])] = sign * np.inf
+    never_pays = is_endless & ~can_reach(mdp, usable, mdp.reward != 0)
+    return values, (values != 0) | never_pays
+
+
+def chance_of_success(
+    mdp: MDP, actions: Array, enough: float = 1.0, report: Report | None = None
 ) -> float:
-    """With no time limit, under the least helpful of tied actions. Stops early at `enough`."""
-    for chance in _rising_estimates(world, policy, ending, report):
+    """The chance under the least helpful of each state's `actions`. It stops early at `enough`."""
+    for chance in _rising_estimates(mdp, actions, SUCCESS, report):
         if chance >= enough:
             break
     return chance
 
 
-def likeliest_ending(world: World, policy: Array, report: Report | None = None) -> int:
+def likeliest_ending(mdp: MDP, actions: Array, report: Report | None = None) -> int:
     """SUCCESS, FAILURE, or GOES_ON if most episodes would never end."""
-    estimates = [_rising_estimates(world, policy, ending, report) for ending in (SUCCESS, FAILURE)]
-    gold = hazard = 0.0
-    for latest_gold, latest_hazard in zip_longest(*estimates):
-        gold, hazard = latest_gold or gold, latest_hazard or hazard
-        if max(gold, hazard) > 0.5:
+    estimates = [_rising_estimates(mdp, actions, ending, report) for ending in (SUCCESS, FAILURE)]
+    success = failure = 0.0
+    for latest_success, latest_failure in zip_longest(*estimates):
+        success, failure = latest_success or success, latest_failure or failure
+        if max(success, failure) > 0.5:
             break
-    return (SUCCESS, FAILURE, GOES_ON)[int(np.argmax([gold, hazard, 1 - gold - hazard]))]
+    return (SUCCESS, FAILURE, GOES_ON)[int(np.argmax([success, failure, 1 - success - failure]))]
 
 
 def _rising_estimates(
-    world: World, policy: Array, ending: int, report: Report | None
+    mdp: MDP, actions: Array, ending: int, report: Report | None
 ) -> Iterator[float]:
-    """Ever closer to the chance of that ending, from below."""
-    usable, finishing = moves_under(world, policy), world.ending == ending
-    on_the_way = np.zeros(len(policy), np.bool_)
-    on_the_way[reachable(world, usable)] = True
-    _, states = distances(world, usable & on_the_way[:, None], finishing)
-    sweeper = Sweeper(
-        world._replace(reward=finishing.astype(np.float64)),
-        states,
-        policy,
-        direction_chances(world.slip),
-        1.0,
-        np.zeros(len(policy) + 2),
-        WORST,
-    )
+    """Estimates of the chance of that ending, which approach it from below.
+
+    The chance is the start's value in an MDP that pays 1 for that ending, and nothing else.
+    """
+    usable, finishing = possible_outcomes(mdp, actions), mdp.ending == ending
+    on_the_way = np.zeros(mdp.n_states, np.bool_)
+    on_the_way[reachable(mdp, usable)] = True
+    _, states = distances(mdp, usable & on_the_way[:, None], finishing)
+    counting = mdp._replace(reward=finishing.astype(np.float64))
+    sweeper = Sweeper(counting, states, actions, 1.0, np.zeros(mdp.n_states), WORST)
     most_sweeps = max(3000, MOST_BACKUPS // max(len(states), 1))
     change = 1.0
     while sweeper.sweeps < most_sweeps and change > 1e-9:

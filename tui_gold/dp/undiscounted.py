@@ -1,70 +1,55 @@
-"""With gamma 1 a return may be infinite. Graph searches find where, so no sweep meets it."""
+"""With gamma 1 a return may be infinite. Graph searches find where, so that no sweep meets it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.grid.dynamics import World, direction_chances
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import GOES_ON
-from tui_gold.mdp.policy import actions_avoiding, as_flags, as_masks
-from tui_gold.mdp.random_bits import ALL_ACTIONS
-from tui_gold.mdp.search import FAR, distances, possible_moves
+from tui_gold.mdp.mdp import GOES_ON, MDP
+from tui_gold.mdp.policy import can_lead_to, possible_outcomes, row_max
+from tui_gold.mdp.search import can_reach
 
 
 class Limits(NamedTuple):
-    # By state, with the two past the last cell: plus or minus infinity, or 0 if it is finite.
+    # Each state's optimal value if that is infinite, and otherwise 0.
     unbounded: Array
-    # The actions worth considering.
+    # The set of actions worth considering.
     allowed: Array
-    # Where the robot can wander for ever without paying, and so is sure of at least nothing.
-    free: Array
+    # Where an agent can go on for ever without paying, and so is sure of a return of 0 or more.
+    is_free: Array
 
 
-def no_limits(world: World) -> Limits:
-    cells = len(world.successor)
-    allowed = np.full(cells, ALL_ACTIONS, np.uint8)
-    return Limits(np.zeros(cells + 2), allowed, np.zeros(cells + 2, np.bool_))
+def find_limits(mdp: MDP, gamma: float) -> Limits:
+    unbounded, nowhere = np.zeros(mdp.n_states), np.zeros(mdp.n_states, np.bool_)
+    all_actions = np.ones((mdp.n_states, mdp.n_actions), np.bool_)
+    if gamma < 1:
+        return Limits(unbounded, all_actions, nowhere)
+    possible = possible_outcomes(mdp)
+    goes_on = possible & (mdp.ending == GOES_ON)
+    can_last, staying = _endless(mdp, goes_on & (mdp.reward >= 0))
+    enters_lasting = mdp.at_next_state(can_last, False, np.all)
 
+    if np.any(goes_on & (mdp.reward > 0)):  # Then every such step gains: `Problem` checks it.
+        unbounded[can_reach(mdp, possible, enters_lasting)] = np.inf
+        return Limits(unbounded, np.where(can_last[:, None], staying, all_actions), nowhere)
 
-def find_limits(world: World, chances: Array) -> Limits:
-    possible = possible_moves(world)
-    goes_on = possible & (world.ending == GOES_ON)
-    unbounded, allowed, free = no_limits(world)
-    lasting, staying = _endless(world, goes_on & (world.reward >= 0), chances)
-
-    if np.any(goes_on & (world.reward > 0)):  # Then every such move gains: `Problem` checks it.
-        unbounded[distances(world, possible, lasting[world.successor])[0] != FAR] = np.inf
-        return Limits(unbounded, np.where(staying > 0, staying, allowed), free)
-
-    # A state is safe if some policy is certain to reach an exit or a free state from it.
-    safe = _with_ends(world, possible[:, 0], end=True)
-    finishing = ~goes_on | lasting[world.successor]
+    # A state is safe if some policy is certain to reach an ending or a free state from it.
+    is_safe = mdp.is_active
     while True:
-        careful = actions_avoiding(~safe[world.successor], chances)
-        usable = possible & (as_flags(careful) @ (chances > 0))
-        still_safe = _with_ends(world, distances(world, usable, finishing)[0][:-2] != FAR, end=True)
-        if np.array_equal(still_safe, safe):
+        careful = ~can_lead_to(mdp, ~mdp.at_next_state(is_safe, True, np.all))
+        still_safe = can_reach(mdp, possible_outcomes(mdp, careful), ~goes_on | enters_lasting)
+        if np.array_equal(still_safe, is_safe):
             break
-        safe = still_safe
-    unbounded[~safe] = -np.inf
-    return Limits(unbounded, np.where(safe[:-2], careful, allowed), lasting)
+        is_safe = still_safe
+    unbounded[~is_safe] = -np.inf
+    return Limits(unbounded, np.where(is_safe[:, None], careful, all_actions), can_last)
 
 
-def finite_states(world: World, gamma: float) -> Array:
-    limits = find_limits(world, direction_chances(world.slip)) if gamma == 1 else no_limits(world)
-    return limits.unbounded[:-2] == 0
-
-
-def _endless(world: World, harmless: Array, chances: Array) -> tuple[Array, Array]:
-    """The states from which `harmless` moves alone can go on for ever, and the actions for it."""
-    lasting = _with_ends(world, as_masks(harmless) > 0, end=False)
+def _endless(mdp: MDP, harmless: Array) -> tuple[Array, Array]:
+    """The states from which `harmless` outcomes alone can go on for ever, and by what actions."""
+    can_last = row_max(harmless)
     while True:
-        staying = actions_avoiding(~(harmless & lasting[world.successor]), chances)
-        if np.array_equal(staying > 0, lasting[:-2]):
-            return lasting, staying
-        lasting = _with_ends(world, staying > 0, end=False)
-
-
-def _with_ends(world: World, by_cell: Array, *, end: bool) -> Array:
-    return np.append(by_cell, [end, by_cell[world.starts].all()])
+        staying = ~can_lead_to(mdp, ~(harmless & mdp.at_next_state(can_last, False, np.all)))
+        if np.array_equal(row_max(staying), can_last):
+            return can_last, staying
+        can_last = row_max(staying)

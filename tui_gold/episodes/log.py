@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Context, Transition
-from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, inline
 from tui_gold.mdp.mdp import GOES_ON, SUCCESS
 
@@ -60,7 +59,6 @@ MOVE = np.dtype(
         ("state", "i8"),
         ("action", "i8"),
         ("direction", "i8"),
-        ("landing", "i8"),
         ("explored", "i8"),
         ("outcome", "i8"),
         ("reward", "f8"),
@@ -101,11 +99,11 @@ class Records(NamedTuple):
 
 @inline
 def log_move(
-    records: Records, world: World, t: Transition, context: Context, direction: int, explored: bool
+    records: Records, t: Transition, context: Context, direction: int, explored: bool
 ) -> None:
     move = records.move[0]
     move["step"], move["state"], move["action"] = context.clock + 1, t.state, t.action
-    move["direction"], move["landing"] = direction, world.landing[t.state, direction]
+    move["direction"] = direction
     move["reward"], move["outcome"], move["explored"] = t.reward, GOES_ON, explored
     move["gamma"] = t.gamma
 

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from tui_gold.agents.agent import NOWHERE, UNDECIDED, Algorithm, Context, Transition, one_step
 from tui_gold.agents.exploration import by_epsilon, by_softmax
 from tui_gold.episodes.log import RECENT_STEPS, Records, log_episode, log_move
-from tui_gold.episodes.stop_rules import NEVER, Judge, Stop, rule_met
+from tui_gold.episodes.stop_rules import NEVER, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import UPDATES, Table
-from tui_gold.grid.dynamics import World
-from tui_gold.jit import Kernel, inline, whole
-from tui_gold.mdp.mdp import TIMEOUT
-from tui_gold.mdp.random_bits import explores, faces, luck, random_start, roll, slipped
+from tui_gold.jit import Kernel, as_int, inline
+from tui_gold.mdp.mdp import MDP, TIMEOUT, random_start, step
+from tui_gold.mdp.random_bits import explores, random_bits, random_fraction
 from tui_gold.settings import ALGORITHMS
 
 
@@ -49,8 +48,8 @@ def decay(progress: Any, rates: Rates) -> None:
 
 
 @inline
-def first_state(world: World, dice: int) -> int:
-    return random_start(world.starts, roll(dice, 0))
+def first_state(mdp: MDP, bits: int) -> int:
+    return random_start(mdp, random_bits(bits, 0))
 
 
 @cache
@@ -60,48 +59,48 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
     commits, choose = algorithm.commits, by_softmax if softmax else by_epsilon
 
     def advance(
-        world: World,
+        mdp: MDP,
         table: Table,
         memory: Any,
         records: Records,
         rates: Rates,
         stop: Stop,
-        judge: Judge,
+        check: EpisodeCheck,
         last_step: int,
         last_episode: int,
     ) -> int:
         """Learn until either count is reached, or the stop rule is met, which is returned."""
         # Knowing the row length lets the compiler shift where it would multiply.
         assert table.q.shape[1] == 4 and table.read_only.shape[1] == 4
-        assert world.successor.shape[1] == 4 and world.reward.shape[1] == 4
-        progress, end = records.progress[0], len(world.successor)
-        temperature, sideways = rates.temperature if softmax else 0.0, faces(world.slip / 2)
-        step, met = progress["steps"], NEVER
+        assert (
+            mdp.next_state.shape[1] == 4 and mdp.reward.shape[1] == 4 and table.best.shape[1] == 4
+        )
+        assert mdp.draw_order.shape[1] == 4 and mdp.draw_order.shape[2] == 4
+        assert mdp.draw_thresholds.shape[1] == 4 and mdp.draw_thresholds.shape[2] == 4
+        progress, end = records.progress[0], len(mdp.next_state)
+        temperature = rates.temperature if softmax else 0.0
+        time, met = progress["steps"], NEVER
 
-        while step < last_step and progress["episodes"] < last_episode and met == NEVER:
+        while time < last_step and progress["episodes"] < last_episode and met == NEVER:
             alpha = decayed(rates.alpha, progress["alpha_factor"], rates.alpha_min)
             epsilon = decayed(rates.epsilon, progress["epsilon_factor"], rates.epsilon_min)
-            exploring, dice = faces(epsilon), roll(rates.key, step)
-            state, action = whole(progress["state"]), whole(progress["action"])
+            bits = random_bits(rates.key, time)
+            state, action = as_int(progress["state"]), as_int(progress["action"])
             score, outcome = progress["score"], TIMEOUT
             if state == NOWHERE:
-                state = first_state(world, dice)
-            began = step - progress["age"]
-            time_up = max(began + world.max_steps, step + 1)
+                state = first_state(mdp, bits)
+            began = time - progress["age"]
+            time_up = max(began + mdp.max_steps, time + 1)
             pause, done = min(last_step, time_up), False
 
-            while step < pause and not done:
+            while time < pause and not done:
                 if action == UNDECIDED:
-                    action = choose(table, state, dice, exploring, temperature)
-                direction = slipped(action, dice, sideways)
-                reward = world.reward[state, direction]
-                next_state = whole(world.successor[state, direction])
-                if next_state > end:
-                    next_state = random_start(world.starts, roll(dice, 1))
+                    action = choose(table, state, bits, epsilon, temperature)
+                direction, reward, next_state = step(mdp, state, action, bits)
                 done = next_state == end
-                next_dice, next_action = roll(rates.key, step + 1), whole(UNDECIDED)
+                next_dice, next_action = random_bits(rates.key, time + 1), as_int(UNDECIDED)
                 if commits:
-                    next_action = choose(table, next_state, next_dice, exploring, temperature)
+                    next_action = choose(table, next_state, next_dice, epsilon, temperature)
 
                 transition = Transition(
                     state,
@@ -114,40 +113,40 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                     rates.gamma,
                     epsilon,
                     temperature,
-                    luck(dice),
+                    random_fraction(bits),
                 )
                 context = Context(
                     alpha,
-                    done or step + 1 == time_up,
-                    step,
-                    dice,
+                    done or time + 1 == time_up,
+                    time,
+                    bits,
                     rates.n_step,
                     rates.lambda_,
                     rates.planning_steps,
                     rates.kappa,
                 )
                 if table.watched:
-                    was_best = table.best[state] >> action & 1
-                    explored = not was_best if softmax else explores(dice, exploring)
-                    log_move(records, world, transition, context, direction, explored)
+                    was_best = table.best[state, action]
+                    explored = not was_best if softmax else explores(bits, epsilon)
+                    log_move(records, transition, context, direction, explored)
                     table.counts[UPDATES] = 0
                 learn(table, memory, transition, context)
 
-                records.trail[step & (RECENT_STEPS - 1)] = state
+                records.trail[time & (RECENT_STEPS - 1)] = state
                 records.visited[state] = True
                 if done:
-                    outcome = whole(world.ending[state, direction])
-                state, action, dice = next_state, next_action, next_dice
-                step, score = step + 1, score + reward
+                    outcome = as_int(mdp.ending[state, direction])
+                state, action, bits = next_state, next_action, next_dice
+                time, score = time + 1, score + reward
 
-            progress["steps"] = step
-            if done or step == time_up:
-                log_episode(records, step - began, score, outcome)
-                met = rule_met(stop, judge, world, table, records, score, outcome)
+            progress["steps"] = time
+            if done or time == time_up:
+                log_episode(records, time - began, score, outcome)
+                met = rule_met(stop, check, mdp, table, records, score, outcome)
                 decay(progress, rates)
-                state, action, score, began = NOWHERE, UNDECIDED, 0.0, step
+                state, action, score, began = NOWHERE, UNDECIDED, 0.0, time
             progress["state"], progress["action"] = state, action
-            progress["score"], progress["age"] = score, step - began
+            progress["score"], progress["age"] = score, time - began
         return met
 
     return Kernel(advance, f"{algorithm.name}_{softmax}", cached=algorithm.name in ALGORITHMS)

@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.dp.judge import Notepad, keeps_to
+from tui_gold.dp.optimality import OptimalRoutes, Scratch, follows_routes
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.table import Table, take_episode_change
-from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, inline
-from tui_gold.mdp.mdp import SUCCESS
+from tui_gold.mdp.mdp import MDP, SUCCESS
 
 # A rule to apply, and the loop's answer when it is met. CHECK is an answer only: some policies are
 # too costly to judge after every episode, so the loop returns now and then for Python to do it.
-NEVER, STABLE, SETTLED, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED, CHECK = range(7)
+NEVER, STABLE, SETTLED, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED, CHECK = range(7)
 NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
 
 # A verdict has held once it has lasted this many episodes, and this share of those it took.
@@ -34,23 +33,23 @@ class Stop(NamedTuple):
 NO_STOP = Stop(NEVER, 0, 0.0)
 
 
-class Judge(NamedTuple):
+class EpisodeCheck(NamedTuple):
     """What the loop judges the greedy policy by. It does so under every stop rule."""
 
     at_intervals: bool
-    # The right actions, for a greedy robot and for one that explores. Empty if not yet known.
-    right: Array
-    right_exploring: Array
-    notepad: Notepad
+    # For a greedy agent and for one that explores. Empty if not yet known.
+    routes: OptimalRoutes
+    routes_exploring: OptimalRoutes
+    scratch: Scratch
 
 
-NO_ACTIONS = np.zeros(0, np.uint8)
-NO_JUDGE = Judge(False, NO_ACTIONS, NO_ACTIONS, Notepad.for_cells(0))
+NO_ROUTES = OptimalRoutes(np.zeros((0, 0), np.bool_), np.zeros(0, np.bool_))
+NO_CHECK = EpisodeCheck(False, NO_ROUTES, NO_ROUTES, Scratch.for_states(0))
 
 
 @inline
 def note_verdict(records: Records, verdict: int) -> None:
-    """`verdict` is OPTIMAL, BEST_FOR_EXPLORER or CONVERGED; or NEVER, for none of them."""
+    """`verdict` is OPTIMAL, OPTIMAL_WHILE_EXPLORING or CONVERGED; or NEVER, for none of them."""
     latest, episodes = records.verdict[0], records.progress[0]["episodes"]
     if verdict != latest["verdict"]:
         latest["verdict"], latest["since"] = verdict, episodes
@@ -76,8 +75,8 @@ def converged_at(records: Records) -> int | None:
 @inline
 def rule_met(
     stop: Stop,
-    judge: Judge,
-    world: World,
+    check: EpisodeCheck,
+    mdp: MDP,
     table: Table,
     records: Records,
     score: float,
@@ -88,10 +87,10 @@ def rule_met(
     progress["streak"] = (outcome == SUCCESS) * (progress["streak"] * same_score + 1)
     progress["streak_score"] = score
     change = take_episode_change(table)
-    if not judge.at_intervals:
+    if not check.at_intervals:
         verdict = records.verdict[0]["verdict"]
         if table.best_changed[0]:
-            verdict, table.best_changed[0] = _exact_verdict(judge, table.best[:-1], world), 0
+            verdict, table.best_changed[0] = _exact_verdict(check, table.best[:-1], mdp), 0
         note_verdict(records, verdict)
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
@@ -99,15 +98,15 @@ def rule_met(
     tracked_whole = progress["episodes"] > progress["tracked_from"]
     if stop.rule == SETTLED and tracked_whole and change <= stop.settled_change:
         return SETTLED
-    if judge.at_intervals:
+    if check.at_intervals:
         return CHECK if progress["steps"] >= progress["check_due"] else NEVER
     return held_verdict(records) if stop.rule == OPTIMAL else NEVER
 
 
 @inline
-def _exact_verdict(judge: Judge, policy: Array, world: World) -> int:
-    for verdict in (OPTIMAL, BEST_FOR_EXPLORER):
-        right = judge.right if verdict == OPTIMAL else judge.right_exploring
-        if len(right) and keeps_to(right, policy, world, judge.notepad):
+def _exact_verdict(check: EpisodeCheck, policy: Array, mdp: MDP) -> int:
+    for verdict in (OPTIMAL, OPTIMAL_WHILE_EXPLORING):
+        routes = check.routes if verdict == OPTIMAL else check.routes_exploring
+        if len(routes.succeeds) and follows_routes(policy, routes, mdp, check.scratch):
             return verdict
     return NEVER

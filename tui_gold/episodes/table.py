@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.jit import Array, inline
+from tui_gold.mdp.policy import best_value
 
 # One change to the table, with the terms that explain it.
 UPDATE = np.dtype(
@@ -27,7 +28,7 @@ class Table(NamedTuple):
     q: Array
     # The same numbers, for handing to a rule that a student wrote.
     read_only: Array
-    # Each state's best actions, as a mask. Choosing is then one look-up, not a search of the row.
+    # Each state's best actions, as a set. Choosing is then one look-up, not a search of the row.
     best: Array
     # Not 0 if any of those has changed since the policy was last judged.
     best_changed: Array
@@ -43,19 +44,6 @@ class Table(NamedTuple):
     changed: Array
     before: Array
     counts: Array
-
-
-@inline
-def best_value(row: Array) -> float:
-    left_or_down = row[0] if row[0] > row[1] else row[1]
-    right_or_up = row[2] if row[2] > row[3] else row[3]
-    return left_or_down if left_or_down > right_or_up else right_or_up
-
-
-@inline
-def best_actions(row: Array) -> int:
-    best = best_value(row)
-    return (row[0] >= best) + 2 * (row[1] >= best) + 4 * (row[2] >= best) + 8 * (row[3] >= best)
 
 
 @inline
@@ -85,9 +73,11 @@ def assign(
     """Set Q(state, action) to `value`. The target and step size are noted for the screen."""
     old = table.q[state, action]
     table.q[state, action] = value
-    best = best_actions(table.q[state])
-    table.best_changed[0] |= best ^ table.best[state]
-    table.best[state] = best
+    best = best_value(table.q[state])
+    for other in range(table.q.shape[1]):
+        is_best = table.q[state, other] >= best
+        if is_best != table.best[state, other]:
+            table.best[state, other], table.best_changed[0] = is_best, 1
     if table.alpha_visits:
         table.visits[state, action] += 1
     if table.watched:

@@ -11,7 +11,7 @@ from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices
-from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import learn
 from tui_gold.training.history import MOST_KEPT, latest_episodes
 from tui_gold.training.judging import still_converged_at
@@ -39,9 +39,9 @@ class Case:
         """`check` is called often during all of the work. It raises to give that work up."""
         self.problem, self.varied, self._check = problem, varied, check
         self.algorithm = find_algorithm(problem.settings.algo)
-        self.reference = reference_for(problem, self.algorithm.on_policy)
-        self.reference.report = check
-        self.reference.prepare()
+        self.judge = judge_for(problem, self.algorithm.on_policy)
+        self.judge.report = check
+        self.judge.prepare()
         self.warnings: list[str] = []
         # The curves end with the shortest run, so no later run need be carried on beyond it.
         self._curve_length = MOST_KEPT if with_curves and not self.algorithm.sweep else 0
@@ -52,11 +52,11 @@ class Case:
         trainer = Trainer(problem, algorithm=self.algorithm)
         trainer.compiler()()
         goal = Goal(trainer, budgeted=True)
-        trainer.judge_by(self.reference)
+        trainer.judge_by(self.judge)
         stopped_by, seconds = learn(trainer, goal, carry_on=self._check)
         greedy, exploring = (
             play_episodes(
-                problem.world,
+                problem.mdp,
                 problem.settings.step_reward,
                 probabilities,
                 test_episodes,
@@ -80,13 +80,13 @@ class Case:
             trainer.episodes,
             trainer.steps,
             stopped_by,
-            self.reference.is_optimal(trainer.policy),
+            self.judge.is_optimal(trainer.policy),
             greedy.success_rate,
             greedy.mean_steps,
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(self.reference, trainer.policy, trainer.records),
+            still_converged_at(self.judge, trainer.policy, trainer.records),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )

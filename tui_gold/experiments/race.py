@@ -8,7 +8,7 @@ from tui_gold.errors import InputError
 from tui_gold.experiments.plan import parse_varied
 from tui_gold.grid.grid import Grid
 from tui_gold.runs.run import Run
-from tui_gold.runs.start import begin, pose
+from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import STOP_GROUP, Choices, as_text, public_name
 from tui_gold.training.trainer import Trainer
 
@@ -22,7 +22,7 @@ def line_up(
         raise InputError(
             f"A race takes two to four learners, not {size:,}. Try --vary algo=sarsa,q-learning."
         )
-    shared = {"seed": pose(grid, choices, run).settings.seed} | choices
+    shared = {"seed": make_problem(grid, choices, run).settings.seed} | choices
     if not set(STOP_GROUP) & {*choices, *varied}:
         shared["until"] = "never"
     racers = {}

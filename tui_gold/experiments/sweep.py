@@ -15,7 +15,7 @@ from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
 from tui_gold.experiments.tables import RunsCsv, write_summary_csv
 from tui_gold.experiments.tally import Tally
 from tui_gold.experiments.workers import finished_runs
-from tui_gold.runs.start import begin, pose
+from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
 from tui_gold.words import count
 
@@ -66,7 +66,7 @@ def _check_cases(plan: Plan, stop: Event) -> None:
     for grid, varied in replace(plan, varied=worlds).cases():
         if stop.is_set() or cells > MOST_CELLS_CHECKED:
             break
-        pose(grid, plan.choices | varied)
+        make_problem(grid, plan.choices | varied)
         cells += max(grid.size, LEAST_CELLS)
     grid, first = next(plan.cases())
     for algo in plan.varied.get("algo", [plan.choices.get("algo")]):

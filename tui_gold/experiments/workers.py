@@ -13,7 +13,7 @@ from tui_gold.errors import InputError
 from tui_gold.experiments.case import Case, Outcome
 from tui_gold.experiments.plan import Plan
 from tui_gold.interrupts import Abandoned
-from tui_gold.runs.start import pose
+from tui_gold.runs.start import make_problem
 from tui_gold.settings import WORLD_FIELDS
 
 Finished = tuple[Case, Outcome]
@@ -74,11 +74,11 @@ class _Cases:
         try:
             for number, (grid, varied) in enumerate(plan.cases()):
                 self._check()
-                problem = pose(grid, plan.choices | varied | {"seed": plan.seeds[0]})
+                problem = make_problem(grid, plan.choices | varied | {"seed": plan.seeds[0]})
                 case = Case(problem, varied, self._check, with_curves=number < MOST_CURVES)
                 world = (grid, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
                 if world not in diagnoses:
-                    diagnoses[world] = diagnose_world(problem, case.reference.best)
+                    diagnoses[world] = diagnose_world(problem, case.judge.best)
                 case.warnings = diagnoses[world]
                 yield case
         except Abandoned:

@@ -1,3 +1,134 @@
-"""How a step, or an episode, ends."""
+"""A finite Markov decision process (Sutton and Barto, chapter 3), and one step in it.
 
+The book's dynamics p(s′, r | s, a) are split in two, which keeps them small. Each state s has K
+outcomes, and outcome k leads to `next_state[s, k]` and pays `reward[s, k]`. The action a only
+decides how likely each outcome is: `chance[terrain[s], a, k]`. States in which the actions work
+alike share a terrain, so a plain grid needs just one.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.random_bits import DRAWS, outcome_draw, random_bits, random_index
+
+# What a step does to the episode. Only the time limit ends one by TIMEOUT.
 GOES_ON, SUCCESS, FAILURE, TIMEOUT = range(4)
+
+
+class MDP(NamedTuple):
+    """Make one with `make_mdp`."""
+
+    # By state and outcome. A next state may also be `terminal` or `restart`.
+    next_state: Array
+    reward: Array
+    ending: Array
+    # By terrain, action and outcome.
+    chance: Array
+    # By state. One that is not active only holds its place in the numbering, as a wall does.
+    terrain: Array
+    is_active: Array
+    # An episode begins in any of these, with equal chance.
+    starts: Array
+    max_steps: int
+    # Derived from `chance`, for `sample_outcome`.
+    draw_order: Array
+    draw_thresholds: Array
+    # Whether each action has just one outcome.
+    is_deterministic: bool
+
+    @property
+    def n_states(self) -> int:
+        return len(self.next_state)
+
+    @property
+    def n_actions(self) -> int:
+        return int(self.chance.shape[1])
+
+    @property
+    def n_outcomes(self) -> int:
+        return int(self.chance.shape[2])
+
+    @property
+    def terminal(self) -> int:
+        """The next state of every outcome that ends the episode. Its value is 0."""
+        return self.n_states
+
+    @property
+    def restart(self) -> int:
+        """As a next state: any of the starts, with the episode going on."""
+        return self.n_states + 1
+
+    def padded(self, by_state: Array, terminal: Any, of_starts: Callable[[Array], Any]) -> Array:
+        """`by_state`, with entries added for `terminal` and for `restart`."""
+        ends = np.array([terminal, of_starts(by_state[self.starts])], by_state.dtype)
+        return np.concatenate([by_state, ends])
+
+    def at_next_state(
+        self, by_state: Array, terminal: Any, of_starts: Callable[[Array], Any]
+    ) -> Array:
+        """What `by_state` holds for the next state of each outcome."""
+        return self.padded(by_state, terminal, of_starts).take(self.next_state)
+
+    def with_exploration(self, epsilon: float) -> "MDP":
+        """The MDP in which a greedy agent fares as an ε-greedy one does here (section 5.4)."""
+        if not epsilon:
+            return self
+        at_random = self.chance.mean(axis=1, keepdims=True)
+        chance = (1 - epsilon) * self.chance + epsilon * at_random
+        return make_mdp(*self._replace(chance=chance)[:8])
+
+
+def make_mdp(
+    next_state: Array,
+    reward: Array,
+    ending: Array,
+    chance: Array,
+    terrain: Array,
+    is_active: Array,
+    starts: Array,
+    max_steps: int,
+) -> MDP:
+    terrains, actions, outcomes = chance.shape
+    # Any order would draw the outcomes fairly, but another would change what every seed gives.
+    order = (np.arange(actions)[:, None] + 1 - np.arange(outcomes)) % outcomes
+    order = np.tile(order, (terrains, 1, 1))
+    thresholds = np.take_along_axis(chance, order, axis=2).cumsum(axis=2) * DRAWS + 0.5
+    return MDP(
+        np.ascontiguousarray(next_state, np.uint32),
+        np.ascontiguousarray(reward, np.float64),
+        np.ascontiguousarray(ending, np.uint8),
+        np.ascontiguousarray(chance, np.float64),
+        np.ascontiguousarray(terrain, np.uint32),
+        np.ascontiguousarray(is_active, np.bool_),
+        np.ascontiguousarray(starts, np.uint32),
+        int(max_steps),
+        np.ascontiguousarray(order, np.uint32),
+        np.ascontiguousarray(thresholds, np.uint32),
+        bool(np.all(np.count_nonzero(chance, axis=2) == 1)),
+    )
+
+
+@inline
+def step(mdp: MDP, state: int, action: int, bits: int) -> tuple[int, float, int]:
+    """Take an action. Returns the outcome, the reward and the next state, which may be terminal."""
+    outcome = sample_outcome(mdp, state, action, bits)
+    next_state = as_int(mdp.next_state[state, outcome])
+    if next_state > len(mdp.next_state):  # `restart`
+        next_state = random_start(mdp, random_bits(bits, 1))
+    return outcome, mdp.reward[state, outcome], next_state
+
+
+@inline
+def sample_outcome(mdp: MDP, state: int, action: int, bits: int) -> int:
+    terrain, draw, place = mdp.terrain[state], outcome_draw(bits), 0
+    for earlier in range(mdp.draw_thresholds.shape[2] - 1):
+        place += draw >= mdp.draw_thresholds[terrain, action, earlier]
+    return as_int(mdp.draw_order[terrain, action, place])
+
+
+@inline
+def random_start(mdp: MDP, bits: int) -> int:
+    return as_int(mdp.starts[random_index(len(mdp.starts), bits)])

@@ -1,75 +1,94 @@
-"""Policies, in two forms.
+"""Policies, and what they lead to.
 
-A greedy policy is one bit mask for each state: the actions that tie for best, which it takes
-equally often. Any policy at all is its probabilities π(a|s), by state and action.
+Any policy is its probabilities π(a|s), by state and action. A greedy policy is also written as a
+set of actions for each state, true or false by state and action: it takes each equally often.
 """
 
-from functools import lru_cache
+from functools import reduce
 
 import numpy as np
 
-from tui_gold.grid.dynamics import World, direction_chances
-from tui_gold.jit import Array
-from tui_gold.mdp.random_bits import ACTIONS_IN
-
-_HAS_ACTION = np.array([[action in actions for action in range(4)] for actions in ACTIONS_IN])
-FIRST_ACTION = _HAS_ACTION.argmax(axis=1).astype(np.uint8)
-
-
-def as_masks(chosen: Array) -> Array:
-    """From true or false by state and action."""
-    bits = chosen.view(np.uint8)
-    return bits[..., 0] | bits[..., 1] << 1 | bits[..., 2] << 2 | bits[..., 3] << 3
-
-
-def as_flags(policy: Array) -> Array:
-    return _HAS_ACTION.take(policy, axis=0)
+from tui_gold.jit import Array, inline
+from tui_gold.mdp.mdp import MDP
 
 
 def row_max(table: Array) -> Array:
-    """The same as `table.max(axis=-1)`, which is several times slower on rows this short."""
-    return np.maximum(
-        np.maximum(table[..., 0], table[..., 1]), np.maximum(table[..., 2], table[..., 3])
-    )
+    """The same as `table.max(axis=-1)`, which is several times slower on short rows."""
+    return reduce(np.maximum, np.moveaxis(table, -1, 0))
+
+
+def row_sum(table: Array) -> Array:
+    """The same as `table.sum(axis=-1)`, and likewise faster."""
+    return sum(np.moveaxis(table, -1, 0), np.zeros((), np.int64))
+
+
+@inline
+def best_value(row: Array) -> float:
+    """The same as `max(row)`, but faster when compiled, since it does not look out for NaN."""
+    best = row[0]
+    for action in range(1, len(row)):
+        best = row[action] if row[action] > best else best
+    return best
 
 
 def greedy(q: Array, tolerance: float = 0.0) -> Array:
-    return as_masks(q >= (row_max(q) - tolerance)[..., None])
+    """The set of each state's best actions."""
+    return q >= (row_max(q) - tolerance)[..., None]
 
 
-def first_of_ties(policy: Array) -> Array:
-    """One action per state, the one that `argmax` would give."""
-    return np.uint8(1) << FIRST_ACTION[policy]
+def first_of_ties(actions: Array) -> Array:
+    """The set with only each state's first action left, as `argmax` would choose."""
+    return np.eye(actions.shape[1], dtype=np.bool_).take(actions.argmax(axis=1), axis=0)
 
 
-def epsilon_greedy_probabilities(policy: Array, epsilon: float = 0.0) -> Array:
-    shares = _HAS_ACTION / np.maximum(_HAS_ACTION.sum(axis=1, keepdims=True), 1)
-    return ((1 - epsilon) * shares + epsilon / 4).take(policy, axis=0)
+def epsilon_greedy_probabilities(actions: Array, epsilon: float = 0.0) -> Array:
+    share = (1 - epsilon) * (1 / np.maximum(row_sum(actions), 1))
+    return actions * share[:, None] + epsilon / actions.shape[1]
 
 
-def softmax_probabilities(q: Array, temperature: float) -> Array:
+def softmax_probabilities(preferences: Array, temperature: float) -> Array:
     # Measured from the best, so that exp cannot overflow.
-    weights = np.exp((q - row_max(q)[:, None]) / temperature)
+    weights = np.exp((preferences - row_max(preferences)[:, None]) / temperature)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def travel_under(world: World, probabilities: Array) -> Array:
-    """The chance of each direction of travel, by state."""
-    return probabilities @ direction_chances(world.slip)
+def expected(mdp: MDP, by_outcome: Array, states: Array | slice = slice(None)) -> Array:
+    """The mean of `by_outcome` under each action. Its rows are those of `states`."""
+    if len(mdp.chance) > 1:
+        return _times_matrix(by_outcome, mdp.chance.transpose(0, 2, 1), mdp.terrain[states])
+    if mdp.is_deterministic:
+        return by_outcome.take(mdp.chance[0].argmax(axis=1), axis=1)
+    # Unlike a matrix product, this rounds alike on every processor, so ties are broken alike.
+    return np.einsum("sk,ak->sa", by_outcome, mdp.chance[0])
 
 
-@lru_cache(maxsize=64)
-def travel_chances(slip: float, epsilon: float = 0.0) -> Array:
-    """The chance of each direction of travel, for each of the 16 masks."""
-    return epsilon_greedy_probabilities(np.arange(16), epsilon) @ direction_chances(slip)
+def outcome_chances(mdp: MDP, probabilities: Array) -> Array:
+    """The chance of each outcome under a policy, by state and outcome."""
+    return _times_matrix(probabilities, mdp.chance, mdp.terrain)
 
 
-def moves_under(world: World, policy: Array, epsilon: float = 0.0) -> Array:
-    """Whether each direction of travel can happen, by state."""
-    return (travel_chances(world.slip, epsilon) > 0).take(policy, axis=0)
+def possible_outcomes(mdp: MDP, actions: Array | None = None) -> Array:
+    """Whether each outcome can happen: under a set of actions, or else under any action."""
+    if actions is None:
+        possible = mdp.chance.any(axis=1).take(mdp.terrain, axis=0)
+    else:
+        possible = _any_leads(actions, mdp.chance, mdp.terrain)
+    possible[np.flatnonzero(~mdp.is_active)] = False
+    return possible
 
 
-def actions_avoiding(bad_moves: Array, chances: Array) -> Array:
-    """For each state, the mask of actions that can never result in one of `bad_moves`."""
-    risks = _HAS_ACTION @ (chances > 0).T
-    return as_masks(~risks)[as_masks(bad_moves)]
+def can_lead_to(mdp: MDP, outcomes: Array) -> Array:
+    """The set of actions that have some chance of one of `outcomes`."""
+    return _any_leads(outcomes, mdp.chance.transpose(0, 2, 1), mdp.terrain)
+
+
+def _any_leads(flags: Array, chances: Array, terrain: Array) -> Array:
+    # NumPy multiplies matrices of floats far faster than those of booleans.
+    return _times_matrix(flags.astype(np.float32), (chances > 0).astype(np.float32), terrain) > 0
+
+
+def _times_matrix(rows: Array, matrices: Array, terrain: Array) -> Array:
+    """Each state's row, times the matrix of that state's terrain."""
+    if len(matrices) == 1:
+        return rows @ matrices[0]
+    return reduce(np.add, (rows[:, [i]] * matrices[terrain, i] for i in range(rows.shape[1])))

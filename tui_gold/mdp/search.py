@@ -1,63 +1,60 @@
-"""Breadth-first searches through the transition tables."""
+"""Reachability: breadth-first searches through an MDP's outcomes.
+
+`usable` and `finishing` are true or false by state and outcome.
+"""
 
 import numpy as np
 
-from tui_gold.grid.dynamics import World
 from tui_gold.jit import Array, Kernel
-from tui_gold.mdp.mdp import SUCCESS
+from tui_gold.mdp.mdp import MDP, SUCCESS
+from tui_gold.mdp.policy import possible_outcomes
 
+# The distance where there is no way.
 FAR = np.iinfo(np.int32).max
 
 
-def distances(world: World, usable: Array, finishing: Array) -> tuple[Array, Array]:
-    """The fewest `usable` moves from each state, the last of them a `finishing` one.
+def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:
+    """The fewest steps from each state by usable outcomes, the last of them a finishing one.
 
-    Both are true or false by state and direction. Returns the distances (FAR where there is no
-    way; the two successors past the last cell included), and the states reached, nearest first.
+    Also returns the states that have such a way, nearest first.
     """
-    states = len(world.successor) + 2
-    distance, queue = np.full(states, FAR, np.int32), np.empty(states, np.int32)
-    first_in, next_in = np.full(states, -1, np.int32), np.empty(usable.size, np.int32)
-    is_start = np.zeros(states, np.bool_)
-    is_start[world.starts] = True
-    reached = _search.for_work(states)(
-        world.successor.ravel(),
-        usable.ravel(),
-        finishing.ravel(),
-        is_start,
-        first_in,
-        next_in,
-        distance,
-        queue,
+    size = mdp.restart + 1
+    distance, queue = np.full(size, FAR, np.int32), np.empty(size, np.int32)
+    first_in, next_in = np.full(size, -1, np.int32), np.empty(usable.size, np.int32)
+    is_start = np.zeros(size, np.bool_)
+    is_start[mdp.starts] = True
+    reached = _search_backwards.for_work(size)(
+        mdp.next_state, usable, finishing, is_start, first_in, next_in, distance, queue
     )
-    return distance, queue[:reached]
+    return distance[: mdp.n_states], queue[:reached]
 
 
-def possible_moves(world: World) -> Array:
-    """Every move from a cell where the robot can stand."""
-    return (world.successor != len(world.successor)) | (world.ending != 0)
+def can_reach(mdp: MDP, usable: Array, finishing: Array) -> Array:
+    return distances(mdp, usable, finishing)[0] != FAR
 
 
-def steps_to_gold(world: World) -> Array:
-    return distances(world, possible_moves(world), world.ending == SUCCESS)[0]
+def steps_to_success(mdp: MDP) -> Array:
+    return distances(mdp, possible_outcomes(mdp), mdp.ending == SUCCESS)[0]
 
 
-def reachable(world: World, usable: Array) -> Array:
-    """The states that `usable` moves can lead to from the starts, nearest first."""
-    cells = len(world.successor)
-    seen, queue = np.zeros(cells + 2, np.bool_), np.empty(cells, np.int32)
-    seen[world.starts] = seen[cells:] = True
-    queue[: len(world.starts)] = world.starts
-    return queue[: _spread.for_work(cells)(world.successor, usable, seen, queue, len(world.starts))]
+def reachable(mdp: MDP, usable: Array) -> Array:
+    """The states that usable outcomes can lead to from the starts, nearest first."""
+    seen, queue = np.zeros(mdp.restart + 1, np.bool_), np.empty(mdp.n_states, np.int32)
+    seen[mdp.starts] = seen[mdp.terminal] = seen[mdp.restart] = True
+    queue[: len(mdp.starts)] = mdp.starts
+    search = _search_forwards.for_work(mdp.n_states)
+    return queue[: search(mdp.next_state, usable, seen, queue, len(mdp.starts))]
 
 
 @Kernel
-def _spread(successor: Array, usable: Array, seen: Array, queue: Array, reached: int) -> int:
+def _search_forwards(
+    next_state: Array, usable: Array, seen: Array, queue: Array, reached: int
+) -> int:
     done = 0
     while done < reached:
-        for direction in range(4):
-            following = successor[queue[done], direction]
-            if usable[queue[done], direction] and not seen[following]:
+        for outcome in range(next_state.shape[1]):
+            following = next_state[queue[done], outcome]
+            if usable[queue[done], outcome] and not seen[following]:
                 seen[following], queue[reached] = True, following
                 reached += 1
         done += 1
@@ -65,8 +62,8 @@ def _spread(successor: Array, usable: Array, seen: Array, queue: Array, reached:
 
 
 @Kernel
-def _search(
-    successor: Array,
+def _search_backwards(
+    next_state: Array,
     usable: Array,
     finishing: Array,
     is_start: Array,
@@ -75,28 +72,31 @@ def _search(
     distance: Array,
     queue: Array,
 ) -> int:
-    respawn, reached = len(distance) - 1, 0
-    for move in range(len(successor)):
-        if usable[move]:
-            # Thread the moves into each state on a linked list.
-            next_in[move], first_in[successor[move]] = first_in[successor[move]], move
-            if finishing[move] and distance[move // 4] == FAR:
-                distance[move // 4], queue[reached] = 1, move // 4
-                reached += 1
+    n_states, n_outcomes = next_state.shape
+    restart, reached = n_states + 1, 0
+    for state in range(n_states):
+        for outcome in range(n_outcomes):
+            if usable[state, outcome]:
+                # The edges into each state form a linked list, from `first_in` along `next_in`.
+                edge, target = state * n_outcomes + outcome, next_state[state, outcome]
+                next_in[edge], first_in[target] = first_in[target], edge
+                if finishing[state, outcome] and distance[state] == FAR:
+                    distance[state], queue[reached] = 1, state
+                    reached += 1
     done = 0
     while done < reached:
-        state = queue[done]
+        state = target = queue[done]
         done += 1
-        target = state
         while True:
-            move = first_in[target]
-            while move >= 0:
-                if distance[move // 4] == FAR:
-                    distance[move // 4], queue[reached] = distance[state] + 1, move // 4
+            edge = first_in[target]
+            while edge >= 0:
+                source = np.uint32(edge) // np.uint32(n_outcomes)
+                if distance[source] == FAR:
+                    distance[source], queue[reached] = distance[state] + 1, source
                     reached += 1
-                move = next_in[move]
-            if not is_start[state] or distance[respawn] != FAR:
+                edge = next_in[edge]
+            if not is_start[state] or distance[restart] != FAR:
                 break
-            # Cliffs lead to any start, so they are as near as the nearest one.
-            distance[respawn], target = distance[state], respawn
+            # A restart can lead to any start, so it is as near as the nearest one.
+            distance[restart], target = distance[state], restart
     return reached

@@ -12,6 +12,7 @@ from tui_gold.files import replacing
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import ENDING_NAMES, RGB, Kind
 from tui_gold.jit import Array
+from tui_gold.problem import outcome_of
 from tui_gold.render.palette import OWN_REWARD_RGB, ROBOT_RGB
 from tui_gold.render.rewards import hatched_cells
 from tui_gold.training.history import latest_episodes
@@ -39,8 +40,12 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         outcome = ENDING_NAMES[last["outcome"]].replace("hazard", hazard)
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
         frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
-    ending = count(route.steps, "step") if route.outcome == "gold" else f"no gold ({route.outcome})"
-    frames.append(_frame(grid, bare, depth, route.states, f"Greedy route: {ending}", "#d92b2b"))
+    ending = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
+    frames.append(
+        _frame(
+            grid, bare, depth, replay.problem.path_of(route), f"Greedy route: {ending}", "#d92b2b"
+        )
+    )
     with replacing(path) as draft:
         durations = [130] * (len(frames) - 1) + [3000]
         frames[0].save(draft, save_all=True, append_images=frames[1:], duration=durations, loop=0)
@@ -58,8 +63,10 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
             before = replay.steps
             replay.advance(RECENT_STEPS, 1, watched=True)
             pieces.append(replay.records.trail[np.arange(before, replay.steps) % RECENT_STEPS])
-        landed = replay.records.move[0]["landing"]
-        yield np.concatenate([*pieces, [landed] * int(landed >= 0)]).astype(np.int64)
+        move = replay.records.move[0]
+        if landed := replay.problem.landing(move["state"], move["direction"]):
+            pieces.append(np.array([replay.problem.grid.state(landed)]))
+        yield np.concatenate(pieces).astype(np.int64)
 
 
 def _frame(

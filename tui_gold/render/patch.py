@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_gold.dp.route import Route
 from tui_gold.episodes.log import RECENT_STEPS, Records
-from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.grid import ACTIONS, Cell, Grid
 from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
@@ -49,6 +49,7 @@ class Patch:
     payouts: Array
     q: Array
     values: Array
+    # The set of greedy actions.
     best: Array
     visited: Array
     # From 0 to 1.
@@ -72,7 +73,7 @@ def cut(
     values: Array | None = None,
     records: Records | None = None,
     route: Route | None = None,
-    right: Array | None = None,
+    optimal_actions: Array | None = None,
     touched: Array | None = None,
     walking: bool = False,
 ) -> Patch:
@@ -93,14 +94,15 @@ def cut(
         totals = np.bincount(places, None if weights is None else weights[inside], rows * columns)
         return totals.reshape(rows, columns)
 
-    shown_q = np.zeros((rows, columns, 4)) if q is None else q.take(states, axis=0)
+    shown_q = np.zeros((rows, columns, len(ACTIONS))) if q is None else q.take(states, axis=0)
     best = greedy(shown_q)
     trail = gathered(*_recent_steps(records)) if records else np.zeros((rows, columns))
     directions = np.full((rows, columns), OFF_ROUTE)
     trail = trail / (trail.max() or 1)
     if route is not None:
-        left_cells = route.states[: route.steps]
-        directions += np.minimum(gathered(left_cells, route.directions + 1.0), 4).astype(int)
+        directions += np.minimum(gathered(route.states, route.outcomes + 1.0), len(ACTIONS)).astype(
+            int
+        )
         trail = np.where(directions != OFF_ROUTE, 1.0, trail / 3) if walking else trail
     return Patch(
         window=window,
@@ -114,7 +116,7 @@ def cut(
         visited=records.visited.take(states) if records else np.full(states.shape, q is not None),
         trail=trail,
         route=directions,
-        wrong=None if right is None else best & ~right.take(states) > 0,
+        wrong=None if optimal_actions is None else row_max(best & ~optimal_actions[states]),
         touched=gathered(np.zeros(0) if touched is None else touched) > 0,
     )
 

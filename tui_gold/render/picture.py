@@ -10,12 +10,10 @@ from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from tui_gold.dp.route import Route
 from tui_gold.figure_style import saved_figure
 from tui_gold.grid.grid import OFFSETS, Grid
 from tui_gold.grid.kinds import CAN_STAND, RGB, Kind
 from tui_gold.jit import Array
-from tui_gold.mdp.policy import as_flags
 from tui_gold.render.palette import OWN_REWARD_RGB
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
 from tui_gold.words import fitted, printable
@@ -35,9 +33,9 @@ FEW_REWARDS = 30
 
 
 def save_picture(
-    path: Path, grid: Grid, values: Array, policy: Array, route: Route, title: str, hazard: str
+    path: Path, grid: Grid, values: Array, policy: Array, route: Array, title: str, hazard: str
 ) -> None:
-    """`values` is by state, and NaN where there is none. Only cells to stand on show theirs."""
+    """`values` is by state, and NaN where there is none. `route` lists the cells that it passes."""
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
     values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
@@ -82,7 +80,7 @@ def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
 
 
 def _draw_arrows(axes: Axes, grid: Grid, values: Array, policy: Array) -> None:
-    states, actions = np.nonzero(as_flags(policy) & ~np.isnan(values)[:, None])
+    states, actions = np.nonzero(policy & ~np.isnan(values)[:, None])
     row, column = np.divmod(states, grid.columns)
     down, across = np.array(OFFSETS)[actions].T
     axes.quiver(
@@ -138,11 +136,11 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
         )
 
 
-def _draw_route(axes: Axes, grid: Grid, route: Route, inch: float) -> None:
+def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float) -> None:
     offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
-    row, column = np.array(np.divmod(route.states, grid.columns)) + offset
+    row, column = np.array(np.divmod(route, grid.columns)) + offset
     axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label="route from step 0")
-    every = 1 if inch >= 0.3 else max(1, route.steps // 12)
+    every = 1 if inch >= 0.3 else max(1, (len(route) - 1) // 12)
     for step in sorted({*range(0, len(row), every), len(row) - 1}):
         axes.text(
             column[step],

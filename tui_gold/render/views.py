@@ -1,15 +1,16 @@
 """The ways of showing the open cells of a board. To add one, write a `View` and list it below."""
 
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
 
+from tui_gold.grid.grid import ACTIONS
 from tui_gold.grid.kinds import CAN_STAND
 from tui_gold.jit import Array
-from tui_gold.mdp.policy import FIRST_ACTION
-from tui_gold.mdp.random_bits import ACTIONS_IN, ALL_ACTIONS
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
 from tui_gold.words import count, fitted
@@ -74,28 +75,32 @@ def _shade_values(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
     return papers, levels
 
 
-def _arrow_labels(look: Look, width: int) -> list[str]:
-    """For each mask of best actions: as many of its arrows as fit, or a dot if all four tie."""
-    arrows = look.glyphs.arrows
-    labels = [
-        "".join(arrows[action] for action in actions)[: max(width - 1, 1)] for actions in ACTIONS_IN
-    ]
-    labels[ALL_ACTIONS] = "+"
-    return labels
+@lru_cache(maxsize=256)
+def _arrows_for(arrows: str, width: int, *is_best: bool) -> str:
+    """As many of the best actions' arrows as fit, or a plus sign if all of them tie."""
+    return "+" if all(is_best) else "".join(compress(arrows, is_best))[: max(width - 1, 1)]
 
 
 def _label_values(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    arrows = _arrow_labels(look, width)
-    if width < 5 or height < 2:
-        return _lookup([(), *((arrow,) for arrow in arrows[1:])], patch.best * patch.visited)
-    return _arrow_over_value(patch, arrows, width)
+    if width >= 5 and height >= 2:
+        return _label_with_value(patch, look.glyphs.arrows, width)
+
+    def label(seen: bool, best: list[bool]) -> Label:
+        return (_arrows_for(look.glyphs.arrows, width, *best),) if seen else ()
+
+    rows = zip(patch.visited.tolist(), patch.best.tolist(), strict=True)
+    return [list(map(label, *row)) for row in rows]
 
 
-def _arrow_over_value(patch: Patch, arrows: list[str] | None, width: int) -> list[list[Label]]:
-    def label(seen: bool, mask: int, value: float) -> Label:
+def _label_with_value(patch: Patch, arrows: str, width: int) -> list[list[Label]]:
+    """Each cell's value, under its best actions if there are `arrows` to draw them with."""
+
+    def label(seen: bool, best: list[bool], value: float) -> Label:
+        if not seen:
+            return ()
         # A gap between neighbours matters more than a decimal, but less than a digit.
         number = fitted(value, max(width - 1, min(width, len(f"{value:.0f}"))))
-        return () if not seen else (STRONG + arrows[mask], number) if arrows else (number,)
+        return (STRONG + _arrows_for(arrows, width, *best), number) if arrows else (number,)
 
     rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.values.tolist(), strict=True)
     return [list(map(label, *row)) for row in rows]
@@ -113,13 +118,17 @@ def _legend_values(patch: Patch, look: Look) -> Text:
 
 def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
     if height < 4 or width < 5:
-        return _arrow_over_value(patch, _arrow_labels(look, width) if height > 1 else None, width)
+        return _label_with_value(patch, look.glyphs.arrows if height > 1 else "", width)
     arrows, digits = look.glyphs.arrows, min(width - 2, 7)
 
-    def label(seen: bool, mask: int, q: list[float]) -> Label:
+    order = [ACTIONS.index(action) for action in ("up", "left", "right", "down")]
+
+    def label(seen: bool, best: list[bool], q: list[float]) -> Label:
+        if not seen:
+            return ()
         return tuple(
-            STRONG * (mask >> a & 1) + arrows[a] + fitted(q[a], digits).rjust(digits)
-            for a in (3, 0, 2, 1) * seen
+            (STRONG if best[a] else "") + arrows[a] + fitted(q[a], digits).rjust(digits)
+            for a in order
         )
 
     rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.q.tolist(), strict=True)
@@ -140,8 +149,10 @@ def _shade_mistakes(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
 def _label_mistakes(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
     arrows = look.glyphs.arrows
     labels: list[Label] = [(), *((a,) for a in arrows), *((f"{STRONG}{a}!",) for a in arrows)]
-    wrong = False if patch.wrong is None else patch.wrong
-    return _lookup(labels, (1 + FIRST_ACTION[patch.best] + 4 * wrong) * patch.visited)
+    indices = 1 + patch.best.argmax(axis=-1)
+    if patch.wrong is not None:
+        indices[patch.wrong] += len(arrows)
+    return _lookup(labels, np.where(patch.visited, indices, 0))
 
 
 def _legend_mistakes(patch: Patch, look: Look) -> Text:

@@ -9,8 +9,8 @@ import numpy as np
 from tui_gold.agents import built_in
 from tui_gold.agents.defaults import own_defaults
 from tui_gold.dp.evaluation import policy_values
+from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
-from tui_gold.dp.reference import Reference
 from tui_gold.dp.route import find_route
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.stop_rules import OPTIMAL
@@ -56,18 +56,18 @@ class Shortfall:
         )
 
 
-def find_shortfall(reference: Reference, policy: Array) -> Shortfall | None:
+def find_shortfall(judge: Judge, policy: Array) -> Shortfall | None:
     """None without slip, where the route says it all."""
-    if not reference.world.slip or len(policy) > LARGEST_COMPARED:
+    if judge.mdp.is_deterministic or len(policy) > LARGEST_COMPARED:
         return None
-    probabilities, best = epsilon_greedy_probabilities(policy), reference.best.in_time
-    own = performance(reference.world, probabilities, gold_only=True, most_work=QUICK_WORK)
+    probabilities, best = epsilon_greedy_probabilities(policy), judge.best.in_time
+    own = performance(judge.mdp, probabilities, success_only=True, most_work=QUICK_WORK)
     if own is None or best is None:
         return None
-    values = policy_values(reference.world, probabilities, reference.gamma, from_starts=True)
+    values = policy_values(judge.mdp, probabilities, judge.gamma, from_starts=True)
     value, best_value = (
         number if math.isfinite(number) else None
-        for number in (float(values[reference.world.starts].mean()), reference.best.start_value)
+        for number in (float(values[judge.mdp.starts].mean()), judge.best.start_value)
     )
     return Shortfall(
         own.success_rate, own.mean_steps, value, best.success_rate, best.mean_steps, best_value
@@ -121,24 +121,22 @@ def _finds_gold(problem: Problem, choices: Choices) -> bool:
     capped = choices | {"until": "optimal", "steps": TRIAL_STEPS}
     trainer = Trainer(Problem.resolve(problem.grid, capped, own_defaults))
     learn(trainer, Goal(trainer, budgeted=True))
-    return find_route(trainer.problem.world, trainer.policy).outcome == "gold"
+    return find_route(trainer.problem.mdp, trainer.policy).succeeds
 
 
-def better_action_order(reference: Reference, table: Array) -> str | None:
+def better_action_order(judge: Judge, table: Array) -> str | None:
     """For a loaded table that would do better if its columns were read in another order."""
-    exact = reference.best.q
+    exact = judge.best.q
     usable = np.isfinite(exact).all(axis=1)
     # How well each of the table's columns agrees with each action's exact advantage.
     agreement = _preferences(table[usable]).T @ _preferences(exact[usable])
     order = max(permutations(range(4)), key=lambda order: agreement[range(4), order].sum())
     if order == (0, 1, 2, 3):
         return None
-    as_read, reordered = (
-        reference.verdict(greedy(q)) for q in (table, table[:, np.argsort(order)])
-    )
+    as_read, reordered = (judge.verdict(greedy(q)) for q in (table, table[:, np.argsort(order)]))
     if reordered.optimal and not as_read.optimal:
         result = "it is optimal"
-    elif reordered.route.outcome == "gold" != as_read.route.outcome:
+    elif reordered.route.succeeds and not as_read.route.succeeds:
         result = "its route reaches the gold"
     else:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_gold.agents import is_planner
 from tui_gold.diagnosis.world import diagnose_run, diagnose_world
-from tui_gold.dp.reference import Reference, Verdict
+from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.loop import decayed
 from tui_gold.grid.grid import Cell
@@ -17,7 +17,7 @@ from tui_gold.grid.kinds import BLOCKS, ENDING_NAMES
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import greedy, row_max
-from tui_gold.problem import Problem
+from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs.review import (
     Shortfall,
     advice_for_no_gold,
@@ -27,7 +27,7 @@ from tui_gold.runs.review import (
     passing_through,
 )
 from tui_gold.settings import Choices, Settings
-from tui_gold.training.goal import Goal, reference_for
+from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import has_room
 from tui_gold.training.history import Curves, curves
 from tui_gold.training.judging import still_converged_at
@@ -51,7 +51,7 @@ class Run:
     seconds: float = 0.0
     # The table as it was after certain episodes.
     snapshots: dict[int, Array] = field(default_factory=dict)
-    known_reference: Reference | None = None
+    known_judge: Judge | None = None
     # The table that it began from, if one was loaded without saying how its columns lie.
     loaded_table: Array | None = None
 
@@ -63,7 +63,7 @@ class Run:
         stopped_by: str | None,
         seconds: float = 0.0,
         snapshots: dict[int, Array] | None = None,
-        reference: Reference | None = None,
+        judge: Judge | None = None,
     ) -> "Run":
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
         stop_left = goal.left_to_do() if stopped_by in (None, "interrupted") else {}
@@ -76,7 +76,7 @@ class Run:
             stopped_by,
             seconds,
             snapshots or {},
-            reference,
+            judge,
         )
 
     def __repr__(self) -> str:
@@ -152,20 +152,23 @@ class Run:
         return greedy(self.q)
 
     @cached_property
-    def reference(self) -> Reference:
-        return self.known_reference or reference_for(self.problem, self.on_policy)
+    def judge(self) -> Judge:
+        return self.known_judge or judge_for(self.problem, self.on_policy)
 
     @cached_property
     def verdict(self) -> Verdict:
-        return self.reference.verdict(self.policy)
+        return self.judge.verdict(self.policy)
 
     @property
     def route(self) -> list[Cell]:
-        return [self.problem.grid.cell(state) for state in self.verdict.route.states.tolist()]
+        return [
+            self.problem.grid.cell(state)
+            for state in self.problem.path_of(self.verdict.route).tolist()
+        ]
 
     @property
     def outcome(self) -> str:
-        return self.verdict.route.outcome
+        return outcome_of(self.verdict.route)
 
     @property
     def optimal(self) -> bool:
@@ -174,22 +177,22 @@ class Run:
     @cached_property
     def converged_at(self) -> int | None:
         """The episode from which the verdict has held; None if it has not."""
-        return still_converged_at(self.reference, self.policy, self.records)
+        return still_converged_at(self.judge, self.policy, self.records)
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
-        return find_shortfall(self.reference, self.policy)
+        return find_shortfall(self.judge, self.policy)
 
     @cached_property
     def table_warnings(self) -> list[str]:
         if self.loaded_table is None:
             return []
-        advice = better_action_order(self.reference, self.loaded_table)
+        advice = better_action_order(self.judge, self.loaded_table)
         return [advice] if advice else []
 
     @cached_property
     def warnings(self) -> list[str]:
-        world = diagnose_world(self.problem, self.reference.best)
+        world = diagnose_world(self.problem, self.judge.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
         if self.episodes and self.converged_at is None and not self.is_planner:
             found += passing_through(self.records, self.optimal)
@@ -209,7 +212,7 @@ class Run:
     def judged_on(self, problem: Problem) -> "Run":
         """The same table in another world, where the verdicts so far do not count."""
         state = self.state | {"verdict": np.zeros_like(self.state["verdict"])}
-        return replace(self, problem=problem, state=state, known_reference=None)
+        return replace(self, problem=problem, state=state, known_judge=None)
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""

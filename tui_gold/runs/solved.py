@@ -7,15 +7,15 @@ import numpy as np
 
 from tui_gold.agents.exploration import behaviour_policy
 from tui_gold.diagnosis.world import diagnose_world
-from tui_gold.dp.evaluation import Performance, Report, policy_values
-from tui_gold.dp.performance import performance
+from tui_gold.dp.evaluation import Report, policy_values
+from tui_gold.dp.performance import Performance, performance
 from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import BLOCKS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
-from tui_gold.problem import Problem
+from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs.run import Run
 
 
@@ -57,11 +57,14 @@ class Solved:
 
     @property
     def route(self) -> list[Cell]:
-        return [self.problem.grid.cell(state) for state in self.solution.route.states.tolist()]
+        return [
+            self.problem.grid.cell(state)
+            for state in self.problem.path_of(self.solution.route).tolist()
+        ]
 
     @property
     def outcome(self) -> str:
-        return self.solution.route.outcome
+        return outcome_of(self.solution.route)
 
     @property
     def success_rate(self) -> float | None:
@@ -100,17 +103,17 @@ class Evaluation:
 
 
 def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = None) -> Evaluation:
-    world, settings = run.problem.world, run.settings
+    mdp, settings = run.problem.mdp, run.settings
 
     def tested(probabilities: Array, epsilon: float | None, temperature: float | None) -> Tested:
-        sampled = play_episodes(world, settings.step_reward, probabilities, episodes, seed, report)
-        values = policy_values(world, probabilities, settings.gamma, from_starts=True)
+        sampled = play_episodes(mdp, settings.step_reward, probabilities, episodes, seed, report)
+        values = policy_values(mdp, probabilities, settings.gamma, from_starts=True)
         return Tested(
             **vars(sampled),
             epsilon=epsilon,
             temperature=temperature,
-            value=float(values[world.starts].mean()),
-            exact=performance(world, probabilities, report=report),
+            value=float(values[mdp.starts].mean()),
+            exact=performance(mdp, probabilities, report=report),
         )
 
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)

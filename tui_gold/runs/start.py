@@ -33,7 +33,7 @@ def open_source(
     return load_map(source, legend, start, gold), None
 
 
-def pose(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
+def make_problem(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
     """Layer `choices` over the map's header, or over a saved run's settings."""
     # A rule's file is run only when the user names it here and now, never for a saved run.
     algorithm = find_algorithm(choices["algo"]) if "algo" in choices else None
@@ -80,7 +80,7 @@ def as_judged_with(run: Run, grid: Grid, choices: Choices) -> Run:
     """The run's table in the world that `grid` and `choices` make of its own."""
     if grid is run.problem.grid and not choices:
         return run
-    return run.judged_on(pose(grid, choices, run))
+    return run.judged_on(make_problem(grid, choices, run))
 
 
 def begin(
@@ -98,7 +98,7 @@ def begin(
     if action_order is not None and load is None:
         raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
-        problem = pose(grid, choices)
+        problem = make_problem(grid, choices)
         trainer = Trainer(problem, blank_state(problem, table_for(grid, load, action_order)))
         trainer.is_order_assumed = load is not None and action_order is None
         return trainer
@@ -109,7 +109,7 @@ def begin(
             f"This run learnt by the rule in {run.settings.algo}, and a saved run never loads "
             "code. To continue it, name the rule again with --algo."
         )
-    problem = pose(grid, choices, run)
+    problem = make_problem(grid, choices, run)
     state = {name: array.copy() for name, array in run.state.items() if name != "best"}
     return Trainer(problem, changed_state(state, run.problem, problem), History(run.history))
 

@@ -14,7 +14,7 @@ from tui_gold.agents import built_in
 from tui_gold.agents.agent import NOWHERE, UNDECIDED
 from tui_gold.agents.memory import NoMemory, named_parts
 from tui_gold.episodes.log import BINS, EPISODE
-from tui_gold.episodes.stop_rules import BEST_FOR_EXPLORER, CONVERGED, NEVER, OPTIMAL
+from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.episodes.table import CHANGED
 from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
@@ -208,7 +208,7 @@ def _as_state(arrays: State, problem: Problem) -> State:
     _require(np.isfinite(now["score"]), "position")
 
     verdict, *episodes, first_step = state["verdict"][0].tolist()
-    _require(verdict in (NEVER, OPTIMAL, BEST_FOR_EXPLORER, CONVERGED), "verdict")
+    _require(verdict in (NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED), "verdict")
     _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
     _require(0 <= first_step <= now["steps"], "verdict")
 

@@ -1,6 +1,6 @@
 """When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
 
-from tui_gold.dp.reference import Reference
+from tui_gold.dp.judge import Judge
 from tui_gold.episodes import stop_rules as stopping
 from tui_gold.episodes.stop_rules import Stop
 from tui_gold.mdp.mdp import SUCCESS
@@ -9,13 +9,11 @@ from tui_gold.settings import Choices
 from tui_gold.training.trainer import FOREVER, Trainer
 
 
-def reference_for(problem: Problem, on_policy: bool) -> Reference:
+def judge_for(problem: Problem, on_policy: bool) -> Judge:
     settings = problem.settings
     # A robot whose exploring fades, or goes by softmax, has no one best policy to be held to.
     steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
-    return Reference(
-        problem.world, settings.gamma, settings.epsilon if on_policy and steady else 0.0
-    )
+    return Judge(problem.mdp, settings.gamma, settings.epsilon if on_policy and steady else 0.0)
 
 
 def budget(trainer: Trainer) -> int:
@@ -48,7 +46,7 @@ class Goal:
         rule = stopping.NAMES.index(settings.until)
         if trainer.algorithm.sweep and rule != stopping.NEVER:
             rule = stopping.CONVERGED
-        self.needs_reference = rule == stopping.OPTIMAL
+        self.needs_judge = rule == stopping.OPTIMAL
         self._stop = Stop(rule, settings.stable_episodes, settings.settled_change)
 
     def pursue(

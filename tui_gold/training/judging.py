@@ -1,15 +1,15 @@
 """When a learner's policy is judged against the exact best, and the judging that Python does."""
 
-from tui_gold.dp.judge import Notepad
-from tui_gold.dp.reference import Reference
+from tui_gold.dp.judge import Judge
+from tui_gold.dp.optimality import Scratch
 from tui_gold.episodes.log import Records
 from tui_gold.episodes.stop_rules import (
-    BEST_FOR_EXPLORER,
     NEVER,
-    NO_ACTIONS,
-    NO_JUDGE,
+    NO_CHECK,
+    NO_ROUTES,
     OPTIMAL,
-    Judge,
+    OPTIMAL_WHILE_EXPLORING,
+    EpisodeCheck,
     converged_at,
     note_verdict,
 )
@@ -22,20 +22,18 @@ FEW_STARTS = 16
 LARGE_MAP = 10_000
 
 
-def judge_for(problem: Problem, reference: Reference | None) -> Judge:
+def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
     """After every episode where that is cheap, or where the run is waiting for the verdict."""
-    world, is_awaited = problem.world, problem.settings.until == "optimal"
-    if world.slip or (len(world.starts) > FEW_STARTS and not is_awaited):
-        return NO_JUDGE._replace(at_intervals=True)
-    if reference is None:
-        return NO_JUDGE
-    right_exploring = reference.right_exploring if reference.epsilon else NO_ACTIONS
-    return Judge(False, reference.right, right_exploring, Notepad.for_cells(problem.grid.size))
+    mdp, is_awaited = problem.mdp, problem.settings.until == "optimal"
+    if not mdp.is_deterministic or (len(mdp.starts) > FEW_STARTS and not is_awaited):
+        return NO_CHECK._replace(at_intervals=True)
+    if judge is None:
+        return NO_CHECK
+    exploring = judge.routes_exploring if judge.epsilon else NO_ROUTES
+    return EpisodeCheck(False, judge.routes, exploring, Scratch.for_states(mdp.n_states))
 
 
-def judge_now(
-    problem: Problem, reference: Reference | None, policy: Array, records: Records
-) -> None:
+def judge_now(problem: Problem, judge: Judge | None, policy: Array, records: Records) -> None:
     """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
     progress, cells = records.progress[0], problem.grid.size
     first_step = int(records.verdict[0]["first_step"])
@@ -44,11 +42,11 @@ def judge_now(
     is_eager = is_awaited and cells <= LARGE_MAP
     # The first verdict costs about a thousand steps for each cell, and should be a small share.
     first_due = cells * (1 if is_eager else 2000 if is_awaited else 10_000)
-    if reference and steps >= first_due:
-        if reference.is_optimal(policy):
+    if judge and steps >= first_due:
+        if judge.is_optimal(policy):
             verdict = OPTIMAL
-        elif reference.is_best_for_explorer(policy):
-            verdict = BEST_FOR_EXPLORER
+        elif judge.is_optimal_while_exploring(policy):
+            verdict = OPTIMAL_WHILE_EXPLORING
     note_verdict(records, verdict)
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
@@ -56,13 +54,13 @@ def judge_now(
     progress["check_due"] = first_step + max(steps + cells, int(steps * (1 + growth)), first_due)
 
 
-def still_converged_at(reference: Reference, policy: Array, records: Records) -> int | None:
+def still_converged_at(judge: Judge, policy: Array, records: Records) -> int | None:
     """`converged_at`, unless the steps since the latest verdict have undone it."""
     since, latest, progress = converged_at(records), records.verdict[0], records.progress[0]
     if since is None or (latest["judged"] == progress["episodes"] and not progress["age"]):
         return since
     if latest["verdict"] == OPTIMAL:
-        return since if reference.is_optimal(policy) else None
-    if latest["verdict"] == BEST_FOR_EXPLORER:
-        return since if reference.is_best_for_explorer(policy) else None
+        return since if judge.is_optimal(policy) else None
+    if latest["verdict"] == OPTIMAL_WHILE_EXPLORING:
+        return since if judge.is_optimal_while_exploring(policy) else None
     return since

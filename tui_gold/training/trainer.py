@@ -10,8 +10,8 @@ from tui_gold.agents.agent import NOWHERE, Algorithm
 from tui_gold.agents.memory import Slot, build, named_parts
 from tui_gold.agents.rule_file import blame, load_rule
 from tui_gold.dp.bellman import look_ahead
-from tui_gold.dp.reference import Reference
-from tui_gold.dp.undiscounted import finite_states
+from tui_gold.dp.judge import Judge
+from tui_gold.dp.undiscounted import find_limits
 from tui_gold.episodes.log import RECENT_EPISODES, Records, log_episode
 from tui_gold.episodes.loop import Rates, decayed, first_state, training_loop
 from tui_gold.episodes.stop_rules import (
@@ -26,15 +26,14 @@ from tui_gold.episodes.stop_rules import (
     note_verdict,
 )
 from tui_gold.episodes.table import CHANGED, Table
-from tui_gold.grid.dynamics import direction_chances
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import GOES_ON
 from tui_gold.mdp.policy import greedy
-from tui_gold.mdp.random_bits import key_for, roll
+from tui_gold.mdp.random_bits import key_for, random_bits
 from tui_gold.problem import Problem
 from tui_gold.settings import ALGORITHMS
 from tui_gold.training.history import History, latest_episodes
-from tui_gold.training.judging import judge_for, judge_now
+from tui_gold.training.judging import episode_check, judge_now
 from tui_gold.training.state import State, blank_state, changed_state, copy_state
 
 FOREVER = 2**62
@@ -64,7 +63,7 @@ class Trainer:
         # Whether its table was loaded with no word on which column is which action.
         self.is_order_assumed = False
         self.problem = problem
-        self._reference: Reference | None = None
+        self._judge: Judge | None = None
         self._adopt(problem, state or blank_state(problem), algorithm)
 
     @property
@@ -105,7 +104,7 @@ class Trainer:
         if self.progress["state"] != NOWHERE:
             return int(self.progress["state"])
         with np.errstate(over="ignore"):
-            return int(first_state(self.problem.world, roll(self.rates.key, self.steps)))
+            return int(first_state(self.problem.mdp, random_bits(self.rates.key, self.steps)))
 
     def state(self) -> State:
         """The live arrays. Copy them to keep them."""
@@ -130,10 +129,10 @@ class Trainer:
         """Carry on with an edited map of the same size, or new settings, keeping what is learnt."""
         self._adopt(problem, changed_state(self.state(), self.problem, problem), algorithm)
 
-    def judge_by(self, reference: Reference) -> None:
+    def judge_by(self, judge: Judge) -> None:
         """Give it the exact answers. Without them, the `optimal` rule is never met."""
-        if reference is not self._reference and not self.algorithm.sweep:
-            self._reference, self._judge = reference, judge_for(self.problem, reference)
+        if judge is not self._judge and not self.algorithm.sweep:
+            self._judge, self._check = judge, episode_check(self.problem, judge)
             self.table.best_changed[0] = 1
 
     def steer(self, action: int) -> None:
@@ -165,7 +164,7 @@ class Trainer:
                 if self.on_episodes:
                     self.on_episodes(first, finished)
             if met == CHECK:
-                judge_now(self.problem, self._reference, self.policy, self.records)
+                judge_now(self.problem, self._judge, self.policy, self.records)
                 met = int(held_verdict(self.records)) if stop.rule == OPTIMAL else NEVER
         return met
 
@@ -186,7 +185,7 @@ class Trainer:
 
     def _arguments(self, stop: Stop, watched: bool) -> tuple[Any, ...]:
         table = self.table._replace(watched=True) if watched else self.table
-        return self.problem.world, table, self.memory, self.records, self.rates, stop, self._judge
+        return self.problem.mdp, table, self.memory, self.records, self.rates, stop, self._check
 
     def _learn(self, arguments: tuple[Any, ...], last_step: int, last_episode: int) -> int:
         try:
@@ -199,15 +198,15 @@ class Trainer:
 
     def _sweep(self, stop: Stop) -> int:
         assert self.algorithm.sweep
-        world, values, progress = self.problem.world, self.memory.values, self.progress
-        self.q[:] = look_ahead(world, values, direction_chances(world.slip), self.rates.gamma)
+        mdp, values, progress = self.problem.mdp, self.memory.values, self.progress
+        self.q[:] = look_ahead(mdp, values[:-2], self.rates.gamma)
         swept = self.algorithm.sweep(self.memory, self.q, self._finite)
         self.policy[:] = greedy(self.q)
         self.records.visited[:] = True
         progress["steps"] += 1
         progress["age"] += 1
         if swept.round_over:
-            log_episode(self.records, progress["age"], values[world.starts].mean(), GOES_ON)
+            log_episode(self.records, progress["age"], values[mdp.starts].mean(), GOES_ON)
             progress["age"] = 0
         note_verdict(self.records, CONVERGED if swept.converged else NEVER)
         move = self.records.move[0]
@@ -218,8 +217,8 @@ class Trainer:
         settings, cells, q = problem.settings, problem.grid.size, state["q"]
         self.algorithm = algorithm or find_algorithm(settings.algo)
         if problem is not self.problem:
-            self._reference = None
-        self.problem, self._judge = problem, judge_for(problem, self._reference)
+            self._judge = None
+        self.problem, self._check = problem, episode_check(problem, self._judge)
         self.records = Records(*(state[name] for name in Records._fields))
         self.progress = self.records.progress[0]
 
@@ -268,5 +267,5 @@ class Trainer:
             key_for(settings.seed), *(getattr(settings, f) for f in Rates._fields[1:])
         )
         if self.algorithm.sweep:
-            self._finite = finite_states(problem.world, settings.gamma)
+            self._finite = find_limits(problem.mdp, settings.gamma).unbounded == 0
         self.step_cost = self.algorithm.cost(settings)

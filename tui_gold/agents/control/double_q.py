@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from tui_gold.agents.agent import Algorithm, Context, Transition
+from tui_gold.agents.exploration import argmax
 from tui_gold.agents.memory import Slot
-from tui_gold.episodes.table import Table, assign, best_actions, nudged, step_size
+from tui_gold.episodes.table import Table, assign, nudged, step_size
 from tui_gold.jit import Array, inline
-from tui_gold.mdp.random_bits import epsilon_greedy, roll
+from tui_gold.mdp.random_bits import random_bits
 
 
 class TwoTables(NamedTuple):
@@ -19,10 +20,10 @@ def start_from(memory: TwoTables, q: Array) -> None:
 
 @inline
 def learn(table: Table, memory: TwoTables, t: Transition, context: Context) -> None:
-    dice = roll(context.dice, 2)
-    this, other = memory.q[dice & 1], memory.q[1 - (dice & 1)]
+    bits = random_bits(context.bits, 2)
+    this, other = memory.q[bits & 1], memory.q[1 - (bits & 1)]
     # One table picks the next action and the other values it, so luck is not counted twice.
-    picked = epsilon_greedy(best_actions(this[t.next_state]), dice, 0)
+    picked = argmax(this[t.next_state], bits)
     target = t.reward + t.gamma * other[t.next_state, picked]
     alpha = step_size(table, t.state, t.action, context.alpha)
     this[t.state, t.action] = nudged(this[t.state, t.action], target, alpha)

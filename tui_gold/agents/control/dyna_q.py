@@ -12,7 +12,7 @@ def learn(table: Table, model: Model, t: Transition, context: Context) -> None:
     move_towards(table, t.state, t.action, target(t), context.alpha)
     record(model, 4 * t.state + t.action, t.reward, t.next_state)
     for draw in range(context.planning_steps):
-        pair = random_pair(model, context.dice, draw)
+        pair = random_pair(model, context.bits, draw)
         imagined = imagined_target(table, model, pair, t.gamma)
         move_towards(table, pair // 4, pair % 4, imagined, context.alpha)
 

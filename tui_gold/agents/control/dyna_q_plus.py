@@ -30,7 +30,7 @@ def learn(table: Table, memory: TimedModel, t: Transition, context: Context) -> 
     last_tried[4 * t.state + t.action] = context.clock
 
     for draw in range(context.planning_steps):
-        pair = random_pair(model, context.dice, draw)
+        pair = random_pair(model, context.bits, draw)
         bonus = context.kappa * math.sqrt(abs(context.clock - last_tried[pair]))
         imagined = imagined_target(table, model, pair, t.gamma) + bonus
         move_towards(table, pair // 4, pair % 4, imagined, context.alpha)

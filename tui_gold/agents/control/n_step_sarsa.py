@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tui_gold.agents.agent import Algorithm, Context, Transition
 from tui_gold.agents.memory import Slot
 from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import inline, whole
+from tui_gold.jit import as_int, inline
 
 
 class Waiting(NamedTuple):
@@ -25,7 +25,7 @@ def remember(waiting: Waiting, t: Transition) -> int:
     """Add a move, and return how many are now waiting."""
     place = waiting.count[0]
     waiting.pair[place], waiting.reward[place] = 4 * t.state + t.action, t.reward
-    return whole(place) + 1
+    return as_int(place) + 1
 
 
 @inline

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tui_gold.agents.agent import Algorithm
 from tui_gold.diagnosis.world import diagnose_world
-from tui_gold.dp.evaluation import Performance
-from tui_gold.dp.reference import Reference, Verdict
+from tui_gold.dp.judge import Judge, Verdict
+from tui_gold.dp.performance import Performance
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.training.goal import reference_for
+from tui_gold.training.goal import judge_for
 from tui_gold.tui.live.shares import Share, Stopwatch
 
 # Only loading or compiling a kernel takes longer than this between two reports of progress.
@@ -31,8 +31,8 @@ class Question(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Analysis:
     question: Question
-    reference: Reference
-    par: Performance | None
+    judge: Judge
+    best_performance: Performance | None
     warnings: list[str]
     verdict: Verdict
 
@@ -84,13 +84,17 @@ class Analyst(threading.Thread):
     def _analyse(self, question: Question, earlier: Analysis | None) -> Analysis:
         problem = question.problem
         if earlier and earlier.question.problem is problem:
-            reference, par, warnings = earlier.reference, earlier.par, earlier.warnings
+            judge, best_performance, warnings = (
+                earlier.judge,
+                earlier.best_performance,
+                earlier.warnings,
+            )
         else:
-            reference = reference_for(problem, question.algorithm.on_policy)
-            reference.report = self._on_progress
-            best = reference.prepare().best
-            par, warnings = best.par, diagnose_world(problem, best)
-        return Analysis(question, reference, par, warnings, reference.verdict(question.policy))
+            judge = judge_for(problem, question.algorithm.on_policy)
+            judge.report = self._on_progress
+            best = judge.prepare().best
+            best_performance, warnings = best.performance, diagnose_world(problem, best)
+        return Analysis(question, judge, best_performance, warnings, judge.verdict(question.policy))
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

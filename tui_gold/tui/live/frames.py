@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Algorithm
-from tui_gold.dp.evaluation import Performance
+from tui_gold.dp.performance import Performance
 from tui_gold.episodes.log import BINS
 from tui_gold.episodes.table import UPDATES
-from tui_gold.grid.dynamics import OFF_GRID
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import FAILURE, SUCCESS
+from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.problem import Problem
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, cut
@@ -93,9 +92,9 @@ class LaneFrame:
         return int(self.progress["episodes"])
 
     @property
-    def par(self) -> Performance | None:
+    def best_performance(self) -> Performance | None:
         """What the best policy gets, once that is known."""
-        return self.analysis.par if self.analysis else None
+        return self.analysis.best_performance if self.analysis else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +116,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
     move = _last_move(lane)
     robot, flash = _robot(lane, None if is_blur else move)
     stands = robot if robot and CAN_STAND[grid.kinds[robot]] else None
-    focus = sight.cursor or stands or grid.cell(problem.world.starts[0])
+    focus = sight.cursor or stands or grid.cell(problem.mdp.starts[0])
 
     height = sight.height - any(problem.settings.wind)
     if sight.zoomed_out:
@@ -138,7 +137,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
             lane.window, lane.window_held_until = framing.window, time.monotonic() + 2
 
     route = analysis.verdict.route if analysis else None
-    shows_route = route and (route.outcome == "gold" or lane.walked is not None)
+    shows_route = route and (route.succeeds or lane.walked is not None)
     touched = None
     if (
         move
@@ -157,7 +156,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         values=trainer.memory.values if trainer.algorithm.sweep else None,
         route=route if shows_route else None,
         walking=lane.walked is not None,
-        right=analysis.reference.best.best_actions if analysis else None,
+        optimal_actions=analysis.judge.best.optimal_actions if analysis else None,
     )
     return LaneFrame(
         name=lane.name,
@@ -192,13 +191,11 @@ def _last_move(lane: Lane) -> Move | None:
     if not trainer.steps or record["step"] != trainer.steps:
         return None
     updates = 0 if trainer.algorithm.sweep else int(trainer.table.counts[UPDATES])
-    # An edit since the move must not rewrite where it went.
-    landed = int(record["landing"])
     return Move(
         record,
         trainer.table.updates[:1].copy()[0] if updates else None,
         updates,
-        None if landed == OFF_GRID else trainer.problem.grid.cell(landed),
+        lane.timeline.stepped_in.landing(record["state"], record["direction"]),
         trainer.steps - 1 in lane.timeline.moves,
     )
 
@@ -207,9 +204,10 @@ def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int]
     trainer, grid = lane.trainer, lane.trainer.problem.grid
     if lane.walked is not None and (analysis := lane.current_analysis):
         route = analysis.verdict.route
-        cell = grid.cell(route.states[min(lane.walked, len(route.states) - 1)])
-        has_ended = lane.walked >= route.steps and route.outcome != "loop"
-        return cell, (cell, SUCCESS if route.outcome == "gold" else FAILURE) if has_ended else None
+        path = trainer.problem.path_of(route)
+        cell = grid.cell(path[min(lane.walked, len(path) - 1)])
+        has_ended = lane.walked >= route.steps and route.ending != GOES_ON
+        return cell, (cell, route.ending) if has_ended else None
     if trainer.algorithm.sweep:
         return None, None
     robot = grid.cell(trainer.position)

@@ -119,7 +119,7 @@ class Lane:
 
     @property
     def awaits_solver(self) -> bool:
-        is_needed = self.goal.needs_reference and self.trainer.problem.grid.size <= LARGE_MAP
+        is_needed = self.goal.needs_judge and self.trainer.problem.grid.size <= LARGE_MAP
         is_late = time.monotonic() > self._posed_at + SOLVER_WAIT_SECONDS
         return is_needed and not (self.current_analysis or self.stopped_by or is_late)
 
@@ -168,7 +168,7 @@ class Lane:
             self._world_changed = False
             if self.stopped_by in ("optimal", "optimal-while-exploring", "converged"):
                 self.stopped_by = None
-        self.timeline.judge_by(analysis.reference)
+        self.timeline.judge_by(analysis.judge)
 
     def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> str | None:
         """Learn, for at most this long. Returns a stop rule the first time that it is met."""
@@ -257,7 +257,7 @@ class Lane:
 
     def _use(self, grid: Grid) -> None:
         # The settings stay as they are, scaled defaults too: the table was learnt under them.
-        problem = replace(self.trainer.problem, grid=grid)
+        problem = replace(self.trainer.problem, world=grid)
         problem.check()
         self.change(problem)
         self.edited = grid

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Algorithm
-from tui_gold.dp.reference import Reference
+from tui_gold.dp.judge import Judge
 from tui_gold.problem import Problem
 from tui_gold.training.goal import Goal
 from tui_gold.training.history import latest_episodes
@@ -58,13 +58,15 @@ class Timeline:
         # The player's action at each step that they drove.
         self.moves: dict[int, int] = {}
         self.was_cut = False
+        # The problem as it was at the latest step: a later edit must not alter where that went.
+        self.stepped_in = replace(trainer.problem)
         # Called often during a replay, which may be long.
         self.breathe: Callable[[], None] = lambda: None
         self._event_steps: list[int] = []
         self._checkpoints: list[Checkpoint] = []
         self._spare: State = {}
         # The latest problems to be solved, so that a replay is judged as the first time was.
-        self._solved: deque[tuple[Problem, Reference]] = deque(
+        self._solved: deque[tuple[Problem, Judge]] = deque(
             maxlen=min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
         )
         self._replay_cost = self._copy_cost = 0.0
@@ -74,11 +76,11 @@ class Timeline:
     def earliest(self) -> int:
         return self._checkpoints[0].step
 
-    def judge_by(self, reference: Reference) -> None:
+    def judge_by(self, judge: Judge) -> None:
         """Give the stop rule the exact answers to the present problem."""
-        self.trainer.judge_by(reference)
-        if not any(known is reference for _, known in self._solved):
-            self._solved.append((self.trainer.problem, reference))
+        self.trainer.judge_by(judge)
+        if not any(known is judge for _, known in self._solved):
+            self._solved.append((self.trainer.problem, judge))
 
     def forward(
         self, steps: int, episodes: int = FOREVER, *, watched: bool, goal: Goal | None = None
@@ -99,11 +101,13 @@ class Timeline:
         else:
             trainer.advance(steps, episodes, watched=watched)
         self._replay_cost += time.perf_counter() - started
+        if trainer.steps > now:
+            self.stepped_in = replace(trainer.problem)
         if trainer.steps > now and following < len(self._event_steps):
             for change in self.changes:
                 if change.step == trainer.steps:
                     trainer.change(self._live(change.problem), change.algorithm)
-                    self._recall_reference()
+                    self._recall_judge()
         if self._replay_cost > max(REPLAY_SECONDS, 30 * self._copy_cost):
             self.checkpoint()
         return stopped_by
@@ -130,7 +134,7 @@ class Timeline:
             self._spare = self._checkpoints.pop().state
         _, problem, algorithm, state = self._checkpoints[-1]
         trainer.restore(self._live(problem), algorithm, state)
-        self._recall_reference()
+        self._recall_judge()
         self._replay_cost = 0.0
         nearly = step - (8 if algorithm.sweep else 2000)
         if trainer.steps < nearly - 1:
@@ -185,10 +189,10 @@ class Timeline:
                 return known
         return replace(stored)
 
-    def _recall_reference(self) -> None:
-        for problem, reference in self._solved:
+    def _recall_judge(self) -> None:
+        for problem, judge in self._solved:
             if problem is self.trainer.problem:
-                self.trainer.judge_by(reference)
+                self.trainer.judge_by(judge)
 
     def _replay_to(self, step: int) -> None:
         trainer = self.trainer

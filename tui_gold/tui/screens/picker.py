@@ -22,7 +22,7 @@ from tui_gold.grid.library import bundled, bundled_names, load_map
 from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import cut
 from tui_gold.render.views import TRAIL
-from tui_gold.runs.start import begin, pose
+from tui_gold.runs.start import begin, make_problem
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
@@ -79,7 +79,7 @@ class PickerScreen(GoldScreen):
             ("up/down", "choose"), ("enter", "play"), ("r", "new random map"), *back, ("q", "quit")
         )
         try:
-            problem = pose(self._chosen(), self.gold.options.choices)
+            problem = make_problem(self._chosen(), self.gold.options.choices)
         except InputError as error:
             board.show(
                 board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played"

@@ -88,10 +88,16 @@ class RaceScreen(WatchScreen):
             series = [
                 Series(lane.curves.steps, lane.episodes, lane.first_steps) for lane in frame.lanes
             ]
-            bests = {lane.par.mean_steps if lane.par else None for lane in frame.lanes}
+            bests = {
+                lane.best_performance.mean_steps if lane.best_performance else None
+                for lane in frame.lanes
+            }
         else:
             series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
-            bests = {lane.par.mean_return if lane.par else None for lane in frame.lanes}
+            bests = {
+                lane.best_performance.mean_return if lane.best_performance else None
+                for lane in frame.lanes
+            }
         title = "Steps per episode" if by_steps else "Reward per episode"
         if all(lane.algorithm.sweep for lane in frame.lanes):
             title, bests = "Value of the start", set()

@@ -6,7 +6,7 @@ import numpy as np
 from rich.text import Text
 
 from tui_gold.grid.kinds import Kind
-from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
+from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS, TIMEOUT
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.look import Look
 from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, own_rewards
@@ -50,8 +50,8 @@ def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     yours = fitted(lane.progress["score"] if is_under_way else scores[-1], 7).removesuffix(".00")
     record = f"  (top {max(scores):z.4g})" if scores else ""
     route = analysis.verdict.route if analysis else None
-    robot = f"{route.reward:z.4g}" if route and route.outcome != "loop" else "lost"
-    best = f"{lane.par.mean_return:z.4g}" if lane.par else "?"
+    robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "lost"
+    best = f"{lane.best_performance.mean_return:z.4g}" if lane.best_performance else "?"
     return [
         Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record)
         if lane.is_players_episode
@@ -86,7 +86,7 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
     gap: list[Line] = [""] * (panel.size.height > 3)
     note = pays
     if lane.analysis:
-        exact = lane.analysis.reference.best.values[lane.problem.grid.state(lane.focus)]
+        exact = lane.analysis.judge.best.values[lane.problem.grid.state(lane.focus)]
         note = f"{pays}, true {fitted(exact, 6)}" if pays else f"true value {fitted(exact, 8)}"
     panel.show(
         [centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, note
@@ -95,12 +95,14 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
 
 def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
     curves: Curves = lane.curves
-    par, plans = lane.par, bool(lane.algorithm.sweep)
+    best_performance, plans = lane.best_performance, bool(lane.algorithm.sweep)
     best_return, best_steps = (
-        (par.mean_return, par.mean_steps) if par and not plans else (None, None)
+        (best_performance.mean_return, best_performance.mean_steps)
+        if best_performance and not plans
+        else (None, None)
     )
-    if plans and lane.analysis and np.isfinite(lane.analysis.reference.best.start_value):
-        best_return = lane.analysis.reference.best.start_value
+    if plans and lane.analysis and np.isfinite(lane.analysis.judge.best.start_value):
+        best_return = lane.analysis.judge.best.start_value
     titles = (
         ("Value of the start", "Sweeps per round")
         if plans
