@@ -1,4 +1,4 @@
-"""A bare Q-table, in a file or an array, with a row for each state and a column for each action."""
+"""Saving, loading and checking a Q-table, with a row per state and a column per action."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from tui_gold.jit import Array
 from tui_gold.runs.table_text import action_named, read_text_table, starts_like_table
 from tui_gold.words import quoted
 
-# How a table's columns lie: "up,right,down,left", or those four words.
+# The order of a table's columns: "up,right,down,left", or a sequence of those four words.
 ActionOrder = str | Sequence[str] | None
 Shape = tuple[int, int]
 
@@ -33,7 +33,7 @@ def load_table(
         if names := archive_names(path):
             raise InputError(_explain_archive(path, names))
         stored, named_order = read_text_table(path, shape, sides)
-        if named_order and action_order is not None and _actions(action_order) != named_order:
+        if named_order and action_order is not None and _parse_order(action_order) != named_order:
             raise InputError(
                 f"{path} names its own columns: {','.join(named_order)}. Leave out --action-order."
             )
@@ -66,7 +66,7 @@ def checked_table(
     if action_order is None and set(named) == set(ACTIONS):
         action_order = list(filter(None, named))
     if action_order is not None:
-        q = q[:, list(map(_actions(action_order).index, ACTIONS))]
+        q = q[:, list(map(_parse_order(action_order).index, ACTIONS))]
     return np.array(q, np.float64, order="C")
 
 
@@ -75,10 +75,11 @@ def what_table_file_is(path: Path) -> str | None:
     try:
         stored = open_array(path)
     except InputError as error:
-        return None if error.__cause__ else str(error)  # A pickle, and not a damaged file.
+        return None if error.__cause__ else str(error)  # Only the error for a pickle has no cause.
     if names := archive_names(path):
         return None if "about" in names else _explain_archive(path, names)
-    if starts_like_table(path) if stored is None else looks_like_table(stored):
+    is_table = starts_like_table(path) if stored is None else looks_like_table(stored)
+    if is_table:
         return f"{path} is a bare table, without a map. Use `tui-gold evaluate MAP --load {path}`."
     return None
 
@@ -91,7 +92,7 @@ def _explain_archive(path: Path, names: list[str]) -> str:
     return f"{path} is an archive of arrays. Take its table out for --load, in Python: {line}."
 
 
-def _actions(order: str | Sequence[str]) -> list[str]:
+def _parse_order(order: str | Sequence[str]) -> list[str]:
     words = re.findall(r"[^\s,;]+", order) if isinstance(order, str) else np.ravel(order).tolist()
     actions = [action_named(str(word)) or "" for word in words]
     if sorted(actions) != sorted(ACTIONS):

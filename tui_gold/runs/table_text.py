@@ -41,10 +41,10 @@ def read_text_table(
 ) -> tuple[Array, list[str] | None]:
     """The latest table in the file, and the actions that its columns name, if they do."""
     try:
-        with closing(_records(path)) as records:
-            names, rest = _take_names(records, shape[1])
+        with closing(_read_records(path)) as records:
+            names, rest = _take_header(records, shape[1])
             columns = _latest_table(names, rest, shape[0])
-        return _arranged(names, columns, shape, sides)
+        return _arrange_table(names, columns, shape, sides)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (InputError, csv.Error) as error:
@@ -54,17 +54,17 @@ def read_text_table(
 def starts_like_table(path: Path) -> bool:
     """Whether a text file names the actions, or begins with four columns of real numbers."""
     try:
-        with closing(_records(path)) as records:
-            names, rest = _take_names(records, len(ACTIONS))
+        with closing(_read_records(path)) as records:
+            names, rest = _take_header(records, len(ACTIONS))
             rows = [cells[-4:] for _, cells in islice(rest, 1000) if len(cells) in (4, 5)]
     except (OSError, InputError, csv.Error):
         return False
-    numbers = [_number(cell) for cell in chain.from_iterable(rows)]
+    numbers = [_parse_number(cell) for cell in chain.from_iterable(rows)]
     has_fractions = None not in numbers and any(number and number % 1 for number in numbers)
     return has_fractions or set(map(action_named, names)) >= set(ACTIONS)
 
 
-def _records(path: Path) -> Generator[Record, None, None]:
+def _read_records(path: Path) -> Generator[Record, None, None]:
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.peek(4)[:4])
         text = io.TextIOWrapper(file, encoding, errors="replace")
@@ -77,22 +77,22 @@ def _records(path: Path) -> Generator[Record, None, None]:
                 yield number, cells
 
 
-def _number(cell: str) -> float | None:
+def _parse_number(cell: str) -> float | None:
     try:
         return float(cell.replace("−", "-").replace(",", "."))
     except ValueError:
         return None
 
 
-def _take_names(records: Iterator[Record], actions: int) -> tuple[list[str], Iterator[Record]]:
-    """The columns' names, if the line above the numbers gives them, and the lines of numbers."""
+def _take_header(records: Iterator[Record], actions: int) -> tuple[list[str], Iterator[Record]]:
+    """The column names (empty if there is no header line), and the records that follow them."""
     above: list[str] = []
     for number, cells in islice(records, 100):
         if cells[-actions:] == list(map(str, range(actions))) and (
-            len(cells) == actions or _number(cells[0]) is None
+            len(cells) == actions or _parse_number(cells[0]) is None
         ):
             above = cells  # pandas numbers the columns that have no names.
-        elif cells[0].startswith("#") or _number(cells[-1]) is None:
+        elif cells[0].startswith("#") or _parse_number(cells[-1]) is None:
             # np.savetxt writes its header as a comment.
             above = [cells[0].lstrip("# "), *cells[1:]] if cells[0] != "#" else cells[1:]
         else:
@@ -106,7 +106,7 @@ def _take_names(records: Iterator[Record], actions: int) -> tuple[list[str], Ite
 
 
 def _latest_table(names: list[str], records: Iterator[Record], states: int) -> Array:
-    """The numbers of the highest episode, or all of them if the file has no episodes."""
+    """The rows of the last episode in the file, or all rows if it has no episode column."""
     rows: list[list[float | None]] = []
     latest = -np.inf
     episode_at = names.index("episode") if "episode" in names else None
@@ -118,7 +118,7 @@ def _latest_table(names: list[str], records: Iterator[Record], states: int) -> A
             raise InputError(f"Line {number} has {count(len(cells), 'cell')}, not {width}.")
         if "kind" in names:
             cells[names.index("kind")] = "0"
-        row = list(map(_number, cells))
+        row = list(map(_parse_number, cells))
         if None in row:
             raise InputError(f"Line {number}: {quoted(cells[row.index(None)])} is not a number.")
         episode = 0.0 if episode_at is None else row[episode_at] or 0.0
@@ -131,16 +131,16 @@ def _latest_table(names: list[str], records: Iterator[Record], states: int) -> A
     return np.array(rows, np.float64).reshape(-1, len(rows[0]) if rows else len(names))
 
 
-def _arranged(
+def _arrange_table(
     names: list[str], table: Array, shape: tuple[int, int], sides: tuple[int, int] | None
 ) -> tuple[Array, list[str] | None]:
-    """The table without its labels, and in the order of the states that they name."""
+    """The action values sorted by state, without label columns, and the actions named, if any."""
     states = np.arange(len(table))
     if not names and table.shape[1] == shape[1] + 1 and np.array_equal(table[:, 0], states):
         return table[:, 1:], None
     labels = {name: table[:, index] for index, name in enumerate(names) if name in _LABELS}
     if len(table) == shape[0]:
-        table = table[np.argsort(_states_named(labels, len(table), sides))]
+        table = table[np.argsort(_row_states(labels, len(table), sides))]
     kept = [index for index in range(table.shape[1]) if not names or names[index] not in _LABELS]
     named = {action: index for index in kept if names and (action := action_named(names[index]))}
     if shape[1] != len(ACTIONS) or not named:
@@ -151,7 +151,7 @@ def _arranged(
     return table[:, list(named.values())], list(named)
 
 
-def _states_named(labels: dict[str, Array], states: int, sides: tuple[int, int] | None) -> Array:
+def _row_states(labels: dict[str, Array], states: int, sides: tuple[int, int] | None) -> Array:
     rows, columns = labels.get("row"), labels.get("column", labels.get("col"))
     indexes = [labels[name] for name in ("state", "index", "") if name in labels]
     named = indexes[0] if indexes else np.arange(states)

@@ -9,22 +9,22 @@ import numpy as np
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 
-# Twice the table of the largest map.
+# In bytes: twice the size of the largest map's Q-table.
 LARGEST_COPIED = 2**28
-_NPY = b"\x93NUMPY"
-_ZIP = b"PK\x03\x04"
-_PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+_NPY_MAGIC = b"\x93NUMPY"
+_ZIP_MAGIC = b"PK\x03\x04"
+_PICKLE_MAGIC = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
 def open_array(path: Path) -> Array | None:
     """The array in a .npy file, or None if the file is of another kind. A pickle is refused."""
     try:
         refuse_pickle(path)
-        if path.suffix.lower() != ".npy" and not _starts_with(path, _NPY):
+        if path.suffix.lower() != ".npy" and not _starts_with(path, _NPY_MAGIC):
             return None
         # Mapped, so that a header which promises terabytes costs nothing.
         mapped = np.lib.format.open_memmap(path, mode="r")
-        # Windows locks a file for as long as it is mapped, so one that we could use is copied.
+        # Windows locks a file for as long as it is mapped, so one of a usable size is copied.
         return np.array(mapped) if mapped.nbytes <= LARGEST_COPIED else np.asarray(mapped)
     except InputError:
         raise
@@ -38,7 +38,7 @@ def open_array(path: Path) -> Array | None:
 
 def archive_names(path: Path) -> list[str]:
     """The names of the arrays in a .npz file; none for a file of another kind."""
-    if not _starts_with(path, _ZIP) or not zipfile.is_zipfile(path):
+    if not _starts_with(path, _ZIP_MAGIC) or not zipfile.is_zipfile(path):
         return []
     with zipfile.ZipFile(path) as archive:
         return [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
@@ -62,11 +62,11 @@ def refuse_pickle(path: Path) -> None:
         with zipfile.ZipFile(path) as archive, archive.open(f"{names[0]}.npy") as file:
             is_pickle = _holds_objects(file)
         loading += f"[{names[0]!r}]"
-    elif _starts_with(path, _NPY):
+    elif _starts_with(path, _NPY_MAGIC):
         with path.open("rb") as file:
             is_pickle = _holds_objects(file)
     else:
-        is_pickle = path.suffix.lower() in (".pkl", ".pickle") or _starts_with(path, *_PICKLES)
+        is_pickle = path.suffix.lower() in (".pkl", ".pickle") or _starts_with(path, *_PICKLE_MAGIC)
     if is_pickle:
         raise InputError(
             f"{path} is a pickle, which could run code, so it is never opened. If you trust it, "
@@ -82,8 +82,8 @@ def _holds_objects(file: IO[bytes]) -> bool:
     return bool(read_header(file)[2].hasobject)
 
 
-def _starts_with(path: Path, *marks: bytes) -> bool:
+def _starts_with(path: Path, *prefixes: bytes) -> bool:
     if not path.is_file():  # Looking into a pipe would use up what it holds.
         return False
     with path.open("rb") as file:
-        return file.read(8).startswith(marks)
+        return file.read(8).startswith(prefixes)

@@ -1,4 +1,4 @@
-"""Cutting the rows of a map into cells."""
+"""Splitting the rows of a map into cells, which may be single characters, words or numbers."""
 
 import re
 import unicodedata
@@ -23,16 +23,16 @@ class Row(NamedTuple):
 
 
 def plain_text(text: str, *, same_length: bool = False) -> str:
-    """Without a word processor's quotes and dashes, or full-width forms."""
+    """The text with typographic quotes, dashes and full-width forms replaced by ASCII ones."""
     if text.isascii():
         return text
     return (text if same_length else unicodedata.normalize("NFKC", text)).translate(_TYPOGRAPHY)
 
 
 def splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence[str]], bool]:
-    """How to cut this grid's lines into cells, and whether it is a maze with spaces for floor."""
+    """A function that splits a line into cells, and whether the map draws floor as spaces."""
     words = [text.strip(" ,;\t|") for text in texts]
-    # In one column, nothing separates the cells, and 25 is a number as -5 is.
+    # A map of one column has no separators. If it has a cell like -5, then 25 is one cell too.
     not_digits = [word for word in words if not word.isdecimal()]
     is_column = bool(not_digits) and all(
         len(word) == 1 or SIGNED_NUMBER.fullmatch(word) for word in not_digits
@@ -54,7 +54,7 @@ def splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence
 
 
 def _is_drawn(texts: list[str], legend: Legend, split: Callable[[str], Sequence[str]]) -> bool:
-    """Whether each character is a cell, spaces too, as runs of wall show."""
+    """Whether the map is drawn with one character per cell, spaces too. Runs of wall show this."""
     if any(SEPARATOR.search(text.strip(" ,;\t")) for text in texts):
         return False
     walls = [symbol for symbol, (kind, _) in legend.items() if kind == Kind.WALL]
@@ -73,7 +73,7 @@ def _is_drawn(texts: list[str], legend: Legend, split: Callable[[str], Sequence[
 
 
 def with_spaces_shown(texts: list[str], legend: Legend) -> list[str]:
-    """Between quotes or bars, spaces are floor, unless they lie between the cells of every row."""
+    """Replace the spaces in quoted or barred rows by SPACE, unless they only separate cells."""
     if len(set(map(len, texts))) > 1 or not any(" " in text for text in texts):
         return texts
     if any(SEPARATOR.search(text) for text in texts):
@@ -91,8 +91,8 @@ def with_spaces_shown(texts: list[str], legend: Legend) -> list[str]:
 
 
 def rows_from_lists(rows: Iterable[Any], legend: Legend) -> list[Row]:
-    """Each row is text, or a list of cells: strings, numbers, or bytes as in FrozenLake's desc."""
-    symbol = lru_cache(maxsize=1000, typed=True)(_symbol)
+    """Number and split rows that are text, or lists of strings, numbers or bytes (FrozenLake)."""
+    symbol = lru_cache(maxsize=1000, typed=True)(_cell_symbol)
     listed: list[Sequence[str]] = []
     for row in rows:
         if isinstance(row, str | bytes) or not isinstance(row, Iterable):
@@ -119,7 +119,7 @@ def as_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _symbol(cell: object) -> str:
+def _cell_symbol(cell: object) -> str:
     text = plain_text(as_text(cell))
     return SPACE if text.isspace() else text.strip()
 
@@ -138,5 +138,5 @@ def without_labels(rows: list[Row]) -> list[Row]:
 
 
 def is_count(cells: Sequence[str]) -> bool:
-    """Whether these are 0, 1, 2 and so on, or 1, 2, 3."""
+    """Whether the cells count up in ones from 0 or from 1, as row and column labels do."""
     return any(list(cells) == list(map(str, range(n, n + len(cells)))) for n in (0, 1))

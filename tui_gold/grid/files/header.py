@@ -1,4 +1,4 @@
-"""The lines of a map file that are settings, and not rows."""
+"""Reading a map file's header: its title, description and legend, and settings like `slip: 0.2`."""
 
 import re
 from dataclasses import dataclass, field
@@ -23,12 +23,12 @@ _WORDS_OF_SETTINGS = re.compile("slip|reward|penalty|discount|gamma|alpha|epsilo
 class Header:
     texts: dict[str, str] = field(default_factory=dict)
     choices: settings.Choices = field(default_factory=dict)
-    # What follows a # on a setting's line.
+    # The comments at the ends of settings' lines.
     comments: list[Remark] = field(default_factory=list)
 
     def add_text(self, key: str, text: str) -> None:
-        is_more = key == "legend" and key in self.texts
-        self.texts[key] = f"{self.texts[key]},{text}" if is_more else text
+        extends_legend = key == "legend" and key in self.texts
+        self.texts[key] = f"{self.texts[key]},{text}" if extends_legend else text
 
     def add_setting(self, key: str, value: object) -> None:
         choice = settings.parse({key: value})
@@ -37,7 +37,7 @@ class Header:
         self.choices |= choice
 
     def add_object(self, keys: dict[str, Any]) -> None:
-        """The other keys of the JSON object or dict that holds the map."""
+        """Add the keys that stand beside the map in its JSON object or dict."""
         for key, value in keys.items():
             if isinstance(value, Computed):
                 raise InputError(f"{quoted(key)} is worked out by code. Write its value.")
@@ -50,7 +50,7 @@ class Header:
 
 
 def take_header(lines: list[Line], *, in_code: bool = False) -> tuple[Header, list[Line]]:
-    """The header, and the lines that are no part of it. Code has variables of its own."""
+    """Split lines into the header and the rest. `in_code` allows for a program's own variables."""
     header, rest = Header(), []
     margin = min((_indent(line) for line in lines if line.text.strip()), default=0)
     in_block = False
@@ -85,18 +85,18 @@ def _indent(line: Line) -> int:
 
 
 def _is_setting(key: str, sign: str, value: str, in_code: bool) -> bool:
-    """Or an attempt at one, which must not pass for a title."""
+    """Whether a line is meant as a setting. A misspelt one counts, so that it gets an error."""
     name, is_number = settings.find_field(key), _NUMBER.fullmatch(value) is not None
     if name:
         return sign != " " or is_number or value.lower() in settings.FIELDS[name].accepts.words
-    if not key or value.startswith(("[", "{")):  # top = ["S", "F"]
+    if not key or value.startswith(("[", "{")):  # A named row, as in top = ["S", "F"].
         return False
     is_value = re.match(r"[-+.]*\d|true$|false$", value.lower()) is not None
     if is_value and settings.our_name_for(key):
         return True
     if sign in (":", "：") or (sign == "=" and not in_code):
         return is_number or (bool(value) and " " not in key)
-    is_near = get_close_matches(key, settings.FIELDS, cutoff=0.8) or (
+    is_similar = get_close_matches(key, settings.FIELDS, cutoff=0.8) or (
         sign == "=" and _WORDS_OF_SETTINGS.search(key)
     )
-    return is_number and bool(is_near)
+    return is_number and bool(is_similar)

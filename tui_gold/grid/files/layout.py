@@ -27,7 +27,7 @@ _QUOTED = re.compile(r"""(?:\bb)?(["'])([^"']*)\1""")
 # One row on a line of its own, as in `[0, 1],` or `{0, 1},` or `top = ['S', 'F']`.
 _OPENING = re.compile(r"\s*(- |\w[\w .\[\]]*[=:]\s*)?([\w.]*\()?[\[{]+|\s*\((?=.*,)")
 _BOXED_CELLS = re.compile(r"\s*(\[.\] ?){2,}\s*")
-_RULE = re.compile(r"([-=~*])\1\1+|\+--[-+]*\+")
+_HORIZONTAL_RULE = re.compile(r"([-=~*])\1\1+|\+--[-+]*\+")
 _LONGEST_LINE = 32 * LONGEST_SIDE
 
 
@@ -44,62 +44,56 @@ class Remark(NamedTuple):
 
 
 def find_rows(lines: list[Line], legend: Legend) -> tuple[list[Row], list[Remark]]:
-    """The rows, and the prose and comments around them."""
+    """Split a file's lines into the map's rows, and the prose and comments around them."""
     if too_long := [line for line in lines if len(line.text) > _LONGEST_LINE]:
         raise InputError(
             f"Line {too_long[0].number} is too long: the limit is {LONGEST_SIDE} cells in a row."
         )
     blanks = [line for line in lines if not line.text.strip()]
-    parted = {line.number: _part_comment(line.text, legend) for line in lines}
-    prose = {n: Remark(n, comment, not row) for n, (row, comment) in parted.items() if comment}
+    parts = {line.number: _split_comment(line.text, legend) for line in lines}
+    prose = {n: Remark(n, comment, not row) for n, (row, comment) in parts.items() if comment}
     unwrapped = (
         Line(number, text)
-        for number, (row, _) in parted.items()
-        for text in _unwrapped(row, legend)
+        for number, (row, _) in parts.items()
+        for text in _rows_on_line(row, legend)
     )
     if len(lines := list(islice(unwrapped, MOST_LINES + 1))) > MOST_LINES:
         raise InputError(TOO_LARGE)
-    rows = _rows_among(_without_bars(lines, legend), blanks, legend)
+    rows = _rows_among(_with_barred_spaces_shown(lines, legend), blanks, legend)
     for number in {line.number for line in lines} - {row.number for row in rows}:
-        prose[number] = Remark(number, "".join(parted[number]))
+        prose[number] = Remark(number, "".join(parts[number]))
     return _without_margin(without_labels(rows)), list(prose.values())
 
 
 def _rows_among(lines: list[Line], blanks: list[Line], legend: Legend) -> list[Row]:
-    wordy = [reads_as_words(line.text, legend) for line in lines]
-    # A run of * is a border, and not a rule, if rows begin with * too.
-    openings = {
-        line.text.lstrip()[:1] for line, words in zip(lines, wordy, strict=True) if not words
-    }
-    borders = [{symbol} for symbol in "=~*" if symbol in openings]
-    wordy = [
-        words and set(line.text.strip()) not in borders
-        for line, words in zip(lines, wordy, strict=True)
-    ]
-    plain = [line for line, words in zip(lines, wordy, strict=True) if not words]
-    # With no plain row to compare with, every unbroken line may be a row of strange symbols.
+    prose = {line for line in lines if reads_as_words(line.text, legend)}
+    # A run of * is the map's border, and not a horizontal rule, if rows begin with * too.
+    first_symbols = {line.text.lstrip()[:1] for line in lines if line not in prose}
+    borders = [{symbol} for symbol in "=~*" if symbol in first_symbols]
+    prose = {line for line in prose if set(line.text.strip()) not in borders}
+    plain = [line for line in lines if line not in prose]
+    # With no plain row to compare with, any line without spaces may be a row of unknown symbols.
     plain = plain or [line for line in lines if " " not in line.text.strip()]
     if not plain:
         return []
-    split, walled = splitter([line.text for line in plain], legend)
+    split, is_drawn = splitter([line.text for line in plain], legend)
     width = Counter(len(split(line.text)) for line in plain[:50]).most_common(1)[0][0]
+    first, last = plain[0].number, plain[-1].number
 
-    for blank in blanks if walled else []:
-        if plain[0].number < blank.number < plain[-1].number and len(blank.text) >= len(
-            plain[0].text
-        ):
+    for blank in blanks:
+        if is_drawn and first < blank.number < last and len(blank.text) >= len(plain[0].text):
             raise InputError(
                 f"Line {blank.number} is all spaces. If it is a row, write . for its floor; "
                 "if not, empty it."
             )
 
     rows = []
-    for line, words in zip(lines, wordy, strict=True):
+    for line in lines:
         cells = split(line.text)
-        among_rows = plain[0].number <= line.number <= plain[-1].number
-        if words and not _could_be_row(line.text, cells, width, among_rows, legend):
+        among_rows = first <= line.number <= last
+        if line in prose and not _could_be_row(line.text, cells, width, among_rows, legend):
             continue
-        if walled and len(cells) < width:  # An opening in the right-hand wall.
+        if is_drawn and len(cells) < width:  # An opening in the right-hand wall.
             cells = split(line.text + "|")[:-1][:width]
         rows.append(Row(line.number, cells))
         if len(rows) > LONGEST_SIDE + 1 or len(cells) > 2 * LONGEST_SIDE:
@@ -107,8 +101,8 @@ def _rows_among(lines: list[Line], blanks: list[Line], legend: Legend) -> list[R
     return rows
 
 
-def _part_comment(text: str, legend: Legend) -> tuple[str, str]:
-    """A line's row and its comment. After a row, that is # or // and some words."""
+def _split_comment(text: str, legend: Legend) -> tuple[str, str]:
+    """Split a line into its row and its comment, which is # or // followed by words."""
     opening = text.lstrip()
     is_dead_code = re.match(r"""#[^,;\t|]*?(\[.*\]|\{.*\}|".*"|'.*')""", opening[:200])
     if (opening.startswith("//") and "/" not in legend) or is_dead_code:
@@ -116,14 +110,12 @@ def _part_comment(text: str, legend: Legend) -> tuple[str, str]:
     cut = max(text.rfind(" #"), text.rfind(" //"), text.rfind("\t#"), 0)
     row, comment = text[:cut], text[cut:]
     is_comment = row.strip() and reads_as_words(comment.replace("#", ""), legend)
-    return (
-        (row, comment)
-        if is_comment and not reads_as_words(_bare(row, legend), legend)
-        else (text, "")
-    )
+    if is_comment and not reads_as_words(_without_brackets(row, legend), legend):
+        return row, comment
+    return text, ""
 
 
-def _bare(text: str, legend: Legend) -> str:
+def _without_brackets(text: str, legend: Legend) -> str:
     """A line without the brackets round it, unless the legend makes cells of them."""
     if any(bracket in text and bracket in legend for bracket in "{}()") and "[" not in text:
         return text
@@ -135,11 +127,11 @@ def _bare(text: str, legend: Legend) -> str:
     return text
 
 
-def _unwrapped(text: str, legend: Legend) -> Iterator[str]:
+def _rows_on_line(text: str, legend: Legend) -> Iterator[str]:
     """The rows on one line, without their brackets or a spreadsheet's quotes."""
     if text.startswith("```"):  # Copied from Markdown, with its fence.
         return
-    for part in re.split(r"[\]}][ ,;]*[\[{]", _bare(plain_text(text), legend)):
+    for part in re.split(r"[\]}][ ,;]*[\[{]", _without_brackets(plain_text(text), legend)):
         strings = [match[2] for match in _QUOTED.finditer(part)]
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")
         if only_strings and not any(_is_one_cell(string, legend) for string in strings):
@@ -156,8 +148,8 @@ def _unquoted(match: re.Match[str]) -> str:
     return SPACE if match[2] == " " else match[2]
 
 
-def _without_bars(lines: list[Line], legend: Legend) -> list[Line]:
-    """Rows drawn between two bars, as in |S  #|, may have spaces for floor."""
+def _with_barred_spaces_shown(lines: list[Line], legend: Legend) -> list[Line]:
+    """Mark the spaces that are floor in rows drawn between two bars, as in |S  #|."""
     found = {line: re.fullmatch(r"\s*\|([^|]+)\|\s*", line.text) for line in lines}
     inside = {line: match[1] for line, match in found.items() if match}
     shown = dict(zip(inside, with_spaces_shown(list(inside.values()), legend), strict=True))
@@ -165,10 +157,10 @@ def _without_bars(lines: list[Line], legend: Legend) -> list[Line]:
 
 
 def reads_as_words(text: str, legend: Legend) -> bool:
-    if _RULE.fullmatch(text.strip()) and text.strip()[0] not in legend:
+    if _HORIZONTAL_RULE.fullmatch(text.strip()) and text.strip()[0] not in legend:
         return True
-    strangers = {symbol for symbol in set(text) if symbol.isalpha() and symbol not in legend}
-    if len(strangers) < 2:  # One strange letter is a typo.
+    unknown_letters = {symbol for symbol in set(text) if symbol.isalpha() and symbol not in legend}
+    if len(unknown_letters) < 2:  # One unknown letter is a typo.
         return False
     return any(word not in legend for word in re.findall(r"[^\W\d_]{2,}", text))
 
@@ -176,21 +168,21 @@ def reads_as_words(text: str, legend: Legend) -> bool:
 def _could_be_row(
     text: str, cells: Sequence[str], width: int, among_rows: bool, legend: Legend
 ) -> bool:
-    """Whether a line with strange letters in it might be a row after all."""
+    """Whether a line that reads as words might be a row with unknown symbols in it."""
     if among_rows and not text.lstrip().startswith(("#", "//")):
         return True
     words = SEPARATOR.sub(" ", text).split()
     symbols, right_width = "".join(words), len(cells) == width
-    familiar = sum(symbol in legend for symbol in symbols) / max(len(symbols), 1)
-    if _RULE.fullmatch(symbols):
+    known_share = sum(symbol in legend for symbol in symbols) / max(len(symbols), 1)
+    if _HORIZONTAL_RULE.fullmatch(symbols):
         return right_width
     opening = "".join(takewhile(lambda word: set(word) <= legend.keys(), words))
     if len(opening) >= max(width, 2):  # A whole row, and then a remark.
         return True
     if not re.search(r"[^\s,;|] +[^\s,;|]", text):  # One word, or cells between separators.
-        return familiar >= 0.5 or not symbols.istitle() if right_width else familiar >= 0.7
+        return (known_share >= 0.5 or not symbols.istitle()) if right_width else known_share >= 0.7
     has_a_cell = any(word in legend for word in words if word != "#")
-    return familiar >= 0.5 or has_a_cell if right_width else familiar >= 0.8
+    return (known_share >= 0.5 or has_a_cell) if right_width else known_share >= 0.8
 
 
 def _without_margin(rows: list[Row]) -> list[Row]:

@@ -1,17 +1,18 @@
-"""The lists and dicts in pasted code, parsed as data and never run."""
+"""Finding and parsing the literals (lists, dicts, strings) in pasted code, which is never run."""
 
 import ast
 import json
 import re
 import textwrap
 import warnings
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from tui_gold.errors import InputError
 from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
 
-_MOST_MARKS = 100_000
+_MOST_TOKENS = 100_000
 _MOST_COMMAS = (LONGEST_SIDE + 2) ** 2
 _DEEPEST = 50
 # A syntax tree takes hundreds of bytes for each character. Longer text must be plain lists.
@@ -19,8 +20,8 @@ _LONGEST_CODE = 300_000
 
 # An escaped quote opens nothing, or each one in an unclosed string would start a new search.
 _STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-# Skips to the next thing that gives code its structure. In [S, #, G] the # is a wall.
-_MARK = re.compile(
+# Skips to the next bracket, comment or triple quote. In [S, #, G] the # is a wall.
+_TOKEN = re.compile(
     rf"""(?:[^][(){{}}#/"']++|/(?![/*])|(?!"{{3}}|'{{3}})(?:{_STRING}|["']))*+
     (?:(?P<bare>\[[^][(){{}}"'\n]*+\])
       |(?P<comment>(?:\#|//)[^\n]*|/\*(?s:.*?)(?:\*/|\Z))
@@ -35,11 +36,11 @@ _CONVERSIONS = ("list", "tuple", "array", "asarray", "str_", "bytes_", "int64", 
 
 
 class Bare(str):
-    """A name or a number, as opposed to text in quotes."""
+    """A name or a number that was written without quotes."""
 
 
 class Computed:
-    """An expression, whose value only running it would tell."""
+    """Stands for an expression whose value is unknown without running the code."""
 
 
 class Span(NamedTuple):
@@ -55,29 +56,29 @@ class Outline(NamedTuple):
 
 
 def outline(text: str) -> Outline:
-    """Where the literals are. A bracket that is never closed is taken for prose."""
+    """Find the literals, calls and comments. A bracket that is never closed is taken for prose."""
     found = Outline([], [], [])
     opened: list[int] = []
-    for number, mark in enumerate(_MARK.finditer(text)):
-        if number > _MOST_MARKS:
+    for number, token in enumerate(_TOKEN.finditer(text)):
+        if number > _MOST_TOKENS:
             raise InputError(TOO_LARGE)
         if len(opened) > _DEEPEST:
             raise InputError("The brackets are nested too deeply. A map is a list of rows.")
-        kind = mark.lastgroup
+        kind = token.lastgroup
         if kind == "open":
-            opened.append(mark.start(kind))
+            opened.append(token.start(kind))
         elif kind == "comment":
-            found.comments.append(Span(*mark.span(kind)))
+            found.comments.append(Span(*token.span(kind)))
         elif kind in ("bare", "block") or (kind == "close" and opened):
-            start = opened.pop() if kind == "close" else mark.start(kind)
+            start = opened.pop() if kind == "close" else token.start(kind)
             follows_name = kind != "block" and text[start - 1 : start].isalnum()
             if follows_name and text[start] == "(":
-                found.calls.append(Span(start, mark.end()))
+                found.calls.append(Span(start, token.end()))
                 continue
             while found.literals and found.literals[-1].start > start:
                 found.literals.pop()
             if not (follows_name and text[start] == "["):  # An index, or a type's argument.
-                found.literals.append(Span(start, mark.end()))
+                found.literals.append(Span(start, token.end()))
     return found
 
 
@@ -103,32 +104,28 @@ def parse_literals(text: str, spans: list[Span]) -> list[Any]:
 def _parse(source: str, is_short: bool) -> Any:
     if source.startswith(('"""', "'''")):
         return textwrap.dedent(source[3:-3].removeprefix("\\"))
-    try:
+    with suppress(ValueError, RecursionError):
         return json.loads(source)
-    except (ValueError, RecursionError):
-        pass
     if is_short and not _lacks_commas(source):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return _value(ast.parse(source, mode="eval").body)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            pass
-    return _printed(source)
+        unparsable = (SyntaxError, ValueError, RecursionError, MemoryError)
+        with suppress(*unparsable), warnings.catch_warnings(action="ignore"):
+            return _node_value(ast.parse(source, mode="eval").body)
+    return _parse_printed(source)
 
 
 def _lacks_commas(source: str) -> bool:
-    """NumPy prints none, and Python would read ['SF' 'FG'] as one string and [0 -1] as a sum."""
+    """Whether a list has no commas, as in NumPy's ['SF' 'FG'] or [0 -1]. Python misreads those."""
     skeleton = re.sub(rf"b?(?:{_STRING})", '"', source)
     gap = r"""["\]]\s*["\[]|\d +[-+]\d|\|"""
     return source.startswith("[") and re.search(gap, skeleton) is not None
 
 
-def _value(node: ast.expr | None) -> Any:
+def _node_value(node: ast.expr | None) -> Any:
     match node:
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):  # C writes its arrays in braces.
-            return [_value(item) for item in items]
+            return [_node_value(item) for item in items]
         case ast.Dict(keys, values):
-            return {str(_value(k)): _value(v) for k, v in zip(keys, values, strict=True)}
+            return {str(_node_value(k)): _node_value(v) for k, v in zip(keys, values, strict=True)}
         case ast.Constant(bytes(data)):
             return data.decode(errors="replace")
         case ast.Constant(value):
@@ -141,13 +138,13 @@ def _value(node: ast.expr | None) -> Any:
         ):
             return Bare(ast.unparse(node).replace(" ", ""))  # As typed, since +5 is not 5.
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [item]) if name in _CONVERSIONS:
-            inner = _value(item)
+            inner = _node_value(item)
             return list(inner) if name in ("list", "tuple") and type(inner) is str else inner
     return Computed()
 
 
-def _printed(source: str) -> Any:
-    """Nested lists in no language: NumPy's print-outs, or symbols such as . without quotes."""
+def _parse_printed(source: str) -> Any:
+    """Parse nested lists that are not valid code: NumPy's print-outs, or unquoted symbols."""
 
     @cache
     def cell(text: str) -> str:

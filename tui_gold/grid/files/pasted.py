@@ -1,4 +1,4 @@
-"""Telling which literal in pasted code is the map, and what the rest of the file holds."""
+"""Finding the map in pasted code or JSON: which literal it is, and what else the file holds."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,11 @@ _HEADER_LINE = re.compile(r"""[-*" ]*(title|about|legend|wind)\s*[:=,;\t]""", re
 _OPERATION_AFTER = re.compile(r"(,[^()\n]*\))?[ )]*([*+\[]|\.(T\b|transpose|reshape|swapaxes))")
 _OPERATION_BEFORE = re.compile(r"(=.*[*+]|\b(flip\w*|rot90|transpose|reversed|pad|zip)\(.*)\s*$")
 _ROW = re.compile(rf"(?=.*[\w.#])[{re.escape(''.join(STANDARD))}\d\s,;|+-]+")
-_SIZE_OR_NUMBER = re.compile(r"[\s,;]*\d+[\s,;]+\d+[\s,;]*")
+_TWO_NUMBERS = re.compile(r"[\s,;]*\d+[\s,;]+\d+[\s,;]*")
+_COMPUTED_MESSAGE = (
+    "The map is worked out by code, and a map file is never run. Print the finished map, "
+    "and paste that."
+)
 
 
 class Pasted(NamedTuple):
@@ -58,35 +62,29 @@ def find_pasted(text: str, legend: Legend) -> Pasted | None:
     likely = [candidate for candidate in found if not _is_other_data(candidate.rows, legend)]
     statements = [_statement(code, candidate.span) for candidate in found]
     rest = blanked(code, statements + calls)
-    stray = _first_row_in(blanked(rest, literals))
-    if not likely and not stray and any(map(_is_computed, values)):
-        raise InputError(_COMPUTED)
+    stray_line = _line_of_first_row(blanked(rest, literals))
+    if not likely and not stray_line and any(map(_is_computed, values)):
+        raise InputError(_COMPUTED_MESSAGE)
     # Several lists of words are the rows of one map, a line each.
     is_by_line = len(found) > 1 and all(isinstance(each.rows[0], str) for each in found)
-    if not likely and (stray or is_by_line or not found):
+    if not likely and (stray_line or is_by_line or not found):
         return None
     chosen, *others = likely or found
     if others:
         raise InputError(_explain_several(code, [chosen, *others]))
-    if stray:
+    if stray_line:
         raise InputError(
-            f"Line {stray} looks like a row, but is outside the list on line "
+            f"Line {stray_line} looks like a row, but is outside the list on line "
             f"{_line_of(code, chosen.span)}. Keep one map in a file."
         )
     top = chosen.rows[0] if isinstance(chosen.rows[0], list) else []
     if any(isinstance(item, Bare) and item == "..." for item in chosen.rows + top):
         raise InputError("NumPy left out cells where it printed dots. Use np.save for the array.")
     if _is_computed(chosen.rows) or _is_changed(code, rest, chosen):
-        raise InputError(_COMPUTED)
+        raise InputError(_COMPUTED_MESSAGE)
     rest = "\n".join(map(str.rstrip, rest.split("\n")))
     header = {key: keys[key] for keys, own in chosen.holders for key in keys if key != own}
     return Pasted(chosen.rows, header, rest, list(_remarks(text, comments)))
-
-
-_COMPUTED = (
-    "The map is worked out by code, and a map file is never run. Print the finished map, "
-    "and paste that."
-)
 
 
 def _candidates(name: str, value: Any, span: Span, legend: Legend) -> Iterator[_Candidate]:
@@ -112,7 +110,7 @@ def _candidates(name: str, value: Any, span: Span, legend: Legend) -> Iterator[_
 
 
 def _is_whole_map(item: Any, legend: Legend) -> bool:
-    """As opposed to a row whose cells are words."""
+    """Whether a list's item is a map of its own, and not a row whose cells are words."""
     if not isinstance(item, list) or not _holds_rows(item, legend):
         return False
     return any(
@@ -122,7 +120,7 @@ def _is_whole_map(item: Any, legend: Legend) -> bool:
 
 
 def _holds_rows(items: list[Any], legend: Legend) -> bool:
-    """As opposed to the cells of one row."""
+    """Whether the items are the rows of a map, and not the cells of one row."""
     if any(isinstance(item, list) for item in items[:2]):
         return True
     return len(items) > 1 and all(_is_row(item, legend) for item in items)
@@ -136,7 +134,7 @@ def _is_row(item: Any, legend: Legend) -> bool:
 
 
 def _is_other_data(rows: list[Any], legend: Legend) -> bool:
-    """Lists of words, of coordinates or of rows named elsewhere are common beside a map."""
+    """Whether these are words, coordinates or computed values, which often stand beside a map."""
     if all(isinstance(row, str) for row in rows):
         words = [row for row in rows if reads_as_words(row, legend) and row.isalpha()]
         return 2 * len(words) > len(rows)
@@ -155,7 +153,7 @@ def _is_computed(value: Any) -> bool:
 
 
 def _is_changed(code: str, rest: str, chosen: _Candidate) -> bool:
-    """Whether code goes on to make another map of the literal."""
+    """Whether the code alters the literal (flips or edits it, say), so that it is not the map."""
     name = re.escape(chosen.name)
     edit = rf"\b{name}(\[[^=\n]{{1,80}}\] *[-+*]?=[^=]| *[-+*]=|\.(append|insert|reverse))"
     return bool(
@@ -178,7 +176,7 @@ def _name_of(code: str, span: Span) -> str:
 
 
 def _statement(code: str, span: Span) -> Span:
-    """The literal, with whatever shares its first and last lines."""
+    """The span of the statement around a literal: up to a semicolon or line break on each side."""
     after = re.split("[;\n]", code[span.end : span.end + 300])[0]
     before = _line_before(code, span).rpartition(";")[2]
     return Span(span.start - len(before), span.end + len(after))
@@ -189,7 +187,7 @@ def _line_of(code: str, span: Span) -> int:
 
 
 def _has_brackets_as_cells(text: str, legend: Legend) -> bool:
-    """A legend may give braces or parentheses a meaning. Outside quotes they are then cells."""
+    """Whether a legend makes cells of braces or parentheses, in a map that has no quoted rows."""
     in_header = re.search(r"(?im)^[ \t]*legend\b.{0,300}[{}()] *=", text)
     is_named = bool(in_header) or any(bracket in legend for bracket in "{}()")
     return is_named and not re.search(r"\[\s*[\"']", text)
@@ -205,10 +203,10 @@ def _remarks(text: str, comments: list[Span]) -> Iterator[Remark]:
                 yield Remark(number + offset, line, is_alone)
 
 
-def _first_row_in(text: str) -> int | None:
+def _line_of_first_row(text: str) -> int | None:
     for line in re.finditer(r"\S[^\n]*", text):
         start = line[0][:200]
-        if _ROW.fullmatch(start) and not _SIZE_OR_NUMBER.fullmatch(start):
+        if _ROW.fullmatch(start) and not _TWO_NUMBERS.fullmatch(start):
             return _line_of(text, Span(*line.span()))
     return None
 

@@ -1,4 +1,4 @@
-"""From the bytes of a map file to a `Grid`, or to a message that says what is wrong."""
+"""Reading a map file into a `Grid`. A file that cannot be read gets a message that says why."""
 
 import json
 import math
@@ -28,8 +28,8 @@ _CODE = re.compile(r"[=\[\]{}]|^\s*(import|from|def|class|for|if|print|return|``
 _LITERAL = re.compile(r"""=\s*\S*[\[{]|^[\[{"'].*[\]},]$""")
 _LONGEST_COMMENT = 10_000
 
-# A line number, and the rows and columns which that line promises.
-Promise = tuple[int, int, int]
+# The number of a line that states the map's size, and the rows and columns that it states.
+StatedSize = tuple[int, int, int]
 
 
 def read_map(data: bytes | str, legend: str = "") -> Grid:
@@ -38,47 +38,49 @@ def read_map(data: bytes | str, legend: str = "") -> Grid:
     if "\0" in text:
         raise InputError("This is a binary file, not a map. Save the map as plain text or CSV.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
-    symbols, promise = STANDARD, None
+    symbols, stated = STANDARD, None
     if match := _MOVING_AI_HEADER.match(text):
-        symbols, promise = MOVING_AI, (2, int(match[1]), int(match[2]))
+        symbols, stated = MOVING_AI, (2, int(match[1]), int(match[2]))
         text = "\n" * match[0].count("\n") + text[match.end() :]
     elif pasted := find_pasted(text, symbols | parse_legend(legend)):
         return _read_pasted(pasted, legend)
 
-    header, lines = take_header(_filled_lines(text))
+    header, lines = take_header(_numbered_lines(text))
     symbols = _with_legends(symbols, header, legend)
-    promise = promise or _take_size_line(lines, symbols)
+    stated = stated or _take_size_line(lines, symbols)
     rows, prose = find_rows(lines, symbols)
-    grid = _decoded(rows, symbols, legend, "line")
-    return _described(grid, header, prose, promise)
+    grid = _build_grid(rows, symbols, legend, "line")
+    return _with_header(grid, header, prose, stated)
 
 
 def read_rows(rows: Iterable[Any], legend: str = "") -> Grid:
     """The map in a list or an array of rows, each of which is text or a list of cells."""
     symbols = STANDARD | parse_legend(legend)
-    return _decoded(rows_from_lists(rows, symbols), symbols, legend, "row")
+    return _build_grid(rows_from_lists(rows, symbols), symbols, legend, "row")
 
 
 def _read_pasted(pasted: Pasted, legend: str) -> Grid:
-    header, lines = take_header(_filled_lines(pasted.rest), in_code=True)
+    header, lines = take_header(_numbered_lines(pasted.rest), in_code=True)
     header.add_object(pasted.header)
     symbols = _with_legends(STANDARD, header, legend)
-    grid = _decoded(rows_from_lists(pasted.rows, symbols), symbols, legend, "row")
+    grid = _build_grid(rows_from_lists(pasted.rows, symbols), symbols, legend, "row")
     sizes = [(line.number, size) for line in lines if (size := _size_in(line))]
-    promise = (sizes[0][0], *sizes[0][1]) if sizes else None
+    stated = (sizes[0][0], *sizes[0][1]) if sizes else None
     prose = [Remark(*line) for line in lines if not _size_in(line) and not _CODE.search(line.text)]
-    return _described(grid, header, prose + pasted.comments, promise)
+    return _with_header(grid, header, prose + pasted.comments, stated)
 
 
 def _with_legends(symbols: Legend, header: Header, legend: str) -> Legend:
     return symbols | parse_legend(header.texts.get("legend", "")) | parse_legend(legend)
 
 
-def _described(grid: Grid, header: Header, prose: list[Remark], promise: Promise | None) -> Grid:
-    """The grid with what the rest of its file says."""
-    if promise and sorted(promise[1:]) != sorted(grid.kinds.shape):
+def _with_header(
+    grid: Grid, header: Header, prose: list[Remark], stated: StatedSize | None
+) -> Grid:
+    """The grid with its title, settings and comments. A size that the file states must match."""
+    if stated and sorted(stated[1:]) != sorted(grid.kinds.shape):
         raise InputError(
-            f"Line {promise[0]} promises {count(promise[1], 'row')} of {promise[2]}, but "
+            f"Line {stated[0]} promises {count(stated[1], 'row')} of {stated[2]}, but "
             f"{count(grid.rows, 'row')} of {grid.columns} follow. Correct that line, or remove it."
         )
     remarks = [(_as_comment(each.text), each.is_alone) for each in sorted(prose + header.comments)]
@@ -93,7 +95,7 @@ def _described(grid: Grid, header: Header, prose: list[Remark], promise: Promise
 
 
 def _as_comment(text: str) -> str:
-    """Without its mark, or a spreadsheet's padding. A bare rule says nothing."""
+    """A comment's text without its # or // and a spreadsheet's padding; empty for a mere rule."""
     text = printable(text[:_LONGEST_COMMENT]).strip()
     if not text.startswith("//") and not re.search(r"\w", text):
         return ""
@@ -104,7 +106,7 @@ def _as_comment(text: str) -> str:
 
 
 def title_among(comments: Sequence[str]) -> str:
-    """A file without a title takes its first line of words, unless that is commented-out code."""
+    """The title for a file that has none: its first comment in words that is not code."""
     titles = (line for line in comments if re.search(r"\w", line) and not _LITERAL.search(line))
     return tidy(next(titles, ""))
 
@@ -114,7 +116,7 @@ def tidy(text: str) -> str:
     return " ".join(printable(text[:300]).split()).strip(" ,;")
 
 
-def _filled_lines(text: str) -> list[Line]:
+def _numbered_lines(text: str) -> list[Line]:
     lines, number, position = [], 1, 0
     for match in islice(re.finditer(r"[^\n]+", text), 10 * MOST_LINES):
         number, position = number + text.count("\n", position, match.start()), match.end()
@@ -130,7 +132,7 @@ def _size_in(line: Line) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def _take_size_line(lines: list[Line], legend: Legend) -> Promise | None:
+def _take_size_line(lines: list[Line], legend: Legend) -> StatedSize | None:
     """Remove a line such as `3 4` from above the grid, unless it could be a row of digits."""
     found = [(index, size) for index, line in enumerate(lines[:20]) if (size := _size_in(line))]
     if len(found) != 1:
@@ -151,18 +153,18 @@ def _check_shape(rows: list[Row], unit: str) -> None:
         raise InputError("The file holds no map. A map is rows of S, F, H and G, such as SFFG.")
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     check_size(len(rows), width)
-    model = next(row for row in rows if len(row.cells) == width)
+    typical = next(row for row in rows if len(row.cells) == width)
     for row in rows:
         if len(row.cells) != width:
             remark = "; if it is a remark, put // before it" if unit == "line" else ""
             raise InputError(
                 f"{unit.title()} {row.number} has {count(len(row.cells), 'cell')}, but {unit} "
-                f"{model.number} has {width}. Make every row as wide{remark}."
+                f"{typical.number} has {width}. Make every row as wide{remark}."
             )
 
 
-def _decoded(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid:
-    """`given` is the legend as the user typed it; `unit` is what the rows' numbers count."""
+def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid:
+    """Build the grid. For messages, `given` is the legend as typed and `unit` is line or row."""
     _check_shape(rows, unit)
     symbols = {" ": (Kind.FLOOR, math.nan)} | symbols  # Only a drawn maze has such cells.
     used = dict.fromkeys(chain.from_iterable(row.cells for row in rows))

@@ -1,4 +1,4 @@
-"""The message for a map with symbols that have no meaning yet."""
+"""The error message for a map that uses symbols which are not in the legend."""
 
 import shlex
 
@@ -18,7 +18,7 @@ _MOST_NAMED = 30
 
 
 def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str, unit: str) -> str:
-    """Where the first one is, and a legend to fill in, which keeps the entries already `given`."""
+    """Say where the first unknown symbol is, and offer a --legend that extends the `given` one."""
     first = next(symbol for symbol in used if not meaning_of(symbol, legend))
     row = next(row for row in rows if first in list(row.cells))
     place = f"{unit} {row.number}, column {list(row.cells).index(first) + 1}"
@@ -29,7 +29,7 @@ def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str
 
     sample = [first, *used[:1000]]
     unknown = sorted({shortest(s) for s in sample if s and not meaning_of(s, legend)})[:_MOST_NAMED]
-    # Other courses have G for a ghost, C for a coin and -1 for a wall.
+    # Other courses use G for a ghost, C for a coin and -1 for a wall, so say how we read them.
     named = parse_legend(given)
     letters = [s for s in "GgCc" if s in sample and s not in named and legend[s] == STANDARD.get(s)]
     signed = {shortest(s): s for s in sample if SIGNED_NUMBER.fullmatch(s)}
@@ -41,10 +41,10 @@ def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str
         sentences.append(f"The unknown symbols are {', '.join(map(quoted, unknown))}.")
     sentences += _explain_labels(rows, unit, unknown)
     reward = max(numbers, key=float, default="0")
-    if reward != "0" and ("0" not in numbers or float(reward) > 9):  # Or else they are codes.
+    if reward != "0" and ("0" not in numbers or float(reward) > 9):  # 0, 1, 2 are likely codes.
         sentences.append(f"If {reward} is a reward, write +{reward} (in Python, '+{reward}').")
-    blanks = unknown + [symbol for symbol in exits if numbers and symbol.startswith("-")]
-    entries = filter(None, [given.strip(", "), *(f"{symbol[:40]}=KIND" for symbol in blanks)])
+    to_define = unknown + [symbol for symbol in exits if numbers and symbol.startswith("-")]
+    entries = filter(None, [given.strip(", "), *(f"{symbol[:40]}=KIND" for symbol in to_define)])
     sentences.append(
         f"Use S, F, H, G, # and C, or say what each means: "
         f"--legend {shlex.quote(printable(','.join(entries)))} "
@@ -63,7 +63,7 @@ def _reading_of(symbol: str, legend: Legend) -> str:
 
 def _explain_labels(rows: list[Row], unit: str, unknown: list[str]) -> list[str]:
     top, side = rows[0].cells, [row.cells[0] for row in rows]
-    # Two numbers in order are often chance, unless the map itself is of letters.
+    # In a map of numbers, two may be in order by chance, so it takes three to suggest labels.
     fewest = 3 if NUMBER.fullmatch(rows[-1].cells[-1]) else 2
     if len(top) >= fewest and is_count(top) and top[-1] in unknown:
         return [f"If {unit} {rows[0].number} only numbers the columns, remove that header row."]
