@@ -1,1 +1,1 @@
-"""Getting frames onto a real terminal: few bytes, never queued, whatever the link."""
+"""Sending frames to a real terminal in few bytes, and dropping them when the connection is slow."""

@@ -1,4 +1,4 @@
-"""Textual's Unix driver, made to survive stray bytes and a terminal that vanishes."""
+"""Textual's Unix driver, changed to survive invalid input and a terminal that is closed."""
 
 import os
 import re
@@ -7,16 +7,15 @@ import signal
 import time
 from codecs import getincrementaldecoder
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from threading import Event
+from typing import Any, Protocol
 
 from textual import events
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-from tui_gold.tui.terminal.painter import RESET
-
-if TYPE_CHECKING:
-    from tui_gold.tui.terminal.paced_app import PacedApp
+from tui_gold.tui.terminal.link import Link
+from tui_gold.tui.terminal.painter import RESET, Painter
 
 _KITTY_KEYS_ON = re.compile(r"\x1b\[>\d+u")
 # Turns off the kitty keyboard protocol and the application keypad. The terminal then sends the
@@ -24,8 +23,19 @@ _KITTY_KEYS_ON = re.compile(r"\x1b\[>\d+u")
 _PLAIN_KEYS = "\x1b[>0u\x1b>"
 
 
+class DrivenApp(Protocol):
+    """What the driver needs of its app."""
+
+    painter: Painter
+    link: Link
+    stop_asked: Event
+
+    def send_frame(self) -> None: ...
+    def leave_at_once(self) -> None: ...
+
+
 class Output:
-    """Writes that cannot fail. An error would kill the writer thread, and hang the next write."""
+    """Standard output that ignores errors, which would kill Textual's writer thread and hang it."""
 
     def write(self, text: str) -> None:
         data = text.encode(errors="replace")
@@ -38,7 +48,7 @@ class Output:
 
 
 class SturdyDriver(LinuxDriver):
-    _app: "PacedApp"
+    _app: DrivenApp  # type: ignore[assignment]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -53,7 +63,7 @@ class SturdyDriver(LinuxDriver):
         super().write(_PLAIN_KEYS if _KITTY_KEYS_ON.fullmatch(data) else data)
 
     def suspend_to_shell(self) -> bool:
-        """Stop until `fg`. Returns False, without taking the terminal back, if told to end."""
+        """Stop until `fg`, then resume. Returns False if told to quit or the terminal has gone."""
         self.write(RESET)
         self.suspend_application_mode()
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
@@ -74,7 +84,7 @@ class SturdyDriver(LinuxDriver):
         return True
 
     def disable_input(self) -> None:
-        # An answer that came after this would be typed into the user's shell.
+        # Wait for replies to the link's queries, or they would be typed into the user's shell.
         deadline = time.monotonic() + 0.6
         while (
             self._app.link.awaits_answer and not self._has_vanished and time.monotonic() < deadline

@@ -1,4 +1,4 @@
-"""Keys that the kitty keyboard protocol reports under names that no binding has.
+"""Renaming the keys that the kitty keyboard protocol reports under names that no binding has.
 
 On Unix the driver turns the protocol off. Textual's Windows driver always asks for it.
 """

@@ -1,6 +1,6 @@
-"""When the next frame may be sent, so that frames are dropped here and never queue on the way.
+"""Pacing frames to the connection's speed, so that they are dropped here and never queue up.
 
-Each frame ends with a question, "where is the cursor?". The answer proves that the frame arrived.
+Each frame ends with a query for the cursor's position. The answer proves that the frame arrived.
 Some terminals never answer, and tmux and screen answer for themselves; those get a byte budget.
 """
 
@@ -20,37 +20,37 @@ LOST_AFTER_SECONDS = 10.0
 class Link:
     def __init__(self) -> None:
         term = os.environ.get("TERM", "")
-        self._asks = not (
-            term.startswith(("tmux", "screen")) or {"TMUX", "STY"} & os.environ.keys()
-        )
+        in_multiplexer = term.startswith(("tmux", "screen")) or {"TMUX", "STY"} & os.environ.keys()
+        self._sends_queries = not in_multiplexer
         self._has_answered = False
         self._in_flight: deque[tuple[float, int]] = deque()
         self._budget_clear_at = 0.0
 
     @property
     def awaits_answer(self) -> bool:
-        return bool(self._in_flight) and (self._has_answered or self._waited < 0.5)
+        return bool(self._in_flight) and (self._has_answered or self._oldest_frame_age < 0.5)
 
     def seconds_until_ready(self, *, for_key: bool) -> float:
-        """An answer can make it ready sooner."""
+        """How long until the next frame may be sent. A reply from the terminal may shorten it."""
         if not self._has_answered:
-            return self._budget_clear_at - time.monotonic() - KEY_CREDIT_SECONDS * for_key
-        in_flight = list(self._in_flight)
-        if not in_flight or sum(size for _, size in in_flight) < BYTES_IN_FLIGHT:
+            credit = KEY_CREDIT_SECONDS if for_key else 0.0
+            return self._budget_clear_at - time.monotonic() - credit
+        # Copied, because the input thread removes frames as their answers come.
+        if sum(size for _, size in self._in_flight.copy()) < BYTES_IN_FLIGHT:
             return 0.0
-        if self._waited < LOST_AFTER_SECONDS:
-            return LOST_AFTER_SECONDS - self._waited
+        if self._oldest_frame_age < LOST_AFTER_SECONDS:
+            return LOST_AFTER_SECONDS - self._oldest_frame_age
         self._in_flight.clear()
         self._has_answered = False
         return 0.0
 
     def wrap(self, frame: str) -> str:
-        """Account for a frame that is about to be sent, and add the question if it helps."""
+        """Record a frame that is about to be sent, and return it with QUERY added if that helps."""
         now, size = time.monotonic(), len(frame.encode())
         self._budget_clear_at = (
             now if self._has_answered else max(self._budget_clear_at, now) + size / BYTES_A_SECOND
         )
-        if not self._asks or (self._in_flight and not self._has_answered):
+        if not self._sends_queries or (self._in_flight and not self._has_answered):
             return frame
         self._in_flight.append((now, size))
         return frame + QUERY
@@ -61,5 +61,5 @@ class Link:
             self._has_answered = True
 
     @property
-    def _waited(self) -> float:
+    def _oldest_frame_age(self) -> float:
         return time.monotonic() - next(iter(self._in_flight.copy()), (0.0, 0))[0]

@@ -1,4 +1,4 @@
-"""A Textual app whose frames go through the painter and the link.
+"""A Textual app that sends only what changed (see `Painter`), when the `Link` is ready for it.
 
 Textual has no public hook for this, so its version is capped in pyproject.toml.
 """
@@ -11,13 +11,12 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from rich.console import RenderableType
 from textual import events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
-from textual.driver import Driver
 from textual.screen import Screen
 
 from tui_gold.render.look import Look
@@ -25,27 +24,26 @@ from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.terminal.painter import RESET, Painter
 
-if TYPE_CHECKING:
-    from tui_gold.tui.terminal.driver import SturdyDriver
-
 IS_UNIX = sys.platform != "win32"
+if IS_UNIX:  # The driver needs termios, which Windows lacks.
+    from tui_gold.tui.terminal.driver import SturdyDriver
 
 
 class PacedApp(App[None]):
     def __init__(self, look: Look, *, may_suspend: bool) -> None:
         self.look, self.painter, self.link = look, Painter(), Link()
         self.last_input = time.monotonic()
-        # Set by a signal to stop.
+        # Set when a signal such as SIGTERM asks the app to stop.
         self.stop_asked = threading.Event()
-        # For ending while the shell has the terminal, which Textual cannot do.
+        # Called to quit while suspended, which Textual's own exit cannot do.
         self.end_process: Callable[[], object] = self.exit
         self._may_suspend = may_suspend
         self._retry: asyncio.TimerHandle | None = None
-        super().__init__(driver_class=_driver_class(), ansi_color=True)
+        super().__init__(driver_class=SturdyDriver if IS_UNIX else None, ansi_color=True)
 
     @property
     def can_suspend(self) -> bool:
-        """Without a shell's job control, as under `ssh -t HOST COMMAND`, no one could type fg."""
+        """Whether Ctrl+Z may suspend. Under `ssh -t HOST COMMAND` no shell could resume it."""
         has_shell = IS_UNIX and not self.is_headless and os.getpgrp() != os.getsid(0)
         return self._may_suspend and has_shell
 
@@ -71,7 +69,7 @@ class PacedApp(App[None]):
     def suspend_to_shell(self) -> None:
         if not self.can_suspend or self._exit:
             return
-        if cast("SturdyDriver", self._driver).suspend_to_shell():
+        if cast(SturdyDriver, self._driver).suspend_to_shell():
             self.last_input = time.monotonic()
             self.send_frame()
         else:
@@ -82,7 +80,7 @@ class PacedApp(App[None]):
             self._driver.write(RESET)
 
     def leave_at_once(self) -> None:
-        """No one is there to be asked anything."""
+        """Exit without asking for confirmation, after a signal or when the terminal has gone."""
         self.exit()
 
     async def on_event(self, event: events.Event) -> None:
@@ -126,11 +124,3 @@ class PacedApp(App[None]):
                     if chop is not None and x < right and end > left:
                         self.painter.put(x, y, chop, self.look)
             self.send_frame()
-
-
-def _driver_class() -> type[Driver] | None:
-    if not IS_UNIX:
-        return None
-    from tui_gold.tui.terminal.driver import SturdyDriver
-
-    return SturdyDriver

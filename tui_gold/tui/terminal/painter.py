@@ -1,6 +1,6 @@
-"""Two copies of the screen, as wanted and as shown, and the fewest bytes from one to the other.
+"""Keeps the screen as wanted and as last shown, and finds the escape codes for the difference.
 
-Textual re-sends whole lines whether they changed or not: a hundred times the bytes of this.
+Textual re-sends whole lines whether they changed or not, which takes a hundred times the bytes.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from rich.style import Style
 from tui_gold.render.glyphs import to_ascii
 from tui_gold.render.look import Look
 
-# The escape codes for a cell's weight, underline, reversal, ink and paper.
+# The escape codes for a cell's weight, underline, reversal, foreground and background.
 Pen = tuple[str, ...]
 # A wide character is followed by a cell with no text.
 ScreenCell = tuple[str, Pen]
@@ -37,21 +37,20 @@ class Painter:
             self.forget()
 
     def forget(self) -> None:
-        """The terminal may show anything now, so the next frame starts from a cleared screen."""
+        """Forget what the terminal shows, so that the next frame clears it and draws everything."""
         self._shown = None
 
     def put(self, x: int, y: int, segments: Iterable[Segment], look: Look) -> None:
         if y < len(self._wanted):
             row = self._wanted[y]
-            depth, only_ascii = look.depth, look.is_ascii
-            cells = [
-                c for text, style, _ in segments for c in _cells(text, style, depth, only_ascii)
-            ]
+            cells: list[ScreenCell] = []
+            for text, style, _ in segments:
+                cells += _cells(text, style, look.depth, look.is_ascii)
             cells = cells[: max(len(row) - x, 0)]
             row[x : x + len(cells)] = cells
 
     def difference(self) -> str:
-        """What to send. It then counts as shown."""
+        """The text to send to bring the terminal up to date. It is then recorded as shown."""
         output = []
         if self._shown is None:
             output.append(RESET + "\x1b[2J")
@@ -75,7 +74,7 @@ class Painter:
 
 @lru_cache(maxsize=4096)
 def _change_pen(old: Pen, wanted: Pen) -> tuple[str, Pen]:
-    """The escape sequence, and the pen that results. An empty code means "any will do"."""
+    """The escape sequence that changes pen, and the new pen. An empty code keeps the old one."""
     new = tuple(code or was for code, was in zip(wanted, old, strict=True))
     codes = [code for code, was in zip(new, old, strict=True) if code != was]
     return f"\x1b[{';'.join(codes)}m" if codes else "", new
@@ -83,14 +82,16 @@ def _change_pen(old: Pen, wanted: Pen) -> tuple[str, Pen]:
 
 @lru_cache(maxsize=4096)
 def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) -> list[ScreenCell]:
-    _, underline, reverse, _, paper = pen = _pen(style, depth) if style else DEFAULT_PEN
-    # A plain space shows neither weight nor ink.
-    space = (" ", ("", "24", "27", "", paper) if (underline, reverse) == ("24", "27") else pen)
+    _, underline, reverse, _, background = pen = _pen(style, depth) if style else DEFAULT_PEN
+    # A plain space shows neither weight nor foreground.
+    space = (" ", ("", "24", "27", "", background) if (underline, reverse) == ("24", "27") else pen)
     cells: list[ScreenCell] = []
     for character in to_ascii(text) if only_ascii else text:
         width = 1 if " " <= character <= "~" else cell_len(character)
         if width:
-            cells += [space if character == " " else (character, pen), ("", pen)][:width]
+            cells.append(space if character == " " else (character, pen))
+        if width > 1:
+            cells.append(("", pen))
     return cells
 
 
@@ -100,22 +101,21 @@ def _pen(style: Style, depth: str | None) -> Pen:
         "1" if style.bold else "22",
         "4" if style.underline else "24",
         "7" if style.reverse else "27",
-        _code(style.color, depth, ink=True),
-        _code(style.bgcolor, depth, ink=False),
+        _colour_code(style.color, depth, foreground=True),
+        _colour_code(style.bgcolor, depth, foreground=False),
     )
 
 
-def _code(colour: Color | None, depth: str | None, *, ink: bool) -> str:
+def _colour_code(colour: Color | None, depth: str | None, *, foreground: bool) -> str:
     if colour is None or depth is None:
         colour = Color.default()
     elif colour.type == ColorType.TRUECOLOR and depth == "256":
         colour = _xterm_colours().get(colour.triplet, colour)
-    return ";".join(
-        colour.downgrade(_SYSTEMS.get(depth or "", ColorSystem.STANDARD)).get_ansi_codes(ink)
-    )
+    system = _SYSTEMS.get(depth or "", ColorSystem.STANDARD)
+    return ";".join(colour.downgrade(system).get_ansi_codes(foreground))
 
 
 @cache
 def _xterm_colours() -> dict[object, Color]:
-    """Stylesheets hold colours as red, green and blue. Rich's way back is only approximate."""
+    """The xterm palette's colours by their RGB. Rich's own conversion is only approximate."""
     return {colour.get_truecolor(): colour for colour in map(Color.from_ansi, range(16, 256))}
