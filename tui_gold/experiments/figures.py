@@ -1,4 +1,4 @@
-"""A sweep's figures. One that would have nothing to show is not drawn."""
+"""Drawing a sweep's figures with Matplotlib. A figure with nothing to show is left out."""
 
 import math
 import textwrap
@@ -27,6 +27,7 @@ MOST_SERIES = 12
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "os^Dv"
+LINE_STYLES = ("-", "--")
 STYLE = {
     "axes.grid": True,
     "grid.alpha": 0.25,
@@ -38,7 +39,7 @@ CURVE_NAMES = {"curve": "return", "steps_curve": "steps per episode"}
 
 
 class Figures:
-    """One setting (or the map) goes along the x axis; the rest tell the series apart."""
+    """A sweep's figures. One setting (or the map) is the x axis; the others make the series."""
 
     def __init__(self, plan: Plan, summaries: list[Summary]) -> None:
         factors: dict[str, list[Any]] = {"map": [grid.name for grid in plan.grids], **plan.varied}
@@ -58,10 +59,10 @@ class Figures:
         self.series_count = len(series)
         self.series = dict(list(series.items())[:MOST_SERIES])
         self.cases = [summary for cases in self.series.values() for summary in cases]
-        self.curves = _telling_curves(self.cases)
+        self.curves = _curves_to_draw(self.cases)
 
     def captions(self) -> dict[str, str]:
-        """Those of the figures that have something to show, by file name."""
+        """The caption of each figure that has something to show, by file name."""
         captions = {}
         if any(case.converged for case in self.cases):
             captions[EPISODES] = "Episodes to converge"
@@ -106,7 +107,7 @@ class Figures:
             if means and max(e.high or e.mean or 0 for e in estimates) > 20 * min(means):
                 axes.set_yscale("log")
                 axes.set_ylim(bottom=min(means) / 2)
-                _plain_numbers(axes.yaxis)
+                _use_plain_tick_labels(axes.yaxis)
             capped = [
                 f"{label} {named(self.x, value_of(case, self.x))}: {case.capped}/{case.runs}"
                 for label, cases in self.series.items()
@@ -120,10 +121,10 @@ class Figures:
     def _save_tests(self, path: Path, measure: str, name: str) -> None:
         with self._figure(path, (9.5, 4.2)) as figure:
             panels = figure.subplots(1, 2, sharex=True, sharey=True)
-            for axes, manner in zip(panels, ("greedy", "exploring"), strict=True):
-                drawn = self._plot(axes, f"{manner}_{measure}")
-                axes.set_title(f"{name}, {manner}")
-                if all(getattr(c, f"{manner}_{measure}").mean is None for c in self.cases):
+            for axes, policy in zip(panels, ("greedy", "exploring"), strict=True):
+                drawn = self._plot(axes, f"{policy}_{measure}")
+                axes.set_title(f"{name}, {policy}")
+                if all(getattr(c, f"{policy}_{measure}").mean is None for c in self.cases):
                     message = "No test episode reached gold"
                     axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
             panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
@@ -134,7 +135,7 @@ class Figures:
             _add_legend(figure, drawn)
 
     def _plot(self, axes: Axes, measure: str) -> dict[str, Any]:
-        """Returns what was drawn for each series, for the legend."""
+        """Plot a measure with error bars, and return each series' artist for the legend."""
         drawn = {}
         for number, (label, cases) in enumerate(self.series.items()):
             values = [value_of(case, self.x) for case in cases]
@@ -153,7 +154,7 @@ class Figures:
                 markersize=5,
                 color=COLOURS[number % len(COLOURS)],
                 marker=MARKERS[number % len(MARKERS)],
-                linestyle=("-", "--")[number % 2] if self.is_numeric else "none",
+                linestyle=LINE_STYLES[number % len(LINE_STYLES)] if self.is_numeric else "none",
             )
         axes.set_xlabel(column_name(self.x))
         if not self.is_numeric:
@@ -179,11 +180,11 @@ class Figures:
         columns = min(len(panels), 2 if len(panels) < 5 else 3)
         rows = math.ceil(len(panels) / columns)
         with self._figure(path, (4 + 3.3 * columns, 1 + 3.2 * rows)) as figure:
-            first_of: dict[str, Axes] = {}
+            first_axes: dict[str, Axes] = {}
             drawn = {}
             for place, (curve, label, bands) in enumerate(panels, 1):
-                axes = figure.add_subplot(rows, columns, place, sharey=first_of.get(curve))
-                first_of.setdefault(curve, axes)
+                axes = figure.add_subplot(rows, columns, place, sharey=first_axes.get(curve))
+                first_axes.setdefault(curve, axes)
                 name = CURVE_NAMES[curve]
                 axes.set_title(label or f"{name.capitalize()} during training")
                 axes.set(xlabel="episode", ylabel=f"{name} (mean, 95% band)")
@@ -193,17 +194,17 @@ class Figures:
                 lengths = [band.episodes[-1] for band in bands.values()]
                 if max(lengths) > 10 * min(lengths):
                     axes.set_xscale("log")
-                    _plain_numbers(axes.xaxis)
-            if "steps_curve" in first_of:
-                first_of["steps_curve"].set_ylim(bottom=0)
-            if "curve" in first_of:
+                    _use_plain_tick_labels(axes.xaxis)
+            if "steps_curve" in first_axes:
+                first_axes["steps_curve"].set_ylim(bottom=0)
+            if "curve" in first_axes:
                 returns = [b for c, _, bands in panels if c == "curve" for b in bands.values()]
-                _look_past_the_start(first_of["curve"], returns)
+                _clip_early_returns(first_axes["curve"], returns)
             _add_legend(figure, drawn)
 
 
-def _telling_curves(cases: list[Summary]) -> list[str]:
-    """The return; and the steps, where they cost nothing and so do not show in it. None is flat."""
+def _curves_to_draw(cases: list[Summary]) -> list[str]:
+    """The curves that vary: the return, and the steps too if some case has no step reward."""
 
     def varies(curve: str) -> bool:
         means = [band.mean for case in cases if (band := getattr(case, curve))]
@@ -219,8 +220,8 @@ def _draw_band(axes: Axes, band: Band, colour: Any) -> Artist:
     return axes.plot(band.episodes, band.mean, color=colour, linewidth=1.1, marker=marker)[0]
 
 
-def _look_past_the_start(axes: Axes, returns: list[Band]) -> None:
-    """The first few episodes may be so bad that they flatten the rest. They then run off below."""
+def _clip_early_returns(axes: Axes, returns: list[Band]) -> None:
+    """Narrow the y axis if the first episodes' returns are so low that they flatten the rest."""
     later = [band.mean[band.episodes > 0.02 * band.episodes[-1]] for band in returns]
     lowest, highest = min(map(np.min, later)), max(band.mean.max() for band in returns)
     span = highest - lowest
@@ -228,9 +229,9 @@ def _look_past_the_start(axes: Axes, returns: list[Band]) -> None:
         axes.set_ylim(lowest - 0.2 * span, highest + 0.15 * span)
 
 
-def _plain_numbers(logarithmic: Axis) -> None:
-    logarithmic.set_minor_formatter(NullFormatter())
-    logarithmic.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+def _use_plain_tick_labels(log_axis: Axis) -> None:
+    log_axis.set_minor_formatter(NullFormatter())
+    log_axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
 def _add_legend(figure: Figure, drawn: Mapping[str, Any]) -> None:

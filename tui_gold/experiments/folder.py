@@ -1,4 +1,4 @@
-"""A sweep's folder, in which nothing is lost.
+"""A sweep's output folder, and how an earlier sweep in it is replaced without risk of loss.
 
 An earlier sweep stays as it is while the new one is written to a folder below it. Once the new one
 is whole, its files take the place of the earlier ones: all of them, or none.
@@ -17,8 +17,8 @@ RUNS, SUMMARY, REPORT = "runs.csv", "summary.csv", "report.md"
 FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")
 FILES = (RUNS, SUMMARY, REPORT, *FIGURES)
 
-# What tells these files from others of the same name, whichever version wrote them.
-_MARKS = {
+# Text that every version writes in these files, and that other files of the same name lack.
+_SIGNATURES = {
     RUNS: b",seed,episodes,steps,stopped_by,optimal,",
     SUMMARY: b",runs,converged,capped,optimal,",
     REPORT: b"\n`runs.csv` has every run;",
@@ -27,7 +27,7 @@ _MARKS = {
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """A full disk or a locked file is an error for the user to mend."""
+    """Turn an OSError, such as a full disk or a locked file, into a message for the user."""
     try:
         yield
     except OSError as error:
@@ -53,7 +53,7 @@ def claim(out: Path, overwrite: bool) -> Path:
 
 
 def release(out: Path, folder: Path) -> None:
-    """Leave nothing behind of a sweep in which no run finished."""
+    """Remove the empty runs.csv, and the folder if `claim` added it, when no run finished."""
     with suppress(OSError):
         (folder / RUNS).unlink(missing_ok=True)
         if folder != out:
@@ -63,8 +63,8 @@ def release(out: Path, folder: Path) -> None:
 def replace_earlier(out: Path, folder: Path) -> None:
     """Move the files of `folder` up into `out`, in place of every file of the earlier sweep."""
     with writing(out):
-        aside = _new_folder(out, "old")
-    moves = [(out / name, aside / name) for name in FILES if (out / name).exists()]
+        backup = _new_folder(out, "old")
+    moves = [(out / name, backup / name) for name in FILES if (out / name).exists()]
     moves += [(folder / name, out / name) for name in FILES if (folder / name).exists()]
     for name in FILES:
         with suppress(OSError):  # One of the two may be missing.
@@ -74,13 +74,13 @@ def replace_earlier(out: Path, folder: Path) -> None:
             source.rename(target)
         except OSError as error:
             with writing(out):
-                for back, moved in reversed(moves[:done]):
-                    moved.rename(back)
-                aside.rmdir()
+                for original, moved in reversed(moves[:done]):
+                    moved.rename(original)
+                backup.rmdir()
             raise InputError(
                 f"Cannot replace {out / source.name}: {error.strerror}. Is it open in a program?"
             ) from error
-    shutil.rmtree(aside, ignore_errors=True)
+    shutil.rmtree(backup, ignore_errors=True)
     with suppress(OSError):
         folder.rmdir()
 
@@ -94,7 +94,8 @@ def _is_from_a_sweep(path: Path) -> bool:
         report = path.with_name(REPORT)
         return _has_content(report) and f"]({path.name})".encode() in report.read_bytes()
     with path.open("rb") as file:
-        return _MARKS[path.name] in (file.read() if path.name == REPORT else file.readline(10_000))
+        text = file.read() if path.name == REPORT else file.readline(10_000)
+    return _SIGNATURES[path.name] in text
 
 
 def _new_folder(out: Path, name: str) -> Path:

@@ -1,4 +1,4 @@
-"""What a sweep will run."""
+"""A sweep's plan: its maps, fixed and varied settings, and seeds, parsed and checked."""
 
 import math
 from collections import Counter
@@ -45,7 +45,7 @@ def plan_sweep(
 ) -> Plan:
     if not grids or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
         raise InputError("A sweep needs a map, and counts of seeds and test episodes from 1 up.")
-    listed = {name: _listed(name, values) for name, values in vary.items()}
+    listed = {name: _value_list(name, values) for name, values in vary.items()}
     runs = len(grids) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
     if runs > MOST_RUNS:
         raise InputError(
@@ -59,7 +59,7 @@ def plan_sweep(
 
 
 def split_vary(options: Sequence[str]) -> dict[str, str]:
-    """From the `--vary NAME=VALUES` options."""
+    """Split the `--vary NAME=VALUES` options into the text of the values, by name."""
     vary: dict[str, str] = {}
     for option in options:
         name, _, values = option.partition("=")
@@ -75,7 +75,7 @@ def split_vary(options: Sequence[str]) -> dict[str, str]:
 def parse_varied(vary: Mapping[str, str | Iterable[Any]], choices: Choices) -> dict[str, list[Any]]:
     varied: dict[str, list[Any]] = {}
     for name, values in vary.items():
-        parsed = [parse({name: value}, may_name_code=True) for value in _listed(name, values)]
+        parsed = [parse({name: value}, may_name_code=True) for value in _value_list(name, values)]
         if not parsed or not all(parsed):
             raise InputError(f"Give {name} at least one value to vary over.")
         (field,) = parsed[0]
@@ -85,7 +85,7 @@ def parse_varied(vary: Mapping[str, str | Iterable[Any]], choices: Choices) -> d
     return varied
 
 
-def _listed(name: str, values: str | Iterable[Any]) -> list[Any]:
+def _value_list(name: str, values: str | Iterable[Any]) -> list[Any]:
     if not isinstance(values, str):
         return list(islice(values, MOST_RUNS + 1)) if isinstance(values, Iterable) else [values]
     if ":" not in values or values.endswith(".py"):

@@ -1,4 +1,4 @@
-"""A sweep's report, in Markdown."""
+"""Writing a sweep's report.md: its results, figures, settings and the command to repeat it."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from tui_gold.files import replacing
 from tui_gold.settings import FIELDS, public_name
 from tui_gold.words import count, printable
 
-# Always stated. Any other setting is stated if it was named, or is not at its usual default.
+# The report always lists these. It lists others only if they were given or are not the default.
 _MAIN_SETTINGS = (
     "algo", "alpha", "gamma", "epsilon", "step_reward", "hazard_reward", "gold_reward", "slip",
     "max_steps", "until",
@@ -22,18 +22,18 @@ _MAIN_SETTINGS = (
 def write_report(
     path: Path, plan: Plan, result: SweepResult, captions: Mapping[str, str], command: str
 ) -> None:
-    """`captions` are those of the figures, by file name."""
+    """Write the report to `path`. `captions` has each figure's caption, by file name."""
     title = ", ".join(grid.name for grid in plan.grids)
     if plan.varied:
         title += f", by {' and '.join(map(public_name, plan.varied))}"
     parts = [f"# {_escaped(title)}"]
     if result.interrupted:
         parts.append(f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**")
-    parts += _results(plan, result)
+    parts += _results_section(plan, result)
     parts.append("## Figures")
     for name, caption in captions.items():
         parts += [f"![{caption.partition('. ')[0]}]({name})", f"*{caption}.*"]
-    parts += _settings(plan, result)
+    parts += _settings_section(plan, result)
     parts += [
         "## To reproduce",
         "\n".join(f"    {printable(line)}" for line in command.splitlines()),
@@ -46,7 +46,7 @@ def write_report(
         draft.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
-def _results(plan: Plan, result: SweepResult) -> list[str]:
+def _results_section(plan: Plan, result: SweepResult) -> list[str]:
     meanings = {
         "Optimal": "the share of runs whose final greedy policy is as good as the exact best.",
         "Success": "the share of test episodes that reached gold.",
@@ -58,7 +58,7 @@ def _results(plan: Plan, result: SweepResult) -> list[str]:
         f"learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: greedy, and "
         "exploring as it did at the end of training.",
         "## Results",
-        _table(readable.results_table(result.summary, intervals=True).rows()),
+        _markdown_table(readable.results_table(result.summary, intervals=True).rows()),
         *(f"> **Note.** {_escaped(warning)}" for warning in result.warnings),
         "Each number is a mean over seeds, ± its 95% interval (Student's t). Returns are not "
         "discounted.",
@@ -66,10 +66,11 @@ def _results(plan: Plan, result: SweepResult) -> list[str]:
     ]
 
 
-def _settings(plan: Plan, result: SweepResult) -> list[str]:
-    parts = ["## Settings", _table(_shared_settings(plan, result.summary))]
+def _settings_section(plan: Plan, result: SweepResult) -> list[str]:
+    parts = ["## Settings", _markdown_table(_shared_settings(plan, result.summary))]
     if differences := readable.differences_table(result.summary):
-        parts += ["These were not varied, but differ between cases:", _table(differences.rows())]
+        parts.append("These were not varied, but differ between cases:")
+        parts.append(_markdown_table(differences.rows()))
     return parts + [_escaped(note) for note in result.scaling]
 
 
@@ -84,7 +85,7 @@ def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
     return rows
 
 
-def _table(rows: list[list[str]]) -> str:
+def _markdown_table(rows: list[list[str]]) -> str:
     lines = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
 

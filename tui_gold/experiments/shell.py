@@ -1,4 +1,4 @@
-"""A command as one would type it into this platform's shell."""
+"""Quoting a command for this platform's shell, so that a report can say how to repeat a sweep."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def _as_escapes(match: re.Match[str]) -> str:
 
 
 def _for_windows(word: str) -> str:
-    """Both PowerShell and cmd take double quotes, but PowerShell expands $name within them."""
+    """Quote a word for PowerShell and cmd. Only PowerShell expands $name within double quotes."""
     if re.fullmatch(r"--[\w-]+|-\d+|[\w.][\w.:/\\-]*", word):
         return word
     if re.search(r'["`]|\$[\w{(?^$:]', word):

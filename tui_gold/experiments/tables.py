@@ -1,4 +1,4 @@
-"""A sweep's results for programs: CSV files, and the objects of its JSON."""
+"""A sweep's results for other programs to read: runs.csv, summary.csv and the JSON objects."""
 
 import csv
 import io
@@ -44,21 +44,18 @@ class RunsCsv:
 
 def flat(summary: Summary) -> dict[str, Any]:
     """One summary as plain names and numbers, for CSV and JSON."""
-
-    def estimates(*names: str) -> dict[str, float | None]:
-        return {
-            name + suffix: number
-            for name in names
-            for suffix, number in zip(("", "_low", "_high"), getattr(summary, name), strict=True)
-        }
-
+    estimates = {
+        name + suffix: number
+        for name in ("optimal", *COUNTS, *SCORES, "converged_at")
+        for suffix, number in zip(("", "_low", "_high"), getattr(summary, name), strict=True)
+    }
     columns = {
         "map": summary.map,
         **{column_name(field): value for field, value in summary.varied.items()},
         "runs": summary.runs,
         "converged": summary.converged,
         "capped": summary.capped,
-        **estimates("optimal", *COUNTS, *SCORES, "converged_at"),
+        **estimates,
         "held": summary.held,
         "median_episodes": summary.median_episodes.mean,
         **{column_name(f): getattr(summary.settings, f) for f in FIELDS if f != "seed"},
@@ -69,7 +66,7 @@ def flat(summary: Summary) -> dict[str, Any]:
 
 
 def column_name(field: str) -> str:
-    """The caps share their names with what is measured."""
+    """A setting's column name. `episodes` and `steps` get -cap, since results have those names."""
     return f"{field}-cap" if field in COUNTS else public_name(field)
 
 

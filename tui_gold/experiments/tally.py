@@ -1,4 +1,4 @@
-"""From the runs of one case to its summary."""
+"""Accumulating the runs of one case (a map and its settings) into a `Summary`, one at a time."""
 
 import math
 from collections import Counter
@@ -22,12 +22,15 @@ class Tally:
     def add(self, outcome: Outcome) -> None:
         row = outcome.row
         self._stopped_by[row.stopped_by] += 1
-        self._capped += row.capped
-        self._optimal += row.optimal
-        self._held += row.converged_at is not None
+        if row.capped:
+            self._capped += 1
+        if row.optimal:
+            self._optimal += 1
+        if row.converged_at is not None:
+            self._held += 1
         if row.stopped_by not in CAPS:
-            waits = self.case.problem.settings.until == "optimal"
-            self._episodes_to_converge.append(row.converged_at if waits else row.episodes)
+            until_optimal = self.case.problem.settings.until == "optimal"
+            self._episodes_to_converge.append(row.converged_at if until_optimal else row.episodes)
         values = [None if row.capped and m in COUNTS else getattr(row, m) for m in MEASURES]
         self._means.add(np.array(values, np.float64))
         self._returns.add(outcome.returns)

@@ -1,4 +1,4 @@
-"""Learning curves in braille dots."""
+"""Drawing learning curves in the terminal, with braille characters of 2 x 4 dots each."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ LETTERS = "*o+x"
 
 
 class Series(NamedTuple):
-    # Means over equal stretches of `episodes` episodes.
+    # The means of equal bins of episodes, which together cover `episodes` episodes.
     means: Array
     episodes: int
     # The first episodes one by one, which a logarithmic axis has room for.
@@ -41,13 +41,14 @@ def draw_curves(
     golds: Array | None = None,
     logarithmic: bool = False,
 ) -> Lines:
-    """`best` is drawn as a dashed line, and each episode in `changes` as an upright one.
+    """Draw the curves, with a dashed line at `best` and an upright one at each of `changes`.
 
     `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
     `logarithmic` axes, for values above zero, keep the early episodes in sight in a long run.
     """
     palette, faint = look.palette, Style(color=look.palette.faint)
-    columns, rows = width - LABEL_WIDTH - 1, height - x_axis - (golds is not None)
+    columns = width - LABEL_WIDTH - 1
+    rows = height - (1 if x_axis else 0) - (0 if golds is None else 1)
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
         return [[]] * ((height - 1) // 2) + [[Segment("no episode yet".center(width), faint)]]
@@ -62,7 +63,7 @@ def draw_curves(
     everything = np.concatenate([*lines, [] if best is None else [best]])
     low, high = float(everything.min()), float(everything.max())
     if len(series) > 1 and not logarithmic:
-        # The first, terrible episodes would squash the gap between the learners.
+        # The low returns of the first episodes would squash the gap between the learners.
         low = max(low, high - 2.5 * (high - min(np.median(one) for one in lines if len(one))))
     low, high = (low - 1, high + 1) if high - low < 1e-9 else (low, high)
 
@@ -70,20 +71,20 @@ def draw_curves(
         return np.clip((high - values) / (high - low) * (4 * rows - 1), 0, 4 * rows - 1).round()
 
     text = np.full((rows, columns), " ", object)
-    inks = np.full((rows, columns), palette.faint, object)
+    colours = np.full((rows, columns), palette.faint, object)
     for episode in changes:
         text[:, min(episode * columns // episodes, columns - 1)] = "┊"
     if best is not None:
         row, dot = divmod(int(dot_row(np.array(best))), 4)
         # Dots sit at the exact height, but without colour they would pass for the curve.
         dash = "┄" if look.is_ascii or not look.depth else chr(0x2800 + _DOT_BITS[dot, 0])
-        text[row], inks[row] = dash, palette.accent if len(series) == 1 else palette.faint
+        text[row], colours[row] = dash, palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
     for number, values in enumerate(lines):
         bits = _dots(dot_row(values), rows, columns)
         for row, column in np.argwhere(bits).tolist():
             text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + bits[row, column])
-            inks[row, column] = palette.series[number]
+            colours[row, column] = palette.series[number]
 
     drawn: Lines = []
     decimals = 0 if high - low > 5 or logarithmic else 1 if high - low > 1 else 2
@@ -94,8 +95,8 @@ def draw_curves(
             value = math.exp(value)
         label = fitted(value, LABEL_WIDTH, decimals) if is_labelled else ""
         line = [Segment(label.rjust(LABEL_WIDTH) + ("┤" if is_labelled else "│"), faint)]
-        for ink, run in groupby(zip(text[row], inks[row], strict=True), key=lambda cell: cell[1]):
-            line.append(Segment("".join(cell[0] for cell in run), Style.parse(ink)))
+        for colour, run in groupby(zip(text[row], colours[row], strict=True), key=lambda c: c[1]):
+            line.append(Segment("".join(character for character, _ in run), Style.parse(colour)))
         drawn.append(line)
     if golds is not None:
         name = Segment("gold".rjust(LABEL_WIDTH) + "│", faint)
@@ -108,7 +109,7 @@ def draw_curves(
 
 
 def _resampled(means: Array, points: int) -> Array:
-    """The smoothed means, read off at `points` even places."""
+    """The means, smoothed and then interpolated at `points` evenly spaced positions."""
     size, points = len(means), max(points, 1)
     if not size:
         return means
@@ -116,28 +117,26 @@ def _resampled(means: Array, points: int) -> Array:
     return np.interp(np.linspace(0, size - 1, points), np.arange(size), smooth)
 
 
-def _smoothed(values: Array, whole: float) -> Array:
-    """A centred moving mean over a share of `whole` values.
+def _smoothed(values: Array, span: float) -> Array:
+    """A centred moving average, whose window is SMOOTHING times `span` values.
 
-    It is taken twice. Taken once, a single terrible episode would leave a trench with steep sides.
+    It is applied twice, because one pass would turn a single outlier into a box-shaped dip.
     """
-    reach, place = int(whole * SMOOTHING / 2), np.arange(len(values))
-    first, last = np.maximum(place - reach, 0), np.minimum(place + reach + 1, len(values))
+    radius, place = int(span * SMOOTHING / 2), np.arange(len(values))
+    first, last = np.maximum(place - radius, 0), np.minimum(place + radius + 1, len(values))
     for _ in range(2):
         totals = np.append(0.0, np.cumsum(values))
         values = (totals[last] - totals[first]) / (last - first)
     return values
 
 
-def _stretch(series: Series) -> int:
-    """How many episodes each of its means covers: a power of two. The last may cover fewer."""
-    return 2 ** math.ceil(math.log2(series.episodes / len(series.means))) if series.episodes else 1
-
-
 def _means_at(places: Array, series: Series) -> Array:
-    """For each place that the series has reached, its mean since the place before."""
-    stretch, ends = _stretch(series), places[places <= series.episodes]
-    edges = np.minimum(np.arange(len(series.means) + 1) * stretch, series.episodes)
+    """The series' mean between each of the episodes `places` and the one before, up to its end."""
+    ends = places[places <= series.episodes]
+    bin_size = 1  # A power of two. The last bin may cover fewer episodes.
+    if series.episodes:
+        bin_size = 2 ** math.ceil(math.log2(series.episodes / len(series.means)))
+    edges = np.minimum(np.arange(len(series.means) + 1) * bin_size, series.episodes)
     totals = np.append(0.0, np.cumsum(series.means * np.diff(edges)))
     later = edges > len(series.opening)
     edges = np.append(np.arange(len(series.opening) + 1), edges[later])
