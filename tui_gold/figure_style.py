@@ -35,7 +35,7 @@ _FALLBACK_FONTS = (
 def saved_figure(
     path: Path, size: tuple[float, float], style: Mapping[str, Any] | None = None
 ) -> Iterator[Figure]:
-    """A figure to draw on, `size` inches across and down, which replaces `path` once it is whole.
+    """Yield a figure of `size` inches to draw on, and save it to `path` if the block succeeds.
 
     `style` is more of Matplotlib's settings. Pass users' text through `words.printable` first.
     """
@@ -50,7 +50,7 @@ def saved_figure(
 
 @contextmanager
 def _quiet_about_fonts() -> Iterator[None]:
-    """A character that no font has is drawn as a box, and few fallback fonts have a bold."""
+    """Silence Matplotlib's warnings about missing characters and fonts that have no bold."""
     log = logging.getLogger("matplotlib.font_manager")
     level = log.level
     log.setLevel(logging.ERROR)

@@ -13,7 +13,7 @@ from tui_gold.errors import InputError
 def check_writable(
     path: Path, suffixes: Sequence[str] = (), sparing: Sequence[str | Path | None] = ()
 ) -> None:
-    """Refuse a destination now, before any work that would be lost."""
+    """Raise now if `path` cannot be written, lacks one of `suffixes`, or is one of `sparing`."""
     if any(other and os.path.realpath(other) == os.path.realpath(path) for other in sparing):
         raise InputError(f"Cannot write {path}: this command uses that file. Choose another name.")
     if suffixes and path.suffix.lower() not in suffixes:
@@ -23,7 +23,7 @@ def check_writable(
 
 
 def check_same_kind(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
-    """An output may replace an earlier output of its kind, and no other file."""
+    """Refuse to overwrite a file unless it is empty or an earlier output of the same kind."""
     if os.path.isfile(path) and path.stat().st_size and not is_that_kind(path):
         raise InputError(
             f"Cannot write {path}: that file is not {kind}, and would be lost. "
@@ -32,7 +32,7 @@ def check_same_kind(path: Path, kind: str, is_that_kind: Callable[[Path], bool])
 
 
 def check_csv(path: Path, kind: str, heading: str) -> None:
-    """Our CSV files are told apart from each other, and from maps, by their first line."""
+    """Refuse to overwrite a file unless it is empty or starts with this CSV heading."""
 
     def has_heading(path: Path) -> bool:
         with path.open("rb") as file:
@@ -43,7 +43,7 @@ def check_csv(path: Path, kind: str, heading: str) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` only once it is whole."""
+    """Yield a temporary file to write to, which replaces `path` if the block succeeds."""
     with _draft_for(path) as draft:
         with suppress(OSError):  # There may be no file yet, or no modes on this disk.
             shutil.copymode(path, draft)
@@ -75,7 +75,7 @@ def _draft_for(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def several_outputs() -> Iterator[Callable[[Callable[[], object]], None]]:
-    """Gives a function that tries to write one output. Any failures are raised at the end."""
+    """Yield a function that tries to write one output. Any failures are raised at the end."""
     failures = []
 
     def attempt(write: Callable[[], object]) -> None:

@@ -1,4 +1,4 @@
-"""Ctrl+C as a request to stop, which the work answers when it can do so without losing anything."""
+"""Turning Ctrl+C into a request to stop, so that work can end at a point where nothing is lost."""
 
 import signal
 import threading
@@ -18,22 +18,22 @@ def deferred_interrupts(signals: tuple[int, ...] = STOP_SIGNALS) -> Iterator[thr
     A signal that is ignored, as under nohup, or that has another handler, is left as it is.
     """
     asked = threading.Event()
-    earlier: dict[int, Any] = {}
+    old_handlers: dict[int, Any] = {}
 
-    def note(*_: object) -> None:
+    def on_signal(*_: object) -> None:
         # A second signal may arrive while `set` holds the event's lock.
-        for number in earlier:
+        for number in old_handlers:
             signal.signal(number, lambda *_: None)
         asked.set()
 
     if threading.current_thread() is threading.main_thread():
         for number in signals:
             if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
-                earlier[number] = signal.signal(number, note)
+                old_handlers[number] = signal.signal(number, on_signal)
     try:
         yield asked
     finally:
-        for number, handler in earlier.items():
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)
 
 
@@ -44,7 +44,7 @@ class Abandoned(Exception):
 class Interrupted(KeyboardInterrupt):
     """Ctrl+C in a Python call. It stops the caller as usual; `result` is the work so far."""
 
-    # For a notebook, where no one was there to catch it.
+    # Kept for `tui_gold.recover()`, since in a notebook nothing catches the exception.
     latest_result: ClassVar[Any] = None
     result: Any
 

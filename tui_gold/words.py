@@ -1,4 +1,4 @@
-"""Numbers and users' text, as they appear in sentences."""
+"""Formatting numbers and users' text for messages and labels."""
 
 import math
 import unicodedata

@@ -59,7 +59,7 @@ def build_app(wanted: str | None) -> typer.Typer:
 
 
 def _refuse_other_names(words: list[str]) -> None:
-    """Typer would only say that there is no such option."""
+    """Name our option for a flag that other tools use. Typer would only call it unknown."""
     from tui_gold.settings import our_name_for
 
     for flag in (word.partition("=")[0] for word in words if word.startswith("--")):
@@ -71,7 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is None:
-        # Imports make objects by the hundred thousand, and none of them is garbage.
+        # Collect garbage less often: imports make many objects, and none of them is garbage.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
     words = sys.argv[1:] if arguments is None else arguments
@@ -84,7 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
             # Given None, Typer reads the arguments itself, and expands wildcards on Windows.
             build_app(wanted)(arguments, prog_name="tui-gold")
         finally:
-            sys.stdout.flush()  # A full disk shows only now.
+            sys.stdout.flush()  # So that a full disk raises its error here.
     except InputError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)

@@ -1,3 +1,5 @@
+"""The `generate` command, which prints a random map."""
+
 from typing import Annotated
 
 import typer

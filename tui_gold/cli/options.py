@@ -82,13 +82,14 @@ def with_settings(*groups: str) -> Callable[[Command], Command]:
 
 def _flag(name: str) -> inspect.Parameter:
     field, words = FIELDS[name], FIELDS[name].accepts.words
-    text = f"{field.meaning}{': ' + ', '.join(words) if 0 < len(words) < 5 else ''}."
-    text += " See `tui-gold algorithms`." * (name == "algo")
+    text = f"{field.meaning}: {', '.join(words)}." if 0 < len(words) < 5 else f"{field.meaning}."
+    if name == "algo":
+        text += " See `tui-gold algorithms`."
+    if field.default is not None:
+        text += f" Default: {as_text(field.default)}."
+    metavar = "NAME" if words else "LIST" if name == "wind" else "N"
     option = typer.Option(
-        f"--{public_name(name)}",
-        metavar="NAME" if words else "LIST" if name == "wind" else "N",
-        help=text + f" Default: {as_text(field.default)}." * (field.default is not None),
-        rich_help_panel=field.group,
+        f"--{public_name(name)}", metavar=metavar, help=text, rich_help_panel=field.group
     )
     annotation = Annotated[str | None, option]
     return inspect.Parameter(

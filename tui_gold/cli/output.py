@@ -1,4 +1,4 @@
-"""Results on standard output, for people and for programs."""
+"""Printing results to standard output, as text, tables and panels or as JSON."""
 
 import json
 import math
@@ -24,7 +24,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def finite(value: float | None) -> float | None:
-    """JSON has no infinity."""
+    """The value, or None if it is infinite or NaN, which JSON cannot hold."""
     return value if value is not None and math.isfinite(value) else None
 
 
@@ -45,10 +45,10 @@ class Printer:
     def lines(self, lines: Iterable[list[Segment]]) -> None:
         for line in lines:
             if self.look.depth:
-                parts = [Segment(self._spelt(text), style) for text, style, _ in line]
+                parts = [Segment(self._safe_text(text), style) for text, style, _ in line]
                 self._console.print(SegmentLines([parts], new_lines=True), crop=False)
             else:
-                print(self._spelt("".join(segment.text for segment in line).rstrip()))
+                print(self._safe_text("".join(segment.text for segment in line).rstrip()))
 
     def panel(self, lines: list[list[Segment]], title: str = "") -> None:
         width = max(*map(Segment.get_line_length, lines), len(title) + 4)
@@ -56,7 +56,7 @@ class Printer:
         self.show(Panel(content, title=Text(title), width=width + 2, padding=0, title_align="left"))
 
     def table(self, rows: Sequence[Sequence[str]], left: int = 1) -> None:
-        """The first row is the headings. Columns after the first `left` are numbers."""
+        """Print a table whose first row is headings. Only the first `left` columns align left."""
         table = Table(
             box=box.SIMPLE_HEAD,
             show_edge=False,
@@ -79,7 +79,7 @@ class Printer:
         for warning in warnings:
             self.show(Text.assemble(("Note: ", "bold yellow"), warning))
 
-    def _spelt(self, text: str) -> str:
+    def _safe_text(self, text: str) -> str:
         if not text.isprintable():  # The line is laid out by now, so its width must not change.
             text = "".join(c if printable(c) == c else "?" * cell_len(c) for c in text)
         return to_ascii(text) if self.look.is_ascii else text

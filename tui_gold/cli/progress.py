@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-# Told what is happening, and how far along it is from 0 to 1 (None if there is no telling).
+# Takes a description of the work, and the share that is done from 0 to 1 (None if unknown).
 Update = Callable[[str, float | None], None]
 
 
 @contextmanager
 def progress_bar(first_words: str) -> Iterator[Update]:
-    """It appears only on a terminal, and only if the job takes long enough to need it."""
+    """Yield a function that updates a bar, which is shown only on a terminal and after 0.4 s."""
     latest: list[tuple[str, float | None]] = [(first_words, None)]
     finished = Event()
 
