@@ -24,7 +24,7 @@ def trainer_on(source, q=None, **settings):
 def moves(trainer, count):
     for _ in range(count):
         trainer.advance(1, watched=True)
-        yield trainer.records.move.copy()[0]
+        yield trainer.log.last_step.copy()[0]
 
 
 @given(worlds(), st.booleans(), st.integers(0, 99))
@@ -37,8 +37,8 @@ def test_a_plain_learner_given_the_same_moves_learns_the_same_table(plain, on_po
     steps = list(moves(trainer, 60))
     last = {"state": trainer.position, "action": trainer.progress["action"]}
     for move, following in zip(steps, [*steps[1:], last], strict=True):
-        assert plain.slip or move["direction"] == move["action"]
-        reward, after, _ = plain.travel(grid.cell(move["state"]), move["direction"])
+        assert plain.slip or move["outcome"] == move["action"]
+        reward, after, _ = plain.travel(grid.cell(move["state"]), move["outcome"])
         assert grid.cell(following["state"]) in (after or plain.cells("S"))
         row = q[following["state"]]
         # SARSA must take the very action that it bootstrapped from.
@@ -96,7 +96,7 @@ def test_ties_exploring_and_slip_have_their_chances():
     steps = list(moves(trainer_on(room, right, alpha=0, epsilon=0.4, slip=0.3), 8000))
     assert shares(m["action"] for m in steps) == pytest.approx([0.1, 0.1, 0.7, 0.1], abs=0.02)
     assert mean(int(m["explored"]) for m in steps) == pytest.approx(0.4, abs=0.02)
-    turns = ((m["direction"] - m["action"]) % 4 for m in steps)
+    turns = ((m["outcome"] - m["action"]) % 4 for m in steps)
     assert shares(turns) == pytest.approx([0.7, 0.15, 0, 0.15], abs=0.02)
 
 

@@ -170,7 +170,7 @@ def test_a_notice_makes_way_for_the_news(monkeypatch):
 def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
     judging = threading.Event()
 
-    def endless(problem, judge, policy, records):
+    def endless(problem, judge, policy, log):
         while judge:
             judging.set()
             judge.report(0.0)

@@ -45,7 +45,7 @@ def test_a_run_of_version_1_0_keeps_its_defaults_when_something_else_is_changed(
 
     def as_version_1_0(arrays, about):
         del about["choices"]["gamma"], about["choices"]["kappa"]
-        del about["settings"]["alpha-visits"], arrays["verdict"]
+        about["verdict"] = {}
 
     settings = {"algo": "dyna-q-plus", "slip": 0.1, "gamma": 0.9, "kappa": 0.001}
     tui_gold.train(["S" + "F" * 20 + "G"], steps=99, **settings).save("run.npz")
@@ -95,7 +95,7 @@ def rewritten(change, source=FORMAT_1):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays, about: about.update(format=2), "newer tui-gold"),
+        (lambda arrays, about: about.update(format=3), "newer tui-gold"),
         (lambda arrays, about: about["settings"].update(gamma=7), "gamma must be"),
         (lambda arrays, about: arrays.update(q=np.zeros((3, 4))), "wrong shape"),
         (lambda arrays, about: arrays.update(q=np.array([None])), "damaged"),

@@ -60,7 +60,7 @@ def perform(lane, act, detail):
 
 def everything(trainer):
     problem = trainer.problem
-    arrays = (trainer.q, problem.grid.kinds, trainer.history.episodes, trainer.records.bins)
+    arrays = (trainer.q, problem.grid.kinds, trainer.history.episodes, trainer.log.bins)
     return [array.tobytes() for array in arrays], problem.settings, trainer.position
 
 

@@ -139,7 +139,7 @@ def test_a_verdict_does_not_outlive_its_world():
 def test_policy_iteration_says_when_a_round_is_over():
     trainer = trainer_on("two-corners")
     trainer.advance(episodes=1)
-    assert trainer.records.move[0]["outcome"]
+    assert trainer.log.last_step[0]["ending"]
 
 
 def test_on_a_large_map_a_few_episodes_rule_out_only_what_is_truly_bad():
@@ -158,7 +158,7 @@ def test_after_a_change_the_hold_is_counted_from_that_change():
 def test_a_verdict_that_the_last_steps_undid_is_not_reported_as_held():
     """With a constant alpha the policy comes and goes, and is judged only now and then."""
     runs = [tui_gold.train("four-by-three", steps=500_000, seed=seed) for seed in range(30)]
-    assert any(run.records.verdict[0]["verdict"] and not run.optimal for run in runs)
+    assert any(run.log.verdict[0]["verdict"] and not run.optimal for run in runs)
     assert all(run.optimal for run in runs if run.converged_at is not None)
 
 

@@ -107,7 +107,7 @@ def solve(
 
 def load(path: str | Path) -> Run:
     """Open a saved run."""
-    return storage.load(Path(path))
+    return Run.load(path)
 
 
 def evaluate(

@@ -10,10 +10,6 @@ from tui_gold.jit import Array, inline
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings
 
-# In place of an action or a state that is not chosen yet.
-UNDECIDED = 4
-NOWHERE = 2**32 - 1
-
 
 class Transition(NamedTuple):
     """One move, and the rates in force. A one-step rule is a function of this alone."""

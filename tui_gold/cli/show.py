@@ -67,7 +67,7 @@ def command(
 
     if run:
         q, route, tables = run.q, run.verdict.route, run.snapshots | {run.episodes: run.q}
-        values = np.where(run.records.visited, run.values.ravel(), np.nan)
+        values = np.where(run.log.visited, run.values.ravel(), np.nan)
         maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
         best = solve(problem.mdp, problem.settings.gamma)

@@ -6,13 +6,13 @@ All of its state is in the arrays that it is given, so n calls of one step equal
 from functools import cache
 from typing import Any, NamedTuple
 
-from tui_gold.agents.agent import NOWHERE, UNDECIDED, Algorithm, Context, Transition, one_step
+from tui_gold.agents.agent import Algorithm, Context, Transition, one_step
 from tui_gold.agents.exploration import by_epsilon, by_softmax
-from tui_gold.episodes.log import RECENT_STEPS, Records, log_episode, log_move
+from tui_gold.episodes.log import NONE, RECENT_STEPS, Log, log_episode
 from tui_gold.episodes.stop_rules import NEVER, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import UPDATES, Table
 from tui_gold.jit import Kernel, as_int, inline
-from tui_gold.mdp.mdp import MDP, TIMEOUT, random_start, step
+from tui_gold.mdp.mdp import GOES_ON, MDP, TIMEOUT, random_start, step
 from tui_gold.mdp.random_bits import explores, random_bits, random_fraction
 from tui_gold.settings import ALGORITHMS
 
@@ -62,7 +62,7 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
         mdp: MDP,
         table: Table,
         memory: Any,
-        records: Records,
+        log: Log,
         rates: Rates,
         stop: Stop,
         check: EpisodeCheck,
@@ -77,7 +77,7 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
         )
         assert mdp.draw_order.shape[1] == 4 and mdp.draw_order.shape[2] == 4
         assert mdp.draw_thresholds.shape[1] == 4 and mdp.draw_thresholds.shape[2] == 4
-        progress, end = records.progress[0], len(mdp.next_state)
+        progress, end = log.progress[0], len(mdp.next_state)
         temperature = rates.temperature if softmax else 0.0
         time, met = progress["steps"], NEVER
 
@@ -86,19 +86,19 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
             epsilon = decayed(rates.epsilon, progress["epsilon_factor"], rates.epsilon_min)
             bits = random_bits(rates.key, time)
             state, action = as_int(progress["state"]), as_int(progress["action"])
-            score, outcome = progress["score"], TIMEOUT
-            if state == NOWHERE:
+            return_, ending = progress["episode_return"], TIMEOUT
+            if state == NONE:
                 state = first_state(mdp, bits)
-            began = time - progress["age"]
+            began = time - progress["episode_steps"]
             time_up = max(began + mdp.max_steps, time + 1)
             pause, done = min(last_step, time_up), False
 
             while time < pause and not done:
-                if action == UNDECIDED:
+                if action == NONE:
                     action = choose(table, state, bits, epsilon, temperature)
                 direction, reward, next_state = step(mdp, state, action, bits)
                 done = next_state == end
-                next_dice, next_action = random_bits(rates.key, time + 1), as_int(UNDECIDED)
+                next_dice, next_action = random_bits(rates.key, time + 1), as_int(NONE)
                 if commits:
                     next_action = choose(table, next_state, next_dice, epsilon, temperature)
 
@@ -128,25 +128,28 @@ def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
                 if table.watched:
                     was_best = table.best[state, action]
                     explored = not was_best if softmax else explores(bits, epsilon)
-                    log_move(records, transition, context, direction, explored)
+                    last = log.last_step[0]
+                    last["number"], last["state"], last["action"] = time + 1, state, action
+                    last["outcome"], last["explored"], last["ending"] = direction, explored, GOES_ON
+                    last["reward"], last["gamma"] = reward, rates.gamma
                     table.counts[UPDATES] = 0
                 learn(table, memory, transition, context)
 
-                records.trail[time & (RECENT_STEPS - 1)] = state
-                records.visited[state] = True
+                log.trail[time & (RECENT_STEPS - 1)] = state
+                log.visited[state] = True
                 if done:
-                    outcome = as_int(mdp.ending[state, direction])
+                    ending = as_int(mdp.ending[state, direction])
                 state, action, bits = next_state, next_action, next_dice
-                time, score = time + 1, score + reward
+                time, return_ = time + 1, return_ + reward
 
             progress["steps"] = time
             if done or time == time_up:
-                log_episode(records, time - began, score, outcome)
-                met = rule_met(stop, check, mdp, table, records, score, outcome)
+                log_episode(log, time - began, return_, ending)
+                met = rule_met(stop, check, mdp, table, log, return_, ending)
                 decay(progress, rates)
-                state, action, score, began = NOWHERE, UNDECIDED, 0.0, time
+                state, action, return_, began = NONE, NONE, 0.0, time
             progress["state"], progress["action"] = state, action
-            progress["score"], progress["age"] = score, time - began
+            progress["episode_return"], progress["episode_steps"] = return_, time - began
         return met
 
     return Kernel(advance, f"{algorithm.name}_{softmax}", cached=algorithm.name in ALGORITHMS)

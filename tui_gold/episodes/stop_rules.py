@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.optimality import OptimalRoutes, Scratch, follows_routes
-from tui_gold.episodes.log import Records
+from tui_gold.episodes.log import Log
 from tui_gold.episodes.table import Table, take_episode_change
 from tui_gold.jit import Array, inline
 from tui_gold.mdp.mdp import MDP, SUCCESS
@@ -48,9 +48,9 @@ NO_CHECK = EpisodeCheck(False, NO_ROUTES, NO_ROUTES, Scratch.for_states(0))
 
 
 @inline
-def note_verdict(records: Records, verdict: int) -> None:
+def note_verdict(log: Log, verdict: int) -> None:
     """`verdict` is OPTIMAL, OPTIMAL_WHILE_EXPLORING or CONVERGED; or NEVER, for none of them."""
-    latest, episodes = records.verdict[0], records.progress[0]["episodes"]
+    latest, episodes = log.verdict[0], log.progress[0]["episodes"]
     if verdict != latest["verdict"]:
         latest["verdict"], latest["since"] = verdict, episodes
     latest["judged"] = episodes
@@ -59,39 +59,33 @@ def note_verdict(records: Records, verdict: int) -> None:
 
 
 @inline
-def held_verdict(records: Records) -> int:
+def held_verdict(log: Log) -> int:
     """The latest verdict if it has held for long enough, and otherwise NEVER."""
-    latest = records.verdict[0]
+    latest = log.verdict[0]
     lasted, took = latest["judged"] - latest["since"], latest["since"] - latest["first_episode"]
     has_held = lasted >= HOLD_EPISODES and lasted >= HOLD_SHARE * took
     return latest["verdict"] if has_held or latest["verdict"] == CONVERGED else NEVER
 
 
-def converged_at(records: Records) -> int | None:
+def converged_at(log: Log) -> int | None:
     """The episode from which the present verdict has held; None if it has not."""
-    return None if held_verdict(records) == NEVER else int(records.verdict[0]["since"])
+    return None if held_verdict(log) == NEVER else int(log.verdict[0]["since"])
 
 
 @inline
 def rule_met(
-    stop: Stop,
-    check: EpisodeCheck,
-    mdp: MDP,
-    table: Table,
-    records: Records,
-    score: float,
-    outcome: int,
+    stop: Stop, check: EpisodeCheck, mdp: MDP, table: Table, log: Log, return_: float, ending: int
 ) -> int:
-    progress = records.progress[0]
-    same_score = abs(score - progress["streak_score"]) <= 1e-9 * abs(score)
-    progress["streak"] = (outcome == SUCCESS) * (progress["streak"] * same_score + 1)
-    progress["streak_score"] = score
+    progress = log.progress[0]
+    same_score = abs(return_ - progress["streak_return"]) <= 1e-9 * abs(return_)
+    progress["streak"] = (ending == SUCCESS) * (progress["streak"] * same_score + 1)
+    progress["streak_return"] = return_
     change = take_episode_change(table)
     if not check.at_intervals:
-        verdict = records.verdict[0]["verdict"]
+        verdict = log.verdict[0]["verdict"]
         if table.best_changed[0]:
             verdict, table.best_changed[0] = _exact_verdict(check, table.best[:-1], mdp), 0
-        note_verdict(records, verdict)
+        note_verdict(log, verdict)
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
         return STABLE
@@ -100,7 +94,7 @@ def rule_met(
         return SETTLED
     if check.at_intervals:
         return CHECK if progress["steps"] >= progress["check_due"] else NEVER
-    return held_verdict(records) if stop.rule == OPTIMAL else NEVER
+    return held_verdict(log) if stop.rule == OPTIMAL else NEVER
 
 
 @inline

@@ -70,7 +70,7 @@ class Case:
         )
         final_return: float | None = exploring.mean_return
         if has_training_return(problem.settings):
-            returns = latest_episodes(trainer.records, FINAL_EPISODES)["score"]
+            returns = latest_episodes(trainer.log, FINAL_EPISODES)["return"]
             final_return = float(returns.mean()) if len(returns) else None
         has_chosen_length = problem.settings.until == "never" and stopped_by != "budget"
         row = Row(
@@ -86,7 +86,7 @@ class Case:
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(self.judge, trainer.policy, trainer.records),
+            still_converged_at(self.judge, trainer.policy, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )
@@ -94,7 +94,7 @@ class Case:
             self._carry_on(trainer)
         self._curve_length = min(self._curve_length, trainer.history.kept)
         episodes = trainer.history.episodes[: self._curve_length]
-        return Outcome(row, binned(episodes["score"]), binned(episodes["steps"]))
+        return Outcome(row, binned(episodes["return"]), binned(episodes["steps"]))
 
     def _carry_on(self, trainer: Trainer) -> None:
         wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)

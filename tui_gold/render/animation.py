@@ -34,10 +34,10 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         walked = np.zeros(grid.size)
         walked[states] = 1
         depth += 0.1 * (walked - depth)
-        last = latest_episodes(replay.records, 1)[0]
+        last = latest_episodes(replay.log, 1)[0]
         is_on_hazard = grid.kinds.flat[states[-1]] == Kind.HAZARD
         hazard = replay.problem.settings.hazard if is_on_hazard else "fell off"
-        outcome = ENDING_NAMES[last["outcome"]].replace("hazard", hazard)
+        outcome = ENDING_NAMES[last["ending"]].replace("hazard", hazard)
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
         frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
     ending = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
@@ -62,9 +62,9 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
         while replay.episodes < first + episode:
             before = replay.steps
             replay.advance(RECENT_STEPS, 1, watched=True)
-            pieces.append(replay.records.trail[np.arange(before, replay.steps) % RECENT_STEPS])
-        move = replay.records.move[0]
-        if landed := replay.problem.landing(move["state"], move["direction"]):
+            pieces.append(replay.log.trail[np.arange(before, replay.steps) % RECENT_STEPS])
+        move = replay.log.last_step[0]
+        if landed := replay.problem.landing(move["state"], move["outcome"]):
             pieces.append(np.array([replay.problem.grid.state(landed)]))
         yield np.concatenate(pieces).astype(np.int64)
 

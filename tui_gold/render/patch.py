@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.route import Route
-from tui_gold.episodes.log import RECENT_STEPS, Records
+from tui_gold.episodes.log import RECENT_STEPS, Log
 from tui_gold.grid.grid import ACTIONS, Cell, Grid
 from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
@@ -71,7 +71,7 @@ def cut(
     q: Array | None = None,
     *,
     values: Array | None = None,
-    records: Records | None = None,
+    log: Log | None = None,
     route: Route | None = None,
     optimal_actions: Array | None = None,
     touched: Array | None = None,
@@ -96,7 +96,7 @@ def cut(
 
     shown_q = np.zeros((rows, columns, len(ACTIONS))) if q is None else q.take(states, axis=0)
     best = greedy(shown_q)
-    trail = gathered(*_recent_steps(records)) if records else np.zeros((rows, columns))
+    trail = gathered(*_recent_steps(log)) if log else np.zeros((rows, columns))
     directions = np.full((rows, columns), OFF_ROUTE)
     trail = trail / (trail.max() or 1)
     if route is not None:
@@ -113,7 +113,7 @@ def cut(
         q=shown_q,
         values=row_max(shown_q) if values is None else values.take(states),
         best=best,
-        visited=records.visited.take(states) if records else np.full(states.shape, q is not None),
+        visited=log.visited.take(states) if log else np.full(states.shape, q is not None),
         trail=trail,
         route=directions,
         wrong=None if optimal_actions is None else row_max(best & ~optimal_actions[states]),
@@ -121,12 +121,14 @@ def cut(
     )
 
 
-def _recent_steps(records: Records) -> tuple[Array, Array]:
+def _recent_steps(log: Log) -> tuple[Array, Array]:
     """The states most recently left, newest first, and how much each still counts."""
-    progress = records.progress[0]
-    memory = 30 + int(latest_episodes(records, TRAIL_EPISODES)["steps"].sum() + progress["age"])
+    progress = log.progress[0]
+    memory = 30 + int(
+        latest_episodes(log, TRAIL_EPISODES)["steps"].sum() + progress["episode_steps"]
+    )
     age = np.arange(min(int(progress["steps"]), RECENT_STEPS, 3 * memory))
-    return records.trail[(progress["steps"] - 1 - age) % RECENT_STEPS], np.exp(-age / memory)
+    return log.trail[(progress["steps"] - 1 - age) % RECENT_STEPS], np.exp(-age / memory)
 
 
 @lru_cache(maxsize=4)

@@ -24,8 +24,8 @@ def writing_episodes(path: Path, trainer: Trainer) -> Iterator[None]:
             rows = zip(count(first + 1), episodes.tolist())
             try:
                 file.writelines(
-                    f"{number},{steps},{score:.12g},{ENDING_NAMES[outcome]}\n"
-                    for number, (steps, outcome, score) in rows
+                    f"{number},{steps},{return_:.12g},{ENDING_NAMES[ending]}\n"
+                    for number, (steps, ending, return_) in rows
                 )
             except OSError as error:
                 failures.append(error)

@@ -12,7 +12,7 @@ from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
 from tui_gold.dp.route import find_route
-from tui_gold.episodes.log import Records
+from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import OPTIMAL
 from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
@@ -74,9 +74,9 @@ def find_shortfall(judge: Judge, policy: Array) -> Shortfall | None:
     )
 
 
-def passing_through(records: Records, is_optimal: bool) -> list[str]:
+def passing_through(log: Log, is_optimal: bool) -> list[str]:
     """For a run whose verdict has not held, though its policy is optimal or once was."""
-    latest = records.verdict[0]
+    latest = log.verdict[0]
     if is_optimal:
         since = f" (since episode {latest['since']:,})" if latest["verdict"] == OPTIMAL else ""
         return [

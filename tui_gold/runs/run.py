@@ -1,7 +1,7 @@
 """A run at rest: what was learnt, how good it is, and everything needed to go on."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from tui_gold.agents import is_planner
 from tui_gold.diagnosis.world import diagnose_run, diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
-from tui_gold.episodes.log import Records
+from tui_gold.episodes.log import Log
 from tui_gold.episodes.loop import decayed
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import BLOCKS, ENDING_NAMES
@@ -18,6 +18,7 @@ from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.problem import Problem, outcome_of
+from tui_gold.runs import storage
 from tui_gold.runs.review import (
     Shortfall,
     advice_for_no_gold,
@@ -26,31 +27,20 @@ from tui_gold.runs.review import (
     out_of_budget,
     passing_through,
 )
-from tui_gold.settings import Choices, Settings
+from tui_gold.runs.storage import SavedRun
+from tui_gold.runs.table_file import save_table
+from tui_gold.settings import Settings
 from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import has_room
 from tui_gold.training.history import Curves, curves
 from tui_gold.training.judging import still_converged_at
-from tui_gold.training.state import State
 from tui_gold.training.trainer import Trainer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
-    problem: Problem
-    state: State
-    # The first million episodes, as records of steps, outcome and score.
-    history: Array
-    # Kept, since a student's rule is not there to ask.
-    on_policy: bool
-    # What a continued run inherits of until, episodes and steps.
-    stop_left: Choices
-    # None if it is still under way.
-    stopped_by: str | None = None
+class Run(SavedRun):
     # Spent on learning alone, since the run was last started or continued.
     seconds: float = 0.0
-    # The table as it was after certain episodes.
-    snapshots: dict[int, Array] = field(default_factory=dict)
     known_judge: Judge | None = None
     # The table that it began from, if one was loaded without saying how its columns lie.
     loaded_table: Array | None = None
@@ -74,10 +64,14 @@ class Run:
             trainer.algorithm.on_policy,
             stop_left,
             stopped_by,
-            seconds,
             snapshots or {},
+            seconds,
             judge,
         )
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Run":
+        return cls(**vars(storage.load(Path(path))))
 
     def __repr__(self) -> str:
         return (
@@ -113,8 +107,8 @@ class Run:
         return is_planner(self.settings.algo)
 
     @property
-    def records(self) -> Records:
-        return Records(*(self.state[name] for name in Records._fields))
+    def log(self) -> Log:
+        return Log.among(self.state)
 
     @property
     def episodes(self) -> int:
@@ -133,7 +127,7 @@ class Run:
     @property
     def returns(self) -> Array:
         """Each episode's undiscounted return."""
-        return self._column("score")
+        return self._column("return")
 
     @property
     def lengths(self) -> Array:
@@ -141,11 +135,11 @@ class Run:
 
     @property
     def outcomes(self) -> Array:
-        return np.array(ENDING_NAMES)[self._column("outcome")]
+        return np.array(ENDING_NAMES)[self._column("ending")]
 
     @property
     def curves(self) -> Curves:
-        return curves(self.records)
+        return curves(self.log)
 
     @cached_property
     def policy(self) -> Array:
@@ -177,7 +171,7 @@ class Run:
     @cached_property
     def converged_at(self) -> int | None:
         """The episode from which the verdict has held; None if it has not."""
-        return still_converged_at(self.judge, self.policy, self.records)
+        return still_converged_at(self.judge, self.policy, self.log)
 
     @cached_property
     def shortfall(self) -> Shortfall | None:
@@ -195,10 +189,10 @@ class Run:
         world = diagnose_world(self.problem, self.judge.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
         if self.episodes and self.converged_at is None and not self.is_planner:
-            found += passing_through(self.records, self.optimal)
+            found += passing_through(self.log, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
-            if world or self.is_planner or self.records.progress[0]["endings"][SUCCESS]:
+            if world or self.is_planner or self.log.progress[0]["endings"][SUCCESS]:
                 found.append(out_of_budget(self.settings))
             else:
                 found.append(advice_for_no_gold(self.problem, self.steps))
@@ -216,9 +210,12 @@ class Run:
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""
-        from tui_gold.runs.storage import save
-
-        save(self, Path(path))
+        path = Path(path)
+        storage.check_destination(path)
+        if storage.is_run_file(path):
+            storage.save(self, path)
+        else:
+            save_table(path, self.q)
 
     def _column(self, name: str) -> Array:
         if len(self.history) < self.episodes:

@@ -25,7 +25,7 @@ def open_source(
 ) -> tuple[Grid, Run | None]:
     """The map to use, and the run to continue if `source` is one."""
     if storage.is_run_file(source):
-        source = storage.load(Path(str(source)))
+        source = Run.load(str(source))
     if isinstance(source, Run):
         if legend:
             raise InputError("A saved run's map is already read. Leave out --legend.")

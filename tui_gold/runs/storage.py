@@ -1,9 +1,12 @@
-"""Saved runs: a .npz of plain arrays and one JSON text. Nothing in it is ever executed.
+"""Saved runs: a .npz of plain, named arrays and one JSON text. Nothing in it is ever executed.
 
-Compiled code checks no bounds, so every array is checked here before the loop can see it.
+A setting or a counter that a file lacks takes its default, so adding one needs no new format. Any
+other change does, with a migration. Compiled code checks no bounds, so all that is read is checked.
 """
 
 import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -11,31 +14,50 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from tui_gold.agents import built_in
-from tui_gold.agents.agent import NOWHERE, UNDECIDED
 from tui_gold.agents.memory import NoMemory, named_parts
-from tui_gold.episodes.log import BINS, EPISODE
+from tui_gold.episodes.log import BINS, EPISODE, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.episodes.table import CHANGED
 from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.grid.files.reader import tidy
-from tui_gold.grid.grid import Grid, check_size
-from tui_gold.grid.kinds import ENDING_NAMES, Kind
+from tui_gold.grid.grid import ACTIONS, Grid, check_size
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.problem import Problem
-from tui_gold.runs.run import Run
-from tui_gold.runs.table_file import save_table, what_table_file_is
+from tui_gold.runs import format_1
+from tui_gold.runs.table_file import what_table_file_is
 from tui_gold.settings import ALGORITHMS, LARGEST_REWARD, Choices, Settings, parse, public_name
 from tui_gold.training.history import MOST_KEPT
 from tui_gold.training.state import State, blank_state
 from tui_gold.words import printable
 
-FORMAT = 1
+FORMAT = 2
+# Each turns a run of its format into one of the next.
+MIGRATIONS: dict[int, Callable[[dict[str, Any], State], State]] = {1: format_1.upgrade}
 SUFFIXES = (".npz", ".npy")
-# Unpacked. The largest map under the hungriest algorithm, with snapshots, needs a little less.
+# Unpacked. The largest map under the hungriest method, with snapshots, needs a little less.
 LARGEST_RUN = 2 * 2**30
-# Worked out again on loading.
-_DERIVED = ("best", "updates", "move")
+# The parts of the log that are stored as they are.
+_PLAIN_LOGS = ("trail", "bins", "visited")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SavedRun:
+    problem: Problem
+    # The agent's arrays and the log's.
+    state: State
+    # The first million episodes.
+    history: Array
+    # Kept, since a student's rule is not there to ask.
+    on_policy: bool
+    # What a continued run inherits of until, episodes and steps.
+    stop_left: Choices
+    # None if it is still under way.
+    stopped_by: str | None = None
+    # The table as it was after certain episodes.
+    snapshots: dict[int, Array] = field(default_factory=dict)
 
 
 def is_run_file(source: object) -> bool:
@@ -43,7 +65,7 @@ def is_run_file(source: object) -> bool:
 
 
 def check_destination(path: Path, source: str | None = None) -> None:
-    """A .npz or .npy may hold anyone's arrays, such as a maze. Those are not replaced.
+    """Refuse a .npz or .npy that holds someone else's arrays, such as a maze.
 
     `source` is what the command was given as its MAP.
     """
@@ -67,40 +89,53 @@ def _could_be_table(path: Path) -> bool:
         stored = np.lib.format.open_memmap(path, mode="r")
     except ValueError:  # A pickle, or damaged.
         return False
-    return bool(stored.dtype.kind == "f" and stored.shape[-1:] == (4,))
+    return bool(stored.dtype.kind == "f" and stored.shape[-1:] == (len(ACTIONS),))
 
 
-def save(run: Run, path: Path) -> None:
-    check_destination(path)
-    if path.suffix.lower() == ".npy":
-        save_table(path, run.q)
-        return
-    grid = run.problem.grid
+def save(run: SavedRun, path: Path) -> None:
+    problem, grid, log = run.problem, run.problem.grid, Log.among(run.state)
     about = {
         "product": "tui-gold",
         "format": FORMAT,
         "map": {"name": grid.name, "title": grid.title, "about": grid.about},
         "comments": grid.comments,
         "header": _public(grid.header),
-        "choices": _public(run.problem.choices),
-        "settings": _public(vars(run.settings)),
+        "choices": _public(problem.choices),
+        "settings": _public(vars(problem.settings)),
         "on_policy": run.on_policy,
         "stop_left": _public(run.stop_left),
         "stopped_by": run.stopped_by,
+        "progress": _named_numbers(log.progress),
+        "verdict": _named_numbers(log.verdict),
     }
-    arrays = {name: array for name, array in run.state.items() if name not in _DERIVED} | {
+    tables = np.array(list(run.snapshots.values())).reshape(-1, grid.size, len(ACTIONS))
+    arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
-        "kinds": grid.kinds,
-        "history": run.history,
-        "snapshot_episodes": np.array(list(run.snapshots), np.int64),
-        "snapshots": np.array(list(run.snapshots.values())).reshape(-1, grid.size, 4),
+        "map.kinds": grid.kinds,
+        "snapshots.episodes": np.array(list(run.snapshots), np.int64),
+        "snapshots.q": tables,
     }
     if grid.payouts is not None:
-        arrays["payouts"] = grid.payouts
+        arrays["map.payouts"] = grid.payouts
+    for name, episodes in (("history", run.history), ("recent", log.recent)):
+        arrays |= {f"{name}.{column}": episodes[column] for column in EPISODE.names or ()}
+    arrays |= {name: run.state[name] for name in (*_PLAIN_LOGS, *_agent_names(run.state))}
     # Compressing a large run would take seconds, which a dropped connection does not allow.
     is_small = sum(array.nbytes for array in arrays.values()) < 2**21
     with replacing(path) as draft:
         (np.savez_compressed if is_small else np.savez)(draft, **arrays)  # type: ignore[arg-type]
+
+
+def _agent_names(state: State) -> list[str]:
+    return [name for name in state if name not in ("best", "updates", *Log._fields)]
+
+
+def _public(choices: Choices) -> dict[str, Any]:
+    return {public_name(name): value for name, value in choices.items()}
+
+
+def _named_numbers(record: Array) -> dict[str, Any]:
+    return {name: record[name][0].tolist() for name in record.dtype.names or ()}
 
 
 def refuse_bare_table(path: Path) -> None:
@@ -108,10 +143,10 @@ def refuse_bare_table(path: Path) -> None:
         raise InputError(advice)
 
 
-def load(path: Path) -> Run:
+def load(path: Path) -> SavedRun:
     refuse_bare_table(path)
     try:
-        return _as_run(_read_arrays(path))
+        return _as_run(*_read(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -122,66 +157,51 @@ def load(path: Path) -> Run:
         ) from error
 
 
-def _public(choices: Choices) -> dict[str, Any]:
-    return {public_name(field): value for field, value in choices.items()}
-
-
-def _read_arrays(path: Path) -> State:
+def _read(path: Path) -> tuple[dict[str, Any], State]:
+    """The file's JSON text and its arrays, in the present format."""
     with np.load(path, allow_pickle=False) as stored:
         archive = stored.zip
         if "about.npy" not in archive.namelist():
             raise InputError("This .npz is not a tui-gold run. Make one with --save run.npz.")
         if sum(member.file_size for member in archive.infolist()) > LARGEST_RUN:
             raise InputError("It unpacks to more than 2 GB, which no saved run does.")
-        version = json.loads(stored["about"].tobytes())["format"]
-        if version > FORMAT:
+        about = json.loads(stored["about"].tobytes())
+        if about["format"] > FORMAT:
             raise InputError(
-                f"It was saved by a newer tui-gold (format {version}; this one reads up to "
+                f"It was saved by a newer tui-gold (format {about['format']}; this one reads up to "
                 f"{FORMAT}). Upgrade to open it."
             )
-        return {name: np.ascontiguousarray(stored[name]) for name in stored.files}
+        arrays = {name: np.ascontiguousarray(stored[name]) for name in stored.files}
+    for version in range(about["format"], FORMAT):
+        arrays = MIGRATIONS[version](about, arrays)
+    return about, arrays
 
 
-def _as_run(arrays: State) -> Run:
-    about = json.loads(arrays["about"].tobytes())
-    # A rule's file name is kept as a label. `start.resume` refuses to run it.
+def _as_run(about: dict[str, Any], stored: State) -> SavedRun:
+    # A rule's file name is kept as a label. `start.begin` refuses to run it.
     choices, settings, stop_left = (
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )
-    _require({"seed", "max_steps", "until"} <= settings.keys(), "settings")
-    settings.setdefault("alpha_visits", 0)  # Version 1.0 had no such setting.
-    problem = Problem(_as_grid(arrays, about), choices, Settings(**settings))
+    _require({"seed", "max_steps", "until", "alpha_visits"} <= settings.keys(), "settings")
+    problem = Problem(_as_grid(about, stored), choices, Settings(**settings))
     problem.check()
-    state = _as_state(arrays, problem)
-
-    episodes = int(state["progress"]["episodes"][0])
-    history = _take(arrays, "history", (min(episodes, MOST_KEPT),), EPISODE)
-    for log in (history, state["recent"]):
-        _require(
-            np.all(log["outcome"] < len(ENDING_NAMES)) and np.isfinite(log["score"]).all(),
-            "history",
-        )
-    numbers = arrays["snapshot_episodes"].astype(np.int64).tolist()
-    tables = _take(arrays, "snapshots", (len(numbers), problem.grid.size, 4), np.float64)
+    log = _as_log(about, stored, problem)
+    arrays = log._asdict() | _agent_arrays(stored, problem)
+    history = _as_episodes(stored, "history", min(log.progress[0]["episodes"], MOST_KEPT))
+    numbers = stored["snapshots.episodes"].astype(np.int64).tolist()
+    shape = (len(numbers), problem.grid.size, len(ACTIONS))
+    snapshots = dict(zip(numbers, _take(stored, "snapshots.q", shape, np.float64), strict=True))
     stopped_by = about["stopped_by"] and tidy(about["stopped_by"])
-    return Run(
-        problem,
-        state,
-        history,
-        bool(about["on_policy"]),
-        stop_left,
-        stopped_by,
-        0.0,
-        dict(zip(numbers, tables, strict=True)),
-    )
+    on_policy = bool(about["on_policy"])
+    return SavedRun(problem, arrays, history, on_policy, stop_left, stopped_by, snapshots)
 
 
-def _as_grid(arrays: State, about: dict[str, Any]) -> Grid:
-    kinds, payouts = arrays["kinds"], arrays.get("payouts")
+def _as_grid(about: dict[str, Any], stored: State) -> Grid:
+    kinds, payouts = stored["map.kinds"], stored.get("map.payouts")
     _require(kinds.ndim == 2 and kinds.dtype == np.uint8 and np.all(kinds < len(Kind)), "map")
     check_size(*kinds.shape)
     if payouts is not None:
-        _take(arrays, "payouts", kinds.shape, np.float64)
+        _take(stored, "map.payouts", kinds.shape, np.float64)
         _require(not np.any(np.abs(payouts) > LARGEST_REWARD), "map")
     title, text, name = (tidy(about["map"][part]) for part in ("title", "about", "name"))
     comments = tuple(map(printable, about.get("comments", ())))
@@ -190,28 +210,51 @@ def _as_grid(arrays: State, about: dict[str, Any]) -> Grid:
     return grid
 
 
-def _as_state(arrays: State, problem: Problem) -> State:
-    cells, settings = problem.grid.size, problem.settings
-    state = blank_state(problem)
-    arrays.setdefault("verdict", state["verdict"])  # Version 1.0 did not keep it.
-    for name in state.keys() - set(_DERIVED):
-        state[name] = _take(arrays, name, state[name].shape, state[name].dtype)
-    _require(np.isfinite(state["q"]).all() and not state["q"][-1].any(), "table")
-    _require(np.all(state["trail"] < cells) and np.isfinite(state["bins"]).all(), "history")
+def _as_log(about: dict[str, Any], stored: State, problem: Problem) -> Log:
+    mdp = problem.mdp
+    log = Log.blank(mdp.n_states)
+    for name in _PLAIN_LOGS:
+        blank = getattr(log, name)
+        blank[:] = _take(stored, name, blank.shape, blank.dtype)
+    log.recent[:] = _as_episodes(stored, "recent", len(log.recent))
+    _require(np.all(log.trail < mdp.n_states) and np.isfinite(log.bins).all(), "history")
+    for record, numbers in ((log.progress, about["progress"]), (log.verdict, about["verdict"])):
+        for name in numbers.keys() & set(record.dtype.names or ()):
+            record[name] = numbers[name]
 
-    now = state["progress"][0]
-    _require(now["state"] == NOWHERE or problem.grid.standing[now["state"]], "position")
-    _require(now["action"] <= UNDECIDED and 0 <= now["age"] <= now["steps"] < 2**60, "position")
+    now = log.progress[0]
+    _require(
+        now["state"] == NONE or (now["state"] >= 0 and mdp.is_active[now["state"]]), "position"
+    )
+    _require(
+        NONE <= now["action"] < mdp.n_actions and np.isfinite(now["episode_return"]), "position"
+    )
+    _require(0 <= now["episode_steps"] <= now["steps"] < 2**60, "position")
     _require(0 <= now["episodes"] <= now["steps"] and 0 <= now["bin_shift"] < 60, "counters")
     _require(now["episodes"] <= BINS << int(now["bin_shift"]), "counters")
     _require(0 <= now["alpha_factor"] <= 1 and 0 <= now["epsilon_factor"] <= 1, "rates")
-    _require(np.isfinite(now["score"]), "position")
-
-    verdict, *episodes, first_step = state["verdict"][0].tolist()
+    verdict, *episodes, first_step = log.verdict[0].tolist()
     _require(verdict in (NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED), "verdict")
     _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
     _require(0 <= first_step <= now["steps"], "verdict")
+    return log
 
+
+def _as_episodes(stored: State, name: str, length: int) -> Array:
+    episodes = np.empty(length, EPISODE)
+    for column in EPISODE.names or ():
+        episodes[column] = _take(stored, f"{name}.{column}", episodes.shape, EPISODE[column])
+    _require(np.all(episodes["ending"] <= TIMEOUT), "history")
+    _require(np.isfinite(episodes["return"]).all(), "history")
+    return episodes
+
+
+def _agent_arrays(arrays: State, problem: Problem) -> State:
+    cells, settings = problem.grid.size, problem.settings
+    state = {name: array for name, array in blank_state(problem).items() if name not in Log._fields}
+    for name in ("q", "counts"):
+        state[name] = _take(arrays, name, state[name].shape, state[name].dtype)
+    _require(np.isfinite(state["q"]).all() and not state["q"][-1].any(), "table")
     if settings.alpha_visits:
         state["visits"] = _take(arrays, "visits", (cells, 4), np.int64)
     if "before" in arrays:
@@ -231,8 +274,8 @@ def _as_state(arrays: State, problem: Problem) -> State:
     return state
 
 
-def _take(arrays: State, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
-    array = arrays[name]
+def _take(stored: State, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
+    array = stored[name]
     if array.shape != shape or array.dtype != dtype:
         raise InputError(
             f"Its array {name} has the wrong shape or type: {array.shape}, not {shape}."

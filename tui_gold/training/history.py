@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.episodes.log import EPISODE, RECENT_EPISODES, Records
+from tui_gold.episodes.log import EPISODE, RECENT_EPISODES, Log
 from tui_gold.jit import Array
 
 MOST_KEPT = 1_000_000
@@ -44,11 +44,11 @@ def _raw(episodes: Array) -> Array:
     return episodes.view(np.complex128)
 
 
-def latest_episodes(records: Records, most: int) -> Array:
+def latest_episodes(log: Log, most: int) -> Array:
     """Oldest first."""
-    total = int(records.progress["episodes"][0])
+    total = int(log.progress["episodes"][0])
     places = np.arange(total - min(most, total, RECENT_EPISODES), total)
-    return _raw(records.recent).take(places & (RECENT_EPISODES - 1)).view(EPISODE)
+    return _raw(log.recent).take(places & (RECENT_EPISODES - 1)).view(EPISODE)
 
 
 class Curves(NamedTuple):
@@ -60,8 +60,8 @@ class Curves(NamedTuple):
     golds: Array
 
 
-def curves(records: Records) -> Curves:
-    progress = records.progress[0]
+def curves(log: Log) -> Curves:
+    progress = log.progress[0]
     episodes, width = int(progress["episodes"]), 1 << int(progress["bin_shift"])
     sizes = np.minimum(episodes - np.arange(0, episodes, width), width)
-    return Curves(episodes, *(records.bins[: len(sizes)].T / sizes))
+    return Curves(episodes, *(log.bins[: len(sizes)].T / sizes))

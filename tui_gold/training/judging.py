@@ -2,7 +2,7 @@
 
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.optimality import Scratch
-from tui_gold.episodes.log import Records
+from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import (
     NEVER,
     NO_CHECK,
@@ -33,10 +33,10 @@ def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
     return EpisodeCheck(False, judge.routes, exploring, Scratch.for_states(mdp.n_states))
 
 
-def judge_now(problem: Problem, judge: Judge | None, policy: Array, records: Records) -> None:
+def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) -> None:
     """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
-    progress, cells = records.progress[0], problem.grid.size
-    first_step = int(records.verdict[0]["first_step"])
+    progress, cells = log.progress[0], problem.grid.size
+    first_step = int(log.verdict[0]["first_step"])
     steps, verdict = int(progress["steps"]) - first_step, NEVER
     is_awaited = problem.settings.until == "optimal"
     is_eager = is_awaited and cells <= LARGE_MAP
@@ -47,17 +47,19 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, records: Rec
             verdict = OPTIMAL
         elif judge.is_optimal_while_exploring(policy):
             verdict = OPTIMAL_WHILE_EXPLORING
-    note_verdict(records, verdict)
+    note_verdict(log, verdict)
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
         growth = 0.02  # Look closely at whether it holds.
     progress["check_due"] = first_step + max(steps + cells, int(steps * (1 + growth)), first_due)
 
 
-def still_converged_at(judge: Judge, policy: Array, records: Records) -> int | None:
+def still_converged_at(judge: Judge, policy: Array, log: Log) -> int | None:
     """`converged_at`, unless the steps since the latest verdict have undone it."""
-    since, latest, progress = converged_at(records), records.verdict[0], records.progress[0]
-    if since is None or (latest["judged"] == progress["episodes"] and not progress["age"]):
+    since, latest, progress = converged_at(log), log.verdict[0], log.progress[0]
+    if since is None or (
+        latest["judged"] == progress["episodes"] and not progress["episode_steps"]
+    ):
         return since
     if latest["verdict"] == OPTIMAL:
         return since if judge.is_optimal(policy) else None

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tui_gold.agents.agent import NOWHERE, UNDECIDED
-from tui_gold.episodes.log import Records
+from tui_gold.episodes.log import NONE, Log
 from tui_gold.episodes.table import MOST_UPDATES_SHOWN, UPDATE
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
@@ -17,17 +16,14 @@ def blank_state(problem: Problem, q: Array | None = None) -> State:
     cells = problem.grid.size
     table = np.zeros((cells + 1, 4))
     table[:-1] = problem.settings.initial_q * problem.grid.standing[:, None] if q is None else q
-    records = Records.empty(cells)
-    progress = records.progress[0]
-    progress["state"], progress["action"] = NOWHERE, UNDECIDED
-    progress["alpha_factor"] = progress["epsilon_factor"] = 1.0
+    log = Log.blank(cells)
     if q is not None:
-        records.visited[:] = q.any(axis=1)
+        log.visited[:] = q.any(axis=1)
     return {
         "q": table + 0.0,
         "updates": np.zeros(MOST_UPDATES_SHOWN, UPDATE),
         "counts": np.zeros(2, np.int64),
-        **records._asdict(),
+        **log._asdict(),
     }
 
 
@@ -47,8 +43,8 @@ def copy_state(state: State, spare: State) -> State:
 def changed_state(state: State, old: Problem, new: Problem) -> State:
     """Adjust a run's state, in place, to a change of map or settings."""
     progress = state["progress"][0]
-    if progress["state"] != NOWHERE and not new.grid.standing[progress["state"]]:
-        progress["state"], progress["action"] = NOWHERE, UNDECIDED  # Carried back to a start.
+    if progress["state"] != NONE and not new.grid.standing[progress["state"]]:
+        progress["state"], progress["action"] = NONE, NONE  # Carried back to a start.
     for rate in ("alpha", "epsilon"):
         if getattr(old.settings, rate) != getattr(new.settings, rate):
             progress[f"{rate}_factor"] = 1.0

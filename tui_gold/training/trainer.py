@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents import built_in
-from tui_gold.agents.agent import NOWHERE, Algorithm
+from tui_gold.agents.agent import Algorithm
 from tui_gold.agents.memory import Slot, build, named_parts
 from tui_gold.agents.rule_file import blame, load_rule
 from tui_gold.dp.bellman import look_ahead
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.undiscounted import find_limits
-from tui_gold.episodes.log import RECENT_EPISODES, Records, log_episode
+from tui_gold.episodes.log import NONE, RECENT_EPISODES, Log, log_episode
 from tui_gold.episodes.loop import Rates, decayed, first_state, training_loop
 from tui_gold.episodes.stop_rules import (
     CHECK,
@@ -57,7 +57,7 @@ class Trainer:
     ) -> None:
         """Takes `state` over without copying it."""
         self.history = history or History()
-        # Told the number of the first of some newly finished episodes, from 0, and their records.
+        # Told the number of the first of some newly finished episodes, from 0, and their log.
         self.on_episodes: Callable[[int, Array], None] | None = None
         self.runner: Runner = Kernel.for_work
         # Whether its table was loaded with no word on which column is which action.
@@ -84,7 +84,7 @@ class Trainer:
 
     @property
     def converged_at(self) -> int | None:
-        return converged_at(self.records)
+        return converged_at(self.log)
 
     @property
     def alpha(self) -> float:
@@ -101,7 +101,7 @@ class Trainer:
     @property
     def position(self) -> int:
         """The state that the next step will leave from."""
-        if self.progress["state"] != NOWHERE:
+        if self.progress["state"] != NONE:
             return int(self.progress["state"])
         with np.errstate(over="ignore"):
             return int(first_state(self.problem.mdp, random_bits(self.rates.key, self.steps)))
@@ -114,7 +114,7 @@ class Trainer:
             state["visits"] = table.visits
         if len(table.before):
             state |= {"changed": table.changed, "before": table.before}
-        return state | self.records._asdict() | dict(named_parts(self.memory))
+        return state | self.log._asdict() | dict(named_parts(self.memory))
 
     def copy(self) -> "Trainer":
         state, history = copy_state(self.state(), {}), History(self.history.episodes)
@@ -159,13 +159,13 @@ class Trainer:
             else:
                 met = self._learn(self._arguments(stop, watched), last_step, pause)
             if collecting and self.episodes > first:
-                finished = latest_episodes(self.records, self.episodes - first)
+                finished = latest_episodes(self.log, self.episodes - first)
                 self.history.add(finished)
                 if self.on_episodes:
                     self.on_episodes(first, finished)
             if met == CHECK:
-                judge_now(self.problem, self._judge, self.policy, self.records)
-                met = int(held_verdict(self.records)) if stop.rule == OPTIMAL else NEVER
+                judge_now(self.problem, self._judge, self.policy, self.log)
+                met = int(held_verdict(self.log)) if stop.rule == OPTIMAL else NEVER
         return met
 
     def compiler(self) -> Callable[[], None]:
@@ -185,7 +185,7 @@ class Trainer:
 
     def _arguments(self, stop: Stop, watched: bool) -> tuple[Any, ...]:
         table = self.table._replace(watched=True) if watched else self.table
-        return self.problem.mdp, table, self.memory, self.records, self.rates, stop, self._check
+        return self.problem.mdp, table, self.memory, self.log, self.rates, stop, self._check
 
     def _learn(self, arguments: tuple[Any, ...], last_step: int, last_episode: int) -> int:
         try:
@@ -202,15 +202,15 @@ class Trainer:
         self.q[:] = look_ahead(mdp, values[:-2], self.rates.gamma)
         swept = self.algorithm.sweep(self.memory, self.q, self._finite)
         self.policy[:] = greedy(self.q)
-        self.records.visited[:] = True
+        self.log.visited[:] = True
         progress["steps"] += 1
-        progress["age"] += 1
+        progress["episode_steps"] += 1
         if swept.round_over:
-            log_episode(self.records, progress["age"], values[mdp.starts].mean(), GOES_ON)
-            progress["age"] = 0
-        note_verdict(self.records, CONVERGED if swept.converged else NEVER)
-        move = self.records.move[0]
-        move["step"], move["reward"], move["outcome"] = self.steps, swept.change, swept.round_over
+            log_episode(self.log, progress["episode_steps"], values[mdp.starts].mean(), GOES_ON)
+            progress["episode_steps"] = 0
+        note_verdict(self.log, CONVERGED if swept.converged else NEVER)
+        move = self.log.last_step[0]
+        move["number"], move["reward"], move["ending"] = self.steps, swept.change, swept.round_over
         return CONVERGED if swept.converged and stop.rule != NEVER else NEVER
 
     def _adopt(self, problem: Problem, state: State, algorithm: Algorithm | None) -> None:
@@ -219,8 +219,8 @@ class Trainer:
         if problem is not self.problem:
             self._judge = None
         self.problem, self._check = problem, episode_check(problem, self._judge)
-        self.records = Records(*(state[name] for name in Records._fields))
-        self.progress = self.records.progress[0]
+        self.log = Log.among(state)
+        self.progress = self.log.progress[0]
 
         tracked = 4 * cells if settings.until == "settled" else 0
         if not tracked or "before" not in state:
@@ -230,7 +230,7 @@ class Trainer:
             )
             state["counts"][CHANGED] = 0
             if tracked:
-                self.progress["tracked_from"] = self.episodes + (self.progress["age"] > 0)
+                self.progress["tracked_from"] = self.episodes + (self.progress["episode_steps"] > 0)
         if not settings.alpha_visits or "visits" not in state:
             state["visits"] = np.zeros((cells if settings.alpha_visits else 0, 4), np.int64)
         view = q.view()

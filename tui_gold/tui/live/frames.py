@@ -43,7 +43,7 @@ class Sight(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    # Records of `records.MOVE` and `table.UPDATE`. The update is the step's first, if any.
+    # Records of `log.MOVE` and `table.UPDATE`. The update is the step's first, if any.
     record: np.void
     update: np.void | None
     updates: int
@@ -151,7 +151,7 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         grid,
         framing.window,
         trainer.q,
-        records=trainer.records,
+        log=trainer.log,
         touched=touched,
         values=trainer.memory.values if trainer.algorithm.sweep else None,
         route=route if shows_route else None,
@@ -162,11 +162,11 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         name=lane.name,
         problem=problem,
         algorithm=trainer.algorithm,
-        progress=trainer.records.progress.copy()[0],
+        progress=trainer.log.progress.copy()[0],
         alpha=trainer.alpha,
         epsilon=trainer.epsilon,
-        recent=latest_episodes(trainer.records, 100),
-        curves=curves(trainer.records),
+        recent=latest_episodes(trainer.log, 100),
+        curves=curves(trainer.log),
         first_steps=trainer.history.episodes["steps"][:BINS].astype(np.float64),
         changes=[c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= trainer.steps],
         framing=framing,
@@ -180,22 +180,22 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         is_analysed=lane.is_analysed,
         stopped_by=lane.present_stop,
         converged_at=trainer.converged_at,
-        is_players_episode=lane.timeline.were_driven(int(trainer.progress["age"])),
+        is_players_episode=lane.timeline.were_driven(int(trainer.progress["episode_steps"])),
         player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],
     )
 
 
 def _last_move(lane: Lane) -> Move | None:
     trainer = lane.trainer
-    record = trainer.records.move.copy()[0]
-    if not trainer.steps or record["step"] != trainer.steps:
+    record = trainer.log.last_step.copy()[0]
+    if not trainer.steps or record["number"] != trainer.steps:
         return None
     updates = 0 if trainer.algorithm.sweep else int(trainer.table.counts[UPDATES])
     return Move(
         record,
         trainer.table.updates[:1].copy()[0] if updates else None,
         updates,
-        lane.timeline.stepped_in.landing(record["state"], record["direction"]),
+        lane.timeline.stepped_in.landing(record["state"], record["outcome"]),
         trainer.steps - 1 in lane.timeline.moves,
     )
 
@@ -214,5 +214,5 @@ def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int]
     if move is None:
         return robot, None
     cell = move.landing or grid.cell(move.record["state"])
-    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else int(move.record["outcome"])
+    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else int(move.record["ending"])
     return robot, (cell, ending) if ending in (SUCCESS, FAILURE) else None

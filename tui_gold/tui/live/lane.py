@@ -76,7 +76,7 @@ class Lane:
         self.version = 0
         # The player's work on this run: the keys they pressed, and the seconds they let it learn.
         self.effort = 0.0
-        self.was_trained_before = bool(trainer.steps or trainer.records.visited.any())
+        self.was_trained_before = bool(trainer.steps or trainer.log.visited.any())
         self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
         self.window: Window | None = None
         self.window_held_until = 0.0
@@ -217,9 +217,9 @@ class Lane:
         self.timeline.drive(action)
         self._note_change()
         if trainer.episodes > episodes:
-            ended = latest_episodes(trainer.records, 1)[0]
+            ended = latest_episodes(trainer.log, 1)[0]
             if self.timeline.were_driven(int(ended["steps"])):
-                self.player_scores.append((trainer.steps, float(ended["score"])))
+                self.player_scores.append((trainer.steps, float(ended["return"])))
 
     def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
         self.walked = None

@@ -121,7 +121,7 @@ class Timeline:
     def back_episode(self) -> bool:
         """To the start of this episode; from there, to the start of the one before."""
         trainer = self.trainer
-        steps = trainer.progress["age"] or latest_episodes(trainer.records, 1)["steps"].sum()
+        steps = trainer.progress["episode_steps"] or latest_episodes(trainer.log, 1)["steps"].sum()
         return self.seek(trainer.steps - int(steps))
 
     def seek(self, step: int, *, force: bool = False) -> bool:

@@ -127,7 +127,7 @@ class RaceScreen(WatchScreen):
         if not len(lane.recent):
             return ""
         if lane.algorithm.sweep:
-            return f"start's value {fitted(lane.recent['score'][-1], 7)}"
+            return f"start's value {fitted(lane.recent['return'][-1], 7)}"
         measure = "steps" if by_steps else "reward"
         mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
         if not self.lines_under_board:
@@ -155,7 +155,7 @@ def _route(lane: LaneFrame) -> str:
 
 
 def mean_reward(lane: LaneFrame) -> float:
-    return float(lane.recent["score"].mean())
+    return float(lane.recent["return"].mean())
 
 
 def _lesson(frame: Frame) -> str:

@@ -57,17 +57,15 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     record, grid, palette = move.record, lane.problem.grid, look.palette
     origin = grid.cell(record["state"])
     manner = "driven" if move.was_driven else "exploring" if record["explored"] else "greedy"
-    slip = f", slipped {ACTIONS[record['direction']]}" * int(
-        record["direction"] != record["action"]
-    )
-    if record["outcome"] == SUCCESS:
+    slip = f", slipped {ACTIONS[record['outcome']]}" * int(record["outcome"] != record["action"])
+    if record["ending"] == SUCCESS:
         event = ("Gold! ", f"bold {palette.good}")
-    elif record["outcome"] == FAILURE:
+    elif record["ending"] == FAILURE:
         event = (
             f"{lane.problem.settings.hazard.title() if move.landing else 'Fell off'}! ",
             f"bold {palette.bad}",
         )
-    elif record["outcome"] == TIMEOUT:
+    elif record["ending"] == TIMEOUT:
         event = ("Time is up. ", "bold")
     elif move.landing and (kind := Kind(grid.kinds[move.landing])).rules.restarts:
         event = (f"{kind.name.title()}! ", f"bold {palette.bad}")
@@ -154,7 +152,7 @@ def _sweep(lane: LaneFrame) -> str:
 def _round(lane: LaneFrame) -> list[Line]:
     if lane.algorithm.name != "policy-iteration" or lane.move is None:
         return []
-    ended = lane.move.record["outcome"]
+    ended = lane.move.record["ending"]
     return [
         "Evaluated. The policy now turns greedy."
         if ended

@@ -40,14 +40,16 @@ def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
     if not len(recent):
         return [tally]
     last = f"last took {count(int(recent['steps'][-1]), 'step')}"
-    wins = f"last {len(recent)}: {np.mean(recent['outcome'] == SUCCESS):.0%} gold"
+    wins = f"last {len(recent)}: {np.mean(recent['ending'] == SUCCESS):.0%} gold"
     return [tally, f"out of time {late}", last, wins] if roomy else [tally, last]
 
 
 def _scores(lane: LaneFrame, look: Look) -> list[Line]:
     analysis, scores = lane.analysis, lane.player_scores
-    is_under_way = lane.progress["age"] or not scores
-    yours = fitted(lane.progress["score"] if is_under_way else scores[-1], 7).removesuffix(".00")
+    is_under_way = lane.progress["episode_steps"] or not scores
+    yours = fitted(lane.progress["episode_return"] if is_under_way else scores[-1], 7).removesuffix(
+        ".00"
+    )
     record = f"  (top {max(scores):z.4g})" if scores else ""
     route = analysis.verdict.route if analysis else None
     robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "lost"
