@@ -9,32 +9,27 @@ import pytest
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
-from tui_gold import agents as algorithms
+from tui_gold.agents import method_named
 from tui_gold.grid.kinds import Kind
+from tui_gold.jit import Kernel
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
 
 LEFT, DOWN, RIGHT, UP = range(4)
-LEARNERS = [name for name in ALGORITHMS if not algorithms.is_planner(name)]
+LEARNERS = [name for name in ALGORITHMS if method_named(name).acts]
 ROUGH = {"slip": 0.2, "max_steps": 30, "epsilon_decay": 0.99, "start": [(3, 0), (0, 5)], "seed": 5}
-
-
-def test_every_algorithm_file_is_listed():
-    files = {
-        path.stem.replace("_", "-") for path in Path(algorithms.__file__).parent.glob("*/[a-z]*.py")
-    }
-    assert files == set(ALGORITHMS) == {algorithms.built_in(name).name for name in ALGORITHMS}
 
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
 class TestContract:
-    def test_neither_chunks_nor_compiling_change_the_result(self, algo):
+    def test_neither_chunks_nor_compiling_change_the_result(self, algo, monkeypatch):
         whole, pieces = (trainer_on("cliff", algo=algo, slip=0.2, max_steps=40) for _ in range(2))
-        whole.runner, pieces.runner = (lambda loop, work: loop), (lambda loop, work: loop.in_python)
+        whole.agent.compile()
         whole.advance(600)
+        monkeypatch.setattr(Kernel, "for_work", lambda kernel, work: kernel.in_python)
         for size in [1] * 100 + [7, 193, 300]:
             pieces.advance(size, watched=size == 1)
-        assert whole.q.tobytes() == pieces.q.tobytes()
+        assert whole.agent.q.tobytes() == pieces.agent.q.tobytes()
         assert np.array_equal(whole.history.episodes, pieces.history.episodes)
 
     def test_saving_and_continuing_is_exact(self, algo):
@@ -68,7 +63,7 @@ def table(*rows):
 def test_a_time_out_bootstraps_and_gold_on_the_last_step_counts(algo):
     late = driven(algo, [RIGHT], table([0] * 4, [10] * 4), max_steps=1)
     # The target is -2 + 0.9 × 10 = 7. Double Q moves only one of its two tables.
-    assert late.q[0, RIGHT] == (1.75 if algo == "double-q" else 3.5)
+    assert late.agent.q[0, RIGHT] == (1.75 if algo == "double-q" else 3.5)
     assert late.progress["endings"].tolist() == [0, 0, 0, 1]
     assert driven(algo, [RIGHT] * 3, max_steps=3).progress["endings"].tolist() == [0, 1, 0, 0]
 
@@ -76,37 +71,37 @@ def test_a_time_out_bootstraps_and_gold_on_the_last_step_counts(algo):
 @pytest.mark.parametrize("algo", LEARNERS)
 def test_nothing_carries_over_a_time_out(algo):
     trainer = driven(algo, [RIGHT], max_steps=1)
-    before = trainer.q[0, RIGHT]
+    before = trainer.agent.q[0, RIGHT]
     trainer.steer(LEFT)
     trainer.advance(1)
-    assert trainer.q[0, RIGHT] == before
+    assert trainer.agent.q[0, RIGHT] == before
 
 
 def test_one_step_rules_on_paper():
     q = table([0] * 4, [1, 2, 5, 4])
-    assert driven("q-learning", [RIGHT], q).q[0, RIGHT] == 0.5 * (-2 + 0.9 * 5)
+    assert driven("q-learning", [RIGHT], q).agent.q[0, RIGHT] == 0.5 * (-2 + 0.9 * 5)
     expected = 0.6 * 5 + 0.4 * (1 + 2 + 5 + 4) / 4
-    assert driven("expected-sarsa", [RIGHT], q, epsilon=0.4).q[0, RIGHT] == pytest.approx(
+    assert driven("expected-sarsa", [RIGHT], q, epsilon=0.4).agent.q[0, RIGHT] == pytest.approx(
         0.5 * (-2 + 0.9 * expected)
     )
     sarsa = driven("sarsa", [RIGHT], q, epsilon=1)
-    assert sarsa.q[0, RIGHT] == 0.5 * (-2 + 0.9 * q[1, sarsa.progress["action"]])
+    assert sarsa.agent.q[0, RIGHT] == 0.5 * (-2 + 0.9 * q[1, sarsa.progress["action"]])
 
 
 def test_double_q_on_paper():
     trainer = driven("double-q", [])
-    trainer.memory.q[:, 1] = [[9, 0, 1, 0], [2, 0, 8, 0]]
+    trainer.agent.memory.q[:, 1] = [[9, 0, 1, 0], [2, 0, 8, 0]]
     trainer.steer(RIGHT)
     trainer.advance(1)
     # A picks left, which B values at 2; or B picks right, which A values at 1.
-    assert trainer.memory.q[:, 0, RIGHT].round(9).tolist() in ([-0.1, 0], [0, -0.55])
+    assert trainer.agent.memory.q[:, 0, RIGHT].round(9).tolist() in ([-0.1, 0], [0, -0.55])
 
 
 def test_multi_step_rules_on_paper():
     whole = [0.5 * (-2 - 1.8 + 8.1), 0.5 * (-2 + 9), 5]
-    assert driven("monte-carlo", [RIGHT] * 2).q.any() == False  # noqa: E712
-    assert driven("monte-carlo", [RIGHT] * 3).q[:3, RIGHT] == pytest.approx(whole)
-    assert driven("n-step-sarsa", [RIGHT] * 3, n_step=2).q[:3, RIGHT] == pytest.approx(
+    assert driven("monte-carlo", [RIGHT] * 2).agent.q.any() == False  # noqa: E712
+    assert driven("monte-carlo", [RIGHT] * 3).agent.q[:3, RIGHT] == pytest.approx(whole)
+    assert driven("n-step-sarsa", [RIGHT] * 3, n_step=2).agent.q[:3, RIGHT] == pytest.approx(
         [0.5 * (-2 - 1.8), *whole[1:]]
     )
 
@@ -115,7 +110,7 @@ def test_multi_step_rules_on_paper():
 def test_traces_on_paper(algo):
     # The errors are -2, -2 and 10, and traces fade by 0.9 × 0.5.
     expected = [0.5 * (-2 - 2 * 0.45 + 10 * 0.45**2), 0.5 * (-2 + 10 * 0.45), 5]
-    assert driven(algo, [RIGHT] * 3, lambda_=0.5).q[:3, RIGHT] == pytest.approx(expected)
+    assert driven(algo, [RIGHT] * 3, lambda_=0.5).agent.q[:3, RIGHT] == pytest.approx(expected)
 
 
 def test_watkins_cuts_traces_on_a_move_that_is_not_greedy():
@@ -123,23 +118,25 @@ def test_watkins_cuts_traces_on_a_move_that_is_not_greedy():
     q, cut = table([0] * 4, [0, 0, 1, 0]), set()
     for seed in range(20):
         trainer = driven("q-lambda", [RIGHT], q, epsilon=1, seed=seed)
-        is_other, before = trainer.progress["action"] != RIGHT, trainer.q[0, RIGHT]
+        is_other, before = trainer.progress["action"] != RIGHT, trainer.agent.q[0, RIGHT]
         trainer.advance(1)
-        assert (trainer.q[0, RIGHT] == before) == is_other
+        assert (trainer.agent.q[0, RIGHT] == before) == is_other
         cut.add(is_other)
     assert cut == {True, False}
 
 
 def test_planning_on_paper():
     # With one move known, each of three replays halves the gap to 10 again.
-    assert driven("dyna-q", [RIGHT], rows=["SG"], planning_steps=3).q[0, RIGHT] == 10 * (1 - 0.5**4)
+    assert driven("dyna-q", [RIGHT], rows=["SG"], planning_steps=3).agent.q[0, RIGHT] == 10 * (
+        1 - 0.5**4
+    )
     swept = driven("prioritized-sweeping", [RIGHT] * 3, alpha=1, planning_steps=2)
-    assert swept.q[:3, RIGHT] == pytest.approx([4.3, 7, 10])
+    assert swept.agent.q[:3, RIGHT] == pytest.approx([4.3, 7, 10])
     # After five steps, a move never tried is worth kappa √4 with gamma 0.
     curious = driven(
         "dyna-q-plus", [RIGHT] * 5, rows=["SG"], alpha=1, gamma=0, planning_steps=60, kappa=0.5
     )
-    assert curious.q[0] == pytest.approx([1, 1, 10, 1])
+    assert curious.agent.q[0] == pytest.approx([1, 1, 10, 1])
 
 
 @pytest.mark.parametrize(
@@ -181,7 +178,7 @@ def test_shortcut_maze(algo, share):
         trainer = trainer_on("shortcut-maze", algo=algo, alpha=0.5, planning_steps=50, seed=seed)
         trainer.advance(3000)
         opened = trainer.problem.grid.painted([(3, 8)], Kind.FLOOR)
-        trainer.change(resolve(opened, trainer.problem.choices), trainer.algorithm)
+        trainer.change(resolve(opened, trainer.problem.choices), trainer.method)
         trainer.advance(3000)
         return bool(trainer.history.episodes["steps"][-20:].min() < 16)
 
@@ -191,9 +188,9 @@ def test_shortcut_maze(algo, share):
 def test_policy_iteration_begins_with_example_4_1_and_ends_despite_ties():
     trainer = trainer_on("two-corners")
     trainer.advance(2)
-    assert trainer.memory.values[:4].tolist() == [0, -1.75, -2, -2]
+    assert trainer.agent.memory.values[:4].tolist() == [0, -1.75, -2, -2]
     trainer.advance(episodes=1)
-    assert trainer.memory.values[:8] == pytest.approx(
+    assert trainer.agent.memory.values[:8] == pytest.approx(
         [0, -14, -20, -22, -14, -18, -20, -20], abs=0.001
     )
     one_round = tui_gold.train("two-corners", episodes=1)

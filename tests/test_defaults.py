@@ -61,7 +61,7 @@ def test_the_step_size_falls_with_a_pairs_visits_on_paper():
     for _ in range(4):
         trainer.steer(2)
         trainer.advance(1)
-        values.append(trainer.q[0, 2])
+        values.append(trainer.agent.q[0, 2])
     assert values == pytest.approx([5, 7.5, 8.75, 8.75 + 1.25 / 3])
 
 

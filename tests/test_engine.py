@@ -33,7 +33,7 @@ def test_a_plain_learner_given_the_same_moves_learns_the_same_table(plain, on_po
     trainer = trainer_on(
         plain.rows, algo=algo, seed=seed, alpha=0.5, max_steps=1000, **plain.settings
     )
-    grid, q = trainer.problem.grid, np.zeros_like(trainer.q)
+    grid, q = trainer.problem.grid, np.zeros_like(trainer.agent.q)
     steps = list(moves(trainer, 60))
     last = {"state": trainer.position, "action": trainer.progress["action"]}
     for move, following in zip(steps, [*steps[1:], last], strict=True):
@@ -45,7 +45,7 @@ def test_a_plain_learner_given_the_same_moves_learns_the_same_table(plain, on_po
         future = 0 if not after else row[following["action"]] if on_policy else row.max()
         pair = move["state"], move["action"]
         q[pair] += 0.5 * (reward + plain.gamma * future - q[pair])
-    assert np.array_equal(trainer.q, q)
+    assert np.array_equal(trainer.agent.q, q)
 
 
 def test_the_gold_hunt():
@@ -116,11 +116,11 @@ def test_rates_decay_by_the_episode_down_to_their_floor():
         "2x2", alpha=0.8, alpha_decay=0.5, epsilon=0.8, epsilon_decay=0.5, epsilon_min=0.3
     )
     trainer.advance(episodes=2)
-    assert (trainer.alpha, trainer.epsilon) == (0.2, 0.3)
+    assert trainer.alpha_and_epsilon == (0.2, 0.3)
 
 
 def test_optimistic_values_leave_exits_at_zero():
-    assert trainer_on("2x2", initial_q=5).q[:, 0].tolist() == [5, 5, 0, 0]
+    assert trainer_on("2x2", initial_q=5).agent.q[:, 0].tolist() == [5, 5, 0, 0]
 
 
 def test_nothing_is_learnt_across_a_restart():

@@ -101,7 +101,7 @@ def test_repeats_that_fall_behind_are_dropped_but_other_keys_are_not(monkeypatch
     session.next_algorithm()
     carry_out_all(session)
     trainer = session.lanes[0].trainer
-    assert (trainer.steps, trainer.algorithm.name) == (3, "sarsa")
+    assert (trainer.steps, trainer.problem.settings.algo) == (3, "sarsa")
 
 
 def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
@@ -186,7 +186,7 @@ def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
     monkeypatch.setattr(trainer_module, "judge_now", lambda *_: None)
     expected = trainer_on("4x4", slip=0.1)
     expected.advance(kept.steps)
-    assert np.array_equal(kept.q, expected.q)
+    assert np.array_equal(kept.q, expected.agent.q)
 
 
 def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
@@ -218,7 +218,7 @@ def test_a_restart_is_undone_with_its_history_however_often_it_was_pressed():
         session.undo()
         session.back().result()
         expected = tui_gold.train("7x17", seed=1, steps=29)
-        assert np.array_equal(session.lanes[0].trainer.q, expected.q)
+        assert np.array_equal(session.lanes[0].trainer.agent.q, expected.agent.q)
 
 
 @pytest.mark.parametrize("later", [[0], [0] * 30, [7], [7, 0], list(range(1, 16))])

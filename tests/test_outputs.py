@@ -15,7 +15,7 @@ import tui_gold
 from tui_gold.interrupts import deferred_interrupts
 from tui_gold.runs import storage
 from tui_gold.training import history
-from tui_gold.training.goal import Goal
+from tui_gold.training.stopping import StopRule
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 COMMAND = [sys.executable, "-m", "tui_gold"]
@@ -69,7 +69,7 @@ def interrupting(function, calls):
 
 
 def test_an_interrupted_train_stops_its_caller_and_can_be_recovered(monkeypatch):
-    monkeypatch.setattr(Goal, "pursue", interrupting(Goal.pursue, 2))
+    monkeypatch.setattr(StopRule, "advance", interrupting(StopRule.advance, 2))
     with pytest.raises(KeyboardInterrupt, match="recover") as caught:
         tui_gold.train("7x17", steps=1e12, seed=1)
     run = tui_gold.recover()
@@ -78,7 +78,7 @@ def test_an_interrupted_train_stops_its_caller_and_can_be_recovered(monkeypatch)
 
 
 def test_an_interrupted_sweep_stops_its_caller_and_can_be_recovered(monkeypatch):
-    monkeypatch.setattr(Goal, "pursue", interrupting(Goal.pursue, 5))
+    monkeypatch.setattr(StopRule, "advance", interrupting(StopRule.advance, 5))
     with pytest.raises(KeyboardInterrupt):
         tui_gold.sweep("7x17", seeds=5000, jobs=1)
     result = tui_gold.recover()

@@ -104,12 +104,43 @@ def rewritten(change, source=FORMAT_1):
         (lambda arrays, about: arrays["progress"]["state"].fill(999), "damaged"),
         (lambda arrays, about: arrays["progress"]["action"].fill(9), "impossible"),
         (lambda arrays, about: arrays["memory.model.next_state"].fill(999), "impossible"),
-        (lambda arrays, about: arrays["changed"].fill(10**6), "impossible"),
+        (lambda arrays, about: arrays["before"].fill(np.inf), "impossible"),
     ],
 )
 def test_a_damaged_run_is_refused(cli, change, message):
     rewritten(change)
     assert message in cli("train bad.npz", status=2)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda arrays, about: about["progress"].update(state=-2), "impossible"),
+        (lambda arrays, about: about["progress"].update(action=4), "impossible"),
+        (lambda arrays, about: about["progress"].update(steps="many"), "damaged"),
+        (lambda arrays, about: about["verdict"].update(verdict=9), "impossible"),
+        (lambda arrays, about: about.update(format=0), "damaged"),
+        (lambda arrays, about: arrays["history.ending"].fill(9), "impossible"),
+        (lambda arrays, about: arrays["memory.model.observed"].fill(10**6), "impossible"),
+        (lambda arrays, about: arrays["q"].fill(1), "impossible"),
+        (lambda arrays, about: arrays.pop("memory.last_tried"), "damaged"),
+    ],
+)
+def test_a_damaged_run_of_format_2_is_refused(cli, change, message):
+    tui_gold.load(FORMAT_1).save("run.npz")
+    rewritten(change, "run.npz")
+    assert message in cli("train bad.npz", status=2)
+
+
+def test_a_saved_run_is_plain_named_fields_and_a_missing_counter_takes_its_default():
+    tui_gold.train("7x17", seed=1, steps=500).save("run.npz")
+    with np.load("run.npz") as stored:
+        assert not any(stored[name].dtype.names for name in stored)
+        about = json.loads(stored["about"].tobytes())
+    assert (about["format"], about["progress"]["steps"]) == (2, 500)
+    rewritten(lambda arrays, about: about["progress"].pop("alpha_factor"), "run.npz")
+    whole = tui_gold.train("7x17", seed=1, steps=900)
+    assert np.array_equal(tui_gold.train("bad.npz", steps=400).q, whole.q)
 
 
 def test_truncated_foreign_and_oversized_files(cli, monkeypatch):

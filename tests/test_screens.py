@@ -215,8 +215,8 @@ async def test_every_algorithm_steps_in_every_view():
         for algo in (*ALGORITHMS[1:], ALGORITHMS[0]):
             steps = player.lane.steps
             await player.press("a", "n", "n", "v", "b")
-            assert (player.lane.algorithm.name, player.lane.steps) == (algo, steps + 1)
-            assert player.lane.algorithm.formula in player.text
+            assert (player.lane.problem.settings.algo, player.lane.steps) == (algo, steps + 1)
+            assert player.lane.method.formula in player.text
 
 
 async def test_the_board_shows_what_a_trace_touched():
@@ -301,7 +301,8 @@ async def test_a_race_steps_each_learner_as_it_would_go_alone():
         assert "SARSA" in player.text and "Q-learning" in player.text and "Steps 10" in player.text
     for trainer in racers.values():
         assert np.array_equal(
-            trainer.q, tui_gold.train("cliff", algo=trainer.algorithm.name, seed=1, steps=10).q
+            trainer.agent.q,
+            tui_gold.train("cliff", algo=trainer.problem.settings.algo, seed=1, steps=10).q,
         )
 
 

@@ -19,7 +19,7 @@ CLOCKWISE = Q[:, [3, 2, 1, 0]]
 
 
 def loaded(table, **more):
-    return begin(load_map(MAP), {"seed": 1}, load=table, **more).q
+    return begin(load_map(MAP), {"seed": 1}, load=table, **more).agent.q
 
 
 def text(heading, q=Q, separator=",", label=None):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
-from tui_gold.agents import built_in
+from tui_gold.agents import method_named
 from tui_gold.grid.kinds import Kind
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
@@ -51,7 +51,7 @@ def perform(lane, act, detail):
             lane.paint([detail[:2]], detail[2])
         elif act == "option":
             problem = resolve(lane.trainer.problem.grid, lane.trainer.problem.choices | detail)
-            lane.change(problem, built_in(problem.settings.algo))
+            lane.change(problem, method_named(problem.settings.algo))
         elif act == "back":
             lane.back(whole_episode=detail)
         else:
@@ -60,7 +60,7 @@ def perform(lane, act, detail):
 
 def everything(trainer):
     problem = trainer.problem
-    arrays = (trainer.q, problem.grid.kinds, trainer.history.episodes, trainer.log.bins)
+    arrays = (trainer.agent.q, problem.grid.kinds, trainer.history.episodes, trainer.log.bins)
     return [array.tobytes() for array in arrays], problem.settings, trainer.position
 
 
@@ -79,20 +79,20 @@ def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(a
 
     lane.as_run().save(Path("run.npz"))
     lane.trainer.advance(40)
-    assert tui_gold.train("run.npz", steps=40).q.tobytes() == lane.trainer.q.tobytes()
+    assert tui_gold.train("run.npz", steps=40).q.tobytes() == lane.trainer.agent.q.tobytes()
 
 
 def test_a_step_back_after_millions_is_the_table_of_a_shorter_run(monkeypatch):
     monkeypatch.setattr(timeline, "REPLAY_SECONDS", 0)
     monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
     lane = Lane(trainer_on("minefield", slip=0.1, until="never"))
-    lane.trainer.compiler()()  # A lane never waits for the compiler.
+    lane.trainer.agent.compile()  # A lane never waits for the compiler.
     for _ in range(30):
         lane.forward(100_000, watched=False)
     assert len(lane.timeline._checkpoints) == 5
     lane.back(whole_episode=False)
     shorter = tui_gold.train("minefield", slip=0.1, seed=1, steps=2_999_999)
-    assert np.array_equal(lane.trainer.q, shorter.q)
+    assert np.array_equal(lane.trainer.agent.q, shorter.q)
     lane.back(whole_episode=True)
     assert lane.trainer.steps in shorter.lengths.cumsum()[-2:]
 

@@ -67,7 +67,7 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
     for _ in range(300):
         lane.trainer.advance(1, watched=True)
         frame = picture(lane, Sight(), is_blur=False)
-        if frame.move.update is None:
+        if frame.explanation.update is None:
             continue
         for width in (49, 73, 117):
             line = explain(frame, Look(), width, is_paused=True)[2].plain
@@ -83,9 +83,9 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
             error = target + Fraction(sign.replace("−", "-") + again)
             half = Fraction(1, 2 * 10 ** len(new.partition(".")[2]))
             assert abs(Fraction(old) + Fraction(alpha) * error - Fraction(new)) < half, line
-            state, action = frame.move.update["state"], frame.move.update["action"]
-            if frame.move.updates == 1:
-                assert abs(Fraction(new) - Fraction(lane.trainer.q[state, action])) <= half
+            state, action = frame.explanation.update[:2]
+            if frame.explanation.updates == 1:
+                assert abs(Fraction(new) - Fraction(lane.trainer.agent.q[state, action])) <= half
     assert sums > 0.98 * lines > 0
 
 

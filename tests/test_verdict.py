@@ -139,7 +139,7 @@ def test_a_verdict_does_not_outlive_its_world():
 def test_policy_iteration_says_when_a_round_is_over():
     trainer = trainer_on("two-corners")
     trainer.advance(episodes=1)
-    assert trainer.log.last_step[0]["ending"]
+    assert trainer.agent.explain(trainer.log).remark.startswith("Evaluated")
 
 
 def test_on_a_large_map_a_few_episodes_rule_out_only_what_is_truly_bad():

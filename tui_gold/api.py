@@ -18,8 +18,9 @@ from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
 from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
 from tui_gold.runs.table_file import ActionOrder
 from tui_gold.settings import parse
-from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import learn
+from tui_gold.training.judging import judge_for
+from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -42,8 +43,8 @@ def train(
     choices = parse(settings, may_name_code=True)
     trainer = begin(grid, choices, earlier, load, action_order=action_order)
     with deferred_interrupts((SIGINT,)) as interrupted:
-        goal = Goal(trainer, budgeted=True)
-        run = finish(trainer, goal, earlier, snapshot_every, lambda: not interrupted.is_set())
+        stop_rule = StopRule(trainer, budgeted=True)
+        run = finish(trainer, stop_rule, earlier, snapshot_every, lambda: not interrupted.is_set())
     if interrupted.is_set():
         raise_interrupted(run)
     return run
@@ -58,16 +59,16 @@ def recover() -> "Run | SweepResult":
 
 def finish(
     trainer: Trainer,
-    goal: Goal,
+    stop_rule: StopRule,
     earlier: Run | None = None,
     snapshot_every: int | None = None,
     carry_on: Callable[[], bool] = lambda: True,
     report: Report | None = None,
 ) -> Run:
-    """Train to the goal. `report` follows the exact solver, whenever that is needed."""
+    """Train until it stops. `report` follows the exact solver, whenever that is needed."""
     if snapshot_every is not None and snapshot_every < 1:
         raise InputError("snapshot-every must be at least 1.")
-    judge = judge_for(trainer.problem, trainer.algorithm.on_policy)
+    judge = judge_for(trainer.problem, trainer.agent.on_policy)
 
     def while_solving(share: float) -> None:
         if not carry_on():
@@ -77,16 +78,16 @@ def finish(
 
     judge.report = while_solving
     snapshots = dict(earlier.snapshots) if earlier else {}
-    loaded_table = trainer.q.copy() if trainer.is_order_assumed else None
+    loaded_table = trainer.agent.q.copy() if trainer.is_order_assumed else None
     try:
         trainer.judge_by(judge)
     except Abandoned:  # Nothing is learnt yet, so there is nothing to keep.
         raise KeyboardInterrupt from None
     stopped_by, seconds = learn(
-        trainer, goal, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
+        trainer, stop_rule, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
     judge.report = report
-    run = Run.of(trainer, goal, stopped_by, seconds, snapshots, judge)
+    run = Run.of(trainer, stop_rule, stopped_by, seconds, snapshots, judge)
     return replace(run, loaded_table=loaded_table)
 
 
@@ -137,7 +138,7 @@ def evaluate(
     if load is not None or action_order is not None:
         untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
         trainer = begin(grid, untrained, tested, load, action_order=action_order)
-        tested = finish(trainer, Goal(trainer, budgeted=True), report=report)
+        tested = finish(trainer, StopRule(trainer, budgeted=True), report=report)
     elif tested:
         tested = as_judged_with(tested, grid, choices)
     else:

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tui_gold.errors import InputError, did_you_mean
@@ -12,11 +13,18 @@ from tui_gold.words import exact, quoted
 # Settings that someone has named, by field name. What is absent is left to an earlier layer.
 Choices = dict[str, Any]
 
-ALGORITHMS = (
+# A method is a file in a folder of `agents`. They are listed here without being imported.
+METHOD_MODULES = {
+    path.stem.replace("_", "-"): f"tui_gold.agents.{path.parent.name}.{path.stem}"
+    for path in sorted(Path(__file__).with_name("agents").glob("*/[a-z]*.py"))
+}
+# In the order in which a course meets them. Any others come last.
+_FIRST = (
     "q-learning", "sarsa", "expected-sarsa", "double-q", "monte-carlo", "n-step-sarsa",
     "sarsa-lambda", "q-lambda", "dyna-q", "dyna-q-plus", "prioritized-sweeping",
     "value-iteration", "policy-iteration",
 )  # fmt: skip
+ALGORITHMS = tuple(dict.fromkeys([*_FIRST, *METHOD_MODULES]))
 STOP_GROUP = ("until", "episodes", "steps")
 LARGEST_REWARD = 1e9
 MOST_VISITS = 10**9

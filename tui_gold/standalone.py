@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.agents.agent import Target, Transition
 from tui_gold.agents.control import q_learning, sarsa
-from tui_gold.episodes.table import nudged
+from tui_gold.agents.one_step import Target, Transition
+from tui_gold.episodes.table import towards
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 from tui_gold.runs.table_file import load_table, save_table
@@ -27,7 +27,7 @@ def checked_index(value: Any, limit: int, what: str) -> int:
     raise InputError(f"{what} must be a whole number from 0 to {limit - 1}, not {quoted(value)}.")
 
 
-class Agent:
+class StandaloneAgent:
     def __init__(
         self,
         n_states: int,
@@ -43,20 +43,20 @@ class Agent:
         self.n_states, self.n_actions = operator.index(n_states), operator.index(n_actions)
         self.alpha, self.gamma, self.epsilon = rates["alpha"], rates["gamma"], rates["epsilon"]
         self.q: Array = np.zeros((self.n_states, self.n_actions))
-        self._dice = random.Random(rates.get("seed"))
+        self._random = random.Random(rates.get("seed"))
         # Testing the agent now and then must not change what it goes on to learn.
-        self._test_dice = random.Random(self._dice.random())
+        self._test_random = random.Random(self._random.random())
 
     def sample(self, obs: int) -> int:
         """An action to learn from: random with chance epsilon, otherwise the best."""
         state = checked_index(obs, self.n_states, "obs")
-        if self._dice.random() < self.epsilon:
-            return self._dice.randrange(self.n_actions)
-        return self._best(state, self._dice)
+        if self._random.random() < self.epsilon:
+            return self._random.randrange(self.n_actions)
+        return self._best(state, self._random)
 
     def predict(self, obs: int) -> int:
         """The best action; any one of them, if several tie."""
-        return self._best(checked_index(obs, self.n_states, "obs"), self._test_dice)
+        return self._best(checked_index(obs, self.n_states, "obs"), self._test_random)
 
     def save(self, path: str | Path) -> None:
         save_table(Path(path), self.q)
@@ -64,12 +64,12 @@ class Agent:
     def restore(self, path: str | Path) -> None:
         self.q = load_table(Path(path), (self.n_states, self.n_actions))
 
-    def _best(self, state: int, dice: random.Random) -> int:
+    def _best(self, state: int, generator: random.Random) -> int:
         row = self.q[state].tolist()
         best = max(row)
         if row.count(best) == 1:
             return int(row.index(best))
-        return dice.choice([action for action, value in enumerate(row) if value == best])
+        return generator.choice([action for action, value in enumerate(row) if value == best])
 
     def _learn(
         self,
@@ -98,16 +98,16 @@ class Agent:
             temperature=0.0,
             luck=0.0,
         )
-        self.q[state, action] = nudged(self.q.item(state, action), target(t), self.alpha)
+        self.q[state, action] = towards(self.q.item(state, action), target(t), self.alpha)
 
 
-class QLearningAgent(Agent):
+class QLearningAgent(StandaloneAgent):
     def learn(self, obs: int, action: int, next_obs: int, reward: float, done: bool) -> None:
         """`done` is Gymnasium's `terminated`. A time-out is not done: it should bootstrap."""
         self._learn(q_learning.target, obs, action, next_obs, 0, reward, done)
 
 
-class SarsaAgent(Agent):
+class SarsaAgent(StandaloneAgent):
     def learn(
         self, obs: int, action: int, next_obs: int, next_action: int, reward: float, done: bool
     ) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tui_gold
 from tests.benchmarks.timing import command, once, rate, report, seconds
-from tui_gold.agents import is_planner
+from tui_gold.agents import method_named
 from tui_gold.grid.generate import generate
 from tui_gold.grid.library import load_map
 from tui_gold.settings import ALGORITHMS
@@ -19,7 +19,7 @@ def run():
     grids = [generate(side, side, 21) for side in (20, 64)]
     Path("rule.py").write_text("def target(t):\n    return t.reward + t.gamma * max(t.next_q)\n")
     for algo in (*ALGORITHMS, "rule.py"):
-        steps = 1000 if is_planner(algo) else 2_000_000
+        steps = 1000 if not method_named(algo).acts else 2_000_000
         jobs = (partial(tui_gold.train, grid, algo=algo, steps=steps, seed=1) for grid in grids)
         report(f"`{algo}`", *(rate(steps / seconds(job)) for job in jobs))
     for until in ("optimal", "stable", "settled"):

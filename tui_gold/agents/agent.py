@@ -1,95 +1,168 @@
-"""What an algorithm is made of, and what it is told about each step."""
+"""The agent protocol: all that the trainer, the results and the screen may ask of a method.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+`Learner` and `Planner` implement most of it, and a method's own file adds the rest.
+"""
 
-from tui_gold.agents.memory import NoMemory
-from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import Array, inline
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from tui_gold.agents.arrays import Arrays, Spec, filled_in, floats, specs_in
+from tui_gold.episodes.log import Log
+from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
+from tui_gold.jit import Array
+from tui_gold.mdp.mdp import MDP
+from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings
 
+States = Array | slice
+ALL = slice(None)
 
-class Transition(NamedTuple):
-    """One move, and the rates in force. A one-step rule is a function of this alone."""
+
+class Update(NamedTuple):
+    """The terms of one update: new = old + step size × (target − old)."""
 
     state: int
     action: int
-    reward: float
-    next_state: int
-    # The action that the robot will take next, if the algorithm `commits` to it.
-    next_action: int
-    # The Q-values of the next state: all zero if the move reached gold or a hazard.
-    next_q: Array
-    # Whether it did. A time-out is not `done`, so it bootstraps.
-    done: bool
-    gamma: float
-    epsilon: float
-    # Above 0 if the robot explores by softmax and not by epsilon.
-    temperature: float
-    # From 0 to 1, for a rule that needs chance. Unlike `random`, it repeats with the seed.
-    luck: float
+    old: float
+    target: float
+    step_size: float
+    new: float
+    # Given if the target is this reward, plus this gamma × a value.
+    reward_and_gamma: tuple[float, float] | None = None
+    # Given if `old` and `new` are of something else, and so do not obey that sum.
+    of: str = ""
 
 
-class Context(NamedTuple):
-    """What the methods with a memory need besides."""
+class Explanation(NamedTuple):
+    """An agent's latest step, for the screen to format."""
 
-    alpha: float
-    # Whether the episode ends here, by a time-out too.
-    last: bool
-    # Steps before this one, and a key for rolls of the rule's own.
-    clock: int
-    bits: int
-    n_step: int
-    lambda_: float
-    planning_steps: int
-    kappa: float
-
-
-class Swept(NamedTuple):
-    """What a planner reports after each sweep. Its rounds count as episodes."""
-
-    change: float
-    round_over: bool
-    converged: bool
+    rule: str
+    # The step's first update, and how many it made.
+    update: Update | None = None
+    updates: int = 0
+    # The states that traces or planning reached.
+    states: Array | None = None
+    # What to say in place of the move, and in place of the update.
+    headline: str = ""
+    remark: str = ""
 
 
-Target = Callable[[Transition], float]
-Learn = Callable[[Table, Any, Transition, Context], None]
+class Agent(ABC):
+    # How the method is presented. The formula is the target of its update.
+    title: ClassVar[str]
+    formula: ClassVar[str]
+    summary: ClassVar[str]
+    # What it logs as the return and the length of an episode.
+    curve_titles: ClassVar[tuple[str, str]] = ("Reward per episode", "Steps per episode")
+    # Which of alpha, gamma and epsilon it uses.
+    rates: ClassVar[tuple[str, ...]] = ("alpha", "gamma", "epsilon")
+    # Why it may fail to settle in a stochastic MDP, if there is a known reason.
+    weakness: ClassVar[str] = ""
+
+    # Whether it takes actions in the MDP, and so has a position, and episodes with a return.
+    acts: ClassVar[bool] = True
+    # Whether its values count the cost of its own exploring. If not, it is off-policy.
+    on_policy: ClassVar[bool] = False
+    # Whether a step can update other states than the one that it leaves.
+    updates_other_states: ClassVar[bool] = False
+    # A student's code may be slow, or fail to compile.
+    is_built_in: ClassVar[bool] = True
+    # Settings that suit it better than the usual defaults.
+    defaults: ClassVar[Choices] = {}
+    # The largest budget that a run with no cap is given.
+    most_steps: ClassVar[int] = 4_000_000_000
+
+    def __init__(self, problem: Problem, kept: Arrays) -> None:
+        """Takes over the arrays in `kept` that it can use, and makes the others anew."""
+        self.mdp, self.settings = problem.mdp, problem.settings
+        if (q := kept.get("q")) is None:
+            q = np.zeros((self.mdp.n_states + 1, self.mdp.n_actions))
+            if self.settings.initial_q:
+                q[:-1][self.mdp.is_active] = self.settings.initial_q
+        # Everything that it needs in order to go on. Only those that `specs` names are saved.
+        self.arrays = {"q": q, "is_greedy": kept["is_greedy"] if "is_greedy" in kept else greedy(q)}
+
+        # A setting such as n-step can resize the memory. All that it held is then forgotten.
+        description = self.describe_memory(self.mdp, self.settings)
+        specs = specs_in(description)
+        remembers = all(name in kept and kept[name].shape == specs[name].shape for name in specs)
+        for name, spec in specs.items():
+            self.arrays[name] = kept[name] if remembers else np.zeros(spec.shape, spec.dtype)
+        self.memory = filled_in(description, self.arrays)
+        if not remembers:
+            self.initialize_memory()
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Any:
+        """Its parameters, and what it remembers besides Q. See `arrays.py`."""
+        return ()
+
+    def initialize_memory(self) -> None:  # noqa: B027 (most methods need not)
+        """Fill a new memory, where zeros will not do."""
+
+    @classmethod
+    def specs(cls, problem: Problem) -> dict[str, Spec]:
+        """The arrays that a saved run holds."""
+        mdp = problem.mdp
+        memory = specs_in(cls.describe_memory(mdp, problem.settings))
+        return {"q": floats(mdp.n_states + 1, mdp.n_actions), **memory}
+
+    @classmethod
+    def defaults_for(cls, problem: Problem) -> Choices:
+        """Its `defaults`, with any that depend on the problem."""
+        return dict(cls.defaults)
+
+    @property
+    def q(self) -> Array:
+        """Its action values, by state and action. Another method can take these over."""
+        return self.arrays["q"][:-1]
+
+    @property
+    def policy(self) -> Array:
+        """The set of each state's greedy actions."""
+        return self.arrays["is_greedy"][:-1]
+
+    def values(self, states: States = ALL) -> Array:
+        """Its estimate of each state's value."""
+        return row_max(self.q[states])
+
+    @abstractmethod
+    def action_probabilities(self, epsilon: float) -> Array:
+        """π(a|s) as it behaves, exploring included. `epsilon` is as far as that has decayed."""
+
+    @abstractmethod
+    def advance(
+        self, log: Log, stop: Stop, check: EpisodeCheck, *, watched: bool, may_compile: bool
+    ) -> int:
+        """Take one or more steps, up to `stop`, and log them. Returns the rule met, or NEVER.
+
+        Only a `watched` step can be explained. Unless it `may_compile`, it must not wait for that.
+        """
+
+    @abstractmethod
+    def explain(self, log: Log) -> Explanation:
+        """The latest step, if that was watched."""
+
+    @property
+    def step_cost(self) -> int:
+        """Roughly how many steps of Q-learning one of its steps costs."""
+        return 1
+
+    @property
+    @abstractmethod
+    def quick_steps(self) -> int:
+        """A number of steps that takes a few milliseconds; or one, if one takes longer."""
+
+    @property
+    def needs_compiling(self) -> bool:
+        return False
+
+    def compile(self) -> None:  # noqa: B027 (a planner need not)
+        """Get ready to run at full speed. This touches no array, so another thread may do it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Algorithm:
-    name: str
-    title: str
-    # What Q moves towards, and what is special about that.
-    formula: str
-    summary: str
-    # A one-step rule gives only its `target`. Others give `learn`; planners give `sweep`.
-    target: Target | None = None
-    learn: Learn | None = None
-    sweep: Callable[[Any, Array, Array], Swept] | None = None
-    # A NamedTuple of `Slot`s, given the number of cells. `learn` gets it with arrays in them.
-    memory: Callable[[int, Settings], Any] = lambda cells, settings: NoMemory()
-    # Fills a new memory from the table, where zeros will not do.
-    prepare: Callable[[Any, Array], None] | None = None
-    # Whether it chooses its next action before it learns, and then takes that very action.
-    commits: bool = False
-    # Whether its values count the cost of its own exploring.
-    on_policy: bool = False
-    # Whether it plans from each move's latest outcome, as if the world had no chance in it.
-    has_deterministic_model: bool = False
-    # Roughly how many steps of Q-learning one of its steps costs, for sizing chunks and budgets.
-    cost: Callable[[Settings], int] = lambda settings: 1
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    # Further defaults, which depend on the map.
-    defaults_for: Callable[[Problem], Choices] = lambda problem: {}
-
-
-def one_step(target: Target) -> Learn:
-    @inline
-    def learn(table: Table, memory: Any, t: Transition, context: Context) -> None:
-        move_towards(table, t.state, t.action, target(t), context.alpha)
-
-    return learn
+# A method of learning or planning is a class of agents.
+Method = type[Agent]

@@ -1,4 +1,4 @@
-"""How the robot chooses an action from its table."""
+"""How an agent chooses an action from its table: ε-greedy, or by softmax."""
 
 import math
 
@@ -15,7 +15,7 @@ from tui_gold.settings import Settings
 
 
 def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
-    """The probabilities with which the robot chooses. `epsilon` is as far as it has decayed."""
+    """The probabilities with which the agent chooses. `epsilon` is as far as it has decayed."""
     if settings.exploration == "softmax":
         return softmax_probabilities(q, settings.temperature)
     return epsilon_greedy_probabilities(greedy(q), epsilon)
@@ -58,10 +58,10 @@ def argmax(row: Array, bits: int) -> int:
 
 
 @inline
-def by_epsilon(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+def epsilon_greedy(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
     if explores(bits, epsilon):
-        return _pick(table.best.shape[1], bits)
-    return any_of(table.best[state], bits)
+        return _pick(table.is_greedy.shape[1], bits)
+    return any_of(table.is_greedy[state], bits)
 
 
 @inline
@@ -71,8 +71,8 @@ def _weight(row: Array, action: int, temperature: float) -> float:
 
 
 @inline
-def by_softmax(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
-    row, total = table.q[state], 0.0
+def softmax(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    row, total = table.values[state], 0.0
     for action in range(len(row)):
         total += _weight(row, action, temperature)
     mark, so_far, chosen = (action_draw(bits) + 0.5) / DRAWS * total, 0.0, 0

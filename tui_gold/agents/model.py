@@ -1,48 +1,50 @@
-"""A learnt model for planning: what each tried move did the last time."""
+"""A learnt model for planning (Sutton and Barto, section 8.2): what each pair led to last time."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tui_gold.agents.memory import Slot
-from tui_gold.episodes.table import Table
-from tui_gold.jit import as_int, inline
-from tui_gold.mdp.policy import best_value
+from tui_gold.agents.arrays import flags, floats, integers
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.random_bits import random_bits, random_index
+
+WEAKNESS = "plans from each move's latest outcome alone, which misleads under slip"
 
 
 class Model(NamedTuple):
-    # By pair, which is 4 × state + action.
-    is_known: Any
-    reward: Any
-    next_state: Any
-    # The known pairs, for drawing one at random.
-    known: Any
-    count: Any
+    # By state and action.
+    reward: Array
+    next_state: Array
+    is_observed: Array
+    # The first `length[0]` entries are the observed pairs, each as state × actions + action.
+    observed: Array
+    length: Array
 
 
-def room_for_model(cells: int) -> Model:
-    pairs = 4 * cells
+def describe_model(mdp: MDP) -> Model:
+    shape, pairs = (mdp.n_states, mdp.n_actions), mdp.n_states * mdp.n_actions
     return Model(
-        Slot(pairs, below=2),
-        Slot(pairs),
-        Slot(pairs, below=cells + 1),
-        Slot(pairs, below=pairs),
-        Slot(1, below=pairs + 1),
+        reward=floats(*shape),
+        next_state=integers(*shape, below=mdp.terminal + 1),
+        is_observed=flags(*shape),
+        observed=integers(pairs, below=pairs),
+        length=integers(1, below=pairs + 1),
     )
 
 
 @inline
-def record(model: Model, pair: int, reward: float, next_state: int) -> None:
-    if not model.is_known[pair] and model.count[0] < len(model.known):
-        model.is_known[pair], model.known[model.count[0]] = 1, pair
-        model.count[0] += 1
-    model.reward[pair], model.next_state[pair] = reward, next_state
+def record(model: Model, state: int, action: int, reward: float, next_state: int) -> None:
+    """Model(S, A) ← R, S′"""
+    model.reward[state, action], model.next_state[state, action] = reward, next_state
+    if not model.is_observed[state, action] and model.length[0] < len(model.observed):
+        model.is_observed[state, action] = True
+        model.observed[model.length[0]] = state * model.reward.shape[1] + action
+        model.length[0] += 1
 
 
 @inline
-def random_pair(model: Model, bits: int, draw: int) -> int:
-    return as_int(model.known[random_index(as_int(model.count[0]), random_bits(bits, 2 + draw))])
-
-
-@inline
-def imagined_target(table: Table, model: Model, pair: int, gamma: float) -> float:
-    return model.reward[pair] + gamma * best_value(table.q[model.next_state[pair]])
+def sample(model: Model, bits: int, draw: int) -> tuple[int, int, float, int]:
+    """A random, previously observed S and A, with the R and S′ that the model gives for them."""
+    # The loop itself uses entries 0 and 1 of a step's bits.
+    pair = model.observed[random_index(as_int(model.length[0]), random_bits(bits, 2 + draw))]
+    state, action = divmod(as_int(pair), model.reward.shape[1])
+    return state, action, model.reward[state, action], model.next_state[state, action]

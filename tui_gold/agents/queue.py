@@ -1,32 +1,36 @@
 """A priority queue of pairs in fixed arrays: a binary heap that knows where each pair is."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tui_gold.agents.memory import Slot
-from tui_gold.jit import as_int, inline
+from tui_gold.agents.arrays import floats, integers
+from tui_gold.jit import Array, as_int, inline
 
 
 class Queue(NamedTuple):
     # Counted from 1, so that the children of place i are 2i and 2i + 1.
-    heap: Any
-    count: Any
+    heap: Array
+    length: Array
     # By pair. A place of 0 means that it is not queued.
-    place: Any
-    priority: Any
+    place: Array
+    priority: Array
 
 
-def room_for_queue(pairs: int) -> Queue:
-    places = pairs + 1
-    return Queue(Slot(places, pairs), Slot(1, places), Slot(pairs, places), Slot(pairs))
+def describe_queue(pairs: int) -> Queue:
+    return Queue(
+        heap=integers(pairs + 1, below=pairs),
+        length=integers(1, below=pairs + 1),
+        place=integers(pairs, below=pairs + 1),
+        priority=floats(pairs),
+    )
 
 
 @inline
 def push(queue: Queue, pair: int, priority: float) -> None:
     """Queue a pair, or raise its priority if it is queued already."""
     place = as_int(queue.place[pair])
-    if place == 0 and queue.count[0] < len(queue.place):
-        queue.count[0] += 1
-        place = as_int(queue.count[0])
+    if place == 0 and queue.length[0] < len(queue.place):
+        queue.length[0] += 1
+        place = as_int(queue.length[0])
     elif priority <= queue.priority[pair]:
         return
     queue.priority[pair] = priority
@@ -38,13 +42,13 @@ def push(queue: Queue, pair: int, priority: float) -> None:
 
 @inline
 def pop(queue: Queue) -> int:
-    first, last = queue.heap[1], queue.heap[queue.count[0]]
-    queue.count[0] -= 1
-    place, count = 1, as_int(queue.count[0])
-    while 2 * place <= count:
+    first, last = queue.heap[1], queue.heap[queue.length[0]]
+    queue.length[0] -= 1
+    place, length = 1, as_int(queue.length[0])
+    while 2 * place <= length:
         child = 2 * place
         if (
-            child < count
+            child < length
             and queue.priority[queue.heap[child + 1]] > queue.priority[queue.heap[child]]
         ):
             child += 1

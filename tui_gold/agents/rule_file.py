@@ -18,8 +18,12 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.agents.agent import Algorithm, Transition
+from tui_gold.agents.agent import Method
+from tui_gold.agents.learner import Learner
 from tui_gold.agents.loop_limit import MOST_TURNS, EndlessLoop, with_loop_limits
+from tui_gold.agents.one_step import Transition, one_step
+from tui_gold.episodes.log import Log
+from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.errors import InputError
 from tui_gold.jit import inline
 from tui_gold.words import printable
@@ -27,14 +31,42 @@ from tui_gold.words import printable
 EXAMPLE = "def target(t): return t.reward + t.gamma * max(t.next_q)"
 
 
-def load_rule(name: str) -> Algorithm:
+class UnloadedRule(Learner):
+    """Stands in for a rule whose file has not been run. Its table can be read, but not trained."""
+
+    formula = "target"
+    has_one_step_target = False
+    is_built_in = False
+    # The safer guess, since it makes the step size fall.
+    on_policy = True
+
+
+class LoadedRule(UnloadedRule):
+    """Any failure is reported as a message about the student's file."""
+
+    def advance(
+        self, log: Log, stop: Stop, check: EpisodeCheck, *, watched: bool, may_compile: bool
+    ) -> int:
+        try:
+            return super().advance(log, stop, check, watched=watched, may_compile=may_compile)
+        except Exception as error:
+            raise _blame(self.settings.algo, error) from error
+
+    def compile(self) -> None:
+        try:
+            super().compile()
+        except Exception as error:
+            raise _blame(self.settings.algo, error) from error
+
+
+def load_rule(name: str) -> Method:
     try:
         return _load(name, Path(name).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read the rule {name}: {error.strerror}.") from error
 
 
-def blame(name: str, error: BaseException) -> InputError:
+def _blame(name: str, error: BaseException) -> InputError:
     """Any failure of the rule, as a short message about the student's file."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == name]
     line, text = frames[-1].lineno if frames else None, f"{type(error).__name__}: {error}"
@@ -58,13 +90,13 @@ def blame(name: str, error: BaseException) -> InputError:
 
 
 @cache
-def _load(name: str, source: bytes) -> Algorithm:
+def _load(name: str, source: bytes) -> Method:
     namespace: dict[str, Any] = {"__name__": Path(name).stem, "__file__": name}
     namespace[EndlessLoop.__name__] = EndlessLoop
     try:
         exec(compile(with_loop_limits(ast.parse(source, name)), name, "exec"), namespace)
     except (Exception, SystemExit) as error:
-        raise blame(name, error) from error
+        raise _blame(name, error) from error
     rule = namespace.get("target")
     if not isfunction(rule) or rule.__code__.co_argcount != 1:
         raise InputError(f"{name} must define `target` with one argument, such as: {EXAMPLE}")
@@ -92,16 +124,14 @@ def _load(name: str, source: bytes) -> Algorithm:
             raise ValueError("target returned infinity or NaN")
         return value
 
-    commits = uses_next_action or "next_action" in names
-    return Algorithm(
-        name=name,
-        title=printable(Path(name).stem),
-        formula="target",
-        summary=printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0]),
-        target=target,
-        commits=commits,
-        on_policy=commits or counts_other_actions,
-    )
+    class Rule(LoadedRule):
+        title = printable(Path(name).stem)
+        summary = printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0])
+        learn = staticmethod(one_step(target))
+        chooses_next_action = uses_next_action or "next_action" in names
+        on_policy = chooses_next_action or counts_other_actions
+
+    return Rule
 
 
 def _names_in(code: CodeType) -> set[str]:
@@ -125,7 +155,7 @@ def _try_out(name: str, rule: Callable[[Transition], Any]) -> tuple[bool, bool]:
             with np.errstate(all="ignore"):
                 value = rule(t)
         except (Exception, SystemExit) as error:
-            raise blame(name, error) from error
+            raise _blame(name, error) from error
         if not isinstance(value, numbers.Real):
             raise InputError(f"{name}: target must return one number, not {type(value).__name__}.")
         return float(value)

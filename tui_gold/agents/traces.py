@@ -1,48 +1,72 @@
-"""Replacing eligibility traces. Only live ones are kept, so large maps cost no more."""
+"""Eligibility traces z (Sutton and Barto, chapter 12).
+
+Nearly all of z is zero, so only the traces that are not are kept, in a list.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tui_gold.agents.agent import Transition
-from tui_gold.agents.memory import Slot
-from tui_gold.episodes.table import Table, assign, move_towards, step_size
-from tui_gold.jit import inline
+from tui_gold.agents.arrays import floats, integers
+from tui_gold.episodes.table import Table, assign, step_size
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.mdp import MDP
 from tui_gold.settings import Settings
 
-FAINTEST = 1e-6
+# A trace that has decayed below this is dropped.
+SMALLEST = 1e-6
 
 
 class Traces(NamedTuple):
-    pair: Any
-    strength: Any
-    count: Any
+    # z(state[i], action[i]) = value[i], for the first `length[0]` entries.
+    state: Array
+    action: Array
+    value: Array
+    length: Array
+    lambda_: float
 
 
-def room_for_traces(cells: int, settings: Settings) -> Traces:
-    fade, most = settings.gamma * settings.lambda_, 4 * cells
-    if fade < 1:
-        most = min(most, 2 + int(math.log(FAINTEST) / math.log(max(fade, FAINTEST))))
-    return Traces(Slot(most, below=4 * cells), Slot(most), Slot(1, below=most + 1))
+def describe_traces(mdp: MDP, settings: Settings) -> Traces:
+    decay, most = settings.gamma * settings.lambda_, mdp.n_states * mdp.n_actions
+    if decay < 1:
+        most = min(most, 2 + int(math.log(SMALLEST) / math.log(max(decay, SMALLEST))))
+    return Traces(
+        state=integers(most, below=mdp.n_states),
+        action=integers(most, below=mdp.n_actions),
+        value=floats(most),
+        length=integers(1, below=most + 1),
+        lambda_=settings.lambda_,
+    )
 
 
 @inline
-def share_error(
-    table: Table, traces: Traces, t: Transition, target: float, alpha: float, fade: float
-) -> None:
-    """Give this move's error to every recent move, by its trace; then let the traces fade."""
-    error = target - table.q[t.state, t.action]
-    move_towards(table, t.state, t.action, target, alpha)
-    newest, kept = 4 * t.state + t.action, 0
-    for place in range(traces.count[0]):
-        pair, strength = traces.pair[place], traces.strength[place]
-        if pair != newest:
-            old = table.q[pair // 4, pair % 4]
-            step = step_size(table, pair // 4, pair % 4, alpha)
-            assign(table, pair // 4, pair % 4, old + step * error * strength, old + error, step)
-            if strength * fade > FAINTEST:
-                traces.pair[kept], traces.strength[kept] = pair, strength * fade
-                kept += 1
-    if fade > FAINTEST and kept < len(traces.pair):
-        traces.pair[kept], traces.strength[kept] = newest, fade
-        kept += 1
-    traces.count[0] = kept
+def replace_trace(z: Traces, state: int, action: int) -> None:
+    """z(S, A) ← 1. It goes last in the list."""
+    length = as_int(z.length[0])
+    for i in range(length):
+        if z.state[i] == state and z.action[i] == action:
+            length -= 1
+            z.state[i], z.action[i], z.value[i] = z.state[length], z.action[length], z.value[length]
+            break
+    last = min(length, len(z.value) - 1)
+    z.state[last], z.action[last], z.value[last], z.length[0] = state, action, 1.0, last + 1
+
+
+@inline
+def update_by_traces(q: Table, z: Traces, td_error: float, alpha: float) -> None:
+    """Q(s, a) ← Q(s, a) + α δ z(s, a), for every s and a. The newest comes first."""
+    for i in range(as_int(z.length[0]) - 1, -1, -1):
+        state, action = z.state[i], z.action[i]
+        old, rate = q.values[state, action], step_size(q, state, action, alpha)
+        assign(q, state, action, old + rate * td_error * z.value[i], old + td_error, rate)
+
+
+@inline
+def decay_traces(z: Traces, factor: float) -> None:
+    """z ← factor × z"""
+    kept = 0
+    for i in range(z.length[0]):
+        if z.value[i] * factor > SMALLEST:
+            z.state[kept], z.action[kept] = z.state[i], z.action[i]
+            z.value[kept] = z.value[i] * factor
+            kept += 1
+    z.length[0] = kept

@@ -45,19 +45,12 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     print_heading(out, run.problem, title_of(settings.algo), _rates(run), f"seed {run.seed}")
     print_board(out, run.problem, "Greedy route", route=verdict.route)
     if run.episodes:
-        plans = run.is_planner
-        best_performance = None if plans else run.judge.best.performance
-        best = best_performance.mean_return if best_performance else None
-        curve = Series(run.curves.scores, run.episodes)
-        golds = None if plans else run.curves.golds
-        lines = draw_curves([curve], min(out.width - 2, 60), 8, out.look, best=best, golds=golds)
-        title = "Value of the start, by round" if plans else "Reward per episode"
-        out.panel(lines, title + " (┄ the best)" * (best is not None))
+        _print_curve(out, run)
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
     out.show(Text.assemble(_headline(run), f"Greedy route: {describe(verdict, run.problem)}."))
-    if run.converged_at is not None and not run.is_planner:
+    if run.converged_at is not None and run.agent.acts:
         held = "optimal" if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
     if run.shortfall:
@@ -65,26 +58,32 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     out.warnings(warnings)
 
 
+def _print_curve(out: Printer, run: Run) -> None:
+    title, best, golds = f"{run.agent.curve_titles[0]}, by round", None, None
+    if run.agent.acts:
+        title, golds = run.agent.curve_titles[0], run.curves.golds
+        if performance := run.judge.best.performance:
+            title, best = f"{title} (┄ the best)", performance.mean_return
+    curve, width = Series(run.curves.scores, run.episodes), min(out.width - 2, 60)
+    out.panel(draw_curves([curve], width, 8, out.look, best=best, golds=golds), title)
+
+
 def _rates(run: Run) -> str:
-    """Only those that this run used."""
+    """The rates that this run used."""
     settings = run.settings
-    gamma = f"gamma {settings.gamma:g}"
-    if run.is_planner:
-        return gamma
-    alpha = f"alpha {settings.alpha:g}"
+    texts = {name: f"{name} {getattr(settings, name):g}" for name in ("alpha", "gamma", "epsilon")}
     if settings.alpha_visits:
-        alpha += f" (less after {count(settings.alpha_visits, 'visit')})"
-    exploring = f"epsilon {settings.epsilon:g}"
+        texts["alpha"] += f" (less after {count(settings.alpha_visits, 'visit')})"
     if settings.exploration == "softmax":
-        exploring = f"temperature {settings.temperature:g}"
+        texts["epsilon"] = f"temperature {settings.temperature:g}"
     if settings.kappa != Settings.kappa:
-        exploring += f", kappa {settings.kappa:g}"
-    return f"{alpha}, {gamma}, {exploring}"
+        texts["epsilon"] += f", kappa {settings.kappa:g}"
+    return ", ".join(texts[name] for name in run.agent.rates)
 
 
 def _headline(run: Run) -> tuple[str, str]:
     if not run.optimal:
         return "Not optimal. ", "bold yellow"
-    if run.converged_at is None and run.episodes and not run.is_planner:
+    if run.is_unproven:
         return "Optimal for now. ", "bold cyan"
     return "Optimal. ", "bold cyan"

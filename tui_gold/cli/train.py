@@ -56,7 +56,7 @@ def command(
     from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
-    from tui_gold.training.goal import Goal
+    from tui_gold.training.stopping import StopRule
 
     if save:
         check_destination(save, map)
@@ -72,11 +72,11 @@ def command(
         with progress_bar("Preparing") as update:
             grid, earlier = open_source(map, legend, start, gold)
             trainer = begin(grid, choices, earlier, load, action_order=action_order)
-            if gif and trainer.algorithm.sweep:
-                name = trainer.algorithm.name
+            if gif and not trainer.agent.acts:
+                name = trainer.problem.settings.algo
                 raise InputError(f"{name} walks no paths, so there is no GIF to make.")
             replay = trainer.copy() if gif else None
-            goal = Goal(trainer, budgeted=True)
+            stop_rule = StopRule(trainer, budgeted=True)
             notes = missing_episodes(csv, trainer) if csv else []
 
             with deferred_interrupts() as interrupted, ExitStack() as episode_log:
@@ -84,11 +84,14 @@ def command(
                     episode_log.enter_context(writing_episodes(csv, trainer))
 
                 def carry_on() -> bool:
-                    update(f"Episode {trainer.episodes:,}, step {trainer.steps:,}", goal.share_done)
+                    update(
+                        f"Episode {trainer.episodes:,}, step {trainer.steps:,}",
+                        stop_rule.share_done,
+                    )
                     return not interrupted.is_set()
 
                 solving = partial(update, "Solving exactly")
-                run = api.finish(trainer, goal, earlier, snapshot_every, carry_on, solving)
+                run = api.finish(trainer, stop_rule, earlier, snapshot_every, carry_on, solving)
                 if save:
                     attempt(partial(run.save, save))
                 attempt(episode_log.close)

@@ -51,7 +51,7 @@ VERDICT = np.dtype(
     ]
 )
 
-# Kept only while someone watches. `number` counts from 1, and shows whether the record is fresh.
+# Kept only while someone watches. `number` counts from 1.
 LAST_STEP = np.dtype(
     [
         ("number", "i8"),
@@ -87,6 +87,11 @@ class Log(NamedTuple):
     bins: Array
     # By state.
     visited: Array
+
+    @property
+    def has_last_step(self) -> bool:
+        """Whether `last_step` is of the run's latest step."""
+        return bool(0 < self.last_step[0]["number"] == self.progress[0]["steps"])
 
     @classmethod
     def blank(cls, n_states: int) -> "Log":

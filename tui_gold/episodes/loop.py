@@ -1,155 +1,180 @@
-"""The training loop. One key press, turbo and a sweep all run this, for every algorithm.
+"""The loop in which a learner meets the MDP. A key press, turbo and a sweep all run this.
 
-All of its state is in the arrays that it is given, so n calls of one step equal one call of n.
+It is the frame that the book's boxes share, as in sections 6.4 and 6.5:
+
+    Loop for each episode:
+        Initialize S
+        Loop for each step of the episode:
+            Choose A from S
+            Take action A, observe R, S′
+            Learn, by the method's own rule
+            S ← S′
+
+All of its state is in the arrays that it is given, so it can pause after any step and go on later.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from tui_gold.agents.agent import Algorithm, Context, Transition, one_step
-from tui_gold.agents.exploration import by_epsilon, by_softmax
 from tui_gold.episodes.log import NONE, RECENT_STEPS, Log, log_episode
 from tui_gold.episodes.stop_rules import NEVER, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import UPDATES, Table
 from tui_gold.jit import Kernel, as_int, inline
 from tui_gold.mdp.mdp import GOES_ON, MDP, TIMEOUT, random_start, step
-from tui_gold.mdp.random_bits import explores, random_bits, random_fraction
-from tui_gold.settings import ALGORITHMS
+from tui_gold.mdp.random_bits import explores, key_for, random_bits
+from tui_gold.settings import Settings
+
+
+class TimeStep(NamedTuple):
+    """What a method is told about each step."""
+
+    # S, A, R, S′, A′. A′ is NONE unless the method `chooses_next_action`.
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    next_action: int
+    # Whether S′ is terminal. Its values are 0, so a target needs no special case for it.
+    done: bool
+    # Whether the episode ends here, which it also does at the time limit.
+    is_last: bool
+    # The run's steps before this one, and random bits for whatever the method draws itself.
+    time: int
+    bits: int
+    # As far as they have decayed. The temperature is 0 unless it explores by softmax.
+    alpha: float
+    gamma: float
+    epsilon: float
+    temperature: float
+
+
+# Given the table, the state, random bits, epsilon and the temperature, returns an action.
+Act = Callable[[Table, int, int, float, float], int]
+# Given the table, the method's own memory and a step, updates the first two.
+Learn = Callable[[Table, Any, TimeStep], None]
 
 
 class Rates(NamedTuple):
     """The settings that the loop reads."""
 
     key: int
-    alpha: float
-    gamma: float
-    epsilon: float
     temperature: float
+    gamma: float
+    alpha: float
     alpha_decay: float
     alpha_min: float
+    epsilon: float
     epsilon_decay: float
     epsilon_min: float
-    n_step: int
-    lambda_: float
-    planning_steps: int
-    kappa: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Rates":
+        temperature = settings.temperature if settings.exploration == "softmax" else 0.0
+        others = (getattr(settings, name) for name in cls._fields[2:])
+        return cls(key_for(settings.seed), temperature, *others)
 
 
 @inline
-def decayed(rate: float, factor: float, least: float) -> float:
-    return max(rate * factor, min(rate, least))
+def alpha_and_epsilon(rates: Rates, progress: Any) -> tuple[float, float]:
+    """The two as far as they have decayed."""
+    alpha = max(rates.alpha * progress["alpha_factor"], min(rates.alpha, rates.alpha_min))
+    floor = min(rates.epsilon, rates.epsilon_min)
+    return alpha, max(rates.epsilon * progress["epsilon_factor"], floor)
 
 
 @inline
-def decay(progress: Any, rates: Rates) -> None:
-    # The floor keeps clear of subnormal numbers, which are very slow.
-    progress["alpha_factor"] = max(progress["alpha_factor"] * rates.alpha_decay, 1e-30)
-    progress["epsilon_factor"] = max(progress["epsilon_factor"] * rates.epsilon_decay, 1e-30)
-
-
-@inline
-def first_state(mdp: MDP, bits: int) -> int:
-    return random_start(mdp, random_bits(bits, 0))
+def current_state(mdp: MDP, rates: Rates, progress: Any) -> int:
+    """The state that the next step leaves. Between episodes, that is a start."""
+    if progress["state"] != NONE:
+        return progress["state"]
+    return random_start(mdp, random_bits(random_bits(rates.key, progress["steps"]), 0))
 
 
 @cache
-def training_loop(algorithm: Algorithm, softmax: bool) -> Kernel[..., int]:
-    """The loop compiled around one rule. What is fixed here costs nothing inside it."""
-    learn = algorithm.learn or one_step(algorithm.target)  # type: ignore[arg-type]
-    commits, choose = algorithm.commits, by_softmax if softmax else by_epsilon
+def training_loop(
+    act: Act, learn: Learn, chooses_next_action: bool, n_actions: int, n_outcomes: int, name: str
+) -> Kernel[..., int]:
+    """The loop, compiled round one method. It is kept on disk under `name`, if that is given."""
 
     def advance(
-        mdp: MDP,
-        table: Table,
-        memory: Any,
-        log: Log,
-        rates: Rates,
-        stop: Stop,
-        check: EpisodeCheck,
-        last_step: int,
-        last_episode: int,
+        mdp: MDP, table: Table, memory: Any, log: Log, rates: Rates, stop: Stop, check: EpisodeCheck
     ) -> int:
-        """Learn until either count is reached, or the stop rule is met, which is returned."""
-        # Knowing the row length lets the compiler shift where it would multiply.
-        assert table.q.shape[1] == 4 and table.read_only.shape[1] == 4
-        assert (
-            mdp.next_state.shape[1] == 4 and mdp.reward.shape[1] == 4 and table.best.shape[1] == 4
-        )
-        assert mdp.draw_order.shape[1] == 4 and mdp.draw_order.shape[2] == 4
-        assert mdp.draw_thresholds.shape[1] == 4 and mdp.draw_thresholds.shape[2] == 4
-        progress, end = log.progress[0], len(mdp.next_state)
-        temperature = rates.temperature if softmax else 0.0
-        time, met = progress["steps"], NEVER
+        """Learn until `stop` says so. Returns the stop rule if that was met, or else NEVER."""
+        # Told the lengths of the rows, the compiler unrolls every loop over them.
+        assert table.values.shape[1] == table.read_only.shape[1] == n_actions
+        assert table.is_greedy.shape[1] == n_actions
+        assert mdp.next_state.shape[1] == mdp.reward.shape[1] == n_outcomes
+        assert mdp.draw_order.shape[1] == mdp.draw_thresholds.shape[1] == n_actions
+        assert mdp.draw_order.shape[2] == mdp.draw_thresholds.shape[2] == n_outcomes
+        progress, terminal, met = log.progress[0], len(mdp.next_state), NEVER
+        time, temperature = progress["steps"], rates.temperature
 
-        while time < last_step and progress["episodes"] < last_episode and met == NEVER:
-            alpha = decayed(rates.alpha, progress["alpha_factor"], rates.alpha_min)
-            epsilon = decayed(rates.epsilon, progress["epsilon_factor"], rates.epsilon_min)
-            bits = random_bits(rates.key, time)
-            state, action = as_int(progress["state"]), as_int(progress["action"])
-            return_, ending = progress["episode_return"], TIMEOUT
-            if state == NONE:
-                state = first_state(mdp, bits)
-            began = time - progress["episode_steps"]
+        # Loop for each episode. The first may be one that an earlier call left unfinished.
+        while time < stop.last_step and progress["episodes"] < stop.last_episode and met == NEVER:
+            alpha, epsilon = alpha_and_epsilon(rates, progress)
+            state, action = current_state(mdp, rates, progress), progress["action"]
+            return_, began = progress["episode_return"], time - progress["episode_steps"]
             time_up = max(began + mdp.max_steps, time + 1)
-            pause, done = min(last_step, time_up), False
+            bits, ending, done = random_bits(rates.key, time), TIMEOUT, False
 
-            while time < pause and not done:
+            # Loop for each step of the episode.
+            while not done and time < min(time_up, stop.last_step):
+                # Choose A from S, unless it was chosen as A′ in the step before.
                 if action == NONE:
-                    action = choose(table, state, bits, epsilon, temperature)
-                direction, reward, next_state = step(mdp, state, action, bits)
-                done = next_state == end
-                next_dice, next_action = random_bits(rates.key, time + 1), as_int(NONE)
-                if commits:
-                    next_action = choose(table, next_state, next_dice, epsilon, temperature)
+                    action = act(table, state, bits, epsilon, temperature)
+                # Take action A, observe R, S′.
+                outcome, reward, next_state = step(mdp, state, action, bits)
+                done = next_state == terminal
+                # Choose A′ from S′, if the method learns from that.
+                next_bits, next_action = random_bits(rates.key, time + 1), as_int(NONE)
+                if chooses_next_action:
+                    next_action = act(table, next_state, next_bits, epsilon, temperature)
 
-                transition = Transition(
-                    state,
-                    action,
-                    reward,
-                    next_state,
-                    next_action,
-                    table.read_only[next_state],
-                    done,
-                    rates.gamma,
-                    epsilon,
-                    temperature,
-                    random_fraction(bits),
-                )
-                context = Context(
-                    alpha,
-                    done or time + 1 == time_up,
-                    time,
-                    bits,
-                    rates.n_step,
-                    rates.lambda_,
-                    rates.planning_steps,
-                    rates.kappa,
-                )
+                is_last = done or time + 1 == time_up
+                t = TimeStep(
+                    state, action, reward, next_state, next_action, done, is_last, time, bits,
+                    alpha, rates.gamma, epsilon, temperature,
+                )  # fmt: skip
                 if table.watched:
-                    was_best = table.best[state, action]
-                    explored = not was_best if softmax else explores(bits, epsilon)
-                    last = log.last_step[0]
-                    last["number"], last["state"], last["action"] = time + 1, state, action
-                    last["outcome"], last["explored"], last["ending"] = direction, explored, GOES_ON
-                    last["reward"], last["gamma"] = reward, rates.gamma
-                    table.counts[UPDATES] = 0
-                learn(table, memory, transition, context)
+                    _log_step(log, table, t, outcome)
+                learn(table, memory, t)
 
-                log.trail[time & (RECENT_STEPS - 1)] = state
-                log.visited[state] = True
+                log.trail[time & (RECENT_STEPS - 1)], log.visited[state] = state, True
                 if done:
-                    ending = as_int(mdp.ending[state, direction])
-                state, action, bits = next_state, next_action, next_dice
+                    ending = as_int(mdp.ending[state, outcome])
+                # S ← S′; A ← A′.
+                state, action, bits = next_state, next_action, next_bits
                 time, return_ = time + 1, return_ + reward
 
             progress["steps"] = time
             if done or time == time_up:
                 log_episode(log, time - began, return_, ending)
                 met = rule_met(stop, check, mdp, table, log, return_, ending)
-                decay(progress, rates)
+                _decay(progress, rates)
                 state, action, return_, began = NONE, NONE, 0.0, time
             progress["state"], progress["action"] = state, action
             progress["episode_return"], progress["episode_steps"] = return_, time - began
         return met
 
-    return Kernel(advance, f"{algorithm.name}_{softmax}", cached=algorithm.name in ALGORITHMS)
+    return Kernel(advance, f"{name}_{act.__name__}_{n_actions}_{n_outcomes}", cached=bool(name))
+
+
+@inline
+def _log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
+    last = log.last_step[0]
+    last["number"], last["state"], last["action"] = t.time + 1, t.state, t.action
+    last["outcome"], last["ending"] = outcome, GOES_ON
+    last["reward"], last["gamma"] = t.reward, t.gamma
+    if t.temperature:
+        last["explored"] = not table.is_greedy[t.state, t.action]
+    else:
+        last["explored"] = explores(t.bits, t.epsilon)
+    table.counts[UPDATES] = 0
+
+
+@inline
+def _decay(progress: Any, rates: Rates) -> None:
+    # The floor keeps clear of subnormal numbers, which are very slow.
+    progress["alpha_factor"] = max(progress["alpha_factor"] * rates.alpha_decay, 1e-30)
+    progress["epsilon_factor"] = max(progress["epsilon_factor"] * rates.epsilon_decay, 1e-30)

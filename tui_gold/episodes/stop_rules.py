@@ -1,6 +1,6 @@
-"""The stop rules, which the training loop asks at the end of each episode.
+"""The stop rules, which the loop asks at the end of each episode.
 
-A policy is often optimal for a few episodes by luck, while the robot still tries every other way.
+A policy is often optimal for a few episodes by luck, while the agent still tries every other way.
 So the `optimal` rule keeps the episode since which its verdict has held, and waits.
 """
 
@@ -10,41 +10,44 @@ import numpy as np
 
 from tui_gold.dp.optimality import OptimalRoutes, Scratch, follows_routes
 from tui_gold.episodes.log import Log
-from tui_gold.episodes.table import Table, take_episode_change
-from tui_gold.jit import Array, inline
+from tui_gold.episodes.table import POLICY_CHANGED, Table, take_episode_change
+from tui_gold.jit import inline
 from tui_gold.mdp.mdp import MDP, SUCCESS
 
-# A rule to apply, and the loop's answer when it is met. CHECK is an answer only: some policies are
-# too costly to judge after every episode, so the loop returns now and then for Python to do it.
-NEVER, STABLE, SETTLED, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED, CHECK = range(7)
-NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
+# A rule to apply, a verdict, or the loop's answer when a rule is met. Saved runs store the numbers.
+# VERDICT_DUE is an answer only: where a policy is too costly to judge after every episode, the loop
+# returns now and then for Python to do it.
+NEVER, STABLE, SETTLED, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED, VERDICT_DUE = range(7)
+RULE_NAMES = ("never", "stable", "settled", "optimal", "optimal-while-exploring", "converged")
 
 # A verdict has held once it has lasted this many episodes, and this share of those it took.
 HOLD_EPISODES = 20
 HOLD_SHARE = 0.25
+FOREVER = 2**62
 
 
 class Stop(NamedTuple):
-    rule: int
-    stable_episodes: int
-    settled_change: float
+    """When the loop returns: once the rule is met, or either count is reached."""
+
+    rule: int = NEVER
+    stable_episodes: int = 0
+    settled_change: float = 0.0
+    last_step: int = FOREVER
+    last_episode: int = FOREVER
 
 
-NO_STOP = Stop(NEVER, 0, 0.0)
+NO_RULE = Stop()
+NO_ROUTES = OptimalRoutes(np.zeros((0, 0), np.bool_), np.zeros(0, np.bool_))
 
 
 class EpisodeCheck(NamedTuple):
-    """What the loop judges the greedy policy by. It does so under every stop rule."""
+    """How the greedy policy is judged after an episode. That is done under every stop rule."""
 
-    at_intervals: bool
+    at_intervals: bool = False
     # For a greedy agent and for one that explores. Empty if not yet known.
-    routes: OptimalRoutes
-    routes_exploring: OptimalRoutes
-    scratch: Scratch
-
-
-NO_ROUTES = OptimalRoutes(np.zeros((0, 0), np.bool_), np.zeros(0, np.bool_))
-NO_CHECK = EpisodeCheck(False, NO_ROUTES, NO_ROUTES, Scratch.for_states(0))
+    routes: OptimalRoutes = NO_ROUTES
+    routes_exploring: OptimalRoutes = NO_ROUTES
+    scratch: Scratch = Scratch.for_states(0)
 
 
 @inline
@@ -76,31 +79,36 @@ def converged_at(log: Log) -> int | None:
 def rule_met(
     stop: Stop, check: EpisodeCheck, mdp: MDP, table: Table, log: Log, return_: float, ending: int
 ) -> int:
+    """Take note of the episode that has just ended. Returns the rule if it is met, or NEVER."""
     progress = log.progress[0]
-    same_score = abs(return_ - progress["streak_return"]) <= 1e-9 * abs(return_)
-    progress["streak"] = (ending == SUCCESS) * (progress["streak"] * same_score + 1)
+    if ending != SUCCESS:
+        progress["streak"] = 0
+    elif abs(return_ - progress["streak_return"]) <= 1e-9 * abs(return_):
+        progress["streak"] += 1
+    else:
+        progress["streak"] = 1
     progress["streak_return"] = return_
     change = take_episode_change(table)
     if not check.at_intervals:
         verdict = log.verdict[0]["verdict"]
-        if table.best_changed[0]:
-            verdict, table.best_changed[0] = _exact_verdict(check, table.best[:-1], mdp), 0
+        if table.counts[POLICY_CHANGED]:
+            verdict, table.counts[POLICY_CHANGED] = _exact_verdict(check, table, mdp), 0
         note_verdict(log, verdict)
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
         return STABLE
-    tracked_whole = progress["episodes"] > progress["tracked_from"]
-    if stop.rule == SETTLED and tracked_whole and change <= stop.settled_change:
+    was_tracked = progress["episodes"] > progress["tracked_from"]
+    if stop.rule == SETTLED and was_tracked and change <= stop.settled_change:
         return SETTLED
     if check.at_intervals:
-        return CHECK if progress["steps"] >= progress["check_due"] else NEVER
+        return VERDICT_DUE if progress["steps"] >= progress["check_due"] else NEVER
     return held_verdict(log) if stop.rule == OPTIMAL else NEVER
 
 
 @inline
-def _exact_verdict(check: EpisodeCheck, policy: Array, mdp: MDP) -> int:
+def _exact_verdict(check: EpisodeCheck, table: Table, mdp: MDP) -> int:
     for verdict in (OPTIMAL, OPTIMAL_WHILE_EXPLORING):
         routes = check.routes if verdict == OPTIMAL else check.routes_exploring
-        if len(routes.succeeds) and follows_routes(policy, routes, mdp, check.scratch):
+        if len(routes.succeeds) and follows_routes(table.is_greedy, routes, mdp, check.scratch):
             return verdict
     return NEVER

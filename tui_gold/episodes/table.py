@@ -1,4 +1,7 @@
-"""The Q-table, and the only way that a rule changes it."""
+"""The table that a learner updates, such as Q, and the only ways to change it.
+
+Each change also keeps the greedy policy up to date, and is noted for the screen and the stop rules.
+"""
 
 from typing import NamedTuple
 
@@ -14,47 +17,46 @@ UPDATE = np.dtype(
         ("action", "i8"),
         ("old", "f8"),
         ("target", "f8"),
-        ("alpha", "f8"),
+        ("step_size", "f8"),
         ("new", "f8"),
     ]
 )
-MOST_UPDATES_SHOWN = 1024
-# Entries of `Table.counts`.
-UPDATES, CHANGED = range(2)
+MOST_UPDATES_KEPT = 1024
+# The entries of `Table.counts`: updates in the latest step, pairs changed in this episode, and
+# whether the greedy policy has changed since it was last judged.
+UPDATES, CHANGED, POLICY_CHANGED = range(3)
 
 
 class Table(NamedTuple):
-    # One row more than there are cells: zeros, for the end of the episode.
-    q: Array
+    # By state and action. One more row, of zeros, is the terminal state's.
+    values: Array
     # The same numbers, for handing to a rule that a student wrote.
     read_only: Array
-    # Each state's best actions, as a set. Choosing is then one look-up, not a search of the row.
-    best: Array
-    # Not 0 if any of those has changed since the policy was last judged.
-    best_changed: Array
+    # The set of each state's best actions.
+    is_greedy: Array
     # How often each pair has been updated. Empty unless the step size falls with that.
     visits: Array
     alpha_visits: int
-    # Whether to keep the two records below, which cost time.
+    # Whether to keep the records below, which costs time.
     watched: bool
-    # What the latest step changed, for the screen.
+    # The latest step's updates, for the screen.
     updates: Array
-    # For the `settled` rule: the pairs that this episode changed, and their values before it
-    # (NaN for the others).
+    # For the `settled` rule, and otherwise empty: the pairs that this episode has changed, each as
+    # state × actions + action, and by that number their values before it (NaN for the others).
     changed: Array
     before: Array
     counts: Array
 
 
 @inline
-def nudged(value: float, target: float, alpha: float) -> float:
-    """Q + α (target − Q)"""
+def towards(value: float, target: float, alpha: float) -> float:
+    """The update of Sutton and Barto, section 2.4: old + step size × (target − old)."""
     return value + alpha * (target - value)
 
 
 @inline
 def step_size(table: Table, state: int, action: int, alpha: float) -> float:
-    """Alpha for a pair's first visits, and then less, as 1 / n (Sutton and Barto, section 2.5)."""
+    """Alpha for a pair's first visits, and then less, as 1 / n (section 2.5)."""
     if table.alpha_visits and table.visits[state, action] > table.alpha_visits:
         return alpha * table.alpha_visits / table.visits[state, action]
     return alpha
@@ -62,22 +64,22 @@ def step_size(table: Table, state: int, action: int, alpha: float) -> float:
 
 @inline
 def move_towards(table: Table, state: int, action: int, target: float, alpha: float) -> None:
+    """Q(S, A) ← Q(S, A) + α [target − Q(S, A)]"""
     alpha = step_size(table, state, action, alpha)
-    assign(table, state, action, nudged(table.q[state, action], target, alpha), target, alpha)
+    assign(table, state, action, towards(table.values[state, action], target, alpha), target, alpha)
 
 
 @inline
 def assign(
     table: Table, state: int, action: int, value: float, target: float, alpha: float
 ) -> None:
-    """Set Q(state, action) to `value`. The target and step size are noted for the screen."""
-    old = table.q[state, action]
-    table.q[state, action] = value
-    best = best_value(table.q[state])
-    for other in range(table.q.shape[1]):
-        is_best = table.q[state, other] >= best
-        if is_best != table.best[state, other]:
-            table.best[state, other], table.best_changed[0] = is_best, 1
+    """Q(S, A) ← `value`. The target and the step size are only noted, for the screen."""
+    row, is_greedy = table.values[state], table.is_greedy[state]
+    old, row[action] = row[action], value
+    best = best_value(row)
+    for other in range(len(row)):
+        if (row[other] >= best) != is_greedy[other]:
+            is_greedy[other], table.counts[POLICY_CHANGED] = row[other] >= best, 1
     if table.alpha_visits:
         table.visits[state, action] += 1
     if table.watched:
@@ -85,9 +87,9 @@ def assign(
             update = table.updates[table.counts[UPDATES]]
             update["state"], update["action"] = state, action
             update["old"], update["new"] = old, value
-            update["target"], update["alpha"] = target, alpha
+            update["target"], update["step_size"] = target, alpha
         table.counts[UPDATES] += 1
-        pair = 4 * state + action
+        pair = state * len(row) + action
         if len(table.before) and np.isnan(table.before[pair]):
             table.before[pair], table.changed[table.counts[CHANGED]] = old, pair
             table.counts[CHANGED] += 1
@@ -99,7 +101,8 @@ def take_episode_change(table: Table) -> float:
     total = 0.0
     for place in range(table.counts[CHANGED]):
         pair = table.changed[place]
-        total += abs(table.q[pair // 4, pair % 4] - table.before[pair])
+        state, action = divmod(pair, table.values.shape[1])
+        total += abs(table.values[state, action] - table.before[pair])
         table.before[pair] = np.nan
     table.counts[CHANGED] = 0
     return total

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tui_gold.agents.exploration import behaviour_policy
+from tui_gold.agents import load_method
 from tui_gold.dp.trials import play_episodes
 from tui_gold.experiments.results import CAPS, FINAL_EPISODES, Row, has_training_return
 from tui_gold.experiments.statistics import binned
@@ -11,11 +11,11 @@ from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices
-from tui_gold.training.goal import Goal, judge_for
 from tui_gold.training.headless import learn
 from tui_gold.training.history import MOST_KEPT, latest_episodes
-from tui_gold.training.judging import still_converged_at
-from tui_gold.training.trainer import Trainer, find_algorithm
+from tui_gold.training.judging import judge_for, still_converged_at
+from tui_gold.training.stopping import StopRule
+from tui_gold.training.trainer import Trainer
 
 # A run that met its rule is carried on, for the curves only, to twice its episodes or to this many.
 SHORTEST_CURVE = 100
@@ -38,22 +38,22 @@ class Case:
     ) -> None:
         """`check` is called often during all of the work. It raises to give that work up."""
         self.problem, self.varied, self._check = problem, varied, check
-        self.algorithm = find_algorithm(problem.settings.algo)
-        self.judge = judge_for(problem, self.algorithm.on_policy)
+        self.method = load_method(problem.settings.algo)
+        self.judge = judge_for(problem, self.method.on_policy)
         self.judge.report = check
         self.judge.prepare()
         self.warnings: list[str] = []
         # The curves end with the shortest run, so no later run need be carried on beyond it.
-        self._curve_length = MOST_KEPT if with_curves and not self.algorithm.sweep else 0
+        self._curve_length = MOST_KEPT if with_curves and self.method.acts else 0
 
     def run(self, seed: int, test_episodes: int) -> Outcome:
         self._check()
         problem = self.problem.with_seed(seed)
-        trainer = Trainer(problem, algorithm=self.algorithm)
-        trainer.compiler()()
-        goal = Goal(trainer, budgeted=True)
+        trainer = Trainer(problem, method=self.method)
+        trainer.agent.compile()
+        stop_rule = StopRule(trainer, budgeted=True)
         trainer.judge_by(self.judge)
-        stopped_by, seconds = learn(trainer, goal, carry_on=self._check)
+        stopped_by, seconds = learn(trainer, stop_rule, carry_on=self._check)
         greedy, exploring = (
             play_episodes(
                 problem.mdp,
@@ -64,8 +64,8 @@ class Case:
                 self._check,
             )
             for probabilities in (
-                epsilon_greedy_probabilities(trainer.policy),
-                behaviour_policy(trainer.q, problem.settings, trainer.epsilon),
+                epsilon_greedy_probabilities(trainer.agent.policy),
+                trainer.agent.action_probabilities(trainer.alpha_and_epsilon[1]),
             )
         )
         final_return: float | None = exploring.mean_return
@@ -80,13 +80,13 @@ class Case:
             trainer.episodes,
             trainer.steps,
             stopped_by,
-            self.judge.is_optimal(trainer.policy),
+            self.judge.is_optimal(trainer.agent.policy),
             greedy.success_rate,
             greedy.mean_steps,
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(self.judge, trainer.policy, trainer.log),
+            still_converged_at(self.judge, trainer.agent.policy, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )
@@ -100,7 +100,6 @@ class Case:
         wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)
         if wanted <= trainer.episodes:
             return
-        if trainer.problem.settings.slip:
-            # The same learner without the exact answers, since verdicts under slip are slow.
-            trainer = Trainer(trainer.problem, trainer.state(), trainer.history, self.algorithm)
-        trainer.advance(MOST_EXTRA_STEPS // trainer.step_cost, wanted - trainer.episodes)
+        if not trainer.problem.mdp.is_deterministic:
+            trainer.judge_by(None)  # Such verdicts are slow, and the curves need none.
+        trainer.advance(MOST_EXTRA_STEPS // trainer.agent.step_cost, wanted - trainer.episodes)

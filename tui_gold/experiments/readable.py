@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
-from tui_gold.agents import is_planner
+from tui_gold.agents import method_named
 from tui_gold.experiments.results import FINAL_EPISODES, Estimate, Summary, has_training_return
 from tui_gold.experiments.tables import column_name
 from tui_gold.settings import FIELDS, as_text
@@ -140,7 +140,7 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
                 f" Runs of {methods} also stopped at the best policy for a robot that keeps "
                 "exploring. That is what an on-policy method learns, and it need not be optimal."
             )
-        if any(is_planner(s.settings.algo) for s in summaries):
+        if not all(method_named(s.settings.algo).acts for s in summaries):
             text += " A planner's figure is its rounds of sweeps, until its values converged."
         texts["Episodes to converge"] = text
     if len({(s.settings.exploration, s.settings.epsilon) for s in summaries}) > 1:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_gold.agents import is_planner
+from tui_gold.agents import method_named
 from tui_gold.errors import InputError
 from tui_gold.jit import Array
 from tui_gold.settings import Choices, Settings
@@ -31,7 +31,7 @@ def has_training_return(settings: Settings) -> bool:
     Where a rule stops a run, that mean would mostly tell how early it stopped. And a planner
     plays no episodes.
     """
-    return settings.until == "never" and not is_planner(settings.algo)
+    return settings.until == "never" and method_named(settings.algo).acts
 
 
 @dataclass(frozen=True)

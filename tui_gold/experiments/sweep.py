@@ -71,7 +71,7 @@ def _check_cases(plan: Plan, stop: Event) -> None:
     grid, first = next(plan.cases())
     for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
         if algo and algo not in ALGORITHMS and not stop.is_set():
-            begin(grid, plan.choices | first | {"algo": algo}).compiler()()
+            begin(grid, plan.choices | first | {"algo": algo}).agent.compile()
 
 
 def _run_all(

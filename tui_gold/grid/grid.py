@@ -60,6 +60,11 @@ class Grid:
     def states_of(self, kind: Kind) -> Array:
         return np.flatnonzero(self.kinds.ravel() == kind.value)
 
+    def laid_out(self, values: Array) -> Array:
+        """States' values by row and column: 0 at exits and cliffs, and NaN for walls."""
+        by_cell = np.where(self.standing, values, 0.0).reshape(self.kinds.shape)
+        return np.where(BLOCKS[self.kinds], np.nan, by_cell)
+
     def painted(self, cells: Iterable[Cell], kind: Kind) -> "Grid":
         kinds = self.kinds.copy()
         payouts = None if self.payouts is None else self.payouts.copy()

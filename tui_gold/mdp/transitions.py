@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_gold.errors import InputError
 from tui_gold.mdp.mdp import FAILURE, MDP, SUCCESS, make_mdp
+from tui_gold.words import count
 
 
 def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1000) -> MDP:
@@ -22,7 +23,9 @@ def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1
     outcomes: list[dict[tuple[int, float], list[float]]] = [{} for _ in range(n_states)]
     for state in range(n_states):
         if len(transitions[state]) != n_actions:
-            raise InputError(f"State {state} must have {n_actions} actions, as state 0 has.")
+            raise InputError(
+                f"State {state} must have {count(n_actions, 'action')}, as state 0 has."
+            )
         for action in range(n_actions):
             _check(transitions[state][action], n_states, f"State {state}, action {action}")
             for chance, next_state, reward, done in transitions[state][action]:

@@ -1,5 +1,6 @@
 """The part of a run that fits on the screen, copied out. Its cost follows the window's size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -70,7 +71,7 @@ def cut(
     window: Window,
     q: Array | None = None,
     *,
-    values: Array | None = None,
+    values: Callable[[Array], Array] | None = None,
     log: Log | None = None,
     route: Route | None = None,
     optimal_actions: Array | None = None,
@@ -111,7 +112,7 @@ def cut(
         if grid.payouts is None
         else grid.payouts.take(states),
         q=shown_q,
-        values=row_max(shown_q) if values is None else values.take(states),
+        values=row_max(shown_q) if values is None else values(states),
         best=best,
         visited=log.visited.take(states) if log else np.full(states.shape, q is not None),
         trail=trail,

@@ -5,6 +5,8 @@ Format 1 held the training loop's own records, and took four actions for granted
 
 from typing import Any
 
+import numpy as np
+
 from tui_gold.jit import Array
 
 _NO_STATE, _NO_ACTION = 2**32 - 1, 4
@@ -16,6 +18,14 @@ _RENAMED = {
     "age": "episode_steps",
     "score": "episode_return",
     "streak_score": "streak_return",
+    "memory.strength": "memory.value",
+    "memory.count": "memory.length",
+    "memory.queue.count": "memory.queue.length",
+    "memory.causes": "memory.predecessors",
+    "memory.cause_count": "memory.n_predecessors",
+    "memory.model.is_known": "memory.model.is_observed",
+    "memory.model.known": "memory.model.observed",
+    "memory.model.count": "memory.model.length",
 }
 
 
@@ -29,11 +39,29 @@ def upgrade(about: dict[str, Any], old: dict[str, Array]) -> dict[str, Array]:
     if progress["action"] == _NO_ACTION:
         progress["action"] = -1
 
+    if about["settings"]["algo"] == "dyna-q":  # Its model was its whole memory.
+        old = {name.replace("memory.", "memory.model."): array for name, array in old.items()}
     new = {_RENAMED.get(name, name): array for name, array in old.items()}
     for name in ("history", "recent"):
         for column, was in (("steps", "steps"), ("ending", "outcome"), ("return", "score")):
             new[f"{name}.{column}"] = old[name][was]
+    _upgrade_memory(new)
     return new
+
+
+def _upgrade_memory(arrays: dict[str, Array]) -> None:
+    """A pair was one number, 4 × state + action, and a set of actions was four bits."""
+    for name in ("model.reward", "model.next_state", "model.is_observed", "last_tried"):
+        if f"memory.{name}" in arrays:
+            arrays[f"memory.{name}"] = arrays[f"memory.{name}"].reshape(-1, 4)
+    if "memory.model.is_observed" in arrays:
+        arrays["memory.model.is_observed"] = arrays["memory.model.is_observed"] > 0
+    if "memory.pair" in arrays:
+        arrays["memory.state"], arrays["memory.action"] = np.divmod(arrays["memory.pair"], 4)
+    if "memory.policy" in arrays:
+        arrays["memory.policy"] = arrays["memory.policy"][:, None] & (1, 2, 4, 8) > 0
+    if "memory.values" in arrays:  # Two more entries were for the terminal state and a restart.
+        arrays["memory.values"] = arrays["memory.values"][:-2]
 
 
 def _named_numbers(record: Array) -> dict[str, Any]:

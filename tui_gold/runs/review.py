@@ -6,8 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from tui_gold.agents import built_in
-from tui_gold.agents.defaults import own_defaults
+from tui_gold.agents import method_named
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
@@ -18,9 +17,9 @@ from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.problem import Problem
-from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, Settings, as_options, without
-from tui_gold.training.goal import Goal
+from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
 from tui_gold.training.headless import learn
+from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
 from tui_gold.words import count
 
@@ -93,9 +92,8 @@ def passing_through(log: Log, is_optimal: bool) -> list[str]:
 
 def out_of_budget(settings: Settings) -> str:
     text = f"The step budget ran out before the {settings.until} rule was met."
-    algo = settings.algo
-    if settings.slip and algo in ALGORITHMS and built_in(algo).has_deterministic_model:
-        text += f" {algo} plans from each move's latest outcome alone, which misleads under slip."
+    if settings.slip and (weakness := method_named(settings.algo).weakness):
+        text += f" {settings.algo} {weakness}."
     return text
 
 
@@ -119,9 +117,11 @@ def advice_for_no_gold(problem: Problem, steps: int) -> str:
 
 def _finds_gold(problem: Problem, choices: Choices) -> bool:
     capped = choices | {"until": "optimal", "steps": TRIAL_STEPS}
-    trainer = Trainer(Problem.resolve(problem.grid, capped, own_defaults))
-    learn(trainer, Goal(trainer, budgeted=True))
-    return find_route(trainer.problem.mdp, trainer.policy).succeeds
+    trainer = Trainer(
+        Problem.resolve(problem.world, capped, method_named("q-learning").defaults_for)
+    )
+    learn(trainer, StopRule(trainer, budgeted=True))
+    return find_route(trainer.problem.mdp, trainer.agent.policy).succeeds
 
 
 def better_action_order(judge: Judge, table: Array) -> str | None:
@@ -130,8 +130,9 @@ def better_action_order(judge: Judge, table: Array) -> str | None:
     usable = np.isfinite(exact).all(axis=1)
     # How well each of the table's columns agrees with each action's exact advantage.
     agreement = _preferences(table[usable]).T @ _preferences(exact[usable])
-    order = max(permutations(range(4)), key=lambda order: agreement[range(4), order].sum())
-    if order == (0, 1, 2, 3):
+    ours = tuple(range(len(ACTIONS)))
+    order = max(permutations(ours), key=lambda order: agreement[ours, order].sum())
+    if order == ours:
         return None
     as_read, reordered = (judge.verdict(greedy(q)) for q in (table, table[:, np.argsort(order)]))
     if reordered.optimal and not as_read.optimal:

@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_gold.agents import is_planner
+from tui_gold.agents import method_named
+from tui_gold.agents.agent import Agent
 from tui_gold.diagnosis.world import diagnose_run, diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.episodes.log import Log
-from tui_gold.episodes.loop import decayed
+from tui_gold.episodes.loop import Rates, alpha_and_epsilon
 from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import BLOCKS, ENDING_NAMES
+from tui_gold.grid.kinds import ENDING_NAMES
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
-from tui_gold.mdp.policy import greedy, row_max
+from tui_gold.mdp.policy import greedy
 from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs import storage
 from tui_gold.runs.review import (
@@ -29,11 +30,11 @@ from tui_gold.runs.review import (
 )
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
-from tui_gold.settings import Settings
-from tui_gold.training.goal import Goal, judge_for
+from tui_gold.settings import Settings, without
 from tui_gold.training.headless import has_room
 from tui_gold.training.history import Curves, curves
-from tui_gold.training.judging import still_converged_at
+from tui_gold.training.judging import judge_for, still_converged_at
+from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
 
 
@@ -49,19 +50,20 @@ class Run(SavedRun):
     def of(
         cls,
         trainer: Trainer,
-        goal: Goal,
+        stop_rule: StopRule,
         stopped_by: str | None,
         seconds: float = 0.0,
         snapshots: dict[int, Array] | None = None,
         judge: Judge | None = None,
     ) -> "Run":
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
-        stop_left = goal.left_to_do() if stopped_by in (None, "interrupted") else {}
+        stop_left = stop_rule.left_to_do() if stopped_by in (None, "interrupted") else {}
         return cls(
             trainer.problem,
-            trainer.state(),
+            # A user may write to `run.q`, so the greedy policy is worked out again from that.
+            without(trainer.arrays, "is_greedy"),
             trainer.history.episodes,
-            trainer.algorithm.on_policy,
+            trainer.method.on_policy,
             stop_left,
             stopped_by,
             snapshots or {},
@@ -89,40 +91,33 @@ class Run(SavedRun):
 
     @property
     def q(self) -> Array:
-        return self.state["q"][:-1]
+        return self.arrays["q"][:-1]
+
+    @cached_property
+    def agent(self) -> Agent:
+        return method_named(self.settings.algo)(self.problem, self.arrays)
 
     @property
     def values(self) -> Array:
-        """By row and column: 0 at exits and cliffs, and NaN for walls.
-
-        A learner's is the best Q-value of each cell. A planner keeps values of its own.
-        """
-        grid = self.problem.grid
-        values = self.state["memory.values"][: grid.size] if self.is_planner else row_max(self.q)
-        by_cell = np.where(grid.standing, values, 0.0).reshape(grid.kinds.shape)
-        return np.where(BLOCKS[grid.kinds], np.nan, by_cell)
-
-    @property
-    def is_planner(self) -> bool:
-        return is_planner(self.settings.algo)
+        """The agent's own estimates, laid out as the map is."""
+        return self.problem.grid.laid_out(self.agent.values())
 
     @property
     def log(self) -> Log:
-        return Log.among(self.state)
+        return Log.among(self.arrays)
 
     @property
     def episodes(self) -> int:
-        return int(self.state["progress"]["episodes"][0])
+        return int(self.arrays["progress"]["episodes"][0])
 
     @property
     def steps(self) -> int:
-        return int(self.state["progress"]["steps"][0])
+        return int(self.arrays["progress"]["steps"][0])
 
     @property
     def epsilon(self) -> float:
         """As far as it has decayed."""
-        factor = float(self.state["progress"]["epsilon_factor"][0])
-        return decayed(self.settings.epsilon, factor, self.settings.epsilon_min)
+        return float(alpha_and_epsilon(Rates.of(self.settings), self.log.progress[0])[1])
 
     @property
     def returns(self) -> Array:
@@ -143,6 +138,7 @@ class Run(SavedRun):
 
     @cached_property
     def policy(self) -> Array:
+        """The set of each state's greedy actions."""
         return greedy(self.q)
 
     @cached_property
@@ -173,6 +169,11 @@ class Run(SavedRun):
         """The episode from which the verdict has held; None if it has not."""
         return still_converged_at(self.judge, self.policy, self.log)
 
+    @property
+    def is_unproven(self) -> bool:
+        """Whether it has played episodes, but no verdict has held over them."""
+        return self.agent.acts and self.episodes > 0 and self.converged_at is None
+
     @cached_property
     def shortfall(self) -> Shortfall | None:
         return find_shortfall(self.judge, self.policy)
@@ -188,11 +189,12 @@ class Run(SavedRun):
     def warnings(self) -> list[str]:
         world = diagnose_world(self.problem, self.judge.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
-        if self.episodes and self.converged_at is None and not self.is_planner:
+        if self.is_unproven:
             found += passing_through(self.log, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
-            if world or self.is_planner or self.log.progress[0]["endings"][SUCCESS]:
+            has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
+            if world or not has_failed_always:
                 found.append(out_of_budget(self.settings))
             else:
                 found.append(advice_for_no_gold(self.problem, self.steps))
@@ -205,8 +207,8 @@ class Run(SavedRun):
 
     def judged_on(self, problem: Problem) -> "Run":
         """The same table in another world, where the verdicts so far do not count."""
-        state = self.state | {"verdict": np.zeros_like(self.state["verdict"])}
-        return replace(self, problem=problem, state=state, known_judge=None)
+        arrays = self.arrays | {"verdict": np.zeros_like(self.arrays["verdict"])}
+        return replace(self, problem=problem, arrays=arrays, known_judge=None)
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""

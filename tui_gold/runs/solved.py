@@ -3,16 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
-from tui_gold.agents.exploration import behaviour_policy
 from tui_gold.diagnosis.world import diagnose_world
 from tui_gold.dp.evaluation import Report, policy_values
 from tui_gold.dp.performance import Performance, performance
 from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
 from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import BLOCKS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem, outcome_of
@@ -32,8 +28,7 @@ class Solved:
     @cached_property
     def values(self) -> Array:
         """By row and column: 0 at exits and cliffs, NaN for walls, infinite if unbounded."""
-        kinds = self.problem.grid.kinds
-        return np.where(BLOCKS[kinds], np.nan, self.solution.values.reshape(kinds.shape))
+        return self.problem.grid.laid_out(self.solution.values)
 
     @property
     def q(self) -> Array:
@@ -117,7 +112,7 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
         )
 
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
-    behaviour = behaviour_policy(run.q, settings, run.epsilon)
+    behaviour = run.agent.action_probabilities(run.epsilon)
     if settings.exploration == "softmax":
         exploring = tested(behaviour, None, settings.temperature)
     else:

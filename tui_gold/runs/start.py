@@ -2,20 +2,24 @@
 
 from pathlib import Path
 
-from tui_gold.agents.agent import Algorithm
-from tui_gold.agents.defaults import own_defaults
+import numpy as np
+
+from tui_gold.agents import load_method, method_named
+from tui_gold.agents.agent import Method
+from tui_gold.agents.arrays import copy_arrays
+from tui_gold.episodes.log import Log
 from tui_gold.errors import InputError
 from tui_gold.grid.grid import ACTIONS, Grid
 from tui_gold.grid.library import MapSource, Places, load_map, placed
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import MDP
 from tui_gold.problem import Problem, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, checked_table, load_table
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
 from tui_gold.training.history import History
-from tui_gold.training.state import blank_state, changed_state
-from tui_gold.training.trainer import Trainer, find_algorithm
+from tui_gold.training.trainer import Trainer, adjusted
 
 Source = MapSource | Run
 
@@ -36,15 +40,13 @@ def open_source(
 def make_problem(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
     """Layer `choices` over the map's header, or over a saved run's settings."""
     # A rule's file is run only when the user names it here and now, never for a saved run.
-    algorithm = find_algorithm(choices["algo"]) if "algo" in choices else None
+    method = load_method(choices["algo"]) if "algo" in choices else None
     if run is None:
-        return resolve(grid, layered(grid.header, choices), algorithm)
-    saved = run.problem
-    merged = layered(without(saved.choices, *STOP_GROUP), run.stop_left, choices)
-    if grid is not saved.grid or without(merged, *STOP_GROUP) != without(
-        saved.choices, *STOP_GROUP
-    ):
-        return resolve(grid, merged, algorithm, saved)
+        return resolve(grid, layered(grid.header, choices), method)
+    saved, saved_choices = run.problem, without(run.problem.choices, *STOP_GROUP)
+    merged = layered(saved_choices, run.stop_left, choices)
+    if grid is not saved.grid or without(merged, *STOP_GROUP) != saved_choices:
+        return resolve(grid, merged, method, saved)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
     stop = {"until": default_rule(merged), "episodes": None, "steps": None}
     stop |= {name: merged[name] for name in STOP_GROUP if name in merged}
@@ -52,28 +54,28 @@ def make_problem(grid: Grid, choices: Choices, run: Run | None = None) -> Proble
     if problem.settings.alpha_visits or "alpha_visits" in merged:
         return problem
     # A run that now waits to be optimal may need its step size to fall.
-    visits = own_defaults(problem, algorithm).get("alpha_visits", 0)
-    return problem.with_choices(merged, {"alpha_visits": visits})
+    defaults = (method or method_named(problem.settings.algo)).defaults_for(problem)
+    return problem.with_choices(merged, {"alpha_visits": defaults.get("alpha_visits", 0)})
 
 
 def resolve(
-    grid: Grid, choices: Choices, algorithm: Algorithm | None = None, earlier: Problem | None = None
+    world: Grid | MDP,
+    choices: Choices,
+    method: Method | None = None,
+    earlier: Problem | None = None,
 ) -> Problem:
-    """`algorithm` is the one that `choices` name. It is needed only for a student's rule."""
+    """The problem with its method's defaults. `method` is needed only for a student's rule."""
 
     def defaults_for(problem: Problem) -> Choices:
-        defaults = own_defaults(problem, algorithm)
-        if (
-            earlier
-            and earlier.scales_as(problem)
-            and earlier.settings.algo == problem.settings.algo
-        ):
+        algo = problem.settings.algo
+        defaults = (method or method_named(algo)).defaults_for(problem)
+        if earlier and earlier.scales_as(problem) and earlier.settings.algo == algo:
             # Keep what the run has learnt under. Only the fall of alpha follows the other settings.
             kept = without(defaults, "alpha_visits", *earlier.choices)
             defaults |= {name: getattr(earlier.settings, name) for name in kept}
         return defaults
 
-    return Problem.resolve(grid, choices, defaults_for, earlier)
+    return Problem.resolve(world, choices, defaults_for, earlier)
 
 
 def as_judged_with(run: Run, grid: Grid, choices: Choices) -> Run:
@@ -99,8 +101,14 @@ def begin(
         raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
         problem = make_problem(grid, choices)
-        trainer = Trainer(problem, blank_state(problem, table_for(grid, load, action_order)))
-        trainer.is_order_assumed = load is not None and action_order is None
+        if load is None:
+            return Trainer(problem)
+        # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
+        q = np.pad(_table_for(grid, load, action_order) + 0.0, ((0, 1), (0, 0)))
+        log = Log.blank(grid.size)
+        log.visited[:] = q[:-1].any(axis=1)
+        trainer = Trainer(problem, arrays={"q": q, **log._asdict()})
+        trainer.is_order_assumed = action_order is None
         return trainer
     if load is not None or "initial_q" in choices:
         raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
@@ -110,15 +118,11 @@ def begin(
             "code. To continue it, name the rule again with --algo."
         )
     problem = make_problem(grid, choices, run)
-    state = {name: array.copy() for name, array in run.state.items() if name != "best"}
-    return Trainer(problem, changed_state(state, run.problem, problem), History(run.history))
+    arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
+    return Trainer(problem, None, arrays, History(run.history))
 
 
-def table_for(
-    grid: Grid, load: str | Path | Array | None, action_order: ActionOrder = None
-) -> Array | None:
-    if load is None:
-        return None
+def _table_for(grid: Grid, load: str | Path | Array, action_order: ActionOrder) -> Array:
     shape, sides = (grid.size, len(ACTIONS)), (grid.rows, grid.columns)
     if isinstance(load, str | Path):
         return load_table(Path(load), shape, sides, action_order)

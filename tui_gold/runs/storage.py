@@ -13,11 +13,10 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from tui_gold.agents import built_in
-from tui_gold.agents.memory import NoMemory, named_parts
+from tui_gold.agents import method_named
+from tui_gold.agents.arrays import Arrays, Spec
 from tui_gold.episodes.log import BINS, EPISODE, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
-from tui_gold.episodes.table import CHANGED
 from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.grid.files.reader import tidy
@@ -28,14 +27,13 @@ from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.problem import Problem
 from tui_gold.runs import format_1
 from tui_gold.runs.table_file import what_table_file_is
-from tui_gold.settings import ALGORITHMS, LARGEST_REWARD, Choices, Settings, parse, public_name
+from tui_gold.settings import LARGEST_REWARD, Choices, Settings, parse, public_name
 from tui_gold.training.history import MOST_KEPT
-from tui_gold.training.state import State, blank_state
 from tui_gold.words import printable
 
 FORMAT = 2
 # Each turns a run of its format into one of the next.
-MIGRATIONS: dict[int, Callable[[dict[str, Any], State], State]] = {1: format_1.upgrade}
+MIGRATIONS: dict[int, Callable[[dict[str, Any], Arrays], Arrays]] = {1: format_1.upgrade}
 SUFFIXES = (".npz", ".npy")
 # Unpacked. The largest map under the hungriest method, with snapshots, needs a little less.
 LARGEST_RUN = 2 * 2**30
@@ -47,7 +45,7 @@ _PLAIN_LOGS = ("trail", "bins", "visited")
 class SavedRun:
     problem: Problem
     # The agent's arrays and the log's.
-    state: State
+    arrays: Arrays
     # The first million episodes.
     history: Array
     # Kept, since a student's rule is not there to ask.
@@ -93,7 +91,7 @@ def _could_be_table(path: Path) -> bool:
 
 
 def save(run: SavedRun, path: Path) -> None:
-    problem, grid, log = run.problem, run.problem.grid, Log.among(run.state)
+    problem, grid, log = run.problem, run.problem.grid, Log.among(run.arrays)
     about = {
         "product": "tui-gold",
         "format": FORMAT,
@@ -119,15 +117,11 @@ def save(run: SavedRun, path: Path) -> None:
         arrays["map.payouts"] = grid.payouts
     for name, episodes in (("history", run.history), ("recent", log.recent)):
         arrays |= {f"{name}.{column}": episodes[column] for column in EPISODE.names or ()}
-    arrays |= {name: run.state[name] for name in (*_PLAIN_LOGS, *_agent_names(run.state))}
+    arrays |= {name: run.arrays[name] for name in (*_PLAIN_LOGS, *_specs(problem))}
     # Compressing a large run would take seconds, which a dropped connection does not allow.
     is_small = sum(array.nbytes for array in arrays.values()) < 2**21
     with replacing(path) as draft:
         (np.savez_compressed if is_small else np.savez)(draft, **arrays)  # type: ignore[arg-type]
-
-
-def _agent_names(state: State) -> list[str]:
-    return [name for name in state if name not in ("best", "updates", *Log._fields)]
 
 
 def _public(choices: Choices) -> dict[str, Any]:
@@ -157,7 +151,7 @@ def load(path: Path) -> SavedRun:
         ) from error
 
 
-def _read(path: Path) -> tuple[dict[str, Any], State]:
+def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
     """The file's JSON text and its arrays, in the present format."""
     with np.load(path, allow_pickle=False) as stored:
         archive = stored.zip
@@ -177,7 +171,7 @@ def _read(path: Path) -> tuple[dict[str, Any], State]:
     return about, arrays
 
 
-def _as_run(about: dict[str, Any], stored: State) -> SavedRun:
+def _as_run(about: dict[str, Any], stored: Arrays) -> SavedRun:
     # A rule's file name is kept as a label. `start.begin` refuses to run it.
     choices, settings, stop_left = (
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
@@ -196,7 +190,7 @@ def _as_run(about: dict[str, Any], stored: State) -> SavedRun:
     return SavedRun(problem, arrays, history, on_policy, stop_left, stopped_by, snapshots)
 
 
-def _as_grid(about: dict[str, Any], stored: State) -> Grid:
+def _as_grid(about: dict[str, Any], stored: Arrays) -> Grid:
     kinds, payouts = stored["map.kinds"], stored.get("map.payouts")
     _require(kinds.ndim == 2 and kinds.dtype == np.uint8 and np.all(kinds < len(Kind)), "map")
     check_size(*kinds.shape)
@@ -210,7 +204,7 @@ def _as_grid(about: dict[str, Any], stored: State) -> Grid:
     return grid
 
 
-def _as_log(about: dict[str, Any], stored: State, problem: Problem) -> Log:
+def _as_log(about: dict[str, Any], stored: Arrays, problem: Problem) -> Log:
     mdp = problem.mdp
     log = Log.blank(mdp.n_states)
     for name in _PLAIN_LOGS:
@@ -240,7 +234,7 @@ def _as_log(about: dict[str, Any], stored: State, problem: Problem) -> Log:
     return log
 
 
-def _as_episodes(stored: State, name: str, length: int) -> Array:
+def _as_episodes(stored: Arrays, name: str, length: int) -> Array:
     episodes = np.empty(length, EPISODE)
     for column in EPISODE.names or ():
         episodes[column] = _take(stored, f"{name}.{column}", episodes.shape, EPISODE[column])
@@ -249,32 +243,20 @@ def _as_episodes(stored: State, name: str, length: int) -> Array:
     return episodes
 
 
-def _agent_arrays(arrays: State, problem: Problem) -> State:
-    cells, settings = problem.grid.size, problem.settings
-    state = {name: array for name, array in blank_state(problem).items() if name not in Log._fields}
-    for name in ("q", "counts"):
-        state[name] = _take(arrays, name, state[name].shape, state[name].dtype)
-    _require(np.isfinite(state["q"]).all() and not state["q"][-1].any(), "table")
-    if settings.alpha_visits:
-        state["visits"] = _take(arrays, "visits", (cells, 4), np.int64)
-    if "before" in arrays:
-        changed = state["changed"] = _take(arrays, "changed", (4 * cells,), np.uint32)
-        before = state["before"] = _take(arrays, "before", (4 * cells,), np.float64)
-        listed = np.sort(changed[: state["counts"][CHANGED]])
-        _require(len(listed) == state["counts"][CHANGED] and changed.max() < 4 * cells, "counters")
-        _require(np.array_equal(listed, np.flatnonzero(~np.isnan(before))), "counters")
-    state["counts"][:CHANGED] = 0
-
-    is_built_in = settings.algo in ALGORITHMS
-    layout = built_in(settings.algo).memory(cells, settings) if is_built_in else NoMemory()
-    for name, slot in named_parts(layout):
-        blank = slot.allocate()
-        array = state[name] = _take(arrays, name, blank.shape, blank.dtype)
-        _require(np.all(array < slot.below if slot.below else np.isfinite(array)), name)
-    return state
+def _agent_arrays(stored: Arrays, problem: Problem) -> Arrays:
+    arrays = {}
+    for name, spec in _specs(problem).items():
+        arrays[name] = _take(stored, name, spec.shape, spec.dtype)
+        _require(spec.allows(arrays[name]).all(), name)
+    _require(not arrays["q"][-1].any(), "q")
+    return arrays
 
 
-def _take(stored: State, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
+def _specs(problem: Problem) -> dict[str, Spec]:
+    return method_named(problem.settings.algo).specs(problem)
+
+
+def _take(stored: Arrays, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
     array = stored[name]
     if array.shape != shape or array.dtype != dtype:
         raise InputError(

@@ -11,7 +11,7 @@ MOST_KEPT = 1_000_000
 
 
 class History:
-    """Only ever added to or cut short, so that going back in time needs no copy of it."""
+    """It is only ever added to or cut short, so that going back in time needs no copy of it."""
 
     def __init__(self, episodes: Array | None = None) -> None:
         self._buffer = np.zeros(0, EPISODE) if episodes is None else episodes.copy()
@@ -40,12 +40,12 @@ class History:
 
 
 def _raw(episodes: Array) -> Array:
-    """NumPy copies records field by field, but these sixteen bytes in one go."""
+    """Each record as one 16-byte number. NumPy copies those far faster than records."""
     return episodes.view(np.complex128)
 
 
 def latest_episodes(log: Log, most: int) -> Array:
-    """Oldest first."""
+    """Up to `most` of the latest episodes, oldest first."""
     total = int(log.progress["episodes"][0])
     places = np.arange(total - min(most, total, RECENT_EPISODES), total)
     return _raw(log.recent).take(places & (RECENT_EPISODES - 1)).view(EPISODE)
@@ -55,6 +55,7 @@ class Curves(NamedTuple):
     """Means over equal stretches of the whole run."""
 
     episodes: int
+    # Users see these names: the returns, the lengths, and the share of successes.
     scores: Array
     steps: Array
     golds: Array

@@ -5,7 +5,6 @@ from tui_gold.dp.optimality import Scratch
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import (
     NEVER,
-    NO_CHECK,
     NO_ROUTES,
     OPTIMAL,
     OPTIMAL_WHILE_EXPLORING,
@@ -18,30 +17,37 @@ from tui_gold.problem import Problem
 
 # Judging a policy from more starts than this takes longer than the episode that came before.
 FEW_STARTS = 16
-# With slip, a verdict on a map with more cells than this is long enough to be felt in the game.
+# In a stochastic MDP, a verdict on more states than this is slow enough to be felt in the game.
 LARGE_MAP = 10_000
 
 
+def judge_for(problem: Problem, on_policy: bool) -> Judge:
+    settings = problem.settings
+    # An agent whose exploring decays, or goes by softmax, has no one best policy to be held to.
+    is_steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
+    return Judge(problem.mdp, settings.gamma, settings.epsilon if on_policy and is_steady else 0.0)
+
+
 def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
-    """After every episode where that is cheap, or where the run is waiting for the verdict."""
+    """The loop judges every episode where that is cheap, or where the run waits for it."""
     mdp, is_awaited = problem.mdp, problem.settings.until == "optimal"
     if not mdp.is_deterministic or (len(mdp.starts) > FEW_STARTS and not is_awaited):
-        return NO_CHECK._replace(at_intervals=True)
+        return EpisodeCheck(at_intervals=True)
     if judge is None:
-        return NO_CHECK
+        return EpisodeCheck()
     exploring = judge.routes_exploring if judge.epsilon else NO_ROUTES
     return EpisodeCheck(False, judge.routes, exploring, Scratch.for_states(mdp.n_states))
 
 
 def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) -> None:
-    """One of the verdicts that come at intervals. They grow further apart, to stay cheap."""
-    progress, cells = log.progress[0], problem.grid.size
+    """Give one of the verdicts that come at intervals. They grow further apart, to stay cheap."""
+    progress, n_states = log.progress[0], problem.mdp.n_states
     first_step = int(log.verdict[0]["first_step"])
     steps, verdict = int(progress["steps"]) - first_step, NEVER
     is_awaited = problem.settings.until == "optimal"
-    is_eager = is_awaited and cells <= LARGE_MAP
-    # The first verdict costs about a thousand steps for each cell, and should be a small share.
-    first_due = cells * (1 if is_eager else 2000 if is_awaited else 10_000)
+    is_eager = is_awaited and n_states <= LARGE_MAP
+    # The first verdict costs about a thousand steps for each state, and should be a small share.
+    first_due = n_states * (1 if is_eager else 2000 if is_awaited else 10_000)
     if judge and steps >= first_due:
         if judge.is_optimal(policy):
             verdict = OPTIMAL
@@ -51,7 +57,7 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
         growth = 0.02  # Look closely at whether it holds.
-    progress["check_due"] = first_step + max(steps + cells, int(steps * (1 + growth)), first_due)
+    progress["check_due"] = first_step + max(steps + n_states, int(steps * (1 + growth)), first_due)
 
 
 def still_converged_at(judge: Judge, policy: Array, log: Log) -> int | None:

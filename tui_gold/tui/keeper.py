@@ -82,7 +82,7 @@ class Keeper:
                 run = copy_run(run, self._spare if is_last else None)
                 if is_last:
                     self._spare = run
-                    size = sum(array.nbytes for array in (run.history, *run.state.values()))
+                    size = sum(array.nbytes for array in (run.history, *run.arrays.values()))
                     self._interval = max(SECONDS_BETWEEN_SAVES, size / BYTES_A_SECOND)
             files.append(Write(path, version, run.save))
         return files

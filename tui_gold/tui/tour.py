@@ -132,12 +132,12 @@ def one_update(app: "GoldApp") -> Scene:
     )
 
     def update(frame: Frame) -> str:
-        move = frame.lanes[0].move
-        if move is None or move.update is None:
+        move, terms = frame.lanes[0].move, frame.lanes[0].explanation.update
+        if move is None or terms is None:
             return "It takes a step."
-        old, target, new = (move.update[name] for name in ("old", "target", "new"))
+        old, target, new = terms.old, terms.target, terms.new
         return (
-            f"Going {ACTIONS[move.record['action']]} paid {move.record['reward']:g}; "
+            f"Going {ACTIONS[move.action]} paid {move.reward:g}; "
             f"with what lies ahead, {target:.2f}. So its Q goes a tenth of the way there: "
             f"from {old:.2f} to {new:.2f}."
         )

@@ -1,44 +1,60 @@
-"""Double Q-learning (Sutton and Barto, section 6.7)."""
+"""Double Q-learning (Sutton and Barto, section 6.7), which avoids maximization bias.
 
-from typing import Any, NamedTuple
+A coin picks which of two tables is Q₁. That one chooses the next action, and the other values it:
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
+    Q₁(S, A) ← Q₁(S, A) + α [R + γ Q₂(S′, argmax Q₁(S′, a)) − Q₁(S, A)]
+"""
+
+from typing import NamedTuple
+
+from tui_gold.agents.agent import Explanation
+from tui_gold.agents.arrays import floats
 from tui_gold.agents.exploration import argmax
-from tui_gold.agents.memory import Slot
-from tui_gold.episodes.table import Table, assign, nudged, step_size
+from tui_gold.agents.learner import Learner
+from tui_gold.episodes.log import Log
+from tui_gold.episodes.loop import TimeStep
+from tui_gold.episodes.table import Table, assign, step_size, towards
 from tui_gold.jit import Array, inline
+from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.random_bits import random_bits
+from tui_gold.settings import Settings
 
 
 class TwoTables(NamedTuple):
-    q: Any
-
-
-def start_from(memory: TwoTables, q: Array) -> None:
-    memory.q[:] = q
+    q: Array
 
 
 @inline
-def learn(table: Table, memory: TwoTables, t: Transition, context: Context) -> None:
-    bits = random_bits(context.bits, 2)
-    this, other = memory.q[bits & 1], memory.q[1 - (bits & 1)]
-    # One table picks the next action and the other values it, so luck is not counted twice.
-    picked = argmax(this[t.next_state], bits)
-    target = t.reward + t.gamma * other[t.next_state, picked]
-    alpha = step_size(table, t.state, t.action, context.alpha)
-    this[t.state, t.action] = nudged(this[t.state, t.action], target, alpha)
-    # The robot acts on the mean of the two, and that is the table on show.
-    mean = (this[t.state, t.action] + other[t.state, t.action]) / 2
-    assign(table, t.state, t.action, mean, target, alpha)
+def learn(mean: Table, memory: TwoTables, t: TimeStep) -> None:
+    bits = random_bits(t.bits, 2)
+    coin = bits & 1
+    q1, q2 = memory.q[coin], memory.q[1 - coin]
+    target = t.reward + t.gamma * q2[t.next_state, argmax(q1[t.next_state], bits)]
+    alpha = step_size(mean, t.state, t.action, t.alpha)
+    q1[t.state, t.action] = towards(q1[t.state, t.action], target, alpha)
+    # The agent acts on the mean of the two, and that is the table on show.
+    value = (q1[t.state, t.action] + q2[t.state, t.action]) / 2
+    assign(mean, t.state, t.action, value, target, alpha)
 
 
-ALGORITHM = Algorithm(
-    name="double-q",
-    title="Double Q",
-    formula="r + γ B(s′, argmax A′)",
-    summary="Two tables check each other's optimism",
-    learn=learn,
-    memory=lambda cells, settings: TwoTables(Slot((2, cells + 1, 4))),
-    cost=lambda settings: 2,
-    prepare=start_from,
-)
+class DoubleQ(Learner):
+    title = "Double Q"
+    formula = "r + γ B(s′, argmax A′)"
+    summary = "Two tables check each other's optimism"
+    learn = staticmethod(learn)
+    step_cost = 2
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> TwoTables:
+        return TwoTables(floats(2, mdp.n_states + 1, mdp.n_actions))
+
+    def initialize_memory(self) -> None:
+        self.memory.q[:, :-1] = self.q
+
+    def explain(self, log: Log) -> Explanation:
+        explanation = super().explain(log)
+        update = explanation.update and explanation.update._replace(of="the mean of A, B")
+        return explanation._replace(update=update)
+
+
+AGENT = DoubleQ

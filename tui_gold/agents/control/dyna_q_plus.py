@@ -1,57 +1,74 @@
-"""Dyna-Q+ (Sutton and Barto, section 8.3)."""
+"""Dyna-Q+ (Sutton and Barto, section 8.3): Dyna-Q with a bonus for actions not tried lately.
+
+In planning, the target gains κ √τ, where τ is the time since that pair was really tried.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
-from tui_gold.agents.control.q_learning import target
-from tui_gold.agents.memory import Slot
-from tui_gold.agents.model import Model, imagined_target, random_pair, record, room_for_model
+from tui_gold.agents.arrays import floats
+from tui_gold.agents.control.dyna_q import q_learning_update
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.model import WEAKNESS, Model, describe_model, record, sample
+from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import inline
+from tui_gold.jit import Array, inline
+from tui_gold.mdp.mdp import MDP
+from tui_gold.mdp.policy import best_value
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings
 
 
-class TimedModel(NamedTuple):
+class Memory(NamedTuple):
     model: Model
-    last_tried: Any
+    # The time at which each pair was last really tried.
+    last_tried: Array
+    planning_steps: int
+    kappa: float
 
 
 @inline
-def learn(table: Table, memory: TimedModel, t: Transition, context: Context) -> None:
-    model, last_tried = memory
-    move_towards(table, t.state, t.action, target(t), context.alpha)
-    # Untried actions are planned with too. They are imagined to go nowhere and pay nothing.
-    for pair in range(4 * t.state, 4 * t.state + 4):
-        if not model.is_known[pair]:
-            record(model, pair, 0.0, t.state)
-    record(model, 4 * t.state + t.action, t.reward, t.next_state)
-    last_tried[4 * t.state + t.action] = context.clock
+def learn(q: Table, memory: Memory, t: TimeStep) -> None:
+    model, last_tried, n, kappa = memory
+    q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
+    # Untried actions are planned with too. The model says that they go nowhere and pay nothing.
+    for action in range(q.values.shape[1]):
+        if not model.is_observed[t.state, action]:
+            record(model, t.state, action, 0.0, t.state)
+    record(model, t.state, t.action, t.reward, t.next_state)
+    last_tried[t.state, t.action] = t.time
 
-    for draw in range(context.planning_steps):
-        pair = random_pair(model, context.bits, draw)
-        bonus = context.kappa * math.sqrt(abs(context.clock - last_tried[pair]))
-        imagined = imagined_target(table, model, pair, t.gamma) + bonus
-        move_towards(table, pair // 4, pair % 4, imagined, context.alpha)
-
-
-def smaller_bonus_for_far_gold(problem: Problem) -> Choices:
-    """Discounting makes far gold faint. The bonus must be fainter, or it hides the way there."""
-    discount = problem.settings.gamma**problem.farthest_gold
-    if discount > 0.2:
-        return {}
-    return {"kappa": float(f"{Settings.kappa * discount / 10:.1g}")}
+    for draw in range(n):
+        state, action, reward, next_state = sample(model, t.bits, draw)
+        bonus = kappa * math.sqrt(abs(t.time - last_tried[state, action]))
+        target = reward + t.gamma * best_value(q.values[next_state]) + bonus
+        move_towards(q, state, action, target, t.alpha)
 
 
-ALGORITHM = Algorithm(
-    name="dyna-q-plus",
-    title="Dyna-Q+",
-    formula="r + γ max Q′",
-    summary="Dyna-Q that grows curious about moves it has not tried lately",
-    learn=learn,
-    memory=lambda cells, settings: TimedModel(room_for_model(cells), Slot(4 * cells)),
-    has_deterministic_model=True,
-    cost=lambda settings: 2 + settings.planning_steps,
-    defaults_for=smaller_bonus_for_far_gold,
-)
+class DynaQPlus(Learner):
+    title = "Dyna-Q+"
+    formula = "r + γ max Q′"
+    summary = "Dyna-Q that grows curious about moves it has not tried lately"
+    weakness = WEAKNESS
+    learn = staticmethod(learn)
+    updates_other_states = True
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+        last_tried = floats(mdp.n_states, mdp.n_actions)
+        return Memory(describe_model(mdp), last_tried, settings.planning_steps, settings.kappa)
+
+    @classmethod
+    def defaults_for(cls, problem: Problem) -> Choices:
+        """Discounting makes a far reward faint. The bonus must be fainter, or it hides the way."""
+        defaults = super().defaults_for(problem)
+        if (discount := problem.settings.gamma**problem.farthest_gold) <= 0.2:
+            defaults["kappa"] = float(f"{Settings.kappa * discount / 10:.1g}")
+        return defaults
+
+    @property
+    def step_cost(self) -> int:
+        return 2 + self.settings.planning_steps
+
+
+AGENT = DynaQPlus

@@ -1,7 +1,11 @@
-"""Expected SARSA (Sutton and Barto, section 6.6)."""
+"""Expected SARSA (Sutton and Barto, section 6.6): it averages over A′, where SARSA samples it.
 
-from tui_gold.agents.agent import Algorithm, Transition
+Q(S, A) ← Q(S, A) + α [R + γ Σ π(a | S′) Q(S′, a) − Q(S, A)]
+"""
+
 from tui_gold.agents.exploration import expected_value
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.one_step import Transition, one_step
 from tui_gold.jit import inline
 
 
@@ -10,11 +14,12 @@ def target(t: Transition) -> float:
     return t.reward + t.gamma * expected_value(t.next_q, t.epsilon, t.temperature)
 
 
-ALGORITHM = Algorithm(
-    name="expected-sarsa",
-    title="Expected SARSA",
-    formula="r + γ Σ π(a) Q(s′, a)",
-    summary="SARSA without the noise of the next action",
-    target=target,
-    on_policy=True,
-)
+class ExpectedSarsa(Learner):
+    title = "Expected SARSA"
+    formula = "r + γ Σ π(a) Q(s′, a)"
+    summary = "SARSA without the noise of the next action"
+    learn = staticmethod(one_step(target))
+    on_policy = True
+
+
+AGENT = ExpectedSarsa

@@ -1,39 +1,55 @@
-"""Every-visit, constant-α Monte Carlo control (Sutton and Barto, sections 5.4 and 6.1)."""
+"""Every-visit, constant-α Monte Carlo control (Sutton and Barto, sections 5.4 and 6.1).
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
-from tui_gold.agents.control.n_step_sarsa import Waiting, remember, room_for
+When an episode ends, each of its steps is updated towards the return G that followed, last first:
+
+    G ← γ G + R        Q(S, A) ← Q(S, A) + α [G − Q(S, A)]
+"""
+
+from typing import ClassVar
+
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.trajectory import Trajectory, append, describe_trajectory
+from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
 from tui_gold.jit import inline
+from tui_gold.mdp.mdp import MDP
+from tui_gold.settings import Choices, Settings
 
 # A longer episode is learnt from in pieces of this length, each bootstrapped like a time-out.
 LONGEST_EPISODE = 1_000_000
 
 
 @inline
-def learn(table: Table, episode: Waiting, t: Transition, context: Context) -> None:
-    count = remember(episode, t)
-    if context.last or count == len(episode.pair):
-        # Zero after gold or a hazard. After a time-out, the table's guess at what was to come.
-        target = t.next_q[t.next_action]
-        for place in range(count - 1, -1, -1):
-            target = episode.reward[place] + t.gamma * target
-            pair = episode.pair[place]
-            move_towards(table, pair // 4, pair % 4, target, context.alpha)
-        count = 0
-    episode.count[0] = count
+def learn(q: Table, episode: Trajectory, t: TimeStep) -> None:
+    length = append(episode, t)
+    if t.is_last or length == len(episode.reward):
+        # Zero at a terminal state. After a time-out, Q's estimate of what was to come.
+        return_ = q.values[t.next_state, t.next_action]
+        for i in range(length - 1, -1, -1):
+            return_ = t.gamma * return_ + episode.reward[i]
+            move_towards(q, episode.state[i], episode.action[i], return_, t.alpha)
+        length = 0
+    episode.length[0] = length
 
 
-ALGORITHM = Algorithm(
-    name="monte-carlo",
-    title="Monte Carlo",
-    formula="G, the return that followed",
-    summary="Learns only from whole episodes",
-    learn=learn,
-    memory=lambda cells, settings: room_for(min(settings.max_steps, LONGEST_EPISODE), cells),
-    cost=lambda settings: 2,
-    commits=True,
-    on_policy=True,
+class MonteCarlo(Learner):
+    title = "Monte Carlo"
+    formula = "G, the return that followed"
+    summary = "Learns only from whole episodes"
+    why_no_update = "No update until the episode ends."
+    learn = staticmethod(learn)
+    chooses_next_action = True
+    on_policy = True
+    has_one_step_target = False
+    updates_other_states = True
+    step_cost = 2
     # Whole returns are noisy, so it averages over more of them. And since its policy does not
     # change during an episode, only exploring gets it out of a circle.
-    defaults={"alpha": 0.01, "epsilon": 0.3},
-)
+    defaults: ClassVar[Choices] = {"alpha": 0.01, "epsilon": 0.3}
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Trajectory:
+        return describe_trajectory(mdp, min(mdp.max_steps, LONGEST_EPISODE))
+
+
+AGENT = MonteCarlo

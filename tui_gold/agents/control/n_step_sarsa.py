@@ -1,57 +1,54 @@
-"""n-step SARSA (Sutton and Barto, section 7.2)."""
+"""n-step SARSA (Sutton and Barto, section 7.2). The step from n steps ago is the one updated:
 
-from typing import Any, NamedTuple
+    G ← R₁ + γ R₂ + … + γⁿ⁻¹ Rₙ + γⁿ Q(Sₙ, Aₙ)        Q(S₀, A₀) ← Q(S₀, A₀) + α [G − Q(S₀, A₀)]
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
-from tui_gold.agents.memory import Slot
+When an episode ends, the steps that still wait are updated with the rewards that there are.
+"""
+
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.trajectory import Trajectory, append, describe_trajectory
+from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import as_int, inline
-
-
-class Waiting(NamedTuple):
-    """The moves whose update is still to come, oldest first."""
-
-    pair: Any
-    reward: Any
-    count: Any
-
-
-def room_for(moves: int, cells: int) -> Waiting:
-    return Waiting(Slot(moves, below=4 * cells), Slot(moves), Slot(1, below=moves))
+from tui_gold.jit import inline
+from tui_gold.mdp.mdp import MDP
+from tui_gold.settings import Settings
 
 
 @inline
-def remember(waiting: Waiting, t: Transition) -> int:
-    """Add a move, and return how many are now waiting."""
-    place = waiting.count[0]
-    waiting.pair[place], waiting.reward[place] = 4 * t.state + t.action, t.reward
-    return as_int(place) + 1
+def learn(q: Table, waiting: Trajectory, t: TimeStep) -> None:
+    n, length = len(waiting.reward), append(waiting, t)
+    bootstrap = q.values[t.next_state, t.next_action]
+    while length == n or (t.is_last and length > 0):
+        return_ = bootstrap
+        for i in range(length - 1, -1, -1):
+            return_ = waiting.reward[i] + t.gamma * return_
+        move_towards(q, waiting.state[0], waiting.action[0], return_, t.alpha)
+        # The oldest step is done with.
+        length -= 1
+        for i in range(length):
+            waiting.state[i], waiting.action[i] = waiting.state[i + 1], waiting.action[i + 1]
+            waiting.reward[i] = waiting.reward[i + 1]
+    waiting.length[0] = length
 
 
-@inline
-def learn(table: Table, waiting: Waiting, t: Transition, context: Context) -> None:
-    count = remember(waiting, t)
-    future = t.next_q[t.next_action]
-    while count >= context.n_step or (count and context.last):
-        target = future
-        for place in range(count - 1, -1, -1):
-            target = waiting.reward[place] + t.gamma * target
-        move_towards(table, waiting.pair[0] // 4, waiting.pair[0] % 4, target, context.alpha)
-        count -= 1
-        for place in range(count):
-            waiting.pair[place] = waiting.pair[place + 1]
-            waiting.reward[place] = waiting.reward[place + 1]
-    waiting.count[0] = count
+class NStepSarsa(Learner):
+    title = "n-step SARSA"
+    formula = "n rewards + γ^n Q(s′, a′)"
+    summary = "Waits for n real rewards before it guesses the rest"
+    why_no_update = "No update until n rewards are in."
+    learn = staticmethod(learn)
+    chooses_next_action = True
+    on_policy = True
+    has_one_step_target = False
+    updates_other_states = True
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Trajectory:
+        return describe_trajectory(mdp, settings.n_step)
+
+    @property
+    def step_cost(self) -> int:
+        return 1 + self.settings.n_step // 4
 
 
-ALGORITHM = Algorithm(
-    name="n-step-sarsa",
-    title="n-step SARSA",
-    formula="n rewards + γ^n Q(s′, a′)",
-    summary="Waits for n real rewards before it guesses the rest",
-    learn=learn,
-    memory=lambda cells, settings: room_for(settings.n_step, cells),
-    cost=lambda settings: 1 + settings.n_step // 4,
-    commits=True,
-    on_policy=True,
-)
+AGENT = NStepSarsa

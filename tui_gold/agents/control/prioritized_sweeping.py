@@ -1,78 +1,101 @@
-"""Prioritized sweeping (Sutton and Barto, section 8.4)."""
+"""Prioritized sweeping (Sutton and Barto, section 8.4): Dyna-Q that plans backwards from changes.
 
-from typing import Any, NamedTuple
+When a state's value changes, its predecessors are queued by the size of their TD errors. Unlike
+the book's box, it learns from the real step at once, so that without planning it is Q-learning.
+The queue holds each pair as one number: state × actions + action.
+"""
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
-from tui_gold.agents.control.q_learning import target
-from tui_gold.agents.memory import Slot
-from tui_gold.agents.model import Model, imagined_target, record, room_for_model
-from tui_gold.agents.queue import Queue, pop, push, room_for_queue
-from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import inline
+from typing import NamedTuple
+
+from tui_gold.agents.arrays import integers
+from tui_gold.agents.control.dyna_q import q_learning_update
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.model import WEAKNESS, Model, describe_model, record
+from tui_gold.agents.queue import Queue, describe_queue, pop, push
+from tui_gold.episodes.loop import TimeStep
+from tui_gold.episodes.table import Table
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.mdp import MDP
+from tui_gold.mdp.policy import best_value
 from tui_gold.settings import Settings
 
-# Smaller errors are not worth queueing.
+# Smaller TD errors are not worth queueing.
 THETA = 1e-9
-# Pairs remembered as leading to one state. Only a cliff or a gale gives a state more than twelve.
-MOST_CAUSES = 16
+# A state's list of predecessors has room for this many for each action. On a grid, only a cliff or
+# a strong wind gives a state more than three.
+PREDECESSORS_PER_ACTION = 4
 
 
 class Memory(NamedTuple):
     model: Model
     queue: Queue
-    causes: Any
-    cause_count: Any
-
-
-def room(cells: int, settings: Settings) -> Memory:
-    causes = Slot((cells + 1, MOST_CAUSES), below=4 * cells), Slot(cells + 1, below=MOST_CAUSES + 1)
-    return Memory(room_for_model(cells), room_for_queue(4 * cells), *causes)
+    # By state: the pairs that have been seen to lead to it, and how many those are.
+    predecessors: Array
+    n_predecessors: Array
+    planning_steps: int
 
 
 @inline
-def learn(table: Table, memory: Memory, t: Transition, context: Context) -> None:
-    # The real move is learnt from at once, so that without planning this is Q-learning.
-    move_towards(table, t.state, t.action, target(t), context.alpha)
-    record(memory.model, 4 * t.state + t.action, t.reward, t.next_state)
-    note_cause(memory, 4 * t.state + t.action, t.next_state)
-    queue_causes(table, memory, t.state, t.gamma)
-    for _ in range(context.planning_steps):
-        if not memory.queue.count[0]:
+def learn(q: Table, memory: Memory, t: TimeStep) -> None:
+    model, n_actions = memory.model, q.values.shape[1]
+    q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
+    record(model, t.state, t.action, t.reward, t.next_state)
+    add_predecessor(memory, t.next_state, t.state * n_actions + t.action)
+    queue_predecessors(q, memory, t.state, t.gamma)
+    for _ in range(memory.planning_steps):
+        if not memory.queue.length[0]:
             break
-        pair = pop(memory.queue)
-        imagined = imagined_target(table, memory.model, pair, t.gamma)
-        move_towards(table, pair // 4, pair % 4, imagined, context.alpha)
-        queue_causes(table, memory, pair // 4, t.gamma)
+        state, action = divmod(pop(memory.queue), n_actions)
+        reward, next_state = model.reward[state, action], model.next_state[state, action]
+        q_learning_update(q, state, action, reward, next_state, t.alpha, t.gamma)
+        queue_predecessors(q, memory, state, t.gamma)
 
 
 @inline
-def queue_causes(table: Table, memory: Memory, state: int, gamma: float) -> None:
-    """A state's value has changed, so the moves that lead to it may now be wrong."""
-    for place in range(memory.cause_count[state]):
-        pair = memory.causes[state, place]
-        target = imagined_target(table, memory.model, pair, gamma)
-        error = abs(target - table.q[pair // 4, pair % 4])
-        if error > THETA:
-            push(memory.queue, pair, error)
+def queue_predecessors(q: Table, memory: Memory, changed: int, gamma: float) -> None:
+    """The state's value has changed, so the values of the pairs that lead to it may be wrong."""
+    for i in range(memory.n_predecessors[changed]):
+        pair = memory.predecessors[changed, i]
+        state, action = divmod(as_int(pair), q.values.shape[1])
+        next_q = q.values[memory.model.next_state[state, action]]
+        target = memory.model.reward[state, action] + gamma * best_value(next_q)
+        priority = abs(target - q.values[state, action])
+        if priority > THETA:
+            push(memory.queue, pair, priority)
 
 
 @inline
-def note_cause(memory: Memory, pair: int, state: int) -> None:
-    count = memory.cause_count[state]
-    for place in range(count):
-        if memory.causes[state, place] == pair:
+def add_predecessor(memory: Memory, state: int, pair: int) -> None:
+    known = memory.n_predecessors[state]
+    for i in range(known):
+        if memory.predecessors[state, i] == pair:
             return
-    if count < MOST_CAUSES:
-        memory.causes[state, count], memory.cause_count[state] = pair, count + 1
+    if known < memory.predecessors.shape[1]:
+        memory.predecessors[state, known], memory.n_predecessors[state] = pair, known + 1
 
 
-ALGORITHM = Algorithm(
-    name="prioritized-sweeping",
-    title="Prioritized sweeping",
-    formula="r + γ max Q′",
-    summary="Replays the most surprising moves first, working backwards",
-    learn=learn,
-    memory=room,
-    has_deterministic_model=True,
-    cost=lambda settings: 2 + 5 * settings.planning_steps,
-)
+class PrioritizedSweeping(Learner):
+    title = "Prioritized sweeping"
+    formula = "r + γ max Q′"
+    summary = "Replays the most surprising moves first, working backwards"
+    weakness = WEAKNESS
+    learn = staticmethod(learn)
+    updates_other_states = True
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+        pairs, most = mdp.n_states * mdp.n_actions, PREDECESSORS_PER_ACTION * mdp.n_actions
+        return Memory(
+            describe_model(mdp),
+            describe_queue(pairs),
+            predecessors=integers(mdp.terminal + 1, most, below=pairs),
+            n_predecessors=integers(mdp.terminal + 1, below=most + 1),
+            planning_steps=settings.planning_steps,
+        )
+
+    @property
+    def step_cost(self) -> int:
+        return 2 + 5 * self.settings.planning_steps
+
+
+AGENT = PrioritizedSweeping

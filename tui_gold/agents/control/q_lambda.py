@@ -1,27 +1,42 @@
-"""Watkins's Q(λ), with replacing traces (Sutton and Barto, section 12.10)."""
+"""Watkins's Q(λ), with replacing traces (Sutton and Barto, section 12.10).
 
-from tui_gold.agents.agent import Algorithm, Context, Transition
-from tui_gold.agents.control.q_learning import target
-from tui_gold.agents.traces import Traces, room_for_traces, share_error
+It is SARSA(λ) with Q-learning's TD error. What follows an action that is not greedy says nothing
+about the greedy policy, so such an action cuts the traces.
+"""
+
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.traces import (
+    Traces,
+    decay_traces,
+    describe_traces,
+    replace_trace,
+    update_by_traces,
+)
+from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table
 from tui_gold.jit import inline
+from tui_gold.mdp.policy import best_value
 
 
 @inline
-def learn(table: Table, traces: Traces, t: Transition, context: Context) -> None:
-    # What follows a non-greedy move says nothing about the greedy policy, so it cuts the traces.
-    stays_greedy = t.next_q[t.next_action] == max(t.next_q)
-    fade = t.gamma * context.lambda_ if stays_greedy and not context.last else 0.0
-    share_error(table, traces, t, target(t), context.alpha, fade)
+def learn(q: Table, z: Traces, t: TimeStep) -> None:
+    # δ ← R + γ max Q(S′, a) − Q(S, A)
+    td_error = t.reward + t.gamma * best_value(q.values[t.next_state]) - q.values[t.state, t.action]
+    keeps_traces = q.is_greedy[t.next_state, t.next_action] and not t.is_last
+    replace_trace(z, t.state, t.action)
+    update_by_traces(q, z, td_error, t.alpha)
+    decay_traces(z, t.gamma * z.lambda_ if keeps_traces else 0.0)
 
 
-ALGORITHM = Algorithm(
-    name="q-lambda",
-    title="Q(λ)",
-    formula="r + γ max Q′",
-    summary="Q-learning with traces, cut by any non-greedy move",
-    learn=learn,
-    memory=room_for_traces,
-    cost=lambda settings: 10,
-    commits=True,
-)
+class QLambda(Learner):
+    title = "Q(λ)"
+    formula = "r + γ max Q′"
+    summary = "Q-learning with traces, cut by any non-greedy move"
+    learn = staticmethod(learn)
+    describe_memory = staticmethod(describe_traces)
+    chooses_next_action = True
+    updates_other_states = True
+    step_cost = 10
+
+
+AGENT = QLambda

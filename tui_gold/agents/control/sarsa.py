@@ -1,6 +1,10 @@
-"""SARSA (Sutton and Barto, section 6.4)."""
+"""SARSA (Sutton and Barto, section 6.4): on-policy TD control.
 
-from tui_gold.agents.agent import Algorithm, Transition
+Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
+"""
+
+from tui_gold.agents.learner import Learner
+from tui_gold.agents.one_step import Transition, one_step
 from tui_gold.jit import inline
 
 
@@ -9,12 +13,13 @@ def target(t: Transition) -> float:
     return t.reward + t.gamma * t.next_q[t.next_action]
 
 
-ALGORITHM = Algorithm(
-    name="sarsa",
-    title="SARSA",
-    formula="r + γ Q(s′, a′)",
-    summary="Learns the route that is best for a robot that explores",
-    target=target,
-    commits=True,
-    on_policy=True,
-)
+class Sarsa(Learner):
+    title = "SARSA"
+    formula = "r + γ Q(s′, a′)"
+    summary = "Learns the route that is best for a robot that explores"
+    learn = staticmethod(one_step(target))
+    chooses_next_action = True
+    on_policy = True
+
+
+AGENT = Sarsa

@@ -1,60 +1,71 @@
-"""Policy iteration (Sutton and Barto, section 4.3), starting from the random policy."""
+"""Policy iteration (Sutton and Barto, section 4.3), starting from the random policy.
 
-from typing import Any, NamedTuple
+A round evaluates the policy by sweeps, and then improves it by making it greedy:
+
+    V(s) ← Σ π(a | s) Σ p(s′, r | s, a) [r + γ V(s′)]
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Algorithm, Swept
-from tui_gold.agents.memory import Slot
-from tui_gold.agents.planners.value_iteration import is_rounding, replace_values
+from tui_gold.agents.arrays import flags, floats, integers
+from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
-from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
+from tui_gold.mdp.mdp import MDP
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy, row_max
+from tui_gold.settings import Settings
 
-# An evaluation ends when no value moves by more than this, or after this many sweeps: with
+# An evaluation ends when no value changes by more than this, or after this many sweeps: with
 # gamma 1, the values of a policy that never ends fall for ever.
 THETA = 1e-5
 MOST_SWEEPS = 1000
-BITS = 1 << np.arange(4)
 
 
-class Plan(NamedTuple):
-    values: Any
-    policy: Any
-    sweeps: Any
+class Memory(NamedTuple):
+    values: Array
+    # The set of actions that the policy takes.
+    policy: Array
+    # Those made in this round.
+    sweeps: Array
 
 
-def start_at_random(plan: Plan, q: Array) -> None:
-    plan.policy[:] = 15
+class PolicyIteration(Planner):
+    title = "Policy iteration"
+    formula = "Σ π(a) E[r + γ V(s′)]"
+    summary = "Knows the map; evaluates a policy, improves it, and repeats"
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+        policy = flags(mdp.n_states, mdp.n_actions)
+        return Memory(floats(mdp.n_states), policy, integers(1, below=MOST_SWEEPS))
+
+    def initialize_memory(self) -> None:
+        self.memory.policy[:] = True
+
+    def sweep(self) -> Sweep:
+        values, policy, sweeps = self.memory
+        # Policy evaluation.
+        probabilities = epsilon_greedy_probabilities(policy)
+        change = self.replace_values(np.einsum("sa,sa->s", probabilities, self.q))
+        sweeps[0] = (sweeps[0] + 1) % MOST_SWEEPS
+        if change > THETA and sweeps[0]:
+            return Sweep(change, ends_round=False, has_converged=False)
+
+        # Policy improvement. A state whose actions are among the best is left alone, or tied
+        # policies could swap for ever (exercise 4.4).
+        best = greedy(self.q, tolerance=1e-13 * float(np.abs(values).max()))
+        improvable = row_max(policy & ~best) & self.is_bounded
+        if improvable.any():
+            policy[improvable], sweeps[0] = best[improvable], 0
+            return Sweep(change, ends_round=True, has_converged=False)
+        has_converged = self.is_only_rounding(change)
+        return Sweep(change, ends_round=has_converged, has_converged=has_converged)
+
+    def remark_on_sweep(self, ends_round: bool) -> str:
+        if ends_round:
+            return "Evaluated. The policy now turns greedy."
+        return "Evaluating the policy; e finishes that."
 
 
-def sweep(plan: Plan, q: Array, finite: Array) -> Swept:
-    """One sweep of evaluation. The last of a round also improves the policy."""
-    expected = np.einsum(
-        "sa,sa->s", epsilon_greedy_probabilities(plan.policy[:, None] & BITS > 0), q
-    )
-    change = replace_values(plan.values, expected, finite)
-    plan.sweeps[0] = (plan.sweeps[0] + 1) % MOST_SWEEPS
-    if change > THETA and plan.sweeps[0]:
-        return Swept(change, round_over=False, converged=False)
-
-    best = greedy(q, tolerance=1e-13 * float(np.abs(plan.values).max())) @ BITS
-    # Leave a state alone while its actions are among the best, or ties could swap for ever.
-    improvable = (plan.policy & ~best > 0) & finite
-    if improvable.any():
-        plan.policy[improvable], plan.sweeps[0] = best[improvable], 0
-        return Swept(change, round_over=True, converged=False)
-    converged = is_rounding(change, plan.values)
-    return Swept(change, round_over=converged, converged=converged)
-
-
-ALGORITHM = Algorithm(
-    name="policy-iteration",
-    title="Policy iteration",
-    formula="Σ π(a) E[r + γ V(s′)]",
-    summary="Knows the map; evaluates a policy, improves it, and repeats",
-    sweep=sweep,
-    memory=lambda cells, settings: Plan(
-        Slot(cells + 2), Slot(cells, below=16), Slot(1, below=MOST_SWEEPS)
-    ),
-    prepare=start_at_random,
-)
+AGENT = PolicyIteration

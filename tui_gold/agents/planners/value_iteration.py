@@ -1,46 +1,37 @@
-"""Value iteration (Sutton and Barto, section 4.4). It is given the map; no robot walks."""
+"""Value iteration (Sutton and Barto, section 4.4). Each sweep backs up every state at once:
 
-from typing import Any, NamedTuple
+V(s) ← max over a of Σ p(s′, r | s, a) [r + γ V(s′)]
+"""
 
-import numpy as np
+from typing import NamedTuple
 
-from tui_gold.agents.agent import Algorithm, Swept
-from tui_gold.agents.memory import Slot
+from tui_gold.agents.arrays import floats
+from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
+from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import row_max
+from tui_gold.settings import Settings
 
 
-class Values(NamedTuple):
-    values: Any
+class Memory(NamedTuple):
+    values: Array
 
 
-def start_from(memory: Values, q: Array) -> None:
-    memory.values[:-1] = row_max(q)
+class ValueIteration(Planner):
+    title = "Value iteration"
+    formula = "max over a of E[r + γ V(s′)]"
+    summary = "Knows the map, and backs up every cell in each sweep"
+
+    @staticmethod
+    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+        return Memory(floats(mdp.n_states))
+
+    def initialize_memory(self) -> None:
+        self.memory.values[:] = row_max(self.q)
+
+    def sweep(self) -> Sweep:
+        change = self.replace_values(row_max(self.q))
+        return Sweep(change, ends_round=True, has_converged=self.is_only_rounding(change))
 
 
-def sweep(memory: Values, q: Array, finite: Array) -> Swept:
-    """`q` looks one move ahead of the values so far."""
-    change = replace_values(memory.values, row_max(q), finite)
-    return Swept(change, round_over=True, converged=is_rounding(change, memory.values))
-
-
-def replace_values(values: Array, new: Array, finite: Array) -> float:
-    """Returns the largest change among `finite` states. With gamma 1, others never settle."""
-    change = float(np.abs(new - values[:-2]).max(where=finite, initial=0.0))
-    values[:-2] = new
-    return change
-
-
-def is_rounding(change: float, values: Array) -> bool:
-    return bool(change <= 1e-14 * np.abs(values).max())
-
-
-ALGORITHM = Algorithm(
-    name="value-iteration",
-    title="Value iteration",
-    formula="max over a of E[r + γ V(s′)]",
-    summary="Knows the map, and backs up every cell in each sweep",
-    sweep=sweep,
-    memory=lambda cells, settings: Values(Slot(cells + 2)),
-    prepare=start_from,
-)
+AGENT = ValueIteration

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tui_gold.agents.agent import Algorithm
+from tui_gold.agents.agent import Method
 from tui_gold.diagnosis.world import diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.performance import Performance
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.training.goal import judge_for
+from tui_gold.training.judging import judge_for
 from tui_gold.tui.live.shares import Share, Stopwatch
 
 # Only loading or compiling a kernel takes longer than this between two reports of progress.
@@ -23,7 +23,7 @@ LONGEST_CHARGE = 0.1
 
 class Question(NamedTuple):
     problem: Problem
-    algorithm: Algorithm
+    method: Method
     # A copy, which no one else writes to.
     policy: Array
 
@@ -90,7 +90,7 @@ class Analyst(threading.Thread):
                 earlier.warnings,
             )
         else:
-            judge = judge_for(problem, question.algorithm.on_policy)
+            judge = judge_for(problem, question.method.on_policy)
             judge.report = self._on_progress
             best = judge.prepare().best
             best_performance, warnings = best.performance, diagnose_world(problem, best)

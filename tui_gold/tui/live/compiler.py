@@ -19,9 +19,8 @@ class Compiler:
 
         Compiling cannot be paused, so a share is kept to by waiting between one loop and the next.
         """
-        is_needed = not (trainer.loop.is_compiled or trainer.algorithm.sweep)
-        if is_needed and not self.is_busy and not self._share.seconds_to_wait:
-            self.is_busy, job = True, trainer.compiler()
+        if trainer.agent.needs_compiling and not self.is_busy and not self._share.seconds_to_wait:
+            self.is_busy, job = True, trainer.agent.compile
             threading.Thread(target=self._compile, args=[job], name="compiler", daemon=True).start()
 
     def _compile(self, job: Callable[[], None]) -> None:

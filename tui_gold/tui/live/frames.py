@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Algorithm
+from tui_gold.agents.agent import Explanation, Method
 from tui_gold.dp.performance import Performance
 from tui_gold.episodes.log import BINS
-from tui_gold.episodes.table import UPDATES
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.jit import Array
@@ -41,12 +40,16 @@ class Sight(NamedTuple):
     cursor: Cell | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Move:
-    # Records of `log.MOVE` and `table.UPDATE`. The update is the step's first, if any.
-    record: np.void
-    update: np.void | None
-    updates: int
+class Move(NamedTuple):
+    """The robot's latest step."""
+
+    state: int
+    action: int
+    outcome: int
+    explored: bool
+    ending: int
+    reward: float
+    # None if it fell off the grid.
     landing: Cell | None
     was_driven: bool
 
@@ -55,7 +58,7 @@ class Move:
 class LaneFrame:
     name: str
     problem: Problem
-    algorithm: Algorithm
+    method: Method
     progress: np.void
     alpha: float
     epsilon: float
@@ -73,6 +76,7 @@ class LaneFrame:
     focus: Cell
     focus_q: list[float]
     move: Move | None
+    explanation: Explanation
     analysis: Analysis | None
     # Whether the analysis is of the very policy on show.
     is_analysed: bool
@@ -138,22 +142,15 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
 
     route = analysis.verdict.route if analysis else None
     shows_route = route and (route.succeeds or lane.walked is not None)
-    touched = None
-    if (
-        move
-        and move.updates
-        and not is_blur
-        and lane.walked is None
-        and not trainer.algorithm.target
-    ):
-        touched = trainer.table.updates["state"][: move.updates]
+    explanation = trainer.agent.explain(trainer.log)
+    touched = None if is_blur or lane.walked is not None else explanation.states
     patch = cut(
         grid,
         framing.window,
-        trainer.q,
+        trainer.agent.q,
         log=trainer.log,
         touched=touched,
-        values=trainer.memory.values if trainer.algorithm.sweep else None,
+        values=trainer.agent.values,
         route=route if shows_route else None,
         walking=lane.walked is not None,
         optimal_actions=analysis.judge.best.optimal_actions if analysis else None,
@@ -161,10 +158,10 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
     return LaneFrame(
         name=lane.name,
         problem=problem,
-        algorithm=trainer.algorithm,
+        method=trainer.method,
         progress=trainer.log.progress.copy()[0],
-        alpha=trainer.alpha,
-        epsilon=trainer.epsilon,
+        alpha=trainer.alpha_and_epsilon[0],
+        epsilon=trainer.alpha_and_epsilon[1],
         recent=latest_episodes(trainer.log, 100),
         curves=curves(trainer.log),
         first_steps=trainer.history.episodes["steps"][:BINS].astype(np.float64),
@@ -174,8 +171,9 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
         robot=robot,
         flash=flash,
         focus=focus,
-        focus_q=trainer.q[grid.state(focus)].tolist(),
+        focus_q=trainer.agent.q[grid.state(focus)].tolist(),
         move=move,
+        explanation=explanation,
         analysis=analysis,
         is_analysed=lane.is_analysed,
         stopped_by=lane.present_stop,
@@ -186,18 +184,14 @@ def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
 
 
 def _last_move(lane: Lane) -> Move | None:
-    trainer = lane.trainer
-    record = trainer.log.last_step.copy()[0]
-    if not trainer.steps or record["number"] != trainer.steps:
+    if not lane.trainer.log.has_last_step:
         return None
-    updates = 0 if trainer.algorithm.sweep else int(trainer.table.counts[UPDATES])
-    return Move(
-        record,
-        trainer.table.updates[:1].copy()[0] if updates else None,
-        updates,
-        lane.timeline.stepped_in.landing(record["state"], record["outcome"]),
-        trainer.steps - 1 in lane.timeline.moves,
-    )
+    number, state, action, outcome, explored, ending, reward, _ = lane.trainer.log.last_step[
+        0
+    ].tolist()
+    landing = lane.timeline.stepped_in.landing(state, outcome)
+    was_driven = number - 1 in lane.timeline.moves
+    return Move(state, action, outcome, bool(explored), ending, reward, landing, was_driven)
 
 
 def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int] | None]:
@@ -208,11 +202,11 @@ def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int]
         cell = grid.cell(path[min(lane.walked, len(path) - 1)])
         has_ended = lane.walked >= route.steps and route.ending != GOES_ON
         return cell, (cell, route.ending) if has_ended else None
-    if trainer.algorithm.sweep:
+    if not trainer.agent.acts:
         return None, None
     robot = grid.cell(trainer.position)
     if move is None:
         return robot, None
-    cell = move.landing or grid.cell(move.record["state"])
-    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else int(move.record["ending"])
+    cell = move.landing or grid.cell(move.state)
+    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else move.ending
     return robot, (cell, ending) if ending in (SUCCESS, FAILURE) else None

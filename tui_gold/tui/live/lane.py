@@ -2,26 +2,26 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Algorithm
+from tui_gold.agents.agent import Method
+from tui_gold.agents.arrays import copy_arrays
+from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.errors import InputError
 from tui_gold.grid.grid import Cell, Grid
 from tui_gold.grid.kinds import Kind
-from tui_gold.jit import Array, Kernel
+from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.render.patch import Window
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
-from tui_gold.training.goal import Goal
 from tui_gold.training.history import latest_episodes
 from tui_gold.training.judging import LARGE_MAP
-from tui_gold.training.state import copy_state
-from tui_gold.training.trainer import FOREVER, Trainer
+from tui_gold.training.stopping import StopRule
+from tui_gold.training.trainer import Trainer
 from tui_gold.tui.live.analyst import Analysis, Question
 from tui_gold.tui.live.pace import WALKING
 from tui_gold.tui.live.timeline import Timeline
@@ -36,17 +36,12 @@ class PutOff(BaseException):
     """The stop rule's verdict is taking long, and a command is waiting."""
 
 
-def _without_waiting(kernel: Kernel[..., int], work: int) -> Callable[..., int]:
-    """Plain Python until another thread has compiled the loop. The results are the same."""
-    return kernel if kernel.is_compiled else kernel.in_python
-
-
 def copy_run(run: Run, spare: Run | None = None) -> Run:
     """A copy that further learning leaves alone. It is made in `spare`'s arrays where they fit."""
-    room = spare.state | {"history": spare.history} if spare else {}
-    state = copy_state(run.state | {"history": run.history}, room)
-    history = state.pop("history")
-    return replace(run, state=state, history=history)
+    room = spare.arrays | {"history": spare.history} if spare else {}
+    arrays = copy_arrays(run.arrays | {"history": run.history}, room)
+    history = arrays.pop("history")
+    return replace(run, arrays=arrays, history=history)
 
 
 class Attempt(NamedTuple):
@@ -89,9 +84,9 @@ class Lane:
         # A copy of the run from before going back, until it gets that far again.
         self._furthest: Attempt | None = None
         self._is_replaying = False
-        trainer.runner = _without_waiting
+        trainer.may_compile = False
         self.trainer, self.timeline = trainer, Timeline(trainer)
-        self.goal = Goal(trainer, budgeted=False)
+        self.stop_rule = StopRule(trainer, budgeted=False)
         # What stopped it, once that has been announced; and how far the walk has got, if it is on.
         self.stopped_by: str | None = None
         self.walked: int | None = None
@@ -119,7 +114,8 @@ class Lane:
 
     @property
     def awaits_solver(self) -> bool:
-        is_needed = self.goal.needs_judge and self.trainer.problem.grid.size <= LARGE_MAP
+        problem = self.trainer.problem
+        is_needed = problem.settings.until == "optimal" and problem.grid.size <= LARGE_MAP
         is_late = time.monotonic() > self._posed_at + SOLVER_WAIT_SECONDS
         return is_needed and not (self.current_analysis or self.stopped_by or is_late)
 
@@ -137,9 +133,7 @@ class Lane:
     def restarted(self, number: int, seed: int | None) -> "Lane":
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
-        lane = Lane(
-            Trainer(problem, algorithm=self.trainer.algorithm), self.name, None, self.edited
-        )
+        lane = Lane(Trainer(problem, method=self.trainer.method), self.name, None, self.edited)
         lane.number, lane.window = number, self.window
         return lane
 
@@ -153,10 +147,10 @@ class Lane:
         if (
             asked
             and asked.problem is trainer.problem
-            and np.array_equal(asked.policy, trainer.policy)
+            and np.array_equal(asked.policy, trainer.agent.policy)
         ):
             return None
-        self._asked = Question(trainer.problem, trainer.algorithm, trainer.policy.copy())
+        self._asked = Question(trainer.problem, trainer.method, trainer.agent.policy.copy())
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
@@ -173,9 +167,9 @@ class Lane:
     def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> str | None:
         """Learn, for at most this long. Returns a stop rule the first time that it is met."""
         self.walked, before = None, self.trainer.steps
-        goal = None if self.stopped_by else self.goal
+        stop_rule = None if self.stopped_by else self.stop_rule
         try:
-            met = self.timeline.forward(steps, episodes, watched=watched, goal=goal)
+            met = self.timeline.forward(steps, episodes, watched=watched, stop_rule=stop_rule)
         except (InputError, PutOff):  # It stopped part of the way through a step.
             self.timeline.seek(before, force=True)
             raise
@@ -210,7 +204,7 @@ class Lane:
 
     def drive(self, action: int) -> None:
         trainer = self.trainer
-        if trainer.algorithm.sweep:
+        if not trainer.agent.acts:
             raise InputError("A planner has no robot to drive. Press a for a learner.")
         self.walked, episodes = None, trainer.episodes
         self.player_scores = [score for score in self.player_scores if score[0] <= trainer.steps]
@@ -221,9 +215,9 @@ class Lane:
             if self.timeline.were_driven(int(ended["steps"])):
                 self.player_scores.append((trainer.steps, float(ended["return"])))
 
-    def change(self, problem: Problem, algorithm: Algorithm | None = None) -> None:
+    def change(self, problem: Problem, method: Method | None = None) -> None:
         self.walked = None
-        self.timeline.change(problem, algorithm or self.trainer.algorithm)
+        self.timeline.change(problem, method or self.trainer.method)
         self._caps.pop(_stop_settings(problem), None)  # New caps are counted from here.
         self._note_change()
 
@@ -243,7 +237,7 @@ class Lane:
 
     def as_run(self) -> Run:
         # A stop that was met is not inherited, but nor is it what ended a run that went on.
-        run = Run.of(self.trainer, self.goal, self.stopped_by, snapshots=self.snapshots)
+        run = Run.of(self.trainer, self.stop_rule, self.stopped_by, snapshots=self.snapshots)
         return replace(run, stopped_by=self.present_stop)
 
     def attempts(self) -> list[Attempt]:
@@ -273,11 +267,11 @@ class Lane:
         old, new = self._problem, self.trainer.problem
         if new is old:
             return
-        self._caps[_stop_settings(old)] = (self.goal.last_step, self.goal.last_episode)
+        self._caps[_stop_settings(old)] = (self.stop_rule.last_step, self.stop_rule.last_episode)
         self._problem, self._world_changed, self._posed_at = new, True, time.monotonic()
-        self.goal = Goal(self.trainer, budgeted=False)
+        self.stop_rule = StopRule(self.trainer, budgeted=False)
         if caps := self._caps.get(_stop_settings(new)):
-            self.goal.last_step, self.goal.last_episode = caps
+            self.stop_rule.last_step, self.stop_rule.last_episode = caps
         if _stop_settings(old) != _stop_settings(new):
             self.stopped_by = None
 

@@ -9,8 +9,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
+from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.errors import InputError
-from tui_gold.training.trainer import FOREVER
 from tui_gold.tui.live.analyst import Analysis, Analyst
 from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, Sort
 from tui_gold.tui.live.compiler import Compiler
@@ -18,7 +18,6 @@ from tui_gold.tui.live.frames import WATCHABLE_SPEED, Frame, Mode, Sight, pictur
 from tui_gold.tui.live.lane import Lane, PutOff
 from tui_gold.tui.live.pace import WALKING, Pace
 from tui_gold.tui.live.shares import Shares, Stopwatch
-from tui_gold.tui.live.timeline import short_stretch
 
 CHUNK_SECONDS = 0.005
 FRAME_SECONDS = 1 / 20
@@ -251,13 +250,13 @@ class Runner(threading.Thread):
     def _learn_a_chunk(self, now: float) -> None:
         elapsed, self._last_tick = min(now - self._last_tick, 2.0), now
         lanes = self.finishing or [lane for lane in self.lanes if lane.walked is None]
-        cost = max(lane.trainer.step_cost for lane in lanes)
+        cost = max(lane.trainer.agent.step_cost for lane in lanes)
         most = self._chunk // cost + 1
         for lane in lanes:
             if self.speed * cost > COMPILE_ABOVE:
                 self.compiler.ask(lane.trainer)
-            if not lane.trainer.loop.is_compiled:
-                most = min(most, short_stretch(lane.trainer))
+            if lane.trainer.agent.needs_compiling or not lane.trainer.agent.acts:
+                most = min(most, lane.trainer.agent.quick_steps)
         if self.is_blur and any(lane.awaits_solver for lane in lanes):
             self._resting_until = now + CHUNK_SECONDS
             return
@@ -277,7 +276,7 @@ class Runner(threading.Thread):
 
     def _advance(self, lane: Lane, steps: int) -> None:
         trainer = lane.trainer
-        last, episodes, algorithm = trainer.steps + steps, trainer.episodes, trainer.algorithm
+        last, episodes, method = trainer.steps + steps, trainer.episodes, trainer.method
         if self.finishing:
             lane.stopped_by = lane.forward(steps, 1, watched=True) or lane.stopped_by
             if trainer.episodes > episodes:
@@ -285,10 +284,10 @@ class Runner(threading.Thread):
                 self.mode = Mode.LEARNING if self.finishing else Mode.PAUSED
             return
         # A replayed change of algorithm can make a step far dearer than this chunk allowed for.
-        while trainer.steps < last and lane.walked is None and trainer.algorithm is algorithm:
+        while trainer.steps < last and lane.walked is None and trainer.method is method:
             self.learn(lane, last - trainer.steps, watched=not self.is_blur)
         if len(self.lanes) == 1 and trainer.episodes > episodes and self.speed < 10:
-            self.pace.linger(0 if algorithm.sweep else 0.4)  # A moment to see how it ended.
+            self.pace.linger(0.4 if method.acts else 0)  # A moment to see how it ended.
 
     def _stride(self, now: float) -> None:
         seconds = [lane.walk_on() for lane in self.lanes if lane.walked is not None]

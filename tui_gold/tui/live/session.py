@@ -7,8 +7,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from tui_gold.agents import built_in
-from tui_gold.agents.agent import Algorithm
+from tui_gold.agents import method_named
+from tui_gold.agents.agent import Method
 from tui_gold.errors import InputError
 from tui_gold.files import check_writable
 from tui_gold.grid.grid import Cell, Grid
@@ -25,7 +25,6 @@ from tui_gold.tui.live.pace import WALKING, Pace
 from tui_gold.tui.live.restarts import Restarts
 from tui_gold.tui.live.runner import COMPILE_ABOVE, Runner
 from tui_gold.tui.live.shares import Shares
-from tui_gold.tui.live.timeline import short_stretch
 from tui_gold.words import count
 
 P = ParamSpec("P")
@@ -66,8 +65,10 @@ class Session:
         self._restarts, self._runs_begun = Restarts(), 1
         first = lanes[0].trainer
         # A student's rule can be switched back to, but no other file can be named from here.
-        self._own_rule = None if first.algorithm.name in ALGORITHMS else first.algorithm
-        self.algorithms = (*ALGORITHMS, *([first.algorithm.name] if self._own_rule else []))
+        self._own_rule = (
+            {} if first.agent.is_built_in else {first.problem.settings.algo: first.method}
+        )
+        self.algorithms = (*ALGORITHMS, *self._own_rule)
         self._saved_grid = None if lanes[0].edited else first.problem.grid
 
     @property
@@ -136,7 +137,7 @@ class Session:
         for lane in self.lanes:
             trainer, episode = lane.trainer, lane.trainer.episodes
             while trainer.episodes == episode and runner.commands.clock < began + EPISODE_SECONDS:
-                self._take(lane, short_stretch(trainer))
+                self._take(lane, trainer.agent.quick_steps)
                 runner.breathe()
             if trainer.episodes == episode:
                 unfinished.append(lane)
@@ -229,18 +230,16 @@ class Session:
 
     @command(Sort.REPEATING)
     def next_algorithm(self) -> None:
-        place = self.algorithms.index(self.lanes[0].trainer.algorithm.name) + 1
+        place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
         self._choose({"algo": self.algorithms[place % len(self.algorithms)]})
-        algorithm = self.lanes[0].trainer.algorithm
-        self.runner.notice = (
-            f"{algorithm.title}: {algorithm.summary}. The table is kept; r restarts."
-        )
+        method = self.lanes[0].trainer.method
+        self.runner.notice = f"{method.title}: {method.summary}. The table is kept; r restarts."
 
     @command(Sort.CERTAIN)
     def table(self) -> tuple[Grid, Array, int]:
         """The map, a copy of the Q-table, and the robot's state."""
         trainer = self.lanes[0].trainer
-        return trainer.problem.grid, trainer.q.copy(), trainer.position
+        return trainer.problem.grid, trainer.agent.q.copy(), trainer.position
 
     @command(Sort.CERTAIN)
     def save(self, path: Path) -> None:
@@ -277,24 +276,24 @@ class Session:
         lane = self.lanes[0]
         old = lane.trainer.problem
         choices = without(old.choices, *forget) | choices
-        algorithm = self._algorithm(choices.get("algo", Settings.algo))
-        problem = resolve(old.grid, choices, algorithm, old)
+        method = self._algorithm(choices.get("algo", Settings.algo))
+        problem = resolve(old.grid, choices, method, old)
         if problem.choices != old.choices:
-            lane.change(problem, algorithm)
+            lane.change(problem, method)
             self._count_key()
             self._leave_walk()
 
-    def _algorithm(self, name: str) -> Algorithm:
-        if self._own_rule and name == self._own_rule.name:
-            return self._own_rule
+    def _algorithm(self, name: str) -> Method:
+        if name in self._own_rule:
+            return self._own_rule[name]
         if name not in ALGORITHMS:
             raise InputError("algo may name a Python file only on the command line.")
-        return built_in(name)
+        return method_named(name)
 
     def _take(self, lane: Lane, steps: int) -> None:
         """A cap that is already used up stops it without a step, but the key asked for one."""
         before = lane.trainer.steps
-        if lane.trainer.step_cost > COMPILE_ABOVE:
+        if lane.trainer.agent.step_cost > COMPILE_ABOVE:
             self.runner.compiler.ask(lane.trainer)
         while lane.trainer.steps == before:
             self.runner.learn(lane, steps, episodes=1, watched=True)
@@ -306,7 +305,7 @@ class Session:
             if was_blur and lane.walked is None:
                 # Coast to a halt. The last step is then explained, and the way back is short.
                 lane.timeline.checkpoint()
-                coast = 1 if lane.trainer.algorithm.sweep else 50 // lane.trainer.step_cost + 1
+                coast = 50 // lane.trainer.agent.step_cost + 1 if lane.trainer.agent.acts else 1
                 self.runner.learn(lane, coast, watched=True)
 
     def _resume(self) -> None:

@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Algorithm
+from tui_gold.agents.agent import Method
+from tui_gold.agents.arrays import Arrays, copy_arrays
 from tui_gold.dp.judge import Judge
+from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.problem import Problem
-from tui_gold.training.goal import Goal
 from tui_gold.training.history import latest_episodes
-from tui_gold.training.state import State, copy_state
-from tui_gold.training.trainer import FOREVER, Trainer
+from tui_gold.training.stopping import StopRule
+from tui_gold.training.trainer import Trainer
 
 CHECKPOINT_BYTES = 256 * 2**20
 MOST_CHECKPOINTS = 32
@@ -30,25 +31,18 @@ SOLVED_CELLS = 20_000
 REPLAY_SECONDS = 0.02
 
 
-def short_stretch(trainer: Trainer) -> int:
-    """A number of steps that takes a few milliseconds; or one, if one takes longer."""
-    if trainer.algorithm.sweep:
-        return min(20_000 // trainer.problem.grid.size + 1, 20)
-    return (200_000 if trainer.loop.is_compiled else 20) // trainer.step_cost + 1
-
-
 class Checkpoint(NamedTuple):
     step: int
     problem: Problem
-    algorithm: Algorithm
-    state: State
+    method: Method
+    arrays: Arrays
 
 
 class Change(NamedTuple):
     step: int
     episode: int
     problem: Problem
-    algorithm: Algorithm
+    method: Method
 
 
 class Timeline:
@@ -64,7 +58,7 @@ class Timeline:
         self.breathe: Callable[[], None] = lambda: None
         self._event_steps: list[int] = []
         self._checkpoints: list[Checkpoint] = []
-        self._spare: State = {}
+        self._spare: Arrays = {}
         # The latest problems to be solved, so that a replay is judged as the first time was.
         self._solved: deque[tuple[Problem, Judge]] = deque(
             maxlen=min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
@@ -83,11 +77,16 @@ class Timeline:
             self._solved.append((self.trainer.problem, judge))
 
     def forward(
-        self, steps: int, episodes: int = FOREVER, *, watched: bool, goal: Goal | None = None
+        self,
+        steps: int,
+        episodes: int = FOREVER,
+        *,
+        watched: bool,
+        stop_rule: StopRule | None = None,
     ) -> str | None:
         """Go forward, but no further than the next event, which is applied on arrival.
 
-        Returns what stopped it, if there is a `goal` and that is met.
+        Returns what stopped it, if there is a `stop_rule` and that is met.
         """
         trainer, now = self.trainer, self.trainer.steps
         following = bisect_right(self._event_steps, now)
@@ -96,8 +95,8 @@ class Timeline:
         if now in self.moves:
             trainer.steer(self.moves[now])
         started, stopped_by = time.perf_counter(), None
-        if goal:
-            stopped_by = goal.pursue(steps, episodes, watched=watched)
+        if stop_rule:
+            stopped_by = stop_rule.advance(steps, episodes, watched=watched)
         else:
             trainer.advance(steps, episodes, watched=watched)
         self._replay_cost += time.perf_counter() - started
@@ -106,7 +105,7 @@ class Timeline:
         if trainer.steps > now and following < len(self._event_steps):
             for change in self.changes:
                 if change.step == trainer.steps:
-                    trainer.change(self._live(change.problem), change.algorithm)
+                    trainer.change(self._live(change.problem), change.method)
                     self._recall_judge()
         if self._replay_cost > max(REPLAY_SECONDS, 30 * self._copy_cost):
             self.checkpoint()
@@ -131,12 +130,12 @@ class Timeline:
             return False
         # The last step is always replayed, for its explanation.
         while len(self._checkpoints) > 1 and self._checkpoints[-1].step >= step:
-            self._spare = self._checkpoints.pop().state
-        _, problem, algorithm, state = self._checkpoints[-1]
-        trainer.restore(self._live(problem), algorithm, state)
+            self._spare = self._checkpoints.pop().arrays
+        _, problem, method, arrays = self._checkpoints[-1]
+        trainer.restore(self._live(problem), method, arrays)
         self._recall_judge()
         self._replay_cost = 0.0
-        nearly = step - (8 if algorithm.sweep else 2000)
+        nearly = step - (2000 if trainer.agent.acts else 8)
         if trainer.steps < nearly - 1:
             self._replay_to(nearly)
             self.checkpoint()  # One step back is seldom the last.
@@ -145,11 +144,11 @@ class Timeline:
             self.step()
         return True
 
-    def change(self, problem: Problem, algorithm: Algorithm) -> None:
+    def change(self, problem: Problem, method: Method) -> None:
         trainer = self.trainer
-        trainer.change(problem, algorithm)
+        trainer.change(problem, method)
         self._replace_future()
-        self.changes.append(Change(trainer.steps, trainer.episodes, replace(problem), algorithm))
+        self.changes.append(Change(trainer.steps, trainer.episodes, replace(problem), method))
         while self._checkpoints and self._checkpoints[-1].step == trainer.steps:
             self._checkpoints.pop()
         if not self._checkpoints:
@@ -171,17 +170,17 @@ class Timeline:
         trainer, kept = self.trainer, self._checkpoints
         if kept and kept[-1].step == trainer.steps:
             return
-        size = sum(array.nbytes for array in trainer.state().values())
+        size = sum(array.nbytes for array in trainer.arrays.values())
         while len(kept) >= max(3, min(MOST_CHECKPOINTS, CHECKPOINT_BYTES // size)):
             # Drop the one that leaves the smallest gap for its age: the recent past stays dense.
             steps = np.array([*(checkpoint.step for checkpoint in kept), trainer.steps], np.float64)
             gaps = (steps[2:] - steps[:-2]) / (trainer.steps - steps[1:-1])
-            self._spare = kept.pop(1 + int(gaps.argmin())).state
+            self._spare = kept.pop(1 + int(gaps.argmin())).arrays
         started = time.perf_counter()
-        state, self._spare = copy_state(trainer.state(), self._spare), {}
+        arrays, self._spare = copy_arrays(trainer.arrays, self._spare), {}
         self._replay_cost, self._copy_cost = 0.0, time.perf_counter() - started
         # `replace` leaves the problem's tables behind. They are large, and can be made again.
-        kept.append(Checkpoint(trainer.steps, replace(trainer.problem), trainer.algorithm, state))
+        kept.append(Checkpoint(trainer.steps, replace(trainer.problem), trainer.method, arrays))
 
     def _live(self, stored: Problem) -> Problem:
         for known in (self.trainer.problem, *(problem for problem, _ in self._solved)):
@@ -197,7 +196,7 @@ class Timeline:
     def _replay_to(self, step: int) -> None:
         trainer = self.trainer
         while trainer.steps < step:
-            self.forward(min(step - trainer.steps, short_stretch(trainer)), watched=False)
+            self.forward(min(step - trainer.steps, trainer.agent.quick_steps), watched=False)
             self.breathe()
 
     def _replace_future(self) -> None:

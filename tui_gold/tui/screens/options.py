@@ -109,7 +109,7 @@ class OptionsScreen(GoldScreen):
         return True
 
     def _show_values(self, problem: Problem, changed: Field) -> None:
-        """One change can move other defaults: those of an algorithm, or those that scale."""
+        """One change can move other defaults: those of a method, or those that scale."""
         for field in self.query(Field):
             value = as_text(getattr(problem.settings, field.setting))
             if field is changed or field.applied != value:

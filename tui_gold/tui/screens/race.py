@@ -98,10 +98,10 @@ class RaceScreen(WatchScreen):
                 lane.best_performance.mean_return if lane.best_performance else None
                 for lane in frame.lanes
             }
-        title = "Steps per episode" if by_steps else "Reward per episode"
-        if all(lane.algorithm.sweep for lane in frame.lanes):
-            title, bests = "Value of the start", set()
-        best = bests.pop() if len(bests) == 1 else None
+        learners = [lane.method for lane in frame.lanes if lane.method.acts]
+        return_title, steps_title = (learners or [frame.lanes[0].method])[0].curve_titles
+        title = steps_title if by_steps else return_title
+        best = bests.pop() if learners and len(bests) == 1 else None
         plot = self.panel("race-curve")
         width, height = plot.size
         # Every learner's steps fall to the same floor. They differ only in how soon.
@@ -126,7 +126,7 @@ class RaceScreen(WatchScreen):
             return " ".join(arrow + fitted(value, 6) for arrow, value in values)
         if not len(lane.recent):
             return ""
-        if lane.algorithm.sweep:
+        if not lane.method.acts:
             return f"start's value {fitted(lane.recent['return'][-1], 7)}"
         measure = "steps" if by_steps else "reward"
         mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
@@ -137,7 +137,7 @@ class RaceScreen(WatchScreen):
 
 def _is_about_steps(frame: Frame) -> bool:
     """Whether return says nothing here. The rules decide, so it cannot change in mid-race."""
-    if any(lane.algorithm.sweep for lane in frame.lanes):  # A planner walks no steps.
+    if not all(lane.method.acts for lane in frame.lanes):
         return False
     return any(
         pays_the_same_by_any_route(lane.problem.grid, lane.problem.settings) for lane in frame.lanes

@@ -50,7 +50,7 @@ class WatchScreen(GoldScreen):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.view = VALUES if session.lanes[0].trainer.algorithm.sweep else TRAIL
+        self.view = TRAIL if session.lanes[0].trainer.agent.acts else VALUES
         self.cursor: Cell | None = None
         self.is_zoomed_out = self.has_been_touched = False
         # Set by the tour, in place of the news.

@@ -28,14 +28,10 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     }
     if settings.exploration == "softmax":
         rates["epsilon"] = f"temp {settings.temperature:.2g}"
-    shown = [
-        text
-        for field, text in rates.items()
-        if shared(field) and (field == "gamma" or not lane.algorithm.sweep)
-    ]
+    shown = [rates[field] for field in lane.method.rates if shared(field)]
     state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")
     seed = f"  seed {settings.seed}" * shared("seed")
-    title = lane.algorithm.title if len(lanes) == 1 else "race"
+    title = lane.method.title if len(lanes) == 1 else "race"
     # Whatever does not fit goes, least useful first. The seed stays.
     for brand, numbers, name_room in ((1, 1, 40), (0, 1, 20), (0, 1, 10), (0, 0, 20), (0, 0, 6)):
         line = Text.assemble(
@@ -94,7 +90,7 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if verdict.optimal:
         length = count(verdict.route.steps, "step")
         found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
-        if lane.algorithm.sweep:
+        if not lane.method.acts:
             news = f"{found} is found: {length}, after {count(lane.steps, 'sweep')}."
         elif lane.converged_at is None:
             news = f"{found} is found, for now: {length}, at episode {lane.episodes:,}."

@@ -10,7 +10,6 @@ from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS, TIMEOUT
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.look import Look
 from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, own_rewards
-from tui_gold.training.history import Curves
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.lines import Line, Lines
 from tui_gold.words import brief, count, fitted
@@ -18,7 +17,7 @@ from tui_gold.words import brief, count, fitted
 
 def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
     steps = Text.assemble("Steps ", (f"{lane.steps:,}", "bold"))
-    if lane.algorithm.sweep:
+    if not lane.method.acts:
         rest: list[Line] = ["a step is one sweep,", "an episode one round"]
     elif driving:
         rest = _scores(lane, look)
@@ -96,31 +95,21 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
 
 
 def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
-    curves: Curves = lane.curves
-    best_performance, plans = lane.best_performance, bool(lane.algorithm.sweep)
-    best_return, best_steps = (
-        (best_performance.mean_return, best_performance.mean_steps)
-        if best_performance and not plans
-        else (None, None)
-    )
-    if plans and lane.analysis and np.isfinite(lane.analysis.judge.best.start_value):
-        best_return = lane.analysis.judge.best.start_value
-    titles = (
-        ("Value of the start", "Sweeps per round")
-        if plans
-        else ("Reward per episode", "Steps per episode")
-    )
-    for panel, means, best, title in zip(
-        (rewards, lengths),
-        (curves.scores, curves.steps),
-        (best_return, best_steps),
-        titles,
-        strict=True,
-    ):
+    curves, best_return, best_steps = lane.curves, None, None
+    if lane.method.acts and lane.best_performance:
+        best_return, best_steps = (
+            lane.best_performance.mean_return,
+            lane.best_performance.mean_steps,
+        )
+    elif not lane.method.acts and lane.analysis:
+        start_value = lane.analysis.judge.best.start_value
+        best_return = start_value if np.isfinite(start_value) else None
+    plots = ((rewards, curves.scores, best_return), (lengths, curves.steps, best_steps))
+    for (panel, means, best), title in zip(plots, lane.method.curve_titles, strict=True):
         width, height = panel.size
         has_axis = height > 5
         # Reward can fall while the robot learns, as it stops dying early. The gold shows that.
-        shows_golds = panel is rewards and height > 7 and not plans
+        shows_golds = panel is rewards and height > 7 and lane.method.acts
         lines = draw_curves(
             [Series(means, curves.episodes)],
             width,
@@ -151,7 +140,7 @@ def show_about(panel: Lines, lane: LaneFrame, look: Look) -> None:
     paragraphs = [
         Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
         Text.assemble(("Rewards: ", faint), rules),
-        Text.assemble((f"{lane.algorithm.title}: ", faint), f"{lane.algorithm.summary}."),
+        Text.assemble((f"{lane.method.title}: ", faint), f"{lane.method.summary}."),
         *map(Text, filter(None, [lane.problem.scaling_note])),
         legend_of_cells(look, [lane]),
     ]
@@ -163,7 +152,7 @@ def legend_of_cells(look: Look, lanes: Sequence[LaneFrame]) -> Text:
     """Only what can appear on these learners' boards."""
     glyphs, palette = look.glyphs, look.palette
     grid, hazard = lanes[0].problem.grid, lanes[0].problem.settings.hazard
-    learners = [lane.algorithm for lane in lanes if not lane.algorithm.sweep]
+    learners = [lane.method for lane in lanes if lane.method.acts]
     entries = []
     for kind in sorted(own_rewards(grid), key=lambda kind: (not kind.rules.can_stand, -kind)):
         glyph = glyphs.wall if kind.rules.blocks and not look.depth else look.glyph_of(kind, hazard)
@@ -174,7 +163,7 @@ def legend_of_cells(look: Look, lanes: Sequence[LaneFrame]) -> Text:
         entries.insert(0, (glyphs.robot, palette.floors[0], "the robot"))
     if has_hatching(grid):
         entries.append((HATCH * 2, palette.floors[0], "has a reward of its own"))
-    if any(algorithm.learn for algorithm in learners):
+    if any(method.updates_other_states for method in learners):
         entries.append((" " if look.depth else "'", palette.touched, "traced or replayed"))
     lines = []
     for glyph, paper, meaning in entries:

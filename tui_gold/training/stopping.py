@@ -1,33 +1,22 @@
 """When a run is finished: its stop rule, its caps, and the budget that every headless run has."""
 
-from tui_gold.dp.judge import Judge
-from tui_gold.episodes import stop_rules as stopping
-from tui_gold.episodes.stop_rules import Stop
+from tui_gold.episodes.stop_rules import FOREVER, NEVER, RULE_NAMES, Stop
 from tui_gold.mdp.mdp import SUCCESS
-from tui_gold.problem import Problem
 from tui_gold.settings import Choices
-from tui_gold.training.trainer import FOREVER, Trainer
-
-
-def judge_for(problem: Problem, on_policy: bool) -> Judge:
-    settings = problem.settings
-    # A robot whose exploring fades, or goes by softmax, has no one best policy to be held to.
-    steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
-    return Judge(problem.mdp, settings.gamma, settings.epsilon if on_policy and steady else 0.0)
+from tui_gold.training.trainer import Trainer
 
 
 def budget(trainer: Trainer) -> int:
-    if trainer.algorithm.sweep:
-        return 100_000
-    steps = max(10_000_000, 50_000 * trainer.problem.grid.size)
-    has_found_gold = trainer.progress["endings"][SUCCESS] > 0
-    if has_found_gold and trainer.problem.settings.until == "optimal":
-        # A robot that has found one route finds a better one only by rare runs of exploring moves.
-        steps = max(steps, 200_000_000 // trainer.step_cost)
-    return min(steps, 4_000_000_000)
+    """The most steps for a run that has no cap."""
+    steps = max(10_000_000, 50_000 * trainer.problem.mdp.n_states)
+    has_succeeded = trainer.progress["endings"][SUCCESS] > 0
+    if has_succeeded and trainer.problem.settings.until == "optimal":
+        # An agent that has found one route finds a better one only by rare runs of exploring.
+        steps = max(steps, 200_000_000 // trainer.agent.step_cost)
+    return min(steps, trainer.agent.most_steps)
 
 
-class Goal:
+class StopRule:
     """The stop settings, counted from where the trainer is now."""
 
     def __init__(self, trainer: Trainer, *, budgeted: bool) -> None:
@@ -43,24 +32,21 @@ class Goal:
         elif settings.episodes is None and budgeted:
             self._step_cap = "budget"
             self.last_step = self.first_step + budget(trainer)
-        rule = stopping.NAMES.index(settings.until)
-        if trainer.algorithm.sweep and rule != stopping.NEVER:
-            rule = stopping.CONVERGED
-        self.needs_judge = rule == stopping.OPTIMAL
+        rule = RULE_NAMES.index(settings.until)
         self._stop = Stop(rule, settings.stable_episodes, settings.settled_change)
 
-    def pursue(
+    def advance(
         self, steps: int = FOREVER, episodes: int = FOREVER, *, watched: bool = False
     ) -> str | None:
-        """Advance by at most this much. Returns what stopped the run, if anything has."""
+        """Advance the trainer by at most this much. Returns what stopped it, if anything has."""
         trainer = self._trainer
         steps = min(steps, self.last_step - trainer.steps)
         episodes = min(episodes, self.last_episode - trainer.episodes)
         met = trainer.advance(steps, episodes, stop=self._stop, watched=watched)
         if self._step_cap == "budget":
             self.last_step = self.first_step + budget(trainer)
-        if met != stopping.NEVER:
-            return stopping.NAMES[met]
+        if met != NEVER:
+            return RULE_NAMES[met]
         if trainer.episodes >= self.last_episode:
             return "episodes"
         return self._step_cap if trainer.steps >= self.last_step else None

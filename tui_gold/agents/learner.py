@@ -1,0 +1,147 @@
+"""What the methods that learn from experience share: a table, exploration, and the loop."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tui_gold.agents.agent import Agent, Explanation, Update
+from tui_gold.agents.arrays import Arrays, Spec
+from tui_gold.agents.exploration import behaviour_policy, epsilon_greedy, softmax
+from tui_gold.episodes.log import Log
+from tui_gold.episodes.loop import Act, Rates, TimeStep, training_loop
+from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
+from tui_gold.episodes.table import (
+    CHANGED,
+    MOST_UPDATES_KEPT,
+    POLICY_CHANGED,
+    UPDATE,
+    UPDATES,
+    Table,
+)
+from tui_gold.jit import Array, Kernel
+from tui_gold.problem import Problem
+from tui_gold.settings import MOST_VISITS, Choices
+
+
+class Learner(Agent):
+    # The method's update rule, which the loop calls after each step.
+    learn: ClassVar["staticmethod[[Table, Any, TimeStep], None]"]
+    # Whether it chooses A′ before it learns, and then takes that very action.
+    chooses_next_action: ClassVar[bool] = False
+    # Whether its target is R + γ × a value.
+    has_one_step_target: ClassVar[bool] = True
+    why_no_update: ClassVar[str] = "No update on this step."
+
+    def __init__(self, problem: Problem, kept: Arrays) -> None:
+        super().__init__(problem, kept)
+        arrays, specs = self.arrays, self.specs(problem)
+        for name, first in (("visits", 0), ("before", np.nan)):
+            if spec := specs.get(name):
+                arrays[name] = (
+                    kept[name] if name in kept else np.full(spec.shape, first, spec.dtype)
+                )
+        arrays["updates"] = kept.get("updates", np.zeros(MOST_UPDATES_KEPT, UPDATE))
+        arrays["counts"] = kept.get("counts", np.zeros(3, np.int64))
+
+        before = arrays.get("before", np.zeros(0))
+        changed, listed = np.zeros(len(before), np.uint32), np.flatnonzero(~np.isnan(before))
+        changed[: len(listed)], arrays["counts"][CHANGED] = listed, len(listed)
+        read_only = arrays["q"].view()
+        read_only.flags.writeable = False
+        self.table = Table(
+            values=arrays["q"],
+            read_only=read_only,
+            is_greedy=arrays["is_greedy"],
+            visits=arrays.get("visits", np.zeros((0, 0), np.int64)),
+            alpha_visits=self.settings.alpha_visits,
+            watched=len(before) > 0,
+            updates=arrays["updates"],
+            changed=changed,
+            before=before,
+            counts=arrays["counts"],
+        )
+        self._rates = Rates.of(self.settings)
+        self._checked_by: EpisodeCheck | None = None
+
+    @classmethod
+    def specs(cls, problem: Problem) -> dict[str, Spec]:
+        specs, mdp = super().specs(problem), problem.mdp
+        if problem.settings.alpha_visits:
+            specs["visits"] = Spec((mdp.n_states, mdp.n_actions), np.int64)
+        if problem.settings.until == "settled":
+            pairs = mdp.n_states * mdp.n_actions
+            specs["before"] = Spec((pairs,), np.float64, lambda before: ~np.isinf(before))
+        return specs
+
+    @classmethod
+    def defaults_for(cls, problem: Problem) -> Choices:
+        """Under a constant step size, noisy targets shake Q for ever, and no verdict would hold.
+
+        So there the step size falls, but only for a run that waits for the verdict. Any other keeps
+        the constant alpha of the book's experiments.
+        """
+        settings, defaults = problem.settings, super().defaults_for(problem)
+        alpha = (defaults | problem.choices).get("alpha", settings.alpha)
+        is_noisy = cls.on_policy or not problem.mdp.is_deterministic
+        is_constant = alpha and "alpha_decay" not in problem.choices
+        if is_noisy and is_constant and settings.until == "optimal":
+            # A reward is backed up by about one state for each 1 / alpha visits.
+            visits = 3 * max(problem.farthest_gold, 10) / alpha
+            defaults["alpha_visits"] = round(min(visits, MOST_VISITS))
+        return defaults
+
+    @property
+    def act(self) -> Act:
+        """How it chooses an action in the loop. `action_probabilities` must agree with this."""
+        return softmax if self.settings.exploration == "softmax" else epsilon_greedy
+
+    def action_probabilities(self, epsilon: float) -> Array:
+        return behaviour_policy(self.q, self.settings, epsilon)
+
+    def advance(
+        self, log: Log, stop: Stop, check: EpisodeCheck, *, watched: bool, may_compile: bool
+    ) -> int:
+        if check is not self._checked_by:  # The verdict may differ, though the policy does not.
+            self._checked_by, self.table.counts[POLICY_CHANGED] = check, 1
+        loop = self._loop.in_python
+        if may_compile or self._loop.is_compiled:
+            steps = stop.last_step - int(log.progress[0]["steps"])
+            loop = self._loop.for_work(steps * self.step_cost)
+        table = self.table._replace(watched=True) if watched else self.table
+        return int(loop(self.mdp, table, self.memory, log, self._rates, stop, check))
+
+    def explain(self, log: Log) -> Explanation:
+        rule = f"Q ← Q + α ({self.formula} − Q)"
+        last, count = log.last_step[0], int(self.table.counts[UPDATES])
+        if not log.has_last_step:
+            return Explanation(rule)
+        if not count:
+            return Explanation(rule, remark=self.why_no_update)
+        update = Update(*self.table.updates[0].tolist())
+        is_of_this_step = (update.state, update.action) == (last["state"], last["action"])
+        if self.has_one_step_target and is_of_this_step:
+            update = update._replace(reward_and_gamma=last[["reward", "gamma"]].tolist())
+        states = self.table.updates["state"][:count].copy() if self.updates_other_states else None
+        return Explanation(rule, update, count, states)
+
+    @property
+    def quick_steps(self) -> int:
+        return (20 if self.needs_compiling else 200_000) // self.step_cost + 1
+
+    @property
+    def needs_compiling(self) -> bool:
+        return not self._loop.is_compiled
+
+    def compile(self) -> None:
+        if self.needs_compiling:
+            log, check = Log.blank(0), EpisodeCheck()
+            self._loop.compile(self.mdp, self.table, self.memory, log, self._rates, NO_RULE, check)
+
+    @cached_property
+    def _loop(self) -> Kernel[..., int]:
+        method, mdp = type(self), self.mdp
+        name = method.__module__.rpartition(".")[2] if self.is_built_in else ""
+        return training_loop(
+            self.act, method.learn, self.chooses_next_action, mdp.n_actions, mdp.n_outcomes, name
+        )
