@@ -31,6 +31,9 @@ class Terminal:
         self._screen = pyte.Screen(*size)
         self._parser = pyte.ByteStream(self._screen)
         self.fd, child = os.openpty()
+        modes = termios.tcgetattr(child)
+        modes[3] |= termios.NOFLSH  # Or a late Ctrl+C could discard output that was not yet read.
+        termios.tcsetattr(child, termios.TCSANOW, modes)
         self._is_open = True
         self.resize(*size)
         unset = dict.fromkeys(("COLUMNS", "LINES", "COLORTERM", "NO_COLOR", "TMUX", "LC_ALL"))
