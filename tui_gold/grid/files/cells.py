@@ -12,7 +12,8 @@ from tui_gold.grid.files.legend import NUMBER, SIGNED_NUMBER, SPACE, Legend
 from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
 from tui_gold.grid.kinds import Kind
 
-SEPARATOR = re.compile(r"[,;\t|]")
+_SEPARATORS = ",;\t|"
+SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _TYPOGRAPHY = str.maketrans("−–“”‘’、，\u00a0", "--\"\"'',, ")
 _LONG_NUMBER = re.compile(r"\d\.\d+e[-+]\d+")
 
@@ -40,7 +41,7 @@ def splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence
 
     def split(text: str) -> Sequence[str]:
         bare = text.strip(" ,;\t|")
-        if SEPARATOR.search(bare):
+        if _has_separator(bare):
             cells = SEPARATOR.split(text.rstrip(" ,;\t|"))
             return [cell.strip() for cell in cells] if " " in text else cells
         is_numeral = is_column and bare.isdecimal()
@@ -53,9 +54,13 @@ def splitter(texts: list[str], legend: Legend) -> tuple[Callable[[str], Sequence
     return lambda text: text[indent:].rstrip(" ,;\t"), True
 
 
+def _has_separator(text: str) -> bool:
+    return any(separator in text for separator in _SEPARATORS)  # Far quicker than the pattern.
+
+
 def _is_drawn(texts: list[str], legend: Legend, split: Callable[[str], Sequence[str]]) -> bool:
     """Whether the map is drawn with one character per cell, spaces too. Runs of wall show this."""
-    if any(SEPARATOR.search(text.strip(" ,;\t")) for text in texts):
+    if any(_has_separator(text.strip(" ,;\t")) for text in texts):
         return False
     walls = [symbol for symbol, (kind, _) in legend.items() if kind == Kind.WALL]
     if any(wall * 2 in text for text in texts for wall in walls):
@@ -76,7 +81,7 @@ def with_spaces_shown(texts: list[str], legend: Legend) -> list[str]:
     """Replace the spaces in quoted or barred rows by SPACE, unless they only separate cells."""
     if len(set(map(len, texts))) > 1 or not any(" " in text for text in texts):
         return texts
-    if any(SEPARATOR.search(text) for text in texts):
+    if any(_has_separator(text) for text in texts):
         return texts
     words = {word for text in texts for word in text.split() if len(word) > 1}
     has_long_cells = any(word in legend or SIGNED_NUMBER.fullmatch(word) for word in words)

@@ -132,11 +132,12 @@ def _rows_on_line(text: str, legend: Legend) -> Iterator[str]:
     if text.startswith("```"):  # Copied from Markdown, with its fence.
         return
     for part in re.split(r"[\]}][ ,;]*[\[{]", _without_brackets(plain_text(text), legend)):
-        strings = [match[2] for match in _QUOTED.finditer(part)]
+        has_quotes = '"' in part or "'" in part  # Far quicker to ask than the pattern is.
+        strings = [match[2] for match in _QUOTED.finditer(part)] if has_quotes else []
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")
         if only_strings and not any(_is_one_cell(string, legend) for string in strings):
             yield from (string for string in strings if string.strip(" ,;\t"))
-        elif (part := _QUOTED.sub(_unquoted, part)).strip(" ,;\t"):
+        elif (part := _QUOTED.sub(_unquoted, part) if strings else part).strip(" ,;\t"):
             yield part
 
 
