@@ -18,6 +18,7 @@ from tui_gold.dp.solver import solve
 from tui_gold.dp.trials import play_episodes
 from tui_gold.jit import Kernel
 from tui_gold.mdp.mdp import step
+from tui_gold.mdp.policy import unpacked
 from tui_gold.mdp.transitions import from_transitions
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
@@ -178,14 +179,20 @@ def test_a_step_draws_each_transition_with_its_chance():
         assert {key: n / 3000 for key, n in drawn.items()} == pytest.approx(expected, abs=0.035)
 
 
-def test_ties_and_exploring_are_fair_among_seven_actions():
-    bandit = from_transitions([[[(1, 0, arm, True)] for arm in range(7)]], starts=[0])
-    trainer = Trainer(resolve(bandit, {"seed": 1, "alpha": 0.0, "epsilon": 0.35}))
-    trainer.agent.policy[0] = [True] * 5 + [False] * 2
-    trainer.agent.q[0, 5:] = -1
+@pytest.mark.parametrize(("arms", "tied"), [(3, 2), (11, 9)])
+def test_ties_and_exploring_are_fair_among_any_number_of_actions(arms, tied):
+    """The first pull of each of the first arms lowers it, so that the last ones tie for best."""
+    bandit = from_transitions([[[(1, 0, arm, True)] for arm in range(arms)]], starts=[0])
+    trainer = Trainer(resolve(bandit, {"seed": 1, "alpha": 1.0, "initial_q": 99.0}))
+    for arm in range(arms - tied):
+        trainer.steer(arm)
+        trainer.advance(1)
+    assert unpacked(trainer.agent.packed_policy, arms).tolist() == trainer.agent.policy.tolist()
+    trainer.change(resolve(bandit, {"seed": 1, "alpha": 0.0, "epsilon": 0.33}), trainer.method)
     trainer.advance(50_000)
     shares = np.bincount(trainer.history.episodes["return"].astype(int)) / 50_000
-    assert shares == pytest.approx([0.18] * 5 + [0.05] * 2, abs=0.007)
+    expected = [0.33 / arms] * (arms - tied) + [0.33 / arms + 0.67 / tied] * tied
+    assert shares == pytest.approx(expected, abs=0.007)
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ def test_a_damaged_run_is_refused(cli, change, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays, about: about["progress"].update(state=-2), "impossible"),
+        (lambda arrays, about: about["progress"].update(state=-2), "damaged"),
         (lambda arrays, about: about["progress"].update(action=4), "impossible"),
         (lambda arrays, about: about["progress"].update(steps="many"), "damaged"),
         (lambda arrays, about: about["verdict"].update(verdict=9), "impossible"),

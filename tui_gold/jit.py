@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Indices = tuple[int, ...] | Array
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -34,6 +35,12 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call `function`, which stays callable from Python. It may not allocate."""
     _unregistered.append(function)
     return function
+
+
+def indices(count: int) -> Indices:
+    """0, 1, 2 and so on. A few are a tuple: its length is part of its type, so the compiler knows
+    it, and unrolls each loop over `range(len(...))`."""
+    return tuple(range(count)) if count <= 16 else np.arange(count)
 
 
 class Kernel(Generic[P, R]):
@@ -94,11 +101,15 @@ class Kernel(Generic[P, R]):
         self._function.__qualname__ = f"{self._function.__name__}_{variant}_{_digest()}"
         kernel = numba.njit(cache=cached, nogil=True, **options)(self._function)
         signature = tuple(numba.typeof(arg) for arg in args)
+        # Our loops are mostly over a few actions, and vectorizing those only slows them.
+        vectorize, numba.config.LOOP_VECTORIZE = numba.config.LOOP_VECTORIZE, False
         try:
             kernel.compile(signature)
         except Exception:
             kernel.recompile()  # Empties a damaged cache.
             kernel.compile(signature)
+        finally:
+            numba.config.LOOP_VECTORIZE = vectorize
         return kernel
 
 

@@ -63,7 +63,11 @@ class Problem:
         else:
             scaled = problem._scaled_to_distance()
         if scaled:
-            problem = replace(problem, settings=replace(problem.settings, **scaled))
+            unscaled, problem = (
+                problem,
+                replace(problem, settings=replace(problem.settings, **scaled)),
+            )
+            vars(problem)["gold_distances"] = unscaled.gold_distances  # Rewards do not move it.
         return problem.with_choices(choices, without(own_defaults(problem), *choices))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":

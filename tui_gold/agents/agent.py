@@ -83,7 +83,7 @@ class Agent(ABC):
             if self.settings.initial_q:
                 q[:-1][self.mdp.is_active] = self.settings.initial_q
         # Everything that it needs in order to go on. Only those that `specs` names are saved.
-        self.arrays = {"q": q, "is_greedy": kept["is_greedy"] if "is_greedy" in kept else greedy(q)}
+        self.arrays = {"q": q}
 
         # A setting such as n-step can resize the memory. All that it held is then forgotten.
         description = self.describe_memory(self.mdp, self.settings)
@@ -123,7 +123,12 @@ class Agent(ABC):
     @property
     def policy(self) -> Array:
         """The set of each state's greedy actions."""
-        return self.arrays["is_greedy"][:-1]
+        return greedy(self.q)
+
+    @property
+    @abstractmethod
+    def packed_policy(self) -> Array:
+        """The same, `packed`. The game asks for it in every frame, so it must be quick."""
 
     def values(self, states: States = ALL) -> Array:
         """Its estimate of each state's value."""

@@ -28,8 +28,8 @@ def floats(*shape: int) -> Any:
     return Spec(shape, np.float64)
 
 
-def integers(*shape: int, below: int) -> Any:
-    """Whole numbers from 0 to below this, which are therefore safe to use as indices."""
+def integers(*shape: int, below: int | tuple[int, ...]) -> Any:
+    """Whole numbers that are safe to use as indices. `below` may give a limit for each column."""
     return Spec(shape, np.uint32, lambda array: array < below)
 
 

@@ -2,16 +2,19 @@
 
 import math
 
-from tui_gold.episodes.table import Table
-from tui_gold.jit import Array, inline
-from tui_gold.mdp.policy import (
-    best_value,
-    epsilon_greedy_probabilities,
-    greedy,
-    softmax_probabilities,
-)
+import numpy as np
+
+from tui_gold.episodes.table import Table, max_value
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy, softmax_probabilities
 from tui_gold.mdp.random_bits import BITS, DRAWS, action_draw, explores
 from tui_gold.settings import Settings
+
+# Twelve slots share out evenly among one, two, three or four actions. `_CHOICES` holds the action
+# in each slot, for each `packed` set of that many.
+_FEW_ACTIONS, _SLOTS = 4, 12
+_SETS = [[a for a in range(_FEW_ACTIONS) if bits >> a & 1] for bits in range(2**_FEW_ACTIONS)]
+_CHOICES = np.array([np.resize(actions, _SLOTS) for actions in _SETS], np.uint8).T.copy()
 
 
 def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
@@ -23,61 +26,45 @@ def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
 
 @inline
 def _pick(options: int, bits: int) -> int:
-    """A whole number below `options`."""
-    # Any multiple of `options` would be as fair, but another would change what every seed gives.
-    slots = 12 if options <= 4 else options
+    """A whole number below `options`, each with equal chance."""
+    slots = _SLOTS if options <= _FEW_ACTIONS else options
     return (action_draw(bits) * slots >> BITS) % options
-
-
-@inline
-def any_of(actions: Array, bits: int) -> int:
-    """One action from a set, each with equal chance."""
-    ties = chosen = 0
-    for action in range(len(actions)):
-        ties += actions[action]
-        chosen += action * actions[action]
-    if ties > 1:
-        skip, chosen = _pick(ties, bits), 0
-        for action in range(len(actions) - 1):
-            skip -= actions[action]
-            chosen += skip >= 0
-    return chosen
 
 
 @inline
 def argmax(row: Array, bits: int) -> int:
     """An action with the highest value. Ties are broken at random."""
-    best, ties = best_value(row), 0
-    for value in row:
-        ties += value >= best
-    skip, chosen = _pick(ties, bits), 0
+    best, ties = max(row), 0
+    for action in range(len(row)):
+        ties += row[action] >= best
+    to_skip, chosen = _pick(ties, bits) if ties > 1 else 0, 0
     for action in range(len(row) - 1):
-        skip -= row[action] >= best
-        chosen += skip >= 0
+        to_skip -= row[action] >= best
+        chosen += to_skip >= 0
     return chosen
 
 
 @inline
 def epsilon_greedy(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    """With chance epsilon any action, and otherwise one with the highest value."""
+    n_actions = len(table.actions)
+    if n_actions <= _FEW_ACTIONS:  # The same choice as below, in one look-up.
+        also = (1 << n_actions) - 1 if explores(bits, epsilon) else 0
+        return as_int(_CHOICES[action_draw(bits) * _SLOTS >> BITS, table.greedy[state, 0] | also])
     if explores(bits, epsilon):
-        return _pick(table.is_greedy.shape[1], bits)
-    return any_of(table.is_greedy[state], bits)
-
-
-@inline
-def _weight(row: Array, action: int, temperature: float) -> float:
-    # Measured from the best, so that exp cannot overflow.
-    return math.exp((row[action] - best_value(row)) / temperature)
+        return _pick(n_actions, bits)
+    return argmax(table.values[state], bits)
 
 
 @inline
 def softmax(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
-    row, total = table.values[state], 0.0
-    for action in range(len(row)):
-        total += _weight(row, action, temperature)
+    """Each action with a chance in proportion to exp(its value / temperature)."""
+    row, best, total = table.values[state], max_value(table, state), 0.0
+    for action in range(len(table.actions)):
+        total += _weight(row[action], best, temperature)
     mark, so_far, chosen = (action_draw(bits) + 0.5) / DRAWS * total, 0.0, 0
-    for action in range(len(row) - 1):
-        so_far += _weight(row, action, temperature)
+    for action in range(len(table.actions) - 1):
+        so_far += _weight(row[action], best, temperature)
         chosen += mark >= so_far
     return chosen
 
@@ -85,10 +72,18 @@ def softmax(table: Table, state: int, bits: int, epsilon: float, temperature: fl
 @inline
 def expected_value(row: Array, epsilon: float, temperature: float) -> float:
     """Σ π(a) Q(a): the mean of a state's Q-values, weighted by the chance of each action."""
-    total = weights = 0.0
+    best, total, weights = max(row), 0.0, 0.0
+    if not temperature:
+        for action in range(len(row)):
+            total += row[action]
+        return (1 - epsilon) * best + epsilon * total / len(row)
     for action in range(len(row)):
-        weight = _weight(row, action, temperature) if temperature else 1.0
+        weight = _weight(row[action], best, temperature)
         total, weights = total + weight * row[action], weights + weight
-    if temperature:
-        return total / weights
-    return (1 - epsilon) * best_value(row) + epsilon * total / len(row)
+    return total / weights
+
+
+@inline
+def _weight(value: float, best: float, temperature: float) -> float:
+    # Measured from the best, so that exp cannot overflow.
+    return math.exp((value - best) / temperature)

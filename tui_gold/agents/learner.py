@@ -20,6 +20,7 @@ from tui_gold.episodes.table import (
     Table,
 )
 from tui_gold.jit import Array, Kernel
+from tui_gold.mdp.policy import greedy, packed
 from tui_gold.problem import Problem
 from tui_gold.settings import MOST_VISITS, Choices
 
@@ -41,6 +42,7 @@ class Learner(Agent):
                 arrays[name] = (
                     kept[name] if name in kept else np.full(spec.shape, first, spec.dtype)
                 )
+        arrays["greedy"] = kept["greedy"] if "greedy" in kept else packed(greedy(arrays["q"]))
         arrays["updates"] = kept.get("updates", np.zeros(MOST_UPDATES_KEPT, UPDATE))
         arrays["counts"] = kept.get("counts", np.zeros(3, np.int64))
 
@@ -51,8 +53,9 @@ class Learner(Agent):
         read_only.flags.writeable = False
         self.table = Table(
             values=arrays["q"],
+            actions=self.mdp.actions,
             read_only=read_only,
-            is_greedy=arrays["is_greedy"],
+            greedy=arrays["greedy"],
             visits=arrays.get("visits", np.zeros((0, 0), np.int64)),
             alpha_visits=self.settings.alpha_visits,
             watched=len(before) > 0,
@@ -95,6 +98,10 @@ class Learner(Agent):
     def act(self) -> Act:
         """How it chooses an action in the loop. `action_probabilities` must agree with this."""
         return softmax if self.settings.exploration == "softmax" else epsilon_greedy
+
+    @property
+    def packed_policy(self) -> Array:
+        return self.table.greedy[:-1]
 
     def action_probabilities(self, epsilon: float) -> Array:
         return behaviour_policy(self.q, self.settings, epsilon)

@@ -15,7 +15,7 @@ class Model(NamedTuple):
     reward: Array
     next_state: Array
     is_observed: Array
-    # The first `length[0]` entries are the observed pairs, each as state × actions + action.
+    # The observed pairs, as rows of state and action. The first `length[0]` are in use.
     observed: Array
     length: Array
 
@@ -26,7 +26,7 @@ def describe_model(mdp: MDP) -> Model:
         reward=floats(*shape),
         next_state=integers(*shape, below=mdp.terminal + 1),
         is_observed=flags(*shape),
-        observed=integers(pairs, below=pairs),
+        observed=integers(pairs, 2, below=shape),
         length=integers(1, below=pairs + 1),
     )
 
@@ -37,7 +37,7 @@ def record(model: Model, state: int, action: int, reward: float, next_state: int
     model.reward[state, action], model.next_state[state, action] = reward, next_state
     if not model.is_observed[state, action] and model.length[0] < len(model.observed):
         model.is_observed[state, action] = True
-        model.observed[model.length[0]] = state * model.reward.shape[1] + action
+        model.observed[model.length[0], 0], model.observed[model.length[0], 1] = state, action
         model.length[0] += 1
 
 
@@ -45,6 +45,6 @@ def record(model: Model, state: int, action: int, reward: float, next_state: int
 def sample(model: Model, bits: int, draw: int) -> tuple[int, int, float, int]:
     """A random, previously observed S and A, with the R and S′ that the model gives for them."""
     # The loop itself uses entries 0 and 1 of a step's bits.
-    pair = model.observed[random_index(as_int(model.length[0]), random_bits(bits, 2 + draw))]
-    state, action = divmod(as_int(pair), model.reward.shape[1])
-    return state, action, model.reward[state, action], model.next_state[state, action]
+    i = random_index(as_int(model.length[0]), random_bits(bits, 2 + draw))
+    state, action = as_int(model.observed[i, 0]), as_int(model.observed[i, 1])
+    return state, action, model.reward[state, action], as_int(model.next_state[state, action])

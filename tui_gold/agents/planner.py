@@ -19,7 +19,7 @@ from tui_gold.episodes.log import Log, log_episode
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, EpisodeCheck, Stop, note_verdict
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON
-from tui_gold.mdp.policy import greedy
+from tui_gold.mdp.policy import packed
 from tui_gold.problem import Problem
 
 LAST_SWEEP = np.dtype([("number", "i8"), ("change", "f8"), ("ends_round", "?")])
@@ -43,7 +43,7 @@ class Planner(Agent):
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
         self.arrays["last_sweep"] = kept.get("last_sweep", np.zeros(1, LAST_SWEEP))
-        self.last_sweep = self.arrays["last_sweep"][0]
+        self._packed_policy: Array | None = None
 
     @abstractmethod
     def sweep(self) -> Sweep:
@@ -66,6 +66,12 @@ class Planner(Agent):
     def values(self, states: States = ALL) -> Array:
         return self.memory.values[states]
 
+    @property
+    def packed_policy(self) -> Array:
+        if self._packed_policy is None:
+            self._packed_policy = packed(self.policy)
+        return self._packed_policy
+
     def action_probabilities(self, epsilon: float) -> Array:
         return behaviour_policy(self.q, self.settings, epsilon)
 
@@ -75,7 +81,7 @@ class Planner(Agent):
         """One sweep. Under any stop rule, a planner stops once it has converged."""
         self.q[:] = look_ahead(self.mdp, self.memory.values, self.settings.gamma)
         change, ends_round, has_converged = self.sweep()
-        self.policy[:], log.visited[:] = greedy(self.q), True
+        self._packed_policy, log.visited[:] = None, True
         progress = log.progress[0]
         progress["steps"] += 1
         progress["episode_steps"] += 1
@@ -88,7 +94,7 @@ class Planner(Agent):
         return CONVERGED if has_converged and stop.rule != NEVER else NEVER
 
     def explain(self, log: Log) -> Explanation:
-        number, change, ends_round = self.last_sweep.tolist()
+        number, change, ends_round = self.arrays["last_sweep"][0].tolist()
         rule = f"V(s) ← {self.formula}"
         if not number:
             return Explanation(rule, headline="No sweep yet: n makes one.")

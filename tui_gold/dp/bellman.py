@@ -4,11 +4,10 @@ q(s, a) = r(s, a) + γ Σ p(s′ | s, a) v(s′)        v(s) ← max q(s, a)
 """
 
 import math
-from functools import cache
 
 import numpy as np
 
-from tui_gold.jit import Array, Kernel
+from tui_gold.jit import Array, Indices, Kernel, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import expected
 
@@ -51,6 +50,14 @@ class Sweeper:
         self._terrain, self._discounted_chance = mdp.terrain[states], gamma * mdp.chance
         self._starts = self._place_of[mdp.starts]
         self._mdp, self._aim = mdp, aim
+        # Between sweeps that compare the actions come cheaper ones, which keep to the action found
+        # (truncated policy iteration, section 4.6). That is safe only where values have one fixed
+        # point and may pass it, or where there is no choice. It pays only where they settle slowly.
+        may_truncate = (aim == BEST and gamma < 1) or np.count_nonzero(allowed[states]) == len(
+            states
+        )
+        self._compare_every = 8 if may_truncate and not mdp.is_deterministic else 1
+        self._chosen = np.zeros(len(states), np.uint32)
         self.values = values
         self.sweeps = 0
 
@@ -63,19 +70,26 @@ class Sweeper:
         self._values: Array = self._aim * self._mdp.padded(values, 0.0, np.mean)[self._state_at]
 
     @property
+    def largest_value(self) -> float:
+        return float(np.abs(self._values).max())
+
+    @property
     def start_value(self) -> float:
         return self._aim * float(self._values[self._starts].mean())
 
     def sweep(self, most: int, theta: float) -> float:
         """Sweep until no value changes by more than `theta`. Returns the last sweep's change."""
-        kernel = _sweep_kernel(self._mdp.n_actions, self._mdp.n_outcomes)
-        done, change = kernel.for_work(most * len(self._reward))(
+        done, change = _sweep.for_work(most * len(self._reward))(
+            self._mdp.actions,
+            self._mdp.outcomes,
             self._next_state,
             self._reward,
             self._terrain,
             self._discounted_chance,
             self._starts,
             self._values,
+            self._chosen,
+            self._compare_every,
             self.sweeps,
             most,
             float(theta),
@@ -84,56 +98,77 @@ class Sweeper:
         return change
 
 
-@cache
-def _sweep_kernel(n_actions: int, n_outcomes: int) -> Kernel[..., tuple[int, float]]:
-    """Compiled for fixed counts of actions and outcomes, so that the inner loops are unrolled."""
-
-    def sweep(
-        next_state: Array,
-        reward: Array,
-        terrain: Array,
-        discounted_chance: Array,
-        starts: Array,
-        values: Array,
-        earlier: int,
-        most: int,
-        theta: float,
-    ) -> tuple[int, float]:
-        assert next_state.shape[1] == n_outcomes and reward.shape[1] == n_actions
-        assert discounted_chance.shape[1] == n_actions and discounted_chance.shape[2] == n_outcomes
-        states, done, change = len(next_state), 0, math.inf
-        first, last = 0, states
-        while done < most:
-            done += 1
-            # Most sweeps cover only the stretch where values are still changing. Only a full one
-            # can show that none is. Now and then one goes backwards, for values that spread so.
-            phase = (earlier + done) % 16
-            backwards = phase == 2
-            is_full = phase == 1 or backwards or change <= theta or done == most
-            low = 0 if is_full else max(first - states // 32 - 8, 0)
-            high = states if is_full else min(last + states // 32 + 8, states)
-            first, last, change = states, 0, 0.0
-            total = 0.0
-            for start in starts:
-                total += values[start]
-            values[-1] = total / len(starts)  # The value of a restart.
-            for place in range(low, high):
-                # The mask shows the compiler that the index is not negative.
-                state = (states - 1 - place if backwards else place) & 0x7FFFFFFF
-                best = -math.inf
+@Kernel
+def _sweep(
+    actions: Indices,
+    outcomes: Indices,
+    next_state: Array,
+    reward: Array,
+    terrain: Array,
+    discounted_chance: Array,
+    starts: Array,
+    values: Array,
+    chosen: Array,
+    compare_every: int,
+    earlier: int,
+    most: int,
+    theta: float,
+) -> tuple[int, float]:
+    n_actions, n_outcomes = len(actions), len(outcomes)
+    # Told the lengths of the rows, the compiler shifts where it would multiply.
+    assert next_state.shape[1] == n_outcomes and reward.shape[1] == n_actions
+    assert discounted_chance.shape[1] == n_actions and discounted_chance.shape[2] == n_outcomes
+    states, done, change = len(next_state), 0, math.inf
+    first, last = 0, states
+    while done < most:
+        done += 1
+        # Most sweeps cover only the stretch where values are still changing. Only a full one
+        # can show that none is. Now and then one goes backwards, for values that spread so.
+        phase = (earlier + done) % 32
+        backwards = phase == 2
+        is_full = phase == 1 or backwards or change <= theta or done == most
+        compares = is_full or phase % compare_every == 0
+        low = 0 if is_full else max(first - states // 32 - 8, 0)
+        high = states if is_full else min(last + states // 32 + 8, states)
+        first, last, change = states, 0, 0.0
+        total = 0.0
+        for start in starts:
+            total += values[start]
+        values[-1] = total / len(starts)  # The value of a restart.
+        for place in range(low, high):
+            # The mask shows the compiler that the index is not negative.
+            state = (states - 1 - place if backwards else place) & 0x7FFFFFFF
+            weights, best = discounted_chance[terrain[state]], -math.inf
+            if compares:
+                best_action = 0
                 for action in range(n_actions):
-                    q = reward[state, action]
-                    for k in range(n_outcomes):
-                        weight = discounted_chance[terrain[state], action, k]
-                        q += weight * values[next_state[state, k]]
-                    best = q if q > best else best
-                moved = abs(best - values[state])
-                values[state] = best
-                if moved > theta / 2:
-                    first, last = state if state < first else first, state if state > last else last
-                change = moved if moved > change else change
-            if is_full and change <= theta:
-                break
-        return done, change
+                    q = _backup(state, action, outcomes, next_state, reward, weights, values)
+                    best_action, best = action if q > best else best_action, q if q > best else best
+                chosen[state] = best_action
+            else:
+                best = _backup(state, chosen[state], outcomes, next_state, reward, weights, values)
+            moved = abs(best - values[state])
+            values[state] = best
+            if moved > theta / 2:
+                first, last = state if state < first else first, state if state > last else last
+            change = moved if moved > change else change
+        if is_full and change <= theta:
+            break
+    return done, change
 
-    return Kernel(sweep, f"{n_actions}_{n_outcomes}")
+
+@inline
+def _backup(
+    state: int,
+    action: int,
+    outcomes: Indices,
+    next_state: Array,
+    reward: Array,
+    weights: Array,
+    values: Array,
+) -> float:
+    """q(s, a). The weights are γ × the chance of each outcome under each action."""
+    q = reward[state, action]
+    for k in range(len(outcomes)):
+        q += weights[action, k] * values[next_state[state, k]]
+    return q

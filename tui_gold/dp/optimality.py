@@ -17,7 +17,7 @@ from tui_gold.dp.evaluation import chance_of_success
 from tui_gold.dp.performance import does_as_well
 from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
-from tui_gold.jit import Array, Kernel, inline
+from tui_gold.jit import Array, Kernel, as_int, inline
 from tui_gold.mdp.mdp import MDP, SUCCESS, sample_outcome
 from tui_gold.mdp.policy import (
     can_lead_to,
@@ -72,7 +72,10 @@ def optimal_routes(best: Solution) -> OptimalRoutes:
 
 @inline
 def follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scratch) -> bool:
-    """Whether every route that the set `policy` allows is one of `routes`, and ends in time."""
+    """Whether every greedy route is one of `routes`, and ends in time.
+
+    The greedy actions are those with the highest entries in `policy`, which may be Q itself.
+    """
     seen, frontiers = scratch
     first_round = seen[-1] + 1
     width = found = len(mdp.starts)
@@ -83,16 +86,17 @@ def follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scra
         seen[-1] += 1
         now, then, next_width = steps & 1, 1 - (steps & 1), 0
         for place in range(width):
-            state = frontiers[now, place]
+            state = as_int(frontiers[now, place])
             # A route longer than the states found so far must be going round in circles.
             if routes.succeeds[state] and (steps >= mdp.max_steps or steps >= found):
                 return False
-            for action in range(policy.shape[1]):
-                if not policy[state, action]:
+            best = max(policy[state])
+            for action in range(len(mdp.actions)):
+                if policy[state, action] < best:
                     continue
                 if not routes.actions[state, action]:
                     return False
-                following = mdp.next_state[state, sample_outcome(mdp, state, action, 0)]
+                following = mdp.next_state[state, sample_outcome(mdp, state, action, as_int(0))]
                 if following < len(mdp.next_state):
                     is_new = seen[following] < first_round
                     if is_new or (routes.succeeds[following] and seen[following] < seen[-1]):
@@ -110,7 +114,9 @@ def _follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scr
 def is_exactly_optimal(policy: Array, routes: OptimalRoutes, mdp: MDP) -> bool:
     """The test for a deterministic MDP."""
     scratch = Scratch.for_states(mdp.n_states)
-    return bool(_follows_routes.for_work(mdp.n_states // 4)(policy, routes, mdp, scratch))
+    return bool(
+        _follows_routes.for_work(mdp.n_states // 4)(policy.view(np.uint8), routes, mdp, scratch)
+    )
 
 
 def is_nearly_optimal(policy: Array, best: Solution) -> bool:

@@ -122,7 +122,7 @@ def _flow(
             here, mass[now, state] = mass[now, state], 0.0
             if here < NEGLIGIBLE or needs[state] > mdp.max_steps - step:
                 continue
-            for outcome in range(chances.shape[1]):
+            for outcome in range(len(mdp.outcomes)):
                 share, following = here * chances[state, outcome], mdp.next_state[state, outcome]
                 reward += share * mdp.reward[state, outcome]
                 if mdp.ending[state, outcome] == SUCCESS:

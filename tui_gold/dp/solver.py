@@ -151,7 +151,7 @@ def _value_iteration(
 
     first_change = residual = sweeper.sweep(1, theta)
     while sweeper.sweeps < 3 * PATIENCE:
-        if residual <= theta or residual <= 8 * ROUNDING * np.abs(sweeper.values).max():
+        if residual <= theta or residual <= 8 * ROUNDING * sweeper.largest_value:
             break
         if sweeper.sweeps > PATIENCE:
             sweeper.values = _policy_iteration_round(mdp, sweeper.values, limits, gamma)
@@ -159,9 +159,8 @@ def _value_iteration(
             aim = max(theta, ROUNDING * scale)
             report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
         residual = sweeper.sweep(min(4 + sweeper.sweeps, 50, 8 + 20_000_000 // len(states)), theta)
-    values = sweeper.values
-    rounding = 1e-12 * max(scale, float(np.abs(values).max()))
-    return values, residual, 4 * residual + rounding + tolerance / 100
+    rounding = 1e-12 * max(scale, sweeper.largest_value)
+    return sweeper.values, residual, 4 * residual + rounding + tolerance / 100
 
 
 def _nearest_first(mdp: MDP) -> Array:

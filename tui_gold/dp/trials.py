@@ -5,7 +5,7 @@ import numpy as np
 from tui_gold.dp.evaluation import Report
 from tui_gold.dp.performance import Performance
 from tui_gold.jit import Array, Kernel
-from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS, random_start, step
+from tui_gold.mdp.mdp import GOES_ON, GUIDE_RANGES, MDP, SUCCESS, random_start, step
 from tui_gold.mdp.policy import outcome_chances
 from tui_gold.mdp.random_bits import DRAWS, key_for, random_bits
 from tui_gold.mdp.search import can_reach
@@ -50,6 +50,9 @@ def _play(
     episodes: int,
     totals: Array,
 ) -> int:
+    # Told the lengths of the rows, the compiler shifts where it would multiply.
+    assert mdp.next_state.shape[1] == len(mdp.outcomes) and thresholds.shape[1] == len(mdp.actions)
+    assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == len(mdp.actions)
     terminal, work = len(thresholds), 0
     while episode < episodes and work < 10_000_000:
         episode_key, steps, return_ = random_bits(key, episode), 0, 0.0
@@ -59,11 +62,11 @@ def _play(
                 return_ += usual_reward * (mdp.max_steps - steps)
                 break
             bits, action = random_bits(episode_key, steps), 0
-            for earlier in range(thresholds.shape[1] - 1):
+            for earlier in range(len(mdp.actions) - 1):
                 action += bits & (_ACTION_DRAWS - 1) >= thresholds[state, earlier]
             outcome, reward, next_state = step(mdp, state, action, bits)
             steps, return_ = steps + 1, return_ + reward
-            if mdp.ending[state, outcome] == SUCCESS:
+            if next_state == terminal and mdp.ending[state, outcome] == SUCCESS:
                 totals[0] += 1
                 totals[1] += steps
             state = next_state

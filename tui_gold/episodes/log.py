@@ -8,15 +8,15 @@ from tui_gold.jit import Array, inline
 from tui_gold.mdp.mdp import SUCCESS
 
 # In place of a state or an action that is not chosen yet.
-NONE = -1
+NONE = 2**32 - 1
 
 PROGRESS = np.dtype(
     [
         ("steps", "i8"),
         ("episodes", "i8"),
         # The episode under way: the state, the action if it is chosen, and the totals so far.
-        ("state", "i8"),
-        ("action", "i8"),
+        ("state", "u4"),
+        ("action", "u4"),
         ("episode_steps", "i8"),
         ("episode_return", "f8"),
         # Finished episodes, indexed by how they ended.

@@ -19,9 +19,9 @@ from typing import Any, NamedTuple
 
 from tui_gold.episodes.log import NONE, RECENT_STEPS, Log, log_episode
 from tui_gold.episodes.stop_rules import NEVER, EpisodeCheck, Stop, rule_met
-from tui_gold.episodes.table import UPDATES, Table
+from tui_gold.episodes.table import UPDATES, Table, is_greedy
 from tui_gold.jit import Kernel, as_int, inline
-from tui_gold.mdp.mdp import GOES_ON, MDP, TIMEOUT, random_start, step
+from tui_gold.mdp.mdp import GOES_ON, GUIDE_RANGES, MDP, TIMEOUT, random_start, step
 from tui_gold.mdp.random_bits import explores, key_for, random_bits
 from tui_gold.settings import Settings
 
@@ -87,7 +87,7 @@ def alpha_and_epsilon(rates: Rates, progress: Any) -> tuple[float, float]:
 def current_state(mdp: MDP, rates: Rates, progress: Any) -> int:
     """The state that the next step leaves. Between episodes, that is a start."""
     if progress["state"] != NONE:
-        return progress["state"]
+        return as_int(progress["state"])
     return random_start(mdp, random_bits(random_bits(rates.key, progress["steps"]), 0))
 
 
@@ -102,18 +102,17 @@ def training_loop(
     ) -> int:
         """Learn until `stop` says so. Returns the stop rule if that was met, or else NEVER."""
         # Told the lengths of the rows, the compiler unrolls every loop over them.
-        assert table.values.shape[1] == table.read_only.shape[1] == n_actions
-        assert table.is_greedy.shape[1] == n_actions
-        assert mdp.next_state.shape[1] == mdp.reward.shape[1] == n_outcomes
-        assert mdp.draw_order.shape[1] == mdp.draw_thresholds.shape[1] == n_actions
-        assert mdp.draw_order.shape[2] == mdp.draw_thresholds.shape[2] == n_outcomes
+        assert table.values.shape[1] == n_actions and table.read_only.shape[1] == n_actions
+        assert table.greedy.shape[1] == (n_actions + 7) // 8
+        assert mdp.next_state.shape[1] == n_outcomes and mdp.reward.shape[1] == n_outcomes
+        assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == n_actions
         progress, terminal, met = log.progress[0], len(mdp.next_state), NEVER
         time, temperature = progress["steps"], rates.temperature
 
         # Loop for each episode. The first may be one that an earlier call left unfinished.
         while time < stop.last_step and progress["episodes"] < stop.last_episode and met == NEVER:
             alpha, epsilon = alpha_and_epsilon(rates, progress)
-            state, action = current_state(mdp, rates, progress), progress["action"]
+            state, action = current_state(mdp, rates, progress), as_int(progress["action"])
             return_, began = progress["episode_return"], time - progress["episode_steps"]
             time_up = max(began + mdp.max_steps, time + 1)
             bits, ending, done = random_bits(rates.key, time), TIMEOUT, False
@@ -167,7 +166,7 @@ def _log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
     last["outcome"], last["ending"] = outcome, GOES_ON
     last["reward"], last["gamma"] = t.reward, t.gamma
     if t.temperature:
-        last["explored"] = not table.is_greedy[t.state, t.action]
+        last["explored"] = not is_greedy(table, t.state, t.action)
     else:
         last["explored"] = explores(t.bits, t.epsilon)
     table.counts[UPDATES] = 0

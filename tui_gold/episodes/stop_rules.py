@@ -109,6 +109,6 @@ def rule_met(
 def _exact_verdict(check: EpisodeCheck, table: Table, mdp: MDP) -> int:
     for verdict in (OPTIMAL, OPTIMAL_WHILE_EXPLORING):
         routes = check.routes if verdict == OPTIMAL else check.routes_exploring
-        if len(routes.succeeds) and follows_routes(table.is_greedy, routes, mdp, check.scratch):
+        if len(routes.succeeds) and follows_routes(table.values, routes, mdp, check.scratch):
             return verdict
     return NEVER

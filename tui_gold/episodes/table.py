@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, inline
-from tui_gold.mdp.policy import best_value
+from tui_gold.jit import Array, Indices, inline
 
 # One change to the table, with the terms that explain it.
 UPDATE = np.dtype(
@@ -30,10 +29,11 @@ UPDATES, CHANGED, POLICY_CHANGED = range(3)
 class Table(NamedTuple):
     # By state and action. One more row, of zeros, is the terminal state's.
     values: Array
-    # The same numbers, for handing to a rule that a student wrote.
+    actions: Indices
+    # The values again, for handing to a rule that a student wrote.
     read_only: Array
-    # The set of each state's best actions.
-    is_greedy: Array
+    # The set of each state's best actions, `packed`.
+    greedy: Array
     # How often each pair has been updated. Empty unless the step size falls with that.
     visits: Array
     alpha_visits: int
@@ -46,6 +46,20 @@ class Table(NamedTuple):
     changed: Array
     before: Array
     counts: Array
+
+
+@inline
+def max_value(table: Table, state: int) -> float:
+    """The highest of a state's values: max Q(S, a)."""
+    best = table.values[state, 0]
+    for action in range(1, len(table.actions)):
+        best = table.values[state, action] if table.values[state, action] > best else best
+    return best
+
+
+@inline
+def is_greedy(table: Table, state: int, action: int) -> bool:
+    return table.values[state, action] >= max_value(table, state)
 
 
 @inline
@@ -74,12 +88,14 @@ def assign(
     table: Table, state: int, action: int, value: float, target: float, alpha: float
 ) -> None:
     """Q(S, A) ← `value`. The target and the step size are only noted, for the screen."""
-    row, is_greedy = table.values[state], table.is_greedy[state]
-    old, row[action] = row[action], value
-    best = best_value(row)
-    for other in range(len(row)):
-        if (row[other] >= best) != is_greedy[other]:
-            is_greedy[other], table.counts[POLICY_CHANGED] = row[other] >= best, 1
+    old, table.values[state, action] = table.values[state, action], value
+    best, n_actions = max_value(table, state), len(table.actions)
+    for byte in range((n_actions + 7) // 8):
+        greedy = 0
+        for bit in range(min(8, n_actions - 8 * byte)):
+            greedy |= int(table.values[state, 8 * byte + bit] >= best) << bit
+        table.counts[POLICY_CHANGED] |= greedy ^ table.greedy[state, byte]
+        table.greedy[state, byte] = greedy
     if table.alpha_visits:
         table.visits[state, action] += 1
     if table.watched:
@@ -89,7 +105,7 @@ def assign(
             update["old"], update["new"] = old, value
             update["target"], update["step_size"] = target, alpha
         table.counts[UPDATES] += 1
-        pair = state * len(row) + action
+        pair = state * n_actions + action
         if len(table.before) and np.isnan(table.before[pair]):
             table.before[pair], table.changed[table.counts[CHANGED]] = old, pair
             table.counts[CHANGED] += 1
@@ -101,7 +117,7 @@ def take_episode_change(table: Table) -> float:
     total = 0.0
     for place in range(table.counts[CHANGED]):
         pair = table.changed[place]
-        state, action = divmod(pair, table.values.shape[1])
+        state, action = divmod(pair, len(table.actions))
         total += abs(table.values[state, action] - table.before[pair])
         table.before[pair] = np.nan
     table.counts[CHANGED] = 0

@@ -39,7 +39,7 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
 
     cells = np.arange(grid.size, dtype=np.int32)
     landed, tried = _move(grid, settings, cells)
-    next_state, reward, ending = leads_to[landed], pays[landed], ends[landed]
+    next_state, reward, ending = (table.take(landed) for table in (leads_to, pays, ends))
     if grid.payouts is not None:  # A bump pays what the wall does, not what the floor does.
         bumped = landed == cells[:, None]
         obstacle = tried[bumped]
@@ -49,7 +49,7 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
 
     # Straight on, to one side, back, to the other side.
     by_turn = [1 - settings.slip, settings.slip / 2, 0.0, settings.slip / 2]
-    chance = np.array([[np.roll(by_turn, action) for action in range(len(OFFSETS))]])
+    chance = np.array([[by_turn[-action:] + by_turn[:-action] for action in range(len(OFFSETS))]])
     terrain = np.zeros(grid.size, np.uint32)
     return make_mdp(
         next_state, reward, ending, chance, terrain, grid.standing, starts, settings.max_steps

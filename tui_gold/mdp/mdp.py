@@ -11,11 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, as_int, inline
+from tui_gold.jit import Array, Indices, as_int, indices, inline
 from tui_gold.mdp.random_bits import DRAWS, outcome_draw, random_bits, random_index
 
 # What a step does to the episode. Only the time limit ends one by TIMEOUT.
 GOES_ON, SUCCESS, FAILURE, TIMEOUT = range(4)
+
+
+# The guide to drawing outcomes divides all draws into this many equal ranges.
+GUIDE_RANGES = 256
+_UNSURE = 2**32 - 1
 
 
 class MDP(NamedTuple):
@@ -33,9 +38,13 @@ class MDP(NamedTuple):
     # An episode begins in any of these, with equal chance.
     starts: Array
     max_steps: int
-    # Derived from `chance`, for `sample_outcome`.
+    # The rest is derived from `chance`.
+    actions: Indices
+    outcomes: Indices
+    # For `sample_outcome`.
     draw_order: Array
     draw_thresholds: Array
+    draw_guide: Array
     # Whether each action has just one outcome.
     is_deterministic: bool
 
@@ -45,11 +54,11 @@ class MDP(NamedTuple):
 
     @property
     def n_actions(self) -> int:
-        return int(self.chance.shape[1])
+        return len(self.actions)
 
     @property
     def n_outcomes(self) -> int:
-        return int(self.chance.shape[2])
+        return len(self.outcomes)
 
     @property
     def terminal(self) -> int:
@@ -95,7 +104,9 @@ def make_mdp(
     # Any order would draw the outcomes fairly, but another would change what every seed gives.
     order = (np.arange(actions)[:, None] + 1 - np.arange(outcomes)) % outcomes
     order = np.tile(order, (terrains, 1, 1))
-    thresholds = np.take_along_axis(chance, order, axis=2).cumsum(axis=2) * DRAWS + 0.5
+    cumulative = np.take_along_axis(chance, order, axis=2).cumsum(axis=2)
+    thresholds = (cumulative * DRAWS + 0.5).astype(np.uint32)
+    thresholds[:, :, -1] = DRAWS
     return MDP(
         np.ascontiguousarray(next_state, np.uint32),
         np.ascontiguousarray(reward, np.float64),
@@ -105,10 +116,25 @@ def make_mdp(
         np.ascontiguousarray(is_active, np.bool_),
         np.ascontiguousarray(starts, np.uint32),
         int(max_steps),
+        indices(actions),
+        indices(outcomes),
         np.ascontiguousarray(order, np.uint32),
-        np.ascontiguousarray(thresholds, np.uint32),
+        thresholds,
+        _guide(order, thresholds),
         bool(np.all(np.count_nonzero(chance, axis=2) == 1)),
     )
+
+
+def _guide(order: Array, thresholds: Array) -> Array:
+    """By terrain, range of draws and action: the outcome, if the whole range gives the same one."""
+    terrains, actions, outcomes = order.shape
+    edges = np.arange(GUIDE_RANGES + 1)[:, None] * (DRAWS // GUIDE_RANGES)
+    guide, low = np.full((terrains, GUIDE_RANGES, actions), _UNSURE, np.uint32), np.zeros(1)
+    for place in range(outcomes):
+        high = thresholds[:, None, :, place]
+        is_within = (low <= edges[:-1]) & (edges[1:] <= high)
+        guide, low = np.where(is_within, order[:, None, :, place], guide), high
+    return np.ascontiguousarray(guide, np.uint32)
 
 
 @inline
@@ -123,10 +149,16 @@ def step(mdp: MDP, state: int, action: int, bits: int) -> tuple[int, float, int]
 
 @inline
 def sample_outcome(mdp: MDP, state: int, action: int, bits: int) -> int:
-    terrain, draw, place = mdp.terrain[state], outcome_draw(bits), 0
-    for earlier in range(mdp.draw_thresholds.shape[2] - 1):
-        place += draw >= mdp.draw_thresholds[terrain, action, earlier]
-    return as_int(mdp.draw_order[terrain, action, place])
+    """Draw an outcome: the first, in `draw_order`, whose threshold the draw falls below."""
+    terrain, draw = mdp.terrain[state], outcome_draw(bits)
+    # For nearly every draw, that has been looked up in advance.
+    outcome = mdp.draw_guide[terrain, draw // (DRAWS // GUIDE_RANGES), action]
+    if outcome == _UNSURE:
+        place = 0
+        while draw >= mdp.draw_thresholds[terrain, action, place]:
+            place += 1
+        outcome = mdp.draw_order[terrain, action, place]
+    return as_int(outcome)
 
 
 @inline

@@ -8,32 +8,32 @@ from functools import reduce
 
 import numpy as np
 
-from tui_gold.jit import Array, inline
+from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP
 
 
 def row_max(table: Array) -> Array:
     """The same as `table.max(axis=-1)`, which is several times slower on short rows."""
-    return reduce(np.maximum, np.moveaxis(table, -1, 0))
+    return reduce(np.maximum, (table[..., i] for i in range(table.shape[-1])))
 
 
 def row_sum(table: Array) -> Array:
     """The same as `table.sum(axis=-1)`, and likewise faster."""
-    return sum(np.moveaxis(table, -1, 0), np.zeros((), np.int64))
-
-
-@inline
-def best_value(row: Array) -> float:
-    """The same as `max(row)`, but faster when compiled, since it does not look out for NaN."""
-    best = row[0]
-    for action in range(1, len(row)):
-        best = row[action] if row[action] > best else best
-    return best
+    return sum((table[..., i] for i in range(table.shape[-1])), np.zeros((), np.int64))
 
 
 def greedy(q: Array, tolerance: float = 0.0) -> Array:
     """The set of each state's best actions."""
     return q >= (row_max(q) - tolerance)[..., None]
+
+
+def packed(actions: Array) -> Array:
+    """A set as one bit for each action, which is far quicker to copy and compare."""
+    return np.packbits(actions, axis=1, bitorder="little")
+
+
+def unpacked(bits: Array, n_actions: int) -> Array:
+    return np.unpackbits(bits, axis=1, count=n_actions, bitorder="little").view(np.bool_)
 
 
 def first_of_ties(actions: Array) -> Array:

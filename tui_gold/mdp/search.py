@@ -24,7 +24,7 @@ def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:
     is_start = np.zeros(size, np.bool_)
     is_start[mdp.starts] = True
     reached = _search_backwards.for_work(size)(
-        mdp.next_state, usable, finishing, is_start, first_in, next_in, distance, queue
+        mdp, usable, finishing, is_start, first_in, next_in, distance, queue
     )
     return distance[: mdp.n_states], queue[:reached]
 
@@ -43,17 +43,15 @@ def reachable(mdp: MDP, usable: Array) -> Array:
     seen[mdp.starts] = seen[mdp.terminal] = seen[mdp.restart] = True
     queue[: len(mdp.starts)] = mdp.starts
     search = _search_forwards.for_work(mdp.n_states)
-    return queue[: search(mdp.next_state, usable, seen, queue, len(mdp.starts))]
+    return queue[: search(mdp, usable, seen, queue, len(mdp.starts))]
 
 
 @Kernel
-def _search_forwards(
-    next_state: Array, usable: Array, seen: Array, queue: Array, reached: int
-) -> int:
+def _search_forwards(mdp: MDP, usable: Array, seen: Array, queue: Array, reached: int) -> int:
     done = 0
     while done < reached:
-        for outcome in range(next_state.shape[1]):
-            following = next_state[queue[done], outcome]
+        for outcome in range(len(mdp.outcomes)):
+            following = mdp.next_state[queue[done], outcome]
             if usable[queue[done], outcome] and not seen[following]:
                 seen[following], queue[reached] = True, following
                 reached += 1
@@ -63,7 +61,7 @@ def _search_forwards(
 
 @Kernel
 def _search_backwards(
-    next_state: Array,
+    mdp: MDP,
     usable: Array,
     finishing: Array,
     is_start: Array,
@@ -72,13 +70,13 @@ def _search_backwards(
     distance: Array,
     queue: Array,
 ) -> int:
-    n_states, n_outcomes = next_state.shape
+    n_states, n_outcomes = len(mdp.next_state), len(mdp.outcomes)
     restart, reached = n_states + 1, 0
     for state in range(n_states):
         for outcome in range(n_outcomes):
             if usable[state, outcome]:
                 # The edges into each state form a linked list, from `first_in` along `next_in`.
-                edge, target = state * n_outcomes + outcome, next_state[state, outcome]
+                edge, target = state * n_outcomes + outcome, mdp.next_state[state, outcome]
                 next_in[edge], first_in[target] = first_in[target], edge
                 if finishing[state, outcome] and distance[state] == FAR:
                     distance[state], queue[reached] = 1, state
@@ -90,7 +88,7 @@ def _search_backwards(
         while True:
             edge = first_in[target]
             while edge >= 0:
-                source = np.uint32(edge) // np.uint32(n_outcomes)
+                source = edge // n_outcomes
                 if distance[source] == FAR:
                     distance[source], queue[reached] = distance[state] + 1, source
                     reached += 1

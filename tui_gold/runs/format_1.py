@@ -9,7 +9,6 @@ import numpy as np
 
 from tui_gold.jit import Array
 
-_NO_STATE, _NO_ACTION = 2**32 - 1, 4
 _RENAMED = {
     "kinds": "map.kinds",
     "payouts": "map.payouts",
@@ -34,10 +33,8 @@ def upgrade(about: dict[str, Any], old: dict[str, Array]) -> dict[str, Array]:
     about["settings"].setdefault("alpha-visits", 0)
     progress = about["progress"] = _named_numbers(old.pop("progress"))
     about["verdict"] = _named_numbers(old.pop("verdict")) if "verdict" in old else {}
-    if progress["state"] == _NO_STATE:
-        progress["state"] = -1
-    if progress["action"] == _NO_ACTION:
-        progress["action"] = -1
+    if progress["action"] == 4:  # None was chosen.
+        progress["action"] = 2**32 - 1
 
     if about["settings"]["algo"] == "dyna-q":  # Its model was its whole memory.
         old = {name.replace("memory.", "memory.model."): array for name, array in old.items()}
@@ -56,6 +53,7 @@ def _upgrade_memory(arrays: dict[str, Array]) -> None:
             arrays[f"memory.{name}"] = arrays[f"memory.{name}"].reshape(-1, 4)
     if "memory.model.is_observed" in arrays:
         arrays["memory.model.is_observed"] = arrays["memory.model.is_observed"] > 0
+        arrays["memory.model.observed"] = np.stack(divmod(arrays["memory.model.observed"], 4), 1)
     if "memory.pair" in arrays:
         arrays["memory.state"], arrays["memory.action"] = np.divmod(arrays["memory.pair"], 4)
     if "memory.policy" in arrays:

@@ -61,7 +61,7 @@ class Run(SavedRun):
         return cls(
             trainer.problem,
             # A user may write to `run.q`, so the greedy policy is worked out again from that.
-            without(trainer.arrays, "is_greedy"),
+            without(trainer.arrays, "greedy"),
             trainer.history.episodes,
             trainer.method.on_policy,
             stop_left,

@@ -217,12 +217,9 @@ def _as_log(about: dict[str, Any], stored: Arrays, problem: Problem) -> Log:
             record[name] = numbers[name]
 
     now = log.progress[0]
-    _require(
-        now["state"] == NONE or (now["state"] >= 0 and mdp.is_active[now["state"]]), "position"
-    )
-    _require(
-        NONE <= now["action"] < mdp.n_actions and np.isfinite(now["episode_return"]), "position"
-    )
+    _require(now["state"] == NONE or mdp.is_active[now["state"]], "position")
+    _require(now["action"] == NONE or now["action"] < mdp.n_actions, "position")
+    _require(np.isfinite(now["episode_return"]), "position")
     _require(0 <= now["episode_steps"] <= now["steps"] < 2**60, "position")
     _require(0 <= now["episodes"] <= now["steps"] and 0 <= now["bin_shift"] < 60, "counters")
     _require(now["episodes"] <= BINS << int(now["bin_shift"]), "counters")

@@ -26,7 +26,7 @@ from tui_gold.training.history import History, latest_episodes
 from tui_gold.training.judging import episode_check, judge_now
 
 # What one method takes over from another.
-HANDED_OVER = ("q", "is_greedy", "before")
+HANDED_OVER = ("q", "greedy", "before")
 
 
 class Trainer:

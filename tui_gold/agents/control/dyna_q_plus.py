@@ -11,10 +11,9 @@ from tui_gold.agents.control.dyna_q import q_learning_update
 from tui_gold.agents.learner import Learner
 from tui_gold.agents.model import WEAKNESS, Model, describe_model, record, sample
 from tui_gold.episodes.loop import TimeStep
-from tui_gold.episodes.table import Table, move_towards
+from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import Array, inline
 from tui_gold.mdp.mdp import MDP
-from tui_gold.mdp.policy import best_value
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings
 
@@ -32,7 +31,7 @@ def learn(q: Table, memory: Memory, t: TimeStep) -> None:
     model, last_tried, n, kappa = memory
     q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
     # Untried actions are planned with too. The model says that they go nowhere and pay nothing.
-    for action in range(q.values.shape[1]):
+    for action in range(len(q.actions)):
         if not model.is_observed[t.state, action]:
             record(model, t.state, action, 0.0, t.state)
     record(model, t.state, t.action, t.reward, t.next_state)
@@ -41,7 +40,7 @@ def learn(q: Table, memory: Memory, t: TimeStep) -> None:
     for draw in range(n):
         state, action, reward, next_state = sample(model, t.bits, draw)
         bonus = kappa * math.sqrt(abs(t.time - last_tried[state, action]))
-        target = reward + t.gamma * best_value(q.values[next_state]) + bonus
+        target = reward + t.gamma * max_value(q, next_state) + bonus
         move_towards(q, state, action, target, t.alpha)
 
 

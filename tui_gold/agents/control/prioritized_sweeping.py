@@ -13,10 +13,9 @@ from tui_gold.agents.learner import Learner
 from tui_gold.agents.model import WEAKNESS, Model, describe_model, record
 from tui_gold.agents.queue import Queue, describe_queue, pop, push
 from tui_gold.episodes.loop import TimeStep
-from tui_gold.episodes.table import Table
+from tui_gold.episodes.table import Table, max_value
 from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.mdp import MDP
-from tui_gold.mdp.policy import best_value
 from tui_gold.settings import Settings
 
 # Smaller TD errors are not worth queueing.
@@ -37,7 +36,7 @@ class Memory(NamedTuple):
 
 @inline
 def learn(q: Table, memory: Memory, t: TimeStep) -> None:
-    model, n_actions = memory.model, q.values.shape[1]
+    model, n_actions = memory.model, len(q.actions)
     q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
     record(model, t.state, t.action, t.reward, t.next_state)
     add_predecessor(memory, t.next_state, t.state * n_actions + t.action)
@@ -56,9 +55,9 @@ def queue_predecessors(q: Table, memory: Memory, changed: int, gamma: float) -> 
     """The state's value has changed, so the values of the pairs that lead to it may be wrong."""
     for i in range(memory.n_predecessors[changed]):
         pair = memory.predecessors[changed, i]
-        state, action = divmod(as_int(pair), q.values.shape[1])
-        next_q = q.values[memory.model.next_state[state, action]]
-        target = memory.model.reward[state, action] + gamma * best_value(next_q)
+        state, action = divmod(as_int(pair), len(q.actions))
+        next_state = memory.model.next_state[state, action]
+        target = memory.model.reward[state, action] + gamma * max_value(q, next_state)
         priority = abs(target - q.values[state, action])
         if priority > THETA:
             push(memory.queue, pair, priority)

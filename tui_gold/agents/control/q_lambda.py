@@ -13,16 +13,15 @@ from tui_gold.agents.traces import (
     update_by_traces,
 )
 from tui_gold.episodes.loop import TimeStep
-from tui_gold.episodes.table import Table
+from tui_gold.episodes.table import Table, is_greedy, max_value
 from tui_gold.jit import inline
-from tui_gold.mdp.policy import best_value
 
 
 @inline
 def learn(q: Table, z: Traces, t: TimeStep) -> None:
     # δ ← R + γ max Q(S′, a) − Q(S, A)
-    td_error = t.reward + t.gamma * best_value(q.values[t.next_state]) - q.values[t.state, t.action]
-    keeps_traces = q.is_greedy[t.next_state, t.next_action] and not t.is_last
+    td_error = t.reward + t.gamma * max_value(q, t.next_state) - q.values[t.state, t.action]
+    keeps_traces = is_greedy(q, t.next_state, t.next_action) and not t.is_last
     replace_trace(z, t.state, t.action)
     update_by_traces(q, z, td_error, t.alpha)
     decay_traces(z, t.gamma * z.lambda_ if keeps_traces else 0.0)

@@ -12,6 +12,7 @@ from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.performance import Performance
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
+from tui_gold.mdp.policy import unpacked
 from tui_gold.problem import Problem
 from tui_gold.training.judging import judge_for
 from tui_gold.tui.live.shares import Share, Stopwatch
@@ -24,7 +25,7 @@ LONGEST_CHARGE = 0.1
 class Question(NamedTuple):
     problem: Problem
     method: Method
-    # A copy, which no one else writes to.
+    # A packed copy, which no one else writes to.
     policy: Array
 
 
@@ -94,7 +95,8 @@ class Analyst(threading.Thread):
             judge.report = self._on_progress
             best = judge.prepare().best
             best_performance, warnings = best.performance, diagnose_world(problem, best)
-        return Analysis(question, judge, best_performance, warnings, judge.verdict(question.policy))
+        verdict = judge.verdict(unpacked(question.policy, problem.mdp.n_actions))
+        return Analysis(question, judge, best_performance, warnings, verdict)
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

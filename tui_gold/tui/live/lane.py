@@ -147,10 +147,10 @@ class Lane:
         if (
             asked
             and asked.problem is trainer.problem
-            and np.array_equal(asked.policy, trainer.agent.policy)
+            and np.array_equal(asked.policy, trainer.agent.packed_policy)
         ):
             return None
-        self._asked = Question(trainer.problem, trainer.method, trainer.agent.policy.copy())
+        self._asked = Question(trainer.problem, trainer.method, trainer.agent.packed_policy.copy())
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
