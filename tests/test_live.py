@@ -20,10 +20,13 @@ from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave, keeper
 from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.leaving import Leaving
-from tui_gold.tui.live import pace, runner, shares
+from tui_gold.tui.live import game as game_module
+from tui_gold.tui.live import pace, shares
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
-from tui_gold.tui.live.frames import Mode, Sight
+from tui_gold.tui.live.frames import Sight
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.dialogs import overwrite_question
 from tui_gold.tui.terminal.keys import as_usual
@@ -46,20 +49,20 @@ def game(source="7x17", save=None, paused=True, **settings):
     else:
         lane = Lane(trainer_on(source, **settings))
     session, crashes = Session([lane], paused=paused), []
-    kept = Keeper(session)
-    session.runner.on_break, session.runner.on_crash = kept.save_if_due, crashes.append
-    session.runner.start()
+    kept = Keeper(session.game)
+    session.call_between_turns(kept.save_if_due)
+    session.start(lambda: None, crashes.append)
     try:
         yield session
     finally:
-        session.runner.close()
+        session.close()
     assert not crashes
-    Leaving(save and Path(save), save == source).put_away(session, kept)
+    Leaving(save and Path(save), save == source).put_away(session.game, kept)
 
 
 def step(session, times):
     for _ in range(times):
-        session.step().result()
+        session.send(Game.step).result()
 
 
 def steps_kept(pattern="*.npz"):
@@ -71,36 +74,36 @@ def make_slow(monkeypatch, session, method):
     original = getattr(Lane, method)
 
     def slow(*arguments, **keywords):
-        session.runner.commands.clock += 0.4 * PATIENCE_SECONDS
+        session.commands.add_time(0.4 * PATIENCE_SECONDS)
         return original(*arguments, **keywords)
 
     monkeypatch.setattr(Lane, method, slow)
 
 
 def carry_out_all(session):
-    session.runner.start()
-    session.tell("").result()
-    session.runner.close()
-    assert session.runner.commands.done == session.runner.commands.sent
+    session.start(lambda: None, pytest.fail)
+    session.send(Game.tell, "").result()
+    session.close()
+    assert session.commands.done == session.commands.sent
 
 
 def test_a_burst_of_cheap_keys_is_carried_out_exactly():
     session = Session([Lane(trainer_on("7x17"))], paused=True)
-    for send in [session.finish_episode] * 3 + [session.step] * 100 + [session.back] * 2:
-        send()
+    for command in [Game.finish_episode] * 3 + [Game.step] * 100 + [Game.back] * 2:
+        session.send(command)
     carry_out_all(session)
     three_episodes = tui_gold.train("7x17", seed=1, episodes=3).steps
-    assert session.lanes[0].trainer.steps == three_episodes + 98
+    assert session.game.lanes[0].trainer.steps == three_episodes + 98
 
 
 def test_repeats_that_fall_behind_are_dropped_but_other_keys_are_not(monkeypatch):
     session = Session([Lane(trainer_on("7x17"))], paused=True)
     make_slow(monkeypatch, session, "forward")
     for _ in range(100):
-        session.step()
-    session.next_algorithm()
+        session.send(Game.step)
+    session.send(Game.next_algorithm)
     carry_out_all(session)
-    trainer = session.lanes[0].trainer
+    trainer = session.game.lanes[0].trainer
     assert (trainer.steps, trainer.problem.settings.algo) == (3, "sarsa")
 
 
@@ -109,10 +112,10 @@ def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
     make_slow(monkeypatch, session, "change")
     for column in range(1, 31):
         session.look(Sight(cursor=(0, column)))
-        session.paint([(0, column)], Kind.WALL)
-    session.paint([(0, 30)], Kind.FLOOR)
+        session.send(Game.paint, [(0, column)], Kind.WALL)
+    session.send(Game.paint, [(0, 30)], Kind.FLOOR)
     carry_out_all(session)
-    lane = session.lanes[0]
+    lane = session.game.lanes[0]
     assert lane.trainer.problem.grid.kinds[0, 1:31].tolist() == [Kind.WALL] * 29 + [Kind.FLOOR]
     assert len(lane.timeline.changes) == 5
 
@@ -130,9 +133,9 @@ def test_a_share_is_kept_to_and_idleness_earns_little(monkeypatch):
 
 
 def announced(session):
-    session.tell("").result()
-    until(lambda: session.runner.mode is Mode.WALKING)
-    trainer = session.lanes[0].trainer
+    session.send(Game.tell, "").result()
+    until(lambda: session.game.mode is Mode.WALKING)
+    trainer = session.game.lanes[0].trainer
     return trainer.episodes, trainer.steps, trainer.converged_at
 
 
@@ -143,28 +146,28 @@ def test_the_stop_is_announced_where_train_stops(monkeypatch, source, slip):
     expected = (run.episodes, run.steps, run.converged_at)
     with game(source, paused=False, slip=slip) as session:
         assert announced(session) == expected
-        until(lambda: session.runner.frame.lanes[0].converged_at == run.converged_at)
+        until(lambda: session.frame.lanes[0].converged_at == run.converged_at)
 
-        session.restart()
+        session.send(Game.restart)
         assert announced(session) == expected
 
         step(session, 3)
-        session.choose({"step_reward": -1.0})
+        session.send(Game.choose, {"step_reward": -1.0})
         step(session, 3)
         for _ in range(8):
-            session.back(whole_episode=True).result()
-        session.change_speed(lambda chosen: chosen.choose(math.inf))
+            session.send(Game.back, whole_episode=True).result()
+        session.send(Game.change_speed, lambda chosen: chosen.choose(math.inf))
         assert announced(session) == expected
 
 
 def test_a_notice_makes_way_for_the_news(monkeypatch):
-    monkeypatch.setattr(runner, "NOTICE_SECONDS", 0.05)
+    monkeypatch.setattr(game_module, "NOTICE_SECONDS", 0.05)
     with game() as session:
         step(session, 1)
-        session.restart()
-        until(lambda: "Press u" in session.runner.notice)
-        session.toggle_pause()
-        until(lambda: session.runner.frame.lanes[0].steps and not session.runner.frame.notice)
+        session.send(Game.restart)
+        until(lambda: "Press u" in session.game.notice)
+        session.send(Game.toggle_pause)
+        until(lambda: session.frame.lanes[0].steps and not session.frame.notice)
 
 
 def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
@@ -177,9 +180,9 @@ def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
 
     monkeypatch.setattr(trainer_module, "judge_now", endless)
     with game("4x4", slip=0.1) as session:
-        session.change_speed(lambda chosen: chosen.choose(1000))
+        session.send(Game.change_speed, lambda chosen: chosen.choose(1000))
         assert judging.wait(30)
-        session.tell("Heard").result(30)
+        session.send(Game.tell, "Heard").result(30)
         judging.clear()
         assert judging.wait(30)
     kept = tui_gold.load(autosave.latest())
@@ -202,10 +205,10 @@ def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
     monkeypatch.setattr("tui_gold.dp.judge.solve", endless)
     kiosk = shares.Shares.of_kiosk()
     session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
-    session.runner.start()
+    session.start(lambda: None, pytest.fail)
     until(lambda: len(reports) == 2)
     step(session, 3)  # Keys do not wait for it.
-    session.runner.close()
+    session.close()
     assert reports == [0, 0]
 
 
@@ -213,12 +216,12 @@ def test_a_restart_is_undone_with_its_history_however_often_it_was_pressed():
     with game() as session:
         step(session, 30)
         for _ in range(40):
-            session.restart().result()
-        assert "Press u" in session.runner.notice and session.lanes[0].trainer.steps == 0
-        session.undo()
-        session.back().result()
+            session.send(Game.restart).result()
+        assert "Press u" in session.game.notice and session.game.lanes[0].trainer.steps == 0
+        session.send(Game.undo)
+        session.send(Game.back).result()
         expected = tui_gold.train("7x17", seed=1, steps=29)
-        assert np.array_equal(session.lanes[0].trainer.agent.q, expected.agent.q)
+        assert np.array_equal(session.game.lanes[0].trainer.agent.q, expected.agent.q)
 
 
 @pytest.mark.parametrize("later", [[0], [0] * 30, [7], [7, 0], list(range(1, 16))])
@@ -226,7 +229,7 @@ def test_restarting_never_costs_the_run_that_was_opened(later):
     tui_gold.train("7x17", seed=1, steps=500).save("run.npz")
     with game("run.npz", save="run.npz") as session:
         for steps in later:
-            session.restart().result()
+            session.send(Game.restart).result()
             step(session, steps)
     assert tui_gold.load("run.npz").steps == 500 and 500 in steps_kept()
     if max(later):
@@ -239,7 +242,7 @@ def test_restarting_never_costs_the_run_that_was_opened(later):
 def test_an_empty_run_that_was_opened_is_not_worth_its_file():
     tui_gold.train("7x17", steps=0).save("run.npz")
     with game("run.npz", save="run.npz") as session:
-        session.restart()
+        session.send(Game.restart)
         step(session, 2)
     assert tui_gold.load("run.npz").steps == 2
 
@@ -248,7 +251,7 @@ def test_an_empty_run_that_was_opened_is_not_worth_its_file():
 def test_save_gets_the_latest_run_with_work_in_it(after, saved, kept):
     with game(save="new.npz") as session:
         step(session, 9)
-        session.restart()
+        session.send(Game.restart)
         step(session, after)
     assert (tui_gold.load("new.npz").steps, steps_kept()) == (saved, kept)
 
@@ -258,16 +261,16 @@ def test_going_back_keeps_the_furthest_point(back, saved, kept):
     with game(save="new.npz") as session:
         step(session, 9)
         for _ in range(back):
-            session.back().result()
+            session.send(Game.back).result()
     assert (tui_gold.load("new.npz").steps, steps_kept()) == (saved, kept)
 
 
 def test_glances_push_out_nothing_and_edits_outlive_runs():
     with game() as session:
-        session.paint([(0, 0)], Kind.WALL)
+        session.send(Game.paint, [(0, 0)], Kind.WALL)
     edited = autosave.latest()
     with game(paused=False) as session:
-        until(lambda: session.lanes[0].trainer.steps)
+        until(lambda: session.game.lanes[0].trainer.steps)
     assert list(autosave.directory().glob("*.npz")) == [edited]
 
     for steps in range(1, 13):
@@ -288,13 +291,14 @@ def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(mon
         return any(version == ("1", steps) for version in kept._on_disk.values())
 
     with game() as session:
-        kept = session.runner.on_break.__self__
+        kept = session._between_turns.__self__
         for steps in (3, 6):
             step(session, 3)
             until(lambda: has_saved(steps))  # noqa: B023
             assert steps_kept("game-*") == [steps]
         written = autosave.latest().stat().st_mtime_ns
-        session.look(Sight()).result()
+        session.look(Sight())
+        until(lambda: session.is_caught_up)
         assert kept.save_if_due() is None
     assert autosave.latest().stat().st_mtime_ns == written and not draft.exists()
 
@@ -304,8 +308,8 @@ def test_a_map_saved_over_its_file_keeps_its_seed_comments_and_mode():
     Path("mine.txt").chmod(0o600)
     mode = Path("mine.txt").stat().st_mode
     with game("mine.txt") as session:
-        session.paint([(1, 1)], Kind.WALL)
-        session.save(Path("mine.txt")).result()
+        session.send(Game.paint, [(1, 1)], Kind.WALL)
+        session.send(Game.save, Path("mine.txt")).result()
     saved = load_map("mine.txt")
     assert saved.header["seed"] == 7 and saved.kinds[1, 1] == Kind.WALL
     assert Path("mine.txt").stat().st_mode == mode
@@ -332,20 +336,20 @@ def test_other_keys_than_the_kitty_protocols_are_left_alone():
 
 
 def lane_of(session):
-    return session.lanes[0]
+    return session.game.lanes[0]
 
 
 def test_after_an_on_policy_stop_another_algorithm_is_announced_too():
     with game("cliff", algo="expected-sarsa") as session:
-        session.change_speed(pace.Pace.toggle_turbo)
+        session.send(Game.change_speed, pace.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "optimal-while-exploring")
-        session.choose({"algo": "q-learning"}).result()
+        session.send(Game.choose, {"algo": "q-learning"}).result()
         until(lambda: lane_of(session).stopped_by == "optimal")
 
 
 def test_a_run_that_went_past_its_stop_is_not_said_to_have_stopped_there():
     with game(save="run.npz", episodes=1) as session:
-        session.finish_episode().result()
+        session.send(Game.finish_episode).result()
         until(lambda: lane_of(session).as_run().stopped_by == "episodes")
         step(session, 3)
     assert tui_gold.load("run.npz").stopped_by is None
@@ -355,11 +359,11 @@ def test_a_run_that_went_past_its_stop_is_not_said_to_have_stopped_there():
 def test_going_back_over_a_change_of_stop_rule_brings_back_the_cap():
     with game(steps=100) as session:
         step(session, 20)
-        session.choose({"until": "stable"}).result()
+        session.send(Game.choose, {"until": "stable"}).result()
         step(session, 1)
         for _ in range(3):
-            session.back().result()
-        session.choose({"alpha": 0.2}).result()
-        session.change_speed(pace.Pace.toggle_turbo)
+            session.send(Game.back).result()
+        session.send(Game.choose, {"alpha": 0.2}).result()
+        session.send(Game.change_speed, pace.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "steps")
         assert lane_of(session).trainer.steps == 100

@@ -22,8 +22,8 @@ from tui_gold.settings import ALGORITHMS, FIELDS
 from tui_gold.tui import autosave, tour
 from tui_gold.tui.app import GoldApp
 from tui_gold.tui.launch import Options
-from tui_gold.tui.live.frames import Mode
 from tui_gold.tui.live.pace import Pace
+from tui_gold.tui.live.playback import Mode
 
 
 class Player:
@@ -32,7 +32,7 @@ class Player:
 
     @property
     def frame(self):
-        return self.app.watching.session.runner.frame
+        return self.app.watching.session.frame
 
     @property
     def lane(self):
@@ -56,7 +56,7 @@ class Player:
         if screen is None or self.app.screen is not screen:
             return True
         frame = self.frame
-        if frame is None or frame.commands < screen.session.runner.commands_sent:
+        if frame is None or frame.commands < screen.session.commands.sent:
             return False
         return frame.mode is not Mode.PAUSED or (
             screen.drawn is frame and all(lane.is_analysed for lane in frame.lanes)
@@ -174,7 +174,7 @@ async def test_a_long_episode_pauses_at_its_end():
 async def test_the_robots_moves_are_not_the_players_score():
     async with playing(["SFFG"]) as player:
         await player.press("n", "d", "right", "right", "right")
-        assert player.lane.episodes == 1 and player.lane.player_scores == []
+        assert player.lane.episodes == 1 and player.lane.player_returns == []
 
 
 async def test_inspecting_by_key_and_click():

@@ -38,7 +38,7 @@ ACTS = st.one_of(
 def forward(lane, steps):
     last = lane.trainer.steps + steps
     while lane.trainer.steps < last:
-        lane.stopped_by = lane.forward(last - lane.trainer.steps, watched=True) or lane.stopped_by
+        lane.forward(last - lane.trainer.steps, watched=True)
 
 
 def perform(lane, act, detail):

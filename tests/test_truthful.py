@@ -19,7 +19,7 @@ from tui_gold.render.look import Look
 from tui_gold.render.patch import Window, cut
 from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
-from tui_gold.tui.live.frames import Sight, picture
+from tui_gold.tui.live.frames import Camera
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.widgets.explanation import explain
 from tui_gold.words import fitted
@@ -66,7 +66,7 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
     lane, lines, sums = Lane(trainer_on(source, **settings)), 0, 0
     for _ in range(300):
         lane.trainer.advance(1, watched=True)
-        frame = picture(lane, Sight(), is_blur=False)
+        frame = Camera().picture(lane, is_blur=False)
         if frame.explanation.update is None:
             continue
         for width in (49, 73, 117):
@@ -199,7 +199,7 @@ async def test_a_race_of_planners_charts_the_value_of_the_start():
 def test_a_short_runs_curve_climbs_as_the_robot_learns():
     trainer = trainer_on("7x17")
     trainer.advance(10**6, 200)
-    curves = picture(Lane(trainer), Sight(), is_blur=True).curves
+    curves = Camera().picture(Lane(trainer), is_blur=True).curves
     look, series = Look(None, "ascii"), [Series(curves.scores, 200)]
     *rows, golds, _ = text_of(draw_curves(series, 60, 8, look, best=0, golds=curves.golds))
     first, last = (next(y for y, row in enumerate(rows) if row[x] == "*") for x in (6, -1))

@@ -134,7 +134,7 @@ class Learner(Agent):
 
     @property
     def quick_steps(self) -> int:
-        return (20 if self.needs_compiling else 200_000) // self.step_cost + 1
+        return (20 if self.needs_compiling else 400_000) // self.step_cost + 1
 
     @property
     def needs_compiling(self) -> bool:

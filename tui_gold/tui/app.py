@@ -20,6 +20,7 @@ from tui_gold.tui.keeper import Keeper
 from tui_gold.tui.launch import Options
 from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.live.shares import Shares, Stopwatch
@@ -84,9 +85,9 @@ class GoldApp(PacedApp):
         session = self._session([lane])
         self._watch(GameScreen(session))
         if resumed:
-            lane.effort = 1.0
+            lane.add_effort(1)
             for line in autosave.other_edits(resumed):
-                session.runner.notice = line
+                session.send(Game.tell, line)
                 self.leaving.farewell.append(line)
         if not self.tour:
             self._keep(resumed)
@@ -119,9 +120,11 @@ class GoldApp(PacedApp):
         async def ask() -> None:
             # An edit may still be on its way. One that is later than this is kept all the same.
             with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.wrap_future(session.tell("")), PATIENCE_SECONDS)
+                await asyncio.wait_for(
+                    asyncio.wrap_future(session.send(Game.tell, "")), PATIENCE_SECONDS
+                )
             self._is_about_to_ask = False
-            if session.unsaved_edits is None:
+            if session.game.unsaved_edits is None:
                 go_on()
             elif not any(screen.id == "unsaved" for screen in self.screen_stack):
                 from tui_gold.tui.screens.dialogs import UnsavedEdits
@@ -136,10 +139,10 @@ class GoldApp(PacedApp):
         if watching is None:
             return
         session = watching.session
-        session.runner.close()
+        session.close()
         keeper, self._keeper = self._keeper, None
         if keeper:
-            self.leaving.put_away(session, keeper)
+            self.leaving.put_away(session.game, keeper)
 
     def charge_for_drawing(self) -> None:
         """Count this thread's work since the last time. Starting up is free."""
@@ -163,9 +166,11 @@ class GoldApp(PacedApp):
         if self.can_suspend and not is_editing:
             self.suspend_to_shell()
         elif self.watching is screen and (is_editing or not IS_UNIX):
-            self.watching.session.undo()
+            self.watching.session.send(Game.undo)
         elif self.watching:
-            self.watching.session.tell("There is no shell to go to here. Press u to undo.")
+            self.watching.session.send(
+                Game.tell, "There is no shell to go to here. Press u to undo."
+            )
 
     def action_switch_theme(self) -> None:
         self.look = replace(self.look, light=not self.look.light)
@@ -208,8 +213,8 @@ class GoldApp(PacedApp):
     def _keep(self, resumed: Path | None = None) -> None:
         """Save the game from now on. Races, and a kiosk's games, are not kept."""
         if isinstance(self.watching, GameScreen) and not self.options.kiosk:
-            self._keeper = Keeper(self.watching.session, resumed)
-            self.watching.session.runner.on_break = self._keeper.save_if_due
+            self._keeper = Keeper(self.watching.session.game, resumed)
+            self.watching.session.call_between_turns(self._keeper.save_if_due)
 
     def _watch(self, screen: "WatchScreen") -> None:
         self.put_away()

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_gold.errors import InputError
+from tui_gold.grid.files.writer import save_map
 from tui_gold.runs.run import Run
 from tui_gold.tui import autosave
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import copy_run
-from tui_gold.tui.live.map_file import save_map
-from tui_gold.tui.live.session import Session
 
 SECONDS_BETWEEN_SAVES = 2.0
 # A large run is saved less often, to spare the disk and the learner.
@@ -28,10 +28,10 @@ class Write(NamedTuple):
 
 
 class Keeper:
-    def __init__(self, session: Session, resumed: Path | None = None) -> None:
+    def __init__(self, game: Game, resumed: Path | None = None) -> None:
         """The game takes the place of `resumed`, once it has been saved under its own name."""
-        self._session = session
-        self.path = autosave.new_game(session.lanes[0].trainer.problem.grid.name)
+        self._game = game
+        self.path = autosave.new_game(game.lanes[0].trainer.problem.grid.name)
         self._on_disk: dict[Path, object] = {}
         if resumed:
             self._on_disk = dict.fromkeys([resumed, autosave.edits_of(resumed)])
@@ -42,9 +42,9 @@ class Keeper:
         self._interval = SECONDS_BETWEEN_SAVES / 2
 
     def save_if_due(self) -> float | None:
-        """On the training thread, which only makes a copy. Returns the seconds until it is due."""
-        version, now = self._session.version, time.monotonic()
-        if version == self._seen or not self._session.has_work:
+        """Called on the game's thread, which only makes a copy. Returns the seconds to wait."""
+        version, now = self._game.version, time.monotonic()
+        if version == self._seen or not self._game.has_work:
             return None
         self._due = self._due or now + self._interval
         if now < self._due or (self._writer and self._writer.is_alive()):
@@ -57,10 +57,10 @@ class Keeper:
         return None
 
     def finish(self) -> list[Path]:
-        """Once the training thread has ended. Returns the files that hold the game."""
+        """Save once more, after the game has ended. Returns the files that hold the game."""
         if self._writer:
             self._writer.join()
-        files = self._files(copied=False) if self._session.has_work else []
+        files = self._files(copied=False) if self._game.has_work else []
         if files:
             self._write(files)
         autosave.tidy()
@@ -68,12 +68,12 @@ class Keeper:
 
     def _files(self, *, copied: bool) -> list[Write]:
         """The game's own file comes last, so that what it held is safe before it is replaced."""
-        session, files = self._session, []
-        if edits := session.unsaved_edits:
-            problem = session.lanes[0].trainer.problem
+        game, files = self._game, []
+        if edits := game.unsaved_edits:
+            problem = game.lanes[0].trainer.problem
             save = partial(save_map, edits, problem.choices)
             files.append(Write(autosave.edits_of(self.path), (edits, problem.settings), save))
-        attempts = [attempt for attempt in session.attempts() if attempt.effort]
+        attempts = [attempt for attempt in game.attempts() if attempt.effort]
         for attempt in attempts:
             run, is_last = attempt.run, attempt is attempts[-1]
             path = self.path if is_last else autosave.earlier_run(self.path, attempt.name)

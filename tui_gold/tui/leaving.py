@@ -7,7 +7,7 @@ from pathlib import Path
 from tui_gold.errors import InputError
 from tui_gold.tui import autosave
 from tui_gold.tui.keeper import Keeper
-from tui_gold.tui.live.session import Session
+from tui_gold.tui.live.game import Game
 from tui_gold.words import count
 
 CARRY_ON = "To carry on: tui-gold play --resume"
@@ -31,22 +31,22 @@ class Leaving:
     farewell: list[str] = field(default_factory=list)
     has_failed: bool = False
 
-    def put_away(self, session: Session, keeper: Keeper) -> None:
+    def put_away(self, game: Game, keeper: Keeper) -> None:
         """Neither kind of save is lost because the other fails."""
         try:
             if self.save_to:
-                self._save(session, self.save_to)
+                self._save(game, self.save_to)
         except InputError as error:
             self.farewell.append(f"Error: {error}")
             self.has_failed = True
         finally:
             # Only a map that was merely looked at leaves --save for the next from the picker.
-            if self.is_source or session.has_work or session.lanes[0].was_trained_before:
+            if self.is_source or game.has_work or game.lanes[0].was_trained_before:
                 self.save_to = None
             self._keep(keeper)
 
-    def _save(self, session: Session, path: Path) -> None:
-        attempts = session.attempts()
+    def _save(self, game: Game, path: Path) -> None:
+        attempts = game.attempts()
         worked_on = [attempt for attempt in attempts if attempt.effort and attempt.run.steps]
         longest = max(reversed(attempts), key=lambda attempt: attempt.run.steps)
         chosen = worked_on[-1] if worked_on else longest

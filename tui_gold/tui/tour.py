@@ -18,7 +18,9 @@ from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
-from tui_gold.tui.live.frames import Frame, Mode
+from tui_gold.tui.live.frames import Frame
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.race import mean_reward
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.board import route_report
@@ -57,16 +59,17 @@ class Tour:
         self._timer.stop()
         screen = _screen(self._app)
         screen.caption = ""
-        screen.session.tell("It is yours now. Press ? for the keys, or p for other maps.")
+        screen.session.send(
+            Game.tell, "It is yours now. Press ? for the keys, or p for other maps."
+        )
 
     def _begin(self, beat: Beat) -> None:
         self._beat, self._ends = beat, time.monotonic() + beat.seconds
         _screen(self._app).try_redraw()
 
     def _check(self) -> None:
-        runner = _screen(self._app).session.runner
-        frame = runner.frame
-        if frame is None or frame.commands < runner.commands_sent:
+        session = _screen(self._app).session
+        if not (session.is_caught_up and (frame := session.frame)):
             return
         if time.monotonic() >= self._ends or self._beat.until(frame):
             try:
@@ -87,7 +90,7 @@ def _play(app: "GoldApp", name: str, **choices: object) -> WatchScreen:
 
 
 def _speed(screen: WatchScreen, speed: float) -> None:
-    screen.session.change_speed(lambda pace: pace.choose(speed))
+    screen.session.send(Game.change_speed, lambda pace: pace.choose(speed))
 
 
 def _has_stopped(frame: Frame) -> bool:
@@ -126,7 +129,7 @@ def gold_hunt(app: "GoldApp") -> Scene:
 def one_update(app: "GoldApp") -> Scene:
     screen = _play(app, "2x2", until="never", epsilon=0)
     screen.view = Q_VALUES
-    screen.session.pause()
+    screen.session.send(Game.pause)
     yield Beat(
         "How does it learn? In slow motion: each move has a number, Q, and all start at 0.", 6
     )
@@ -143,7 +146,7 @@ def one_update(app: "GoldApp") -> Scene:
         )
 
     for _ in range(5):
-        screen.session.step()
+        screen.session.send(Game.step)
         yield Beat(update, 5)
 
 
@@ -172,7 +175,7 @@ def cliff_race(app: "GoldApp") -> Scene:
 
     _speed(screen, 30)
     yield Beat(standing, 8, shows_lesson)
-    screen.session.toggle_walk()
+    screen.session.send(Game.toggle_walk)
     yield Beat(standing, 10)
 
 
@@ -186,8 +189,8 @@ def moving_wall(app: "GoldApp") -> Scene:
         _has_stopped,
     )
     yield Beat(lambda frame: f"Its route goes round the wall: {_route(frame)}.", 6)
-    screen.session.paint([(3, 8)], Kind.FLOOR)
-    screen.session.paint([(3, 0)], Kind.WALL)
+    screen.session.send(Game.paint, [(3, 8)], Kind.FLOOR)
+    screen.session.send(Game.paint, [(3, 0)], Kind.WALL)
     _speed(screen, 30)
     yield Beat("Now the wall moves: the old gap closes, and a new one opens on the right.", 6)
     _speed(screen, 400)

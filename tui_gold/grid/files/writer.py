@@ -2,15 +2,18 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from tui_gold.errors import InputError
+from tui_gold.files import replacing
 from tui_gold.grid.files.legend import exit_kind
 from tui_gold.grid.files.reader import read_map, title_among
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import SYMBOLS, Kind
-from tui_gold.settings import as_text, public_name
+from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, as_text, public_name, without
 from tui_gold.words import exact
 
 
@@ -46,3 +49,17 @@ def _header_and_rows(grid: Grid) -> str:
         lines.append("")
     separator = "" if grid.payouts is None else " "
     return "\n".join(lines + [separator.join(row) for row in cells.tolist()]) + "\n"
+
+
+def save_map(grid: Grid, choices: Choices, path: Path) -> None:
+    """Save it with the settings in force as its header, so that it opens as the same world.
+
+    The seed and the stop rule are those of the map's own header, not of this one run.
+    """
+    per_run = ("seed", *STOP_GROUP)
+    header = without(choices, *per_run)
+    if header.get("algo") not in ALGORITHMS:
+        header.pop("algo", None)
+    header |= {name: grid.header[name] for name in per_run if name in grid.header}
+    with replacing(path) as draft:
+        draft.write_text(write_map(replace(grid, header=header)), encoding="utf-8")

@@ -1,1 +1,1 @@
-"""The live run. One thread owns it; the screen sends commands and gets frozen frames."""
+"""The live run. One thread runs it; the screen sends commands and gets frozen frames."""

@@ -1,38 +1,53 @@
-"""The player's commands, waiting for the training thread.
+"""The player's commands, waiting for the session's thread.
 
-A key that is held down can ask for work faster than it is done. So a command that has waited behind
-too much work, which included a command like itself, is dropped. Cheap commands never wait that
-long, however fast they come. Waiting is measured in work, not by the clock, so that a busy machine
-loses no keys.
+A key that is held down can ask for work faster than it is done. So a repeating command that has
+waited behind too much work, which included a command like itself, is dropped. Cheap commands never
+wait that long, however fast they come. Waiting is measured in work, not by the clock, so that a
+busy machine loses no keys. A command with none of the three marks below is always carried out.
 """
 
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE_SECONDS = 0.5
+_marks: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
-class Sort(Enum):
-    # Only changes what is shown.
-    LIGHT = auto()
-    # Always carried out.
-    CERTAIN = auto()
-    # Dropped, if it is an overdue repeat.
-    REPEATING = auto()
+def light(function: F) -> F:
+    """Marks a command that only changes what is shown."""
+    _marks[function] = light
+    return function
+
+
+def repeating(function: F) -> F:
+    """Marks a command that is dropped if it is an overdue repeat."""
+    _marks[function] = repeating
+    return function
+
+
+def merging(function: F) -> F:
+    """Marks a command that takes a list first. Overdue ones are done as one, with one list."""
+    _marks[function] = merging
+    return function
 
 
 @dataclass(eq=False)
 class Command:
     function: Callable[..., Any]
+    # Whose method that is.
+    owner: object
     arguments: tuple[Any, ...]
-    keywords: dict[str, Any]
-    sort: Sort
+    keywords: dict[str, Any] = field(default_factory=dict)
     result: Future[Any] = field(default_factory=Future)
     sent_at: float = 0.0
+
+    def is_marked(self, mark: Callable[..., Any]) -> bool:
+        return _marks.get(self.function) is mark
 
 
 class Commands:
@@ -40,15 +55,19 @@ class Commands:
 
     def __init__(self) -> None:
         self.sent = self.done = 0
-        # The seconds that the training thread has worked, or rested to keep to its share.
+        # The seconds that the taking thread has worked, or rested to keep to its share.
         self.clock = 0.0
         self._waiting: deque[Command] = deque()
         self._last_done_at: dict[Callable[..., Any], float] = {}
 
-    def send(self, command: Command) -> None:
+    def send(self, command: Command) -> Future[Any]:
         command.sent_at = self.clock
         self.sent += 1
         self._waiting.append(command)
+        return command.result
+
+    def add_time(self, seconds: float) -> None:
+        self.clock += seconds
 
     def first(self) -> Command | None:
         """The next to carry out. It stays first until it is finished."""
@@ -56,22 +75,22 @@ class Commands:
             self._discard(self._waiting[0])
         return self._waiting[0] if self._waiting else None
 
+    def run_first(self) -> Any:
+        first, *later = self._waiting.copy()
+        if first.is_marked(merging) and self._is_overdue(first):
+            items, *rest = first.arguments
+            for command in later:
+                if command.function is first.function and list(command.arguments[1:]) == rest:
+                    items = items + command.arguments[0]
+                    self._discard(command)
+                elif not command.is_marked(light):
+                    break
+            first.arguments = (items, *rest)
+        return first.function(first.owner, *first.arguments, **first.keywords)
+
     def finish(self) -> None:
         self._last_done_at[self._waiting.popleft().function] = self.clock
         self.done += 1
-
-    def absorb(self, matches: Callable[[Command], bool]) -> list[Command]:
-        """If the first is overdue, take the like ones after it, to be carried out as one."""
-        first, *later = self._waiting.copy()
-        taken: list[Command] = []
-        if self._is_overdue(first):
-            for command in later:
-                if command.function is first.function and matches(command):
-                    taken.append(command)
-                    self._discard(command)
-                elif command.sort is not Sort.LIGHT:
-                    break
-        return taken
 
     def _discard(self, command: Command) -> None:
         self._waiting.remove(command)
@@ -83,4 +102,4 @@ class Commands:
 
     def _is_overdue_repeat(self, command: Command) -> bool:
         is_repeat = self._last_done_at.get(command.function, -1.0) > command.sent_at
-        return command.sort is Sort.REPEATING and is_repeat and self._is_overdue(command)
+        return command.is_marked(repeating) and is_repeat and self._is_overdue(command)

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -16,19 +15,13 @@ from tui_gold.jit import Array
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.problem import Problem
 from tui_gold.render.framing import Framing, close_up, zoomed_out
-from tui_gold.render.patch import Patch, cut
+from tui_gold.render.patch import Patch, Window, cut
 from tui_gold.training.history import Curves, curves, latest_episodes
-from tui_gold.tui.live.analyst import Analysis
+from tui_gold.tui.live.background import Analysis
+from tui_gold.tui.live.commands import light
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
-
-# Faster than this, single steps are a blur, so they are neither recorded nor dwelt on.
-WATCHABLE_SPEED = 100
-
-
-class Mode(Enum):
-    PAUSED = auto()
-    LEARNING = auto()
-    WALKING = auto()
+from tui_gold.tui.live.playback import Mode
 
 
 class Sight(NamedTuple):
@@ -83,7 +76,7 @@ class LaneFrame:
     stopped_by: str | None
     # The episode from which the verdict has held, if it has.
     converged_at: int | None
-    player_scores: list[float]
+    player_returns: list[float]
     # Whether the player has made every move of this episode.
     is_players_episode: bool
 
@@ -114,73 +107,93 @@ class Frame:
     commands: int
 
 
-def picture(lane: Lane, sight: Sight, *, is_blur: bool) -> LaneFrame:
-    trainer, analysis = lane.trainer, lane.current_analysis
-    problem, grid = trainer.problem, trainer.problem.grid
-    move = _last_move(lane)
-    robot, flash = _robot(lane, None if is_blur else move)
-    stands = robot if robot and CAN_STAND[grid.kinds[robot]] else None
-    focus = sight.cursor or stands or grid.cell(problem.mdp.starts[0])
+class Camera:
+    """Owns where the screen is looking, and the part of the map that each lane shows."""
 
-    height = sight.height - any(problem.settings.wind)
-    if sight.zoomed_out:
-        framing = zoomed_out(grid, sight.width, sight.height)
-    else:
-        looked_at = sight.cursor or (flash[0] if flash else focus)
-        if (
-            is_blur
-            and lane.window
-            and not sight.cursor
-            and time.monotonic() < lane.window_held_until
-        ):
-            top, left, rows, columns, _ = lane.window
-            looked_at = (top + rows // 2, left + columns // 2)
-        framing = close_up(grid, sight.width, height, looked_at, lane.window)
-        if framing.window != lane.window:
-            # A robot in a blur is somewhere else in every frame. Chasing it would only flicker.
-            lane.window, lane.window_held_until = framing.window, time.monotonic() + 2
+    def __init__(self) -> None:
+        self._sight = Sight()
+        # By a lane's name: its window, and the time until which that is held still.
+        self._windows: dict[str, tuple[Window, float]] = {}
+        self._measured_at, self._steps_then, self._achieved = 0.0, 0, 0.0
 
-    route = analysis.verdict.route if analysis else None
-    shows_route = route and (route.succeeds or lane.walked is not None)
-    explanation = trainer.agent.explain(trainer.log)
-    touched = None if is_blur or lane.walked is not None else explanation.states
-    patch = cut(
-        grid,
-        framing.window,
-        trainer.agent.q,
-        log=trainer.log,
-        touched=touched,
-        values=trainer.agent.values,
-        route=route if shows_route else None,
-        walking=lane.walked is not None,
-        optimal_actions=analysis.judge.best.optimal_actions if analysis else None,
-    )
-    return LaneFrame(
-        name=lane.name,
-        problem=problem,
-        method=trainer.method,
-        progress=trainer.log.progress.copy()[0],
-        alpha=trainer.alpha_and_epsilon[0],
-        epsilon=trainer.alpha_and_epsilon[1],
-        recent=latest_episodes(trainer.log, 100),
-        curves=curves(trainer.log),
-        first_steps=trainer.history.episodes["steps"][:BINS].astype(np.float64),
-        changes=[c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= trainer.steps],
-        framing=framing,
-        patch=patch,
-        robot=robot,
-        flash=flash,
-        focus=focus,
-        focus_q=trainer.agent.q[grid.state(focus)].tolist(),
-        move=move,
-        explanation=explanation,
-        analysis=analysis,
-        is_analysed=lane.is_analysed,
-        stopped_by=lane.present_stop,
-        converged_at=trainer.converged_at,
-        is_players_episode=lane.timeline.were_driven(int(trainer.progress["episode_steps"])),
-        player_scores=[score for step, score in lane.player_scores if step <= trainer.steps],
-    )
+    @light
+    def look(self, sight: Sight) -> None:
+        self._sight = sight
+
+    def frame(self, game: Game, is_compiling: bool, commands: int) -> Frame:
+        now, steps = time.perf_counter(), game.lanes[0].trainer.steps
+        if now - self._measured_at > 0.5:
+            self._achieved = max(steps - self._steps_then, 0) / (now - self._measured_at)
+            self._measured_at, self._steps_then = now, steps
+        lanes = [self.picture(lane, is_blur=game.is_blur) for lane in game.lanes]
+        return Frame(
+            lanes, game.mode, game.speed, self._achieved, is_compiling, game.notice, commands
+        )
+
+    def picture(self, lane: Lane, *, is_blur: bool) -> LaneFrame:
+        trainer, problem, analysis = lane.trainer, lane.trainer.problem, lane.current_analysis
+        move = _last_move(lane)
+        robot, flash = _robot(lane, None if is_blur else move)
+        stands = robot if robot and CAN_STAND[problem.grid.kinds[robot]] else None
+        focus = self._sight.cursor or stands or problem.grid.cell(problem.mdp.starts[0])
+        framing = self._framing(lane, self._sight.cursor or (flash[0] if flash else focus), is_blur)
+        route = analysis.verdict.route if analysis else None
+        shows_route = route and (route.succeeds or lane.is_walking)
+        explanation = trainer.agent.explain(trainer.log)
+        touched = None if is_blur or lane.is_walking else explanation.states
+        patch = cut(
+            problem.grid,
+            framing.window,
+            trainer.agent.q,
+            log=trainer.log,
+            touched=touched,
+            values=trainer.agent.values,
+            route=route if shows_route else None,
+            walking=lane.is_walking,
+            optimal_actions=analysis.judge.best.optimal_actions if analysis else None,
+        )
+        return LaneFrame(
+            name=lane.name,
+            problem=problem,
+            method=trainer.method,
+            progress=trainer.log.progress.copy()[0],
+            alpha=trainer.alpha_and_epsilon[0],
+            epsilon=trainer.alpha_and_epsilon[1],
+            recent=latest_episodes(trainer.log, 100),
+            curves=curves(trainer.log),
+            first_steps=trainer.history.episodes["steps"][:BINS].astype(np.float64),
+            changes=[
+                c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= trainer.steps
+            ],
+            framing=framing,
+            patch=patch,
+            robot=robot,
+            flash=flash,
+            focus=focus,
+            focus_q=trainer.agent.q[problem.grid.state(focus)].tolist(),
+            move=move,
+            explanation=explanation,
+            analysis=analysis,
+            is_analysed=lane.is_analysed,
+            stopped_by=lane.present_stop,
+            converged_at=trainer.converged_at,
+            is_players_episode=lane.timeline.were_driven(int(trainer.progress["episode_steps"])),
+            player_returns=[total for step, total in lane.player_returns if step <= trainer.steps],
+        )
+
+    def _framing(self, lane: Lane, looked_at: Cell, is_blur: bool) -> Framing:
+        problem, sight = lane.trainer.problem, self._sight
+        if sight.zoomed_out:
+            return zoomed_out(problem.grid, sight.width, sight.height)
+        window, held_until = self._windows.get(lane.name, (None, 0.0))
+        # A robot in a blur is somewhere else in every frame. Chasing it would only flicker.
+        if is_blur and window and not sight.cursor and time.monotonic() < held_until:
+            looked_at = (window.top + window.rows // 2, window.left + window.columns // 2)
+        height = sight.height - 1 if any(problem.settings.wind) else sight.height
+        framing = close_up(problem.grid, sight.width, height, looked_at, window)
+        if framing.window != window:
+            self._windows[lane.name] = (framing.window, time.monotonic() + 2)
+        return framing
 
 
 def _last_move(lane: Lane) -> Move | None:

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,14 +16,13 @@ from tui_gold.grid.grid import Cell, Grid
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.render.patch import Window
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
 from tui_gold.training.history import latest_episodes
 from tui_gold.training.judging import LARGE_MAP
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
-from tui_gold.tui.live.analyst import Analysis, Question
+from tui_gold.tui.live.background import Analysis, Question
 from tui_gold.tui.live.pace import WALKING
 from tui_gold.tui.live.timeline import Timeline
 
@@ -57,24 +57,25 @@ class Attempt(NamedTuple):
 
 
 class Lane:
+    """Others read its attributes, and change them only through its methods."""
+
     def __init__(
         self,
         trainer: Trainer,
         name: str = "",
         earlier: Run | None = None,
         edited: Grid | None = None,
+        number: int = 1,
     ) -> None:
         self.name = name
         # Which run of the game this is: a restart makes another lane.
-        self.number = 1
+        self.number = number
         # Goes up whenever the run changes.
         self.version = 0
         # The player's work on this run: the keys they pressed, and the seconds they let it learn.
         self.effort = 0.0
         self.was_trained_before = bool(trainer.steps or trainer.log.visited.any())
         self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
-        self.window: Window | None = None
-        self.window_held_until = 0.0
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
         self.edited = edited
@@ -86,12 +87,12 @@ class Lane:
         self._is_replaying = False
         trainer.may_compile = False
         self.trainer, self.timeline = trainer, Timeline(trainer)
-        self.stop_rule = StopRule(trainer, budgeted=False)
+        self._stop_rule = StopRule(trainer, budgeted=False)
         # What stopped it, once that has been announced; and how far the walk has got, if it is on.
         self.stopped_by: str | None = None
         self.walked: int | None = None
         # The step at which each episode that the player drove ended, and its return.
-        self.player_scores: list[tuple[int, float]] = []
+        self.player_returns: list[tuple[int, float]] = []
         self._problem = trainer.problem
         self._asked: Question | None = None
         self._world_changed = False
@@ -100,11 +101,11 @@ class Lane:
         self._stopped_on = trainer.problem
         # The last step and episode under each set of stop settings, for going back to one.
         self._caps: dict[tuple[object, ...], tuple[int, int]] = {}
-        self._posed_at = time.monotonic()
+        self._changed_at = time.monotonic()
 
     @property
     def current_analysis(self) -> Analysis | None:
-        """Of this world, though perhaps of a policy from a moment ago."""
+        """The analysis of this problem, though perhaps of a policy from a moment ago."""
         analysis = self.analysis
         return analysis if analysis and analysis.question.problem is self.trainer.problem else None
 
@@ -116,7 +117,7 @@ class Lane:
     def awaits_solver(self) -> bool:
         problem = self.trainer.problem
         is_needed = problem.settings.until == "optimal" and problem.grid.size <= LARGE_MAP
-        is_late = time.monotonic() > self._posed_at + SOLVER_WAIT_SECONDS
+        is_late = time.monotonic() > self._changed_at + SOLVER_WAIT_SECONDS
         return is_needed and not (self.current_analysis or self.stopped_by or is_late)
 
     @property
@@ -127,18 +128,23 @@ class Lane:
         return self.stopped_by if is_there else None
 
     @property
+    def is_walking(self) -> bool:
+        return self.walked is not None
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._before_edits)
 
     def restarted(self, number: int, seed: int | None) -> "Lane":
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
-        lane = Lane(Trainer(problem, method=self.trainer.method), self.name, None, self.edited)
-        lane.number, lane.window = number, self.window
-        return lane
+        return Lane(Trainer(problem, self.trainer.method), self.name, None, self.edited, number)
+
+    def add_effort(self, effort: float) -> None:
+        self.effort += effort
 
     def ask_again(self) -> None:
-        """After being set aside, when the last question may have gone unanswered."""
+        """Forget the last question, which may have gone unanswered while the lane was set aside."""
         self._asked = None
 
     def question(self) -> Question | None:
@@ -164,10 +170,10 @@ class Lane:
                 self.stopped_by = None
         self.timeline.judge_by(analysis.judge)
 
-    def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> str | None:
-        """Learn, for at most this long. Returns a stop rule the first time that it is met."""
+    def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> bool:
+        """Learn, for at most this long. Returns whether the stop rule has just been met."""
         self.walked, before = None, self.trainer.steps
-        stop_rule = None if self.stopped_by else self.stop_rule
+        stop_rule = None if self.stopped_by else self._stop_rule
         try:
             met = self.timeline.forward(steps, episodes, watched=watched, stop_rule=stop_rule)
         except (InputError, PutOff):  # It stopped part of the way through a step.
@@ -175,8 +181,21 @@ class Lane:
             raise
         self._note_change()
         if met:
+            self.stopped_by = met
             self._stopped_at, self._stopped_on = self.trainer.steps, self.trainer.problem
-        return met
+        return met is not None
+
+    def coast(self) -> None:
+        """Slow to a halt. The last step is then explained, and going back is quick."""
+        agent = self.trainer.agent
+        self.timeline.checkpoint()
+        self.forward(50 // agent.step_cost + 1 if agent.acts else 1, watched=True)
+
+    def begin_walk(self) -> None:
+        self.walked = 0
+
+    def end_walk(self) -> None:
+        self.walked = None
 
     def walk_on(self) -> float:
         """Take the next stride, or start again. Returns the seconds until the one after."""
@@ -187,7 +206,8 @@ class Lane:
         # It rests at the end, and walks long routes faster.
         return 1.0 if self.walked == steps else max(1 / 20, min(1 / WALKING, 12 / steps))
 
-    def back(self, *, whole_episode: bool) -> bool:
+    def back(self, breathe: Callable[[], object] = lambda: None, *, whole_episode: bool) -> bool:
+        """Go back a step or an episode, if there is one. A long replay calls `breathe` often."""
         self.walked = None
         if self.trainer.steps == self.timeline.earliest:
             return False
@@ -195,7 +215,8 @@ class Lane:
             run = copy_run(self.as_run())
             self._furthest = Attempt(run, self.number, self.version, 1.0, f"{self.number}-furthest")
         self._is_replaying = True  # Still set if the game ends part of the way.
-        moved = self.timeline.back_episode() if whole_episode else self.timeline.back()
+        step = self.timeline.episode_start() if whole_episode else self.trainer.steps - 1
+        moved = self.timeline.seek(step, breathe)
         self._is_replaying = False
         self._note_change()
         if self.trainer.steps < self._stopped_at:
@@ -207,13 +228,13 @@ class Lane:
         if not trainer.agent.acts:
             raise InputError("A planner has no robot to drive. Press a for a learner.")
         self.walked, episodes = None, trainer.episodes
-        self.player_scores = [score for score in self.player_scores if score[0] <= trainer.steps]
+        self.player_returns = [entry for entry in self.player_returns if entry[0] <= trainer.steps]
         self.timeline.drive(action)
         self._note_change()
         if trainer.episodes > episodes:
             ended = latest_episodes(trainer.log, 1)[0]
             if self.timeline.were_driven(int(ended["steps"])):
-                self.player_scores.append((trainer.steps, float(ended["return"])))
+                self.player_returns.append((trainer.steps, float(ended["return"])))
 
     def change(self, problem: Problem, method: Method | None = None) -> None:
         self.walked = None
@@ -237,7 +258,7 @@ class Lane:
 
     def as_run(self) -> Run:
         # A stop that was met is not inherited, but nor is it what ended a run that went on.
-        run = Run.of(self.trainer, self.stop_rule, self.stopped_by, snapshots=self.snapshots)
+        run = Run.of(self.trainer, self._stop_rule, self.stopped_by, snapshots=self.snapshots)
         return replace(run, stopped_by=self.present_stop)
 
     def attempts(self) -> list[Attempt]:
@@ -263,15 +284,15 @@ class Lane:
         self._follow_problem()
 
     def _follow_problem(self) -> None:
-        """After a change, or after going back or forward over one."""
+        """Count the stop rule anew after a change, or after going back or forward over one."""
         old, new = self._problem, self.trainer.problem
         if new is old:
             return
-        self._caps[_stop_settings(old)] = (self.stop_rule.last_step, self.stop_rule.last_episode)
-        self._problem, self._world_changed, self._posed_at = new, True, time.monotonic()
-        self.stop_rule = StopRule(self.trainer, budgeted=False)
+        self._caps[_stop_settings(old)] = (self._stop_rule.last_step, self._stop_rule.last_episode)
+        self._problem, self._world_changed, self._changed_at = new, True, time.monotonic()
+        self._stop_rule = StopRule(self.trainer, budgeted=False)
         if caps := self._caps.get(_stop_settings(new)):
-            self.stop_rule.last_step, self.stop_rule.last_episode = caps
+            self._stop_rule.last_step, self._stop_rule.last_episode = caps
         if _stop_settings(old) != _stop_settings(new):
             self.stopped_by = None
 

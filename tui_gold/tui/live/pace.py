@@ -31,11 +31,20 @@ class Pace:
 
     @property
     def is_glance(self) -> bool:
+        """Whether the map has so far only been looked at."""
         return self.is_automatic and self._seconds < GLANCE_SECONDS
 
     def choose(self, speed: float) -> None:
         self.is_automatic, self.is_turbo, self._owed = False, math.isinf(speed), 0.0
         self._chosen = self._chosen if self.is_turbo else speed
+
+    def start_over(self) -> None:
+        """If it goes by itself, back to walking pace."""
+        if self.is_automatic:
+            self._seconds = self._owed = 0.0
+
+    def end_turbo(self) -> None:
+        self.is_turbo = False
 
     def faster(self) -> None:
         self.choose(next((speed for speed in SPEEDS if speed > self.speed), math.inf))
@@ -61,8 +70,6 @@ class Pace:
 
     @property
     def seconds_to_next(self) -> float:
-        return (
-            0.0
-            if self._owed >= 1 or math.isinf(self.speed)
-            else max((1 - self._owed) / self.speed, 0.01)
-        )
+        if self._owed >= 1 or math.isinf(self.speed):
+            return 0.0
+        return max((1 - self._owed) / self.speed, 0.01)

@@ -1,321 +1,255 @@
-"""Everything that a player can ask of the live run. Each call returns at once, with a future."""
+"""The thread that runs the live game. Between its ticks, it takes commands and makes frames."""
 
-import math
+import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import wraps
-from pathlib import Path
+from contextlib import suppress
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from tui_gold.agents import method_named
-from tui_gold.agents.agent import Method
 from tui_gold.errors import InputError
-from tui_gold.files import check_writable
-from tui_gold.grid.grid import Cell, Grid
-from tui_gold.grid.kinds import Kind
-from tui_gold.jit import Array
-from tui_gold.problem import Problem
-from tui_gold.runs.start import resolve
-from tui_gold.settings import ALGORITHMS, Choices, Settings, without
-from tui_gold.tui.live.commands import Command, Sort
-from tui_gold.tui.live.frames import Mode, Sight
-from tui_gold.tui.live.lane import Attempt, Lane
-from tui_gold.tui.live.map_file import save_map
-from tui_gold.tui.live.pace import WALKING, Pace
-from tui_gold.tui.live.restarts import Restarts
-from tui_gold.tui.live.runner import COMPILE_ABOVE, Runner
-from tui_gold.tui.live.shares import Shares
-from tui_gold.words import count
+from tui_gold.tui.live.background import Analysis, Analyst, Compiler
+from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, light, repeating
+from tui_gold.tui.live.frames import Camera, Frame, Sight
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.lane import Lane, PutOff
+from tui_gold.tui.live.playback import Mode
+from tui_gold.tui.live.shares import Shares, Stopwatch
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# With no stop rule to hurry towards, the pace rises no further by itself.
-CRUISING = 1000
-# An episode that needs more work than this is finished in the background.
-EPISODE_SECONDS = 0.3
-SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
+FRAME_SECONDS = 1 / 20
+# A command may run this far ahead of a kiosk's share, so that it need not wait for learning.
+LEEWAY_SECONDS = 0.3
 
 
-class command:
-    """Marks a method to be run on the training thread."""
-
-    def __init__(self, sort: Sort) -> None:
-        self._sort = sort
-
-    def __call__(
-        self, method: "Callable[Concatenate[Session, P], T]"
-    ) -> "Callable[Concatenate[Session, P], Future[T]]":
-        @wraps(method)
-        def send(session: "Session", /, *args: P.args, **kwargs: P.kwargs) -> "Future[T]":
-            session.runner.send(sent := Command(method, (session, *args), kwargs, self._sort))
-            return sent.result
-
-        return send
+class Quitting(BaseException):
+    """The game is ending, and will not wait for a long piece of work."""
 
 
 class Session:
+    """Owns the thread's clocks and the latest frame. Other threads only `send`, `look` and read."""
+
     def __init__(
         self, lanes: list[Lane], *, paused: bool = False, shares: Shares | None = None
     ) -> None:
-        endless = all(lane.trainer.problem.choices.get("until") == "never" for lane in lanes)
-        pace = Pace(CRUISING if endless else math.inf)
-        self.lanes = lanes
-        self.runner = Runner(lanes, pace, shares or Shares(), paused=paused)
-        self._restarts, self._runs_begun = Restarts(), 1
-        first = lanes[0].trainer
-        # A student's rule can be switched back to, but no other file can be named from here.
-        self._own_rule = (
-            {} if first.agent.is_built_in else {first.problem.settings.algo: first.method}
-        )
-        self.algorithms = (*ALGORITHMS, *self._own_rule)
-        self._saved_grid = None if lanes[0].edited else first.problem.grid
+        self._shares = shares = shares or Shares()
+        self.game, self._camera = Game(lanes, self, paused=paused), Camera()
+        self.frame: Frame | None = None
+        self.commands, self.compiler = Commands(), Compiler(shares.compiling, self._fail)
+        self._analyst = Analyst(shares.analysis, self._fail, self._during_verdict)
+        self._answers = [partial(self._deliver, place) for place in range(len(lanes))]
+        # What the analyst and the compiler have left for this thread to do.
+        self._reports: deque[Callable[[], object]] = deque()
+        self._between_turns: Callable[[], float | None] = lambda: None
+        self._thread: threading.Thread | None = None
+        self._wake = threading.Event()
+        self._closed_at: float | None = None
+        self._last_frame = self._work_began = 0.0
+        self._is_ticking = False
+        self._is_stale = self._is_urgent = True
 
-    @property
-    def unsaved_edits(self) -> Grid | None:
-        edited = self.lanes[0].edited
-        is_saved = edited and self._saved_grid and edited.same_cells(self._saved_grid)
-        return None if is_saved else edited
+    def start(
+        self, on_frame: Callable[[], object], on_crash: Callable[[BaseException], object]
+    ) -> None:
+        """Both are called on the session's thread."""
+        self._on_frame = on_frame
+        self._thread = threading.Thread(target=self._run, args=[on_crash], name="game", daemon=True)
+        self._thread.start()
 
-    @property
-    def has_work(self) -> bool:
-        return any(lanes[0].effort for lanes in (self.lanes, *self._restarts.earlier))
+    def call_between_turns(self, job: Callable[[], float | None]) -> None:
+        """The job returns the seconds until it wants another call, if it does."""
+        self._between_turns = job
 
-    @property
-    def version(self) -> object:
-        """Differs whenever there is something new to save."""
-        return self.lanes[0].number, self.lanes[0].version, self._saved_grid
+    def send(
+        self, command: Callable[Concatenate[Game, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Future[T]:
+        """Have one of the game's methods called. Bad input also shows as the game's notice."""
+        result = self.commands.send(Command(command, self.game, args, kwargs))
+        self._wake.set()
+        return result
 
-    def attempts(self) -> list[Attempt]:
-        """Every run that this game holds, ending with the present one."""
-        runs = (*self._restarts.earlier, self.lanes)
-        return [attempt for lanes in runs for attempt in lanes[0].attempts()]
-
-    @command(Sort.LIGHT)
     def look(self, sight: Sight) -> None:
-        self.runner.sight = sight
+        self.commands.send(Command(Camera.look, self._camera, (sight,)))
+        self._wake.set()
 
-    @command(Sort.LIGHT)
-    def tell(self, notice: str) -> None:
-        self.runner.notice = notice
+    def close(self) -> None:
+        """Carry out the commands already sent, and end. The game is then the caller's."""
+        self._closed_at = self.commands.clock
+        self._analyst.close()
+        self._wake.set()
+        if self._thread:
+            self._thread.join()
 
-    @command(Sort.REPEATING)
-    def toggle_pause(self) -> None:
-        if self.runner.mode is not Mode.PAUSED:
-            self._pause()
-        elif self.runner.all_walking:
-            self.runner.set_mode(Mode.WALKING)
-        else:
-            self.runner.set_mode(Mode.LEARNING)
+    @property
+    def is_closed(self) -> bool:
+        return self._closed_at is not None
 
-    @command(Sort.CERTAIN)
-    def pause(self) -> None:
-        self._pause()
+    @property
+    def is_caught_up(self) -> bool:
+        """Whether the latest frame shows every command sent so far."""
+        return self.frame is not None and self.frame.commands == self.commands.sent
 
-    @command(Sort.CERTAIN)
-    def stop_walking(self) -> None:
-        self._pause()
-        for lane in self.lanes:
-            lane.walked = None
+    def breathe(self) -> float:
+        """Long work calls this often. It keeps frames coming, the share kept and quitting quick."""
+        self._charge()
+        if self._closed_at is None:
+            if time.perf_counter() > max(self._work_began, self._last_frame) + 2 * FRAME_SECONDS:
+                self._is_stale = True
+                self._publish_if_due()
+            while self._wait_for_share:
+                self._rest(min(self._wait_for_share, 0.1), is_behind=True)
+        elif self.commands.clock > self._closed_at + 2 * PATIENCE_SECONDS:
+            raise Quitting
+        return self.commands.clock
 
-    @command(Sort.REPEATING)
-    def step(self) -> None:
-        self._pause()
-        for lane in self.lanes:
-            self._take(lane, 1)
-        self._count_key()
+    def _run(self, on_crash: Callable[[BaseException], object]) -> None:
+        self._stopwatch = Stopwatch()
+        self._analyst.start()
+        try:
+            while not self.is_closed or self.commands.first():
+                self._take_turn()
+        except Quitting:
+            self._make_remaining_edits()
+        except Exception as error:
+            on_crash(error)
+        finally:
+            self._analyst.close()
 
-    @command(Sort.REPEATING)
-    def finish_episode(self) -> None:
-        """A very long one goes on in the background, where space can interrupt it."""
-        runner = self.runner
-        if runner.finishing:
+    def _take_turn(self) -> None:
+        """Do one short piece of work, draw if it is time to, and sleep if nothing else is due."""
+        while self._reports:
+            self._reports.popleft()()
+            self._is_stale = True
+        self._work_began = time.perf_counter()
+        if (command := self.commands.first()) is None:
+            self._publish_if_due()
+            self._tick()
+        elif command.is_marked(light) or not self._wait_for_share:
+            self._carry_out(command)
+        self._charge()
+        if not self.is_closed:
+            command = self.commands.first()
+            self._publish_if_due(is_busy=command is not None)
+            self._rest(self._seconds_to_wait(command), is_behind=command is not None)
+
+    def _tick(self) -> None:
+        if self._learning_waits:
             return
-        self._pause()
-        self._count_key()
-        began, unfinished = runner.commands.clock, []
-        for lane in self.lanes:
-            trainer, episode = lane.trainer, lane.trainer.episodes
-            while trainer.episodes == episode and runner.commands.clock < began + EPISODE_SECONDS:
-                self._take(lane, trainer.agent.quick_steps)
-                runner.breathe()
-            if trainer.episodes == episode:
-                unfinished.append(lane)
-        if runner.commands.clock > began + EPISODE_SECONDS / 3:
-            runner.compiler.ask(self.lanes[0].trainer)
-        if unfinished:
-            self.runner.set_mode(Mode.LEARNING, finishing=unfinished)
+        mode, self._is_ticking = self.game.mode, True
+        try:
+            self._is_stale |= self.game.tick()
+        except PutOff:
+            self._is_stale = True
+        except InputError as error:
+            self._halt(error)
+        self._is_ticking = False
+        self._is_urgent |= self.game.mode is not mode
 
-    @command(Sort.REPEATING)
-    def back(self, *, whole_episode: bool = False) -> None:
-        self._pause()
-        problem = self.lanes[0].trainer.problem
-        for lane in self.lanes:
-            lane.timeline.breathe = self.runner.breathe
-        moved = [lane.back(whole_episode=whole_episode) for lane in self.lanes]
-        if self.lanes[0].trainer.problem is not problem:
-            self.runner.notice = "That was before a change. n brings it back; a new edit drops it."
-        if not any(moved):
-            raise InputError(self._why_no_further_back())
-        self._count_key()
+    def _during_verdict(self) -> None:
+        """A long verdict gives way to a key, and is made again afterwards."""
+        self.breathe()
+        command = self.commands.first() if self._is_ticking else None
+        if command and self.commands.clock > command.sent_at + FRAME_SECONDS:
+            self._is_ticking = False
+            raise PutOff
 
-    @command(Sort.REPEATING)
-    def change_speed(self, change: Callable[[Pace], None]) -> None:
-        """Any speed key also resumes learning."""
-        if self.runner.mode is Mode.WALKING and self.runner.pace.is_automatic:
-            self.runner.pace.choose(WALKING)  # Go on from the pace it was last seen at.
-        elif self.runner.mode is not Mode.LEARNING and change is Pace.toggle_turbo:
-            self.runner.pace.is_turbo = False
-        change(self.runner.pace)
-        self._resume()
+    def _carry_out(self, command: Command) -> None:
+        # Whoever asked may have stopped waiting for the result.
+        result = command.result if command.result.set_running_or_notify_cancel() else Future()
+        try:
+            result.set_result(self.commands.run_first())
+        except InputError as error:
+            self.game.tell(str(error))
+            result.set_exception(error)
+        finally:
+            self._charge()
+            self.commands.finish()
+            self._is_stale = self._is_urgent = True
 
-    @command(Sort.REPEATING)
-    def toggle_walk(self) -> None:
-        if self.runner.all_walking:
-            self._resume()
+    def _make_remaining_edits(self) -> None:
+        while command := self.commands.first():
+            if command.is_marked(light) or command.is_marked(repeating):
+                self.commands.finish()
+            else:
+                with suppress(Quitting):
+                    self._carry_out(command)
+
+    @property
+    def _wait_for_share(self) -> float:
+        """The seconds that a command must wait, in a kiosk."""
+        wait = max(self._shares.learning.seconds_to_wait - LEEWAY_SECONDS, 0.0)
+        return 0.0 if self.is_closed else wait
+
+    @property
+    def _learning_waits(self) -> float:
+        """The seconds that learning must wait, in a kiosk."""
+        return self._shares.learning.seconds_to_wait if self.game.mode is Mode.LEARNING else 0.0
+
+    def _charge(self) -> None:
+        seconds = self._stopwatch.lap()
+        self._shares.learning.charge(seconds)
+        self.commands.add_time(seconds)
+
+    def _rest(self, seconds: float | None, *, is_behind: bool) -> None:
+        """Sleep until woken, at most. If work is waiting meanwhile, that counts as its delay."""
+        started = time.perf_counter()
+        self._wake.wait(seconds)
+        self._wake.clear()
+        if is_behind and seconds:
+            self.commands.add_time(time.perf_counter() - started)
+
+    def _seconds_to_wait(self, command: Command | None) -> float | None:
+        next_call = self._between_turns()
+        waits = [] if next_call is None else [next_call]
+        if self._is_stale:
+            waits.append(self._seconds_to_frame(is_busy=command is not None))
+        if self._reports or self.is_closed:
+            waits.append(0.0)
+        elif command:
+            waits.append(0.0 if command.is_marked(light) else self._wait_for_share)
+        elif (next_tick := self.game.seconds_to_tick) is not None:
+            waits.append(max(next_tick, self._learning_waits))
+        return max(min(waits), 0.0) if waits else None
+
+    def _seconds_to_frame(self, *, is_busy: bool) -> float:
+        """The answer to a key is drawn at once, unless more keys are waiting."""
+        if self._is_urgent:
+            gap = FRAME_SECONDS if is_busy else 0.0
+        elif self.game.speed > 5000 and self.game.mode is Mode.LEARNING:
+            # Drawing is then the main other use of the processor, and a kiosk has little to spare.
+            gap = 1 / 2 if self._shares.drawing.is_limited else 1 / 8
+        else:
+            gap = FRAME_SECONDS
+        due_in = self._last_frame + gap - time.perf_counter()
+        return max(due_in, self._shares.drawing.seconds_to_wait)
+
+    def _publish_if_due(self, *, is_busy: bool = False) -> None:
+        if not self._is_stale or self._seconds_to_frame(is_busy=is_busy) > 0:
             return
-        self._pause()
-        for lane in self.lanes:
-            lane.walked = 0
-        self.runner.set_mode(Mode.WALKING)
+        self._last_frame, self._is_stale, self._is_urgent = time.perf_counter(), False, False
+        for lane, answer in zip(self.game.lanes, self._answers, strict=True):
+            if question := lane.question():
+                self._analyst.ask(question, lane.analysis, answer, unhurried=self.game.is_blur)
+        self.frame = self._camera.frame(self.game, self.compiler.is_busy, self.commands.done)
+        self._on_frame()
+        self._shares.drawing.charge(self._stopwatch.lap())
 
-    @command(Sort.REPEATING)
-    def restart(self, seed: int | None = None) -> None:
-        """Forget what was learnt. The map and the settings stay as they are now."""
-        if self.lanes[0].was_trained_before:
-            self._count_key()  # Whoever trained it put work into it.
-        self._restarts.set_aside(list(self.lanes))
-        self._runs_begun += 1
-        self._switch_to([lane.restarted(self._runs_begun, seed) for lane in self.lanes])
-        if self._restarts.earlier:
-            self.runner.notice = "Restarted. Press u to bring the earlier run back."
-        if self.runner.pace.is_automatic:
-            self.runner.pace = Pace(self.runner.pace.ceiling)
-        self._leave_walk()
+    def _deliver(self, place: int, analysis: Analysis) -> None:
+        self._reports.append(lambda: self.game.lanes[place].receive(analysis))
+        self._wake.set()
 
-    @command(Sort.REPEATING)
-    def drive(self, action: int) -> None:
-        self._pause()
-        self.lanes[0].drive(action)
-        self._count_key()
+    def _fail(self, error: BaseException) -> None:
+        """Called from the analyst's thread, or the compiler's."""
+        self._reports.append(partial(self._halt, error))
+        self._wake.set()
 
-    @command(Sort.CERTAIN)
-    def paint(self, cells: list[Cell], kind: Kind, /) -> None:
-        # On a large map each change is slow, so the rest of a drag is painted in one go.
-        later = self.runner.commands.absorb(lambda other: other.arguments[-1] is kind)
-        cells = cells + [cell for other in later for cell in other.arguments[-2]]
-        self.lanes[0].paint(cells, kind)
-        self._count_key()
-        self._leave_walk()
-
-    @command(Sort.REPEATING)
-    def undo(self) -> None:
-        """The latest edit of this run; or if there is none, the restart that began it."""
-        if self.lanes[0].can_undo:
-            self.lanes[0].undo()
-            self._leave_walk()
-        elif self._restarts.earlier:
-            self._switch_to(self._restarts.bring_back(list(self.lanes)))
-            self.runner.set_mode(Mode.PAUSED)
-            steps = count(self.lanes[0].trainer.steps, "step")
-            self.runner.notice = f"The run of {steps} is back. Press space to go on."
-        else:
-            raise InputError("There is no edit or restart to undo.")
-
-    @command(Sort.CERTAIN)
-    def choose(self, choices: Choices, *, forget: tuple[str, ...] = ()) -> Problem:
-        """Change some settings, and return those in `forget` to their defaults."""
-        self._choose(choices, forget)
-        return self.lanes[0].trainer.problem
-
-    @command(Sort.REPEATING)
-    def next_algorithm(self) -> None:
-        place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
-        self._choose({"algo": self.algorithms[place % len(self.algorithms)]})
-        method = self.lanes[0].trainer.method
-        self.runner.notice = f"{method.title}: {method.summary}. The table is kept; r restarts."
-
-    @command(Sort.CERTAIN)
-    def table(self) -> tuple[Grid, Array, int]:
-        """The map, a copy of the Q-table, and the robot's state."""
-        trainer = self.lanes[0].trainer
-        return trainer.problem.grid, trainer.agent.q.copy(), trainer.position
-
-    @command(Sort.CERTAIN)
-    def save(self, path: Path) -> None:
-        check_writable(path, tuple(SAVED_AS))
-        lane, suffix = self.lanes[0], path.suffix.lower()
-        grid = lane.trainer.problem.grid
-        if suffix in (".npz", ".npy"):
-            lane.as_run().save(path)
-        else:
-            grid = self.unsaved_edits or grid
-            save_map(grid, lane.trainer.problem.choices, path)
-        if suffix != ".npy":
-            self._saved_grid = grid
-        self.runner.notice = f"Saved {SAVED_AS[suffix]} as {path}."
-
-    def _count_key(self) -> None:
-        self.lanes[0].effort += 1
-
-    def _switch_to(self, lanes: list[Lane]) -> None:
-        self.lanes[:] = lanes
-        for lane in lanes:
-            lane.ask_again()
-        if self.runner.finishing:
-            self.runner.set_mode(Mode.PAUSED)
-
-    def _why_no_further_back(self) -> str:
-        if self.lanes[0].timeline.was_cut:
-            return "History was cut here, to keep memory bounded after so many edits and moves."
-        if self._restarts.earlier:
-            return "This is where this run began. Press u to bring the earlier run back."
-        return "This is where this game began: there is nothing earlier to go back to."
-
-    def _choose(self, choices: Choices, forget: tuple[str, ...] = ()) -> None:
-        lane = self.lanes[0]
-        old = lane.trainer.problem
-        choices = without(old.choices, *forget) | choices
-        method = self._algorithm(choices.get("algo", Settings.algo))
-        problem = resolve(old.grid, choices, method, old)
-        if problem.choices != old.choices:
-            lane.change(problem, method)
-            self._count_key()
-            self._leave_walk()
-
-    def _algorithm(self, name: str) -> Method:
-        if name in self._own_rule:
-            return self._own_rule[name]
-        if name not in ALGORITHMS:
-            raise InputError("algo may name a Python file only on the command line.")
-        return method_named(name)
-
-    def _take(self, lane: Lane, steps: int) -> None:
-        """A cap that is already used up stops it without a step, but the key asked for one."""
-        before = lane.trainer.steps
-        if lane.trainer.agent.step_cost > COMPILE_ABOVE:
-            self.runner.compiler.ask(lane.trainer)
-        while lane.trainer.steps == before:
-            self.runner.learn(lane, steps, episodes=1, watched=True)
-
-    def _pause(self) -> None:
-        was_blur = self.runner.is_blur
-        self.runner.set_mode(Mode.PAUSED)
-        for lane in self.lanes:
-            if was_blur and lane.walked is None:
-                # Coast to a halt. The last step is then explained, and the way back is short.
-                lane.timeline.checkpoint()
-                coast = 50 // lane.trainer.agent.step_cost + 1 if lane.trainer.agent.acts else 1
-                self.runner.learn(lane, coast, watched=True)
-
-    def _resume(self) -> None:
-        for lane in self.lanes:
-            lane.walked = None
-        self.runner.set_mode(Mode.LEARNING)
-
-    def _leave_walk(self) -> None:
-        """After a change there is something to learn again. A paused game stays paused."""
-        if self.runner.mode is Mode.WALKING:
-            if self.runner.pace.is_automatic:
-                self.runner.pace = Pace(self.runner.pace.ceiling)
-            self._resume()
+    def _halt(self, error: BaseException) -> None:
+        """A student's mistake pauses the game; a fault of ours ends it."""
+        if not isinstance(error, InputError):
+            raise error
+        self.game.halt(error)
+        self._is_stale = self._is_urgent = True

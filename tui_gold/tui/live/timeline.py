@@ -54,8 +54,6 @@ class Timeline:
         self.was_cut = False
         # The problem as it was at the latest step: a later edit must not alter where that went.
         self.stepped_in = replace(trainer.problem)
-        # Called often during a replay, which may be long.
-        self.breathe: Callable[[], None] = lambda: None
         self._event_steps: list[int] = []
         self._checkpoints: list[Checkpoint] = []
         self._spare: Arrays = {}
@@ -111,19 +109,15 @@ class Timeline:
             self.checkpoint()
         return stopped_by
 
-    def step(self) -> None:
-        self.forward(1, watched=True)
-
-    def back(self) -> bool:
-        return self.seek(self.trainer.steps - 1)
-
-    def back_episode(self) -> bool:
-        """To the start of this episode; from there, to the start of the one before."""
+    def episode_start(self) -> int:
+        """The step at which this episode began; or if that is now, the one before."""
         trainer = self.trainer
         steps = trainer.progress["episode_steps"] or latest_episodes(trainer.log, 1)["steps"].sum()
-        return self.seek(trainer.steps - int(steps))
+        return trainer.steps - int(steps)
 
-    def seek(self, step: int, *, force: bool = False) -> bool:
+    def seek(
+        self, step: int, breathe: Callable[[], object] = lambda: None, *, force: bool = False
+    ) -> bool:
         """Go back to `step`, or as near as history allows. False if that is where it already is."""
         trainer, step = self.trainer, max(step, self.earliest)
         if step >= trainer.steps and not force:
@@ -137,11 +131,11 @@ class Timeline:
         self._replay_cost = 0.0
         nearly = step - (2000 if trainer.agent.acts else 8)
         if trainer.steps < nearly - 1:
-            self._replay_to(nearly)
+            self._replay_to(nearly, breathe)
             self.checkpoint()  # One step back is seldom the last.
-        self._replay_to(step - 1)
+        self._replay_to(step - 1, breathe)
         if trainer.steps < step:
-            self.step()
+            self.forward(1, watched=True)
         return True
 
     def change(self, problem: Problem, method: Method) -> None:
@@ -158,7 +152,7 @@ class Timeline:
     def drive(self, action: int) -> None:
         self._replace_future()
         self.moves[self.trainer.steps] = action
-        self.step()
+        self.forward(1, watched=True)
         self._cut_if_too_long()
 
     def were_driven(self, steps: int) -> bool:
@@ -183,6 +177,7 @@ class Timeline:
         kept.append(Checkpoint(trainer.steps, replace(trainer.problem), trainer.method, arrays))
 
     def _live(self, stored: Problem) -> Problem:
+        """The same problem, with its MDP already compiled if there is such a one at hand."""
         for known in (self.trainer.problem, *(problem for problem, _ in self._solved)):
             if known.grid is stored.grid and known.settings is stored.settings:
                 return known
@@ -193,11 +188,11 @@ class Timeline:
             if problem is self.trainer.problem:
                 self.trainer.judge_by(judge)
 
-    def _replay_to(self, step: int) -> None:
+    def _replay_to(self, step: int, breathe: Callable[[], object]) -> None:
         trainer = self.trainer
         while trainer.steps < step:
             self.forward(min(step - trainer.steps, trainer.agent.quick_steps), watched=False)
-            self.breathe()
+            breathe()
 
     def _replace_future(self) -> None:
         now = self.trainer.steps

@@ -17,7 +17,8 @@ from tui_gold.files import check_writable
 from tui_gold.grid.library import load_map
 from tui_gold.runs import storage
 from tui_gold.tui.leaving import unused_name
-from tui_gold.tui.live.session import SAVED_AS, Session
+from tui_gold.tui.live.game import SAVED_AS, Game
+from tui_gold.tui.live.session import Session
 from tui_gold.words import printable
 
 
@@ -65,7 +66,7 @@ class SaveAs(Dialog):
         self._session, self._as_map, self._saved = session, as_map, saved
 
     def compose(self) -> ComposeResult:
-        name = self._session.lanes[0].trainer.problem.grid.name
+        name = self._session.game.lanes[0].trainer.problem.grid.name
         suggested = Path(f"{name}-edited.txt" if self._as_map else f"{name}-run.npz")
         with Vertical(id="dialog"):
             yield Static("Save as: .npz for the whole run, .npy its table, .txt its map")
@@ -95,7 +96,7 @@ class SaveAs(Dialog):
 
     async def _save(self, path: Path) -> None:
         try:
-            await asyncio.wrap_future(self._session.save(path))
+            await asyncio.wrap_future(self._session.send(Game.save, path))
         except InputError as error:
             self._show_problem(error)
         else:

@@ -12,7 +12,9 @@ from textual.containers import Horizontal, Vertical
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import Kind
 from tui_gold.render.framing import fits
-from tui_gold.tui.live.frames import Frame, Mode
+from tui_gold.tui.live.frames import Frame
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets import panels
 from tui_gold.tui.widgets.bars import key_line, top_line
@@ -145,11 +147,11 @@ class GameScreen(WatchScreen):
             super().point_at(cell)
         elif cell:
             super().point_at(cell)
-            self.session.paint([cell], self.brush if button == 1 else Kind.FLOOR)
+            self.session.send(Game.paint, [cell], self.brush if button == 1 else Kind.FLOOR)
 
     def action_arrow(self, direction: int) -> None:
         if self.activity is Activity.DRIVING:
-            self.session.drive(direction)
+            self.session.send(Game.drive, direction)
         else:
             super().action_arrow(direction)
 
@@ -160,7 +162,7 @@ class GameScreen(WatchScreen):
         else:
             self.cursor = None
         if self.activity is Activity.DRIVING:
-            self.session.stop_walking()
+            self.session.send(Game.stop_walking)
         self.update_sight()
 
     def action_let_go(self) -> None:
@@ -169,27 +171,26 @@ class GameScreen(WatchScreen):
     def action_paint(self, kind: int | None = None) -> None:
         if self.activity is Activity.EDITING and self.cursor:
             self.brush = self.brush if kind is None else Kind(kind)
-            self.session.paint([self.cursor], self.brush)
+            self.session.send(Game.paint, [self.cursor], self.brush)
 
     def action_options(self) -> None:
         from tui_gold.tui.screens.options import OptionsScreen
 
-        if frame := self.session.runner.frame:
+        if frame := self.session.frame:
             self.app.push_screen(OptionsScreen(self.session, frame.lanes[0].problem))
 
     def action_save(self) -> None:
         from tui_gold.tui.screens.dialogs import SaveAs
 
         if self.gold.options.kiosk:
-            self.session.tell("This is a shared kiosk, so nothing can be saved.")
+            self.session.send(Game.tell, "This is a shared kiosk, so nothing can be saved.")
         else:
             self.app.push_screen(SaveAs(self.session, as_map=self.activity is Activity.EDITING))
 
     async def action_table(self) -> None:
         from tui_gold.tui.screens.table import TableScreen
 
-        self.session.pause()
-        grid, q, robot = await asyncio.wrap_future(self.session.table())
+        grid, q, robot = await asyncio.wrap_future(self.session.send(Game.table))
         self.app.push_screen(
             TableScreen(grid, q, grid.state(self.cursor) if self.cursor else robot)
         )

@@ -12,6 +12,7 @@ from textual.widgets import Input, Static
 from tui_gold.errors import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
@@ -55,7 +56,9 @@ class OptionsScreen(GoldScreen):
                 yield Static(group, classes="group")
                 for name in settings:
                     words = (
-                        self._session.algorithms if name == "algo" else FIELDS[name].accepts.words
+                        self._session.game.algorithms
+                        if name == "algo"
+                        else FIELDS[name].accepts.words
                     )
                     yield Field(name, as_text(getattr(self._problem.settings, name)), words)
         yield Lines("keys")
@@ -98,11 +101,11 @@ class OptionsScreen(GoldScreen):
                 # Naming a file does not load it: the session accepts only the rule it began with.
                 choice = parse({field.setting: text or None}, may_name_code=True)
                 problem = await asyncio.wrap_future(
-                    self._session.choose(choice, forget=(field.setting,))
+                    self._session.send(Game.choose, choice, forget=(field.setting,))
                 )
                 self._show_values(problem, field)
         except InputError as error:
-            self._session.tell("")
+            self._session.send(Game.tell, "")
             field.show_error(str(error))
             return False
         field.show_error("")

@@ -22,14 +22,14 @@ class RaceScreen(WatchScreen):
     def compose(self) -> ComposeResult:
         yield Lines("top")
         with Container(id="lanes"):
-            for _ in self.session.lanes:
+            for _ in self.session.game.lanes:
                 yield Board(classes="panel")
             yield Lines("race-curve", "panel")
         yield Lines("banner")
         yield Lines("keys")
 
     def arrange_panels(self) -> None:
-        (width, height), lanes = self.app.size, len(self.session.lanes)
+        (width, height), lanes = self.app.size, len(self.session.game.lanes)
         # The top line, the banner and the keys take three lines; a board's border takes two.
         room, board = height - 3, self._grid.rows + 2
         usual_chart = height * 3 // 8

@@ -11,8 +11,10 @@ from textual.binding import Binding, BindingType
 
 from tui_gold.grid.grid import OFFSETS, Cell
 from tui_gold.render.views import TRAIL, VALUES, VIEWS
-from tui_gold.tui.live.frames import Frame, Mode, Sight
+from tui_gold.tui.live.frames import Frame, Sight
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.pace import Pace
+from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.bars import news
@@ -50,13 +52,13 @@ class WatchScreen(GoldScreen):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.view = TRAIL if session.lanes[0].trainer.agent.acts else VALUES
+        self.view = TRAIL if session.game.lanes[0].trainer.agent.acts else VALUES
         self.cursor: Cell | None = None
         self.is_zoomed_out = self.has_been_touched = False
         # Set by the tour, in place of the news.
         self.caption = ""
         self.drawn: Frame | None = None
-        self._grid = session.lanes[0].trainer.problem.grid
+        self._grid = session.game.lanes[0].trainer.problem.grid
         self._is_draw_pending = self._has_started = False
 
     def arrange_panels(self) -> None:
@@ -68,7 +70,7 @@ class WatchScreen(GoldScreen):
 
     def redraw(self) -> None:
         self._is_draw_pending = False
-        frame = self.session.runner.frame
+        frame = self.session.frame
         if frame and self.is_attached and self.is_current and self.gold.watching is self:
             self.drawn = frame
             if self.gold.tour:
@@ -94,7 +96,7 @@ class WatchScreen(GoldScreen):
     def on_key(self, event: events.Key) -> None:
         self.has_been_touched = True
         if self.drawn and self.drawn.notice:
-            self.session.tell("")
+            self.session.send(Game.tell, "")
 
     def point_at(self, cell: Cell | None, button: int = 1) -> None:
         self.cursor = cell
@@ -124,16 +126,16 @@ class WatchScreen(GoldScreen):
         return "space", "run" if frame.mode is Mode.PAUSED else "pause"
 
     def action_ask(self, command: str) -> None:
-        getattr(self.session, command)()
+        self.session.send(getattr(Game, command))
 
     def action_back(self, whole_episode: bool) -> None:
-        self.session.back(whole_episode=whole_episode)
+        self.session.send(Game.back, whole_episode=whole_episode)
 
     def action_speed(self, change: str) -> None:
-        self.session.change_speed(getattr(Pace, change))
+        self.session.send(Game.change_speed, getattr(Pace, change))
 
     def action_reseed(self) -> None:
-        self.session.restart(secrets.randbelow(1_000_000))
+        self.session.send(Game.restart, secrets.randbelow(1_000_000))
 
     def action_next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
@@ -161,7 +163,7 @@ class WatchScreen(GoldScreen):
         self.update_sight()
 
     def action_pick_map(self) -> None:
-        self.session.pause()
+        self.session.send(Game.pause)
         self.gold.pick_map()
 
     def action_help(self) -> None:
@@ -170,7 +172,7 @@ class WatchScreen(GoldScreen):
         self.app.push_screen(HelpScreen())
 
     def _start(self) -> None:
-        loop, runner, app = asyncio.get_running_loop(), self.session.runner, self.app
+        loop, app = asyncio.get_running_loop(), self.app
 
         def on_frame() -> None:
             # Frames that come faster than they can be drawn collapse into one.
@@ -185,5 +187,4 @@ class WatchScreen(GoldScreen):
             with suppress(RuntimeError):  # The app has already gone.
                 loop.call_soon_threadsafe(app.call_later, raise_it)
 
-        runner.on_frame, runner.on_crash = on_frame, on_crash
-        runner.start()
+        self.session.start(on_frame, on_crash)

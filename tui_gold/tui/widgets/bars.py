@@ -8,7 +8,8 @@ from rich.text import Text
 
 from tui_gold.diagnosis.world import describe, diagnose_run
 from tui_gold.render.look import Look
-from tui_gold.tui.live.frames import Frame, LaneFrame, Mode
+from tui_gold.tui.live.frames import Frame, LaneFrame
+from tui_gold.tui.live.playback import Mode
 from tui_gold.words import brief, count
 
 

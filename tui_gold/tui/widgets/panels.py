@@ -44,7 +44,7 @@ def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
 
 
 def _scores(lane: LaneFrame, look: Look) -> list[Line]:
-    analysis, scores = lane.analysis, lane.player_scores
+    analysis, scores = lane.analysis, lane.player_returns
     is_under_way = lane.progress["episode_steps"] or not scores
     yours = fitted(lane.progress["episode_return"] if is_under_way else scores[-1], 7).removesuffix(
         ".00"

@@ -1,12 +1,13 @@
-"""Solving and judging in the background, so that the robot never waits for the exact answers."""
+"""Solving, judging and compiling on other threads, so that the robot never waits for them."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tui_gold.agents.agent import Method
+from tui_gold.agents.agent import Agent, Method
 from tui_gold.diagnosis.world import diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.performance import Performance
@@ -51,12 +52,18 @@ class Analyst(threading.Thread):
         self._questions: dict[Callable[[Analysis], None], tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
         self._closed = False
-        # After each answer, rest this many times as long as it took.
-        self.rest = 0.0
+        self._is_unhurried = False
 
     def ask(
-        self, question: Question, earlier: Analysis | None, answer: Callable[[Analysis], None]
+        self,
+        question: Question,
+        earlier: Analysis | None,
+        answer: Callable[[Analysis], None],
+        *,
+        unhurried: bool,
     ) -> None:
+        """If `unhurried`, it rests after the answer, to leave the processor to learning."""
+        self._is_unhurried = unhurried
         self._questions[answer] = (question, earlier)
         self._wake.set()
 
@@ -78,7 +85,8 @@ class Analyst(threading.Thread):
                     continue
                 except Exception as error:
                     self._on_error(error)
-                time.sleep(min(self.rest * (time.perf_counter() - started), 0.5))
+                if self._is_unhurried:
+                    time.sleep(min(10 * (time.perf_counter() - started), 0.5))
                 self._charge()
                 time.sleep(self._share.seconds_to_wait)
 
@@ -115,3 +123,30 @@ class Analyst(threading.Thread):
 
     def _charge(self) -> None:
         self._share.charge(min(self._stopwatch.lap(), LONGEST_CHARGE))
+
+
+class Compiler:
+    """Compiles training loops, while the game goes on in plain Python."""
+
+    def __init__(self, share: Share, on_error: Callable[[BaseException], None]) -> None:
+        self._share, self._on_error = share, on_error
+        self.is_busy = False
+
+    def ask(self, agent: Agent) -> None:
+        """Begin on the agent's loop if possible. Callers ask for as long as they need it.
+
+        Compiling cannot be paused, so a share is kept to by waiting between one loop and the next.
+        """
+        if agent.needs_compiling and not self.is_busy and not self._share.seconds_to_wait:
+            self.is_busy, job = True, agent.compile
+            threading.Thread(target=self._compile, args=[job], name="compiler", daemon=True).start()
+
+    def _compile(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:
+            self._on_error(error)
+        # Numba leaves so many objects that each full collection would drop several frames.
+        gc.freeze()
+        self._share.charge(time.thread_time())
+        self.is_busy = False

@@ -1,0 +1,195 @@
+"""The live game: what is being played, and everything else that a player can ask of it.
+
+Only the session's thread calls its commands. The screen sends them through `Session.send`.
+"""
+
+import time
+from pathlib import Path
+
+from tui_gold.agents import method_named
+from tui_gold.errors import InputError
+from tui_gold.files import check_writable
+from tui_gold.grid.files.writer import save_map
+from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.kinds import Kind
+from tui_gold.jit import Array
+from tui_gold.problem import Problem
+from tui_gold.runs.start import resolve
+from tui_gold.settings import ALGORITHMS, Choices, Settings, without
+from tui_gold.tui.live.commands import light, merging, repeating
+from tui_gold.tui.live.lane import Attempt, Lane
+from tui_gold.tui.live.playback import Mode, Playback, Worker
+from tui_gold.words import count
+
+SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
+# Unless the game is paused, a notice then makes way for the news.
+NOTICE_SECONDS = 6.0
+# Earlier runs keep their history for rewinding, so there is room for fewer on a large map.
+MOST_EARLIER_RUNS = 10
+MOST_EARLIER_CELLS = 500_000
+
+
+class Game(Playback):
+    """Adds going back, editing, restarting and saving, and the notice that reports on them."""
+
+    def __init__(self, lanes: list[Lane], worker: Worker, *, paused: bool) -> None:
+        super().__init__(lanes, worker, paused=paused)
+        self.notice, self._told_at = "", 0.0
+        # The lanes as they were at each restart. The last comes back first.
+        self._earlier: list[list[Lane]] = []
+        self._runs_begun = 1
+        first = lanes[0].trainer
+        # A student's rule can be switched back to, but no other file can be named from here.
+        self._own_rule = (
+            {} if first.method.is_built_in else {first.problem.settings.algo: first.method}
+        )
+        self.algorithms = (*ALGORITHMS, *self._own_rule)
+        self._saved_grid = None if lanes[0].edited else first.problem.grid
+
+    @property
+    def unsaved_edits(self) -> Grid | None:
+        edited = self.lanes[0].edited
+        is_saved = edited and self._saved_grid and edited.same_cells(self._saved_grid)
+        return None if is_saved else edited
+
+    @property
+    def has_work(self) -> bool:
+        return any(lanes[0].effort for lanes in (self.lanes, *self._earlier))
+
+    @property
+    def version(self) -> object:
+        """Differs whenever there is something new to save."""
+        return self.lanes[0].number, self.lanes[0].version, self._saved_grid
+
+    def attempts(self) -> list[Attempt]:
+        """Every run that this game holds, ending with the present one."""
+        return [
+            attempt for lanes in (*self._earlier, self.lanes) for attempt in lanes[0].attempts()
+        ]
+
+    def tick(self) -> bool:
+        if self.mode is not Mode.PAUSED and time.perf_counter() > self._told_at + NOTICE_SECONDS:
+            self.notice = ""
+        return super().tick()
+
+    @light
+    def tell(self, notice: str) -> None:
+        self.notice, self._told_at = notice, time.perf_counter()
+
+    def halt(self, error: InputError) -> None:
+        """A mistake in a student's rule pauses the game, and is shown."""
+        self._set_mode(Mode.PAUSED)
+        self.tell(str(error))
+
+    @repeating
+    def back(self, *, whole_episode: bool = False) -> None:
+        self.pause()
+        problem = self.lanes[0].trainer.problem
+        moved = [
+            lane.back(self._worker.breathe, whole_episode=whole_episode) for lane in self.lanes
+        ]
+        if self.lanes[0].trainer.problem is not problem:
+            self.tell("That was before a change. n brings it back; a new edit drops it.")
+        if not any(moved):
+            raise InputError(self._why_no_further_back())
+        self._count_key()
+
+    @repeating
+    def restart(self, seed: int | None = None) -> None:
+        """Forget what was learnt. The map and the settings stay as they are now."""
+        if self.lanes[0].was_trained_before:
+            self._count_key()  # Whoever trained it put work into it.
+        self._set_aside(self.lanes)
+        self._runs_begun += 1
+        self._switch_to([lane.restarted(self._runs_begun, seed) for lane in self.lanes])
+        if self._earlier:
+            self.tell("Restarted. Press u to bring the earlier run back.")
+        self._pace.start_over()
+        self._learn_again()
+
+    @repeating
+    def drive(self, action: int) -> None:
+        self.pause()
+        self.lanes[0].drive(action)
+        self._count_key()
+
+    @merging
+    def paint(self, cells: list[Cell], kind: Kind, /) -> None:
+        self.lanes[0].paint(cells, kind)
+        self._count_key()
+        self._learn_again()
+
+    @repeating
+    def undo(self) -> None:
+        """Undo the latest edit of this run; or if there is none, the restart that began it."""
+        if self.lanes[0].can_undo:
+            self.lanes[0].undo()
+            self._learn_again()
+        elif self._earlier:
+            if self.lanes[0].effort:  # It can come round again.
+                self._earlier.insert(0, self.lanes)
+            self._switch_to(self._earlier.pop())
+            self._set_mode(Mode.PAUSED)
+            steps = count(self.lanes[0].trainer.steps, "step")
+            self.tell(f"The run of {steps} is back. Press space to go on.")
+        else:
+            raise InputError("There is no edit or restart to undo.")
+
+    def choose(self, choices: Choices, *, forget: tuple[str, ...] = ()) -> Problem:
+        """Change some settings, and return those in `forget` to their defaults."""
+        lane, old = self.lanes[0], self.lanes[0].trainer.problem
+        choices = without(old.choices, *forget) | choices
+        name = choices.get("algo", Settings.algo)
+        if name not in self.algorithms:
+            raise InputError("algo may name a Python file only on the command line.")
+        method = self._own_rule.get(name) or method_named(name)
+        problem = resolve(old.grid, choices, method, old)
+        if problem.choices != old.choices:
+            lane.change(problem, method)
+            self._count_key()
+            self._learn_again()
+        return lane.trainer.problem
+
+    @repeating
+    def next_algorithm(self) -> None:
+        place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
+        self.choose({"algo": self.algorithms[place % len(self.algorithms)]})
+        method = self.lanes[0].trainer.method
+        self.tell(f"{method.title}: {method.summary}. The table is kept; r restarts.")
+
+    def table(self) -> tuple[Grid, Array, int]:
+        """Pause. Returns the map, a copy of the Q-table, and the robot's state."""
+        self.pause()
+        trainer = self.lanes[0].trainer
+        return trainer.problem.grid, trainer.agent.q.copy(), trainer.position
+
+    def save(self, path: Path) -> None:
+        check_writable(path, tuple(SAVED_AS))
+        lane, suffix = self.lanes[0], path.suffix.lower()
+        grid = lane.trainer.problem.grid
+        if suffix in (".npz", ".npy"):
+            lane.as_run().save(path)
+        else:
+            grid = self.unsaved_edits or grid
+            save_map(grid, lane.trainer.problem.choices, path)
+        if suffix != ".npy":
+            self._saved_grid = grid
+        self.tell(f"Saved {SAVED_AS[suffix]} as {path}.")
+
+    def _set_aside(self, lanes: list[Lane]) -> None:
+        """A run without work in it displaces none that has, however often the key is pressed."""
+        if lanes[0].effort:
+            self._earlier = [*(run for run in self._earlier if run[0].effort), lanes]
+        elif lanes[0].trainer.steps and not self._earlier:
+            self._earlier = [lanes]
+        room = min(MOST_EARLIER_RUNS, 3 + MOST_EARLIER_CELLS // lanes[0].trainer.problem.grid.size)
+        if len(self._earlier) > room:
+            _first, *between, _latest = sorted(self._earlier, key=lambda run: run[0].number)
+            self._earlier.remove(min(between, key=lambda run: run[0].effort))
+
+    def _why_no_further_back(self) -> str:
+        if self.lanes[0].timeline.was_cut:
+            return "History was cut here, to keep memory bounded after so many edits and moves."
+        if self._earlier:
+            return "This is where this run began. Press u to bring the earlier run back."
+        return "This is where this game began: there is nothing earlier to go back to."
