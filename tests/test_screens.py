@@ -21,9 +21,9 @@ from tui_gold.render.views import VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
 from tui_gold.tui import autosave, tour
 from tui_gold.tui.app import GoldApp
-from tui_gold.tui.launch import Options
 from tui_gold.tui.live.pace import Pace
 from tui_gold.tui.live.playback import Mode
+from tui_gold.tui.options import Options
 
 
 class Player:

@@ -13,8 +13,8 @@ from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
 from tui_gold.jit import Array
 from tui_gold.runs import storage
+from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
-from tui_gold.runs.solved import Evaluation, Solved, evaluate_run
 from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
 from tui_gold.runs.table_file import ActionOrder
 from tui_gold.settings import parse
@@ -99,11 +99,11 @@ def solve(
     gold: Places = None,
     report: Report | None = None,
     **settings: Any,
-) -> Solved:
+) -> SolveResult:
     """The exact best values and route. `report` is told how far along a long solve is."""
     grid, run = open_source(map, legend, start, gold)
     problem = make_problem(grid, parse(settings, may_name_code=True), run)
-    return Solved(problem, solver.solve(problem.mdp, problem.settings.gamma, 0.0, report))
+    return SolveResult(problem, solver.solve(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
 def load(path: str | Path) -> Run:

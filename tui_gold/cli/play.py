@@ -33,7 +33,8 @@ def command(
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
     from tui_gold.tui import autosave
-    from tui_gold.tui.launch import Options, launch
+    from tui_gold.tui.launch import launch
+    from tui_gold.tui.options import Options
 
     if kiosk and (save or resume):
         raise InputError("A kiosk keeps no files, so it cannot --save or --resume.")

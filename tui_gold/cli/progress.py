@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from threading import Event, Thread
 
 # Takes a description of the work, and the share that is done from 0 to 1 (None if unknown).
-Update = Callable[[str, float | None], None]
+ShowProgress = Callable[[str, float | None], None]
 
 
 @contextmanager
-def progress_bar(first_words: str) -> Iterator[Update]:
+def progress_bar(first_words: str) -> Iterator[ShowProgress]:
     """Yield a function that updates a bar, which is shown only on a terminal and after 0.4 s."""
     latest: list[tuple[str, float | None]] = [(first_words, None)]
     finished = Event()

@@ -21,7 +21,8 @@ def command(
     from tui_gold.experiments.plan import split_vary
     from tui_gold.experiments.race import line_up
     from tui_gold.runs.start import open_source
-    from tui_gold.tui.launch import Options, launch
+    from tui_gold.tui.launch import launch
+    from tui_gold.tui.options import Options
 
     grid, run = open_source(map, legend, start, gold)
     racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)

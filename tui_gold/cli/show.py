@@ -111,7 +111,7 @@ def _print_map(out: "Printer", problem: "Problem") -> None:
         name = kind.called(problem.settings.hazard)
         places = ", ".join(str(grid.cell(state)) for state in states[:4])
         if len(states):
-            out.show(f"{name}: {len(states):,}" + f" at {places}" * (len(states) <= 4))
+            out.show(f"{name}: {len(states):,}" + (f" at {places}" if len(states) <= 4 else ""))
     named = (f"{public_name(f)} {as_text(v)}" for f, v in problem.choices.items() if f != "seed")
     out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
     out.show(f"settings: {', '.join(named) or 'the defaults'}")

@@ -46,7 +46,7 @@ def command(
 
     problem, route = best.problem, best.solution.route
     if json:
-        for name in ("values", "q")[: 1 + q_values]:
+        for name in ("values", "q") if q_values else ("values",):
             table = getattr(best, name)
             result[name] = np.ma.masked_invalid(table).tolist()
         scaled = {"gamma": problem.settings.gamma, "scaling": problem.scaling_note}

@@ -10,7 +10,7 @@ from tui_gold.words import count, printable
 if TYPE_CHECKING:
     from tui_gold.cli.output import Printer
     from tui_gold.experiments.plan import Plan
-    from tui_gold.experiments.readable import Table
+    from tui_gold.experiments.readable import TextTable
     from tui_gold.experiments.results import SweepResult
 
 
@@ -116,7 +116,7 @@ def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":
     return printer
 
 
-def _print_table(printer: "Printer", table: "Table") -> None:
+def _print_table(printer: "Printer", table: "TextTable") -> None:
     """One that is too wide for the terminal is printed in parts, each of which names the cases."""
     from rich.cells import cell_len
 

@@ -23,7 +23,7 @@ SHORTEST_CURVE = 100
 MOST_EXTRA_STEPS = 100_000
 
 
-class Outcome(NamedTuple):
+class Measured(NamedTuple):
     row: Row
     # The return and the steps of its episodes, in the bins of the curves.
     returns: Array
@@ -46,7 +46,7 @@ class Case:
         # The curves end with the shortest run, so no later run need be carried on beyond it.
         self._curve_length = MOST_KEPT if with_curves and self.method.acts else 0
 
-    def run(self, seed: int, test_episodes: int) -> Outcome:
+    def run(self, seed: int, test_episodes: int) -> Measured:
         self._check()
         problem = self.problem.with_seed(seed)
         trainer = Trainer(problem, method=self.method)
@@ -94,7 +94,7 @@ class Case:
             self._carry_on(trainer)
         self._curve_length = min(self._curve_length, trainer.history.kept)
         episodes = trainer.history.episodes[: self._curve_length]
-        return Outcome(row, binned(episodes["return"]), binned(episodes["steps"]))
+        return Measured(row, binned(episodes["return"]), binned(episodes["steps"]))
 
     def _carry_on(self, trainer: Trainer) -> None:
         wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)

@@ -19,7 +19,7 @@ _CONVERGED_AT = {
 }
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Columns of text, by heading."""
 
     # These say which case a row is.
@@ -48,7 +48,7 @@ def setting_text(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) and len(text) > 15 else text
 
 
-def results_table(summaries: list[Summary], *, intervals: bool) -> Table:
+def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
     """A column with nothing to tell is left out. Episodes to converge always have an interval."""
 
     def column(measure: str, form: Form, with_interval: bool = intervals) -> list[str]:
@@ -74,7 +74,7 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> Table:
         values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
         values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
     values["final return"] = column("final_return", "{:z,.2f}".format)
-    return Table(_case_columns(summaries, _factors(summaries)), values)
+    return TextTable(_case_columns(summaries, _factors(summaries)), values)
 
 
 def differing_fields(summaries: list[Summary]) -> list[str]:
@@ -88,7 +88,7 @@ def differing_fields(summaries: list[Summary]) -> list[str]:
     ]
 
 
-def differences_table(summaries: list[Summary]) -> Table | None:
+def differences_table(summaries: list[Summary]) -> TextTable | None:
     fields = differing_fields(summaries)
     if not fields:
         return None
@@ -96,7 +96,7 @@ def differences_table(summaries: list[Summary]) -> Table | None:
     factors = _deciding_factors(summaries, outcomes)
     shown = list({_key(s, factors): s for s in summaries}.values())
     values = {column_name(f): [setting_text(getattr(s.settings, f)) for s in shown] for f in fields}
-    return Table(_case_columns(shown, factors), values)
+    return TextTable(_case_columns(shown, factors), values)
 
 
 def with_their_cases(

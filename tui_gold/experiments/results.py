@@ -11,14 +11,14 @@ from tui_gold.settings import Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.
 COUNTS = ("episodes", "steps")
-SCORES = (
+TEST_FIGURES = (
     "greedy_success_rate",
     "greedy_mean_steps",
     "exploring_success_rate",
     "exploring_mean_steps",
     "final_return",
 )
-MEASURES = (*COUNTS, *SCORES, "converged_at")
+MEASURES = (*COUNTS, *TEST_FIGURES, "converged_at")
 
 # The values of `stopped_by` that are not a stop rule.
 CAPS = ("episodes", "steps", "budget")

@@ -84,14 +84,14 @@ def _run_all(
     try:
         with ExitStack() as stack:
             kept = stack.enter_context(closing(RunsCsv(folder / RUNS))) if folder else rows
-            for case, outcome in stack.enter_context(closing(finished_runs(plan, jobs, stop))):
-                kept.append(outcome.row)
+            for case, measured in stack.enter_context(closing(finished_runs(plan, jobs, stop))):
+                kept.append(measured.row)
                 if tally and tally.case is not case:
                     summary.append(tally.summary())
                     tally = None
                 tally = tally or Tally(case)
-                tally.add(outcome)
-                runs, steps = runs + 1, steps + outcome.row.steps
+                tally.add(measured)
+                runs, steps = runs + 1, steps + measured.row.steps
                 on_run()
     except InputError as error:
         failure = error

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tui_gold.experiments.folder import writing
-from tui_gold.experiments.results import COUNTS, SCORES, Row, Summary
+from tui_gold.experiments.results import COUNTS, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
 from tui_gold.settings import FIELDS, as_text, public_name
 from tui_gold.words import printable
 
-_RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *SCORES, "converged_at", "seconds")
+_RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *TEST_FIGURES, "converged_at", "seconds")
 
 
 class RunsCsv:
@@ -46,7 +46,7 @@ def flat(summary: Summary) -> dict[str, Any]:
     """One summary as plain names and numbers, for CSV and JSON."""
     estimates = {
         name + suffix: number
-        for name in ("optimal", *COUNTS, *SCORES, "converged_at")
+        for name in ("optimal", *COUNTS, *TEST_FIGURES, "converged_at")
         for suffix, number in zip(("", "_low", "_high"), getattr(summary, name), strict=True)
     }
     columns = {

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from tui_gold.experiments.case import Case, Outcome
+from tui_gold.experiments.case import Case, Measured
 from tui_gold.experiments.results import CAPS, COUNTS, MEASURES, Estimate, Summary
 from tui_gold.experiments.statistics import EDGES, Means, band, quartiles, share
 
@@ -19,8 +19,8 @@ class Tally:
         self._episodes_to_converge: list[int | None] = []
         self._returns, self._steps = Means(len(EDGES) - 1), Means(len(EDGES) - 1)
 
-    def add(self, outcome: Outcome) -> None:
-        row = outcome.row
+    def add(self, measured: Measured) -> None:
+        row = measured.row
         self._stopped_by[row.stopped_by] += 1
         if row.capped:
             self._capped += 1
@@ -33,8 +33,8 @@ class Tally:
             self._episodes_to_converge.append(row.converged_at if until_optimal else row.episodes)
         values = [None if row.capped and m in COUNTS else getattr(row, m) for m in MEASURES]
         self._means.add(np.array(values, np.float64))
-        self._returns.add(outcome.returns)
-        self._steps.add(outcome.steps)
+        self._returns.add(measured.returns)
+        self._steps.add(measured.steps)
 
     def summary(self) -> Summary:
         problem, runs = self.case.problem, self._stopped_by.total()

@@ -10,13 +10,13 @@ from typing import Any
 
 from tui_gold.diagnosis.world import diagnose_world
 from tui_gold.errors import InputError
-from tui_gold.experiments.case import Case, Outcome
+from tui_gold.experiments.case import Case, Measured
 from tui_gold.experiments.plan import Plan
 from tui_gold.interrupts import Abandoned
 from tui_gold.runs.start import make_problem
 from tui_gold.settings import WORLD_FIELDS
 
-Finished = tuple[Case, Outcome]
+Finished = tuple[Case, Measured]
 # Runs handed out ahead of the oldest unfinished one, for each worker.
 LOOK_AHEAD = 16
 # Later cases have no learning curves.
@@ -27,7 +27,7 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(jobs or cores or 1, 256)
-    pending: deque[tuple[int, Case, Future[Outcome]]] = deque()
+    pending: deque[tuple[int, Case, Future[Measured]]] = deque()
     closed = Event()
 
     def check(share: float = 0.0) -> bool:

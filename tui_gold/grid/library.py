@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_gold.errors import InputError, did_you_mean
 from tui_gold.grid.files.array_file import looks_like_table, open_array
-from tui_gold.grid.files.cells import as_text, with_spaces_shown
+from tui_gold.grid.files.cells import cell_text, with_spaces_shown
 from tui_gold.grid.files.layout import MOST_LINES
 from tui_gold.grid.files.legend import STANDARD, parse_legend, shortest
 from tui_gold.grid.files.reader import read_map, read_rows
@@ -36,7 +36,7 @@ def bundled_names() -> list[str]:
     """The main map first, then the named ones, then the lab's by size."""
 
     def order(name: str) -> tuple[bool, bool, int, str]:
-        return name != "7x17", name[0].isdigit(), len(name) * name[0].isdigit(), name
+        return name != "7x17", name[0].isdigit(), len(name) if name[0].isdigit() else 0, name
 
     return sorted((path.stem for path in BUNDLED.glob("*.txt")), key=order)
 
@@ -81,7 +81,7 @@ def _read_rows(source: Iterable[Any], legend: str) -> Grid:
     if not all(isinstance(row, str | bytes) for row in rows):
         return read_rows(rows, legend)
     # These may be the lines of a file, with its header.
-    lines = with_spaces_shown(list(map(as_text, rows)), STANDARD | parse_legend(legend))
+    lines = with_spaces_shown(list(map(cell_text, rows)), STANDARD | parse_legend(legend))
     return read_map("\n".join(lines), legend)
 
 

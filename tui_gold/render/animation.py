@@ -86,7 +86,9 @@ def _frame(
         pen.line([(0, line), (width, line)], "#d8d4c8")
     row, column = np.divmod(states[-20_000:], grid.columns)
     points = (np.column_stack([column, row]) + 0.5) * scale
-    pen.line(points.ravel().tolist() * (1 + (len(points) == 1)), ink, max(1, int(scale / 10)))
+    if len(points) == 1:  # A line needs two.
+        points = points.repeat(2, axis=0)
+    pen.line(points.ravel().tolist(), ink, max(1, int(scale / 10)))
 
     frame = Image.new("RGB", (max(width, 360), height + CAPTION_HEIGHT), "white")
     frame.paste(board, ((frame.width - width) // 2, CAPTION_HEIGHT))

@@ -17,7 +17,7 @@ from tui_gold.render.patch import OFF_ROUTE, Patch
 from tui_gold.render.rewards import HATCH, reward_label
 from tui_gold.render.views import STRONG, TRAIL, UNSHADED, Label, View
 
-Lines = list[list[Segment]]
+Drawing = list[list[Segment]]
 
 
 class Mark(NamedTuple):
@@ -35,7 +35,7 @@ def draw_board(
     size: tuple[int, int],
     hazard: str,
     marks: Mapping[Cell, Mark] | None = None,
-) -> Lines:
+) -> Drawing:
     width, height = size
     papers, levels = view.shade(patch, look)
     backgrounds = _backgrounds(patch, look, papers, levels, checked=width > 2).tolist()
@@ -68,7 +68,7 @@ def draw_board(
             backgrounds[row][column] = mark.paper or backgrounds[row][column]
             labels[row][column] = _marked(labels[row][column], mark, width, height)
 
-    lines: Lines = []
+    lines: Drawing = []
     for across in zip(labels, backgrounds, fills, strict=True):
         cells = zip(*across, strict=True)
         tiles = [_tile(label, paper, fill, width, height, look) for label, paper, fill in cells]
@@ -78,7 +78,7 @@ def draw_board(
 
 def draw_overview(
     patch: Patch, view: View, look: Look, scale: int, marks: Mapping[Cell, Mark]
-) -> Lines:
+) -> Drawing:
     """Two places to a character, one above the other, each drawn `scale` times as large."""
     papers, levels = view.shade(patch, look)
     if view is TRAIL:
@@ -104,7 +104,8 @@ def draw_overview(
             pixels[place] = cursor if mark.framed else robot
 
     rows = pixels.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
-    rows += [[" " if in_letters else look.palette.paper] * len(rows[0])] * (len(rows) % 2)
+    if len(rows) % 2:
+        rows.append([" " if in_letters else look.palette.paper] * len(rows[0]))
     pairs = zip(rows[::2], rows[1::2], strict=True)
     if in_letters:
         return [[Segment("".join(map(_bolder_letter, upper, lower)))] for upper, lower in pairs]
@@ -125,7 +126,7 @@ def _backgrounds(
 ) -> Array:
     palette, window = look.palette, patch.window
     squares = np.indices(levels.shape).sum(axis=0) + window.top + window.left
-    floors = np.array(palette.floors, object)[squares % 2 * checked]
+    floors = np.array(palette.floors, object)[squares % 2 if checked else 0]
     backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
     backgrounds[patch.touched] = palette.touched
     for kind in Kind:

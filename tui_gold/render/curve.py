@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.jit import Array
-from tui_gold.render.board import Lines
+from tui_gold.render.board import Drawing
 from tui_gold.render.look import Look
 from tui_gold.words import brief, fitted
 
@@ -40,7 +40,7 @@ def draw_curves(
     x_axis: bool = True,
     golds: Array | None = None,
     logarithmic: bool = False,
-) -> Lines:
+) -> Drawing:
     """Draw the curves, with a dashed line at `best` and an upright one at each of `changes`.
 
     `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
@@ -86,7 +86,7 @@ def draw_curves(
             text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + bits[row, column])
             colours[row, column] = palette.series[number]
 
-    drawn: Lines = []
+    drawn: Drawing = []
     decimals = 0 if high - low > 5 or logarithmic else 1 if high - low > 1 else 2
     for row in range(rows):
         is_labelled = row in (0, rows - 1) or (rows > 6 and row == rows // 2)

@@ -7,7 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.grid.grid import Cell, Grid
-from tui_gold.render.board import Lines, Mark, draw_board, draw_overview
+from tui_gold.render.board import Drawing, Mark, draw_board, draw_overview
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.views import View
@@ -49,7 +49,7 @@ def close_up(
     if fits(grid, width, height):
         wide, tall = width // grid.columns, min(height // grid.rows, tallest)
         tall = min(tall, 1 if wide < 3 else 2 if wide < 5 else (wide + 2) // 2)
-        return Framing(Window.whole(grid), (min(wide, 2 * tall + 2 - (tall == 1)), tall))
+        return Framing(Window.whole(grid), (min(wide, 3 if tall == 1 else 2 * tall + 2), tall))
     rows, columns = max(min(height, grid.rows), 1), max(min(width // 2, grid.columns), 1)
     top = _scrolled(earlier.top if earlier else 0, rows, grid.rows, focus[0])
     left = _scrolled(earlier.left if earlier else 0, columns, grid.columns, focus[1])
@@ -86,7 +86,7 @@ def draw(
     look: Look,
     settings: Settings,
     marks: Mapping[Cell, Mark] | None = None,
-) -> Lines:
+) -> Drawing:
     """The board; and under it, if there is wind, one more line."""
     if framing.cell_size is None:
         return draw_overview(patch, view, look, framing.scale, marks or {})
@@ -95,7 +95,7 @@ def draw(
         down, up = look.glyphs.arrows[1], look.glyphs.arrows[3]
         window, width = framing.window, framing.cell_size[0]
         gusts = settings.wind[window.left : window.left + window.columns]
-        labels = (f"{up if gust > 0 else down}{abs(gust)}" * bool(gust) for gust in gusts)
+        labels = (f"{up if gust > 0 else down}{abs(gust)}" if gust else "" for gust in gusts)
         text = "".join(label[:width].center(width) for label in labels)
         lines.append([Segment(text, Style(color=look.palette.good))])
     return lines

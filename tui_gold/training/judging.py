@@ -47,7 +47,7 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
     is_awaited = problem.settings.until == "optimal"
     is_eager = is_awaited and n_states <= LARGE_MAP
     # The first verdict costs about a thousand steps for each state, and should be a small share.
-    first_due = n_states * (1 if is_eager else 2000 if is_awaited else 10_000)
+    first_due = n_states if is_eager else n_states * (2000 if is_awaited else 10_000)
     if judge and steps >= first_due:
         if judge.is_optimal(policy):
             verdict = OPTIMAL

@@ -152,7 +152,8 @@ def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
         if getattr(was, rate) != getattr(now, rate):
             progress[f"{rate}_factor"] = 1.0
     if now.until == "settled" and "before" not in arrays:
-        progress["tracked_from"] = progress["episodes"] + (progress["episode_steps"] > 0)
+        is_under_way = progress["episode_steps"] > 0
+        progress["tracked_from"] = progress["episodes"] + (1 if is_under_way else 0)
     if now.until != was.until:
         progress["check_due"] = 0
     if not new.asks_the_same_as(old):

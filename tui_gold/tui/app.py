@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
 
 from tui_gold.grid.grid import Grid
 from tui_gold.render.look import Look
@@ -17,26 +16,34 @@ from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
 from tui_gold.tui.keeper import Keeper
-from tui_gold.tui.launch import Options
+from tui_gold.tui.keys import Activity, Key, bindings, press
 from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.live.shares import Shares, Stopwatch
-from tui_gold.tui.screens.game import Activity, GameScreen
+from tui_gold.tui.options import Options
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.screens.game import GameScreen
+from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.too_small import TooSmallScreen, is_too_small
+from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp
 from tui_gold.tui.theme import theme_for
 
 if TYPE_CHECKING:
-    from tui_gold.tui.screens.watch import WatchScreen
     from tui_gold.tui.tour import Tour
 
-_LEAVING_KEYS = ("q", "ctrl+c", "ctrl+q", "ctrl+z")
-# These send no command to the training thread, but have the whole screen made again.
-_REBUILDING_KEYS = ("T", "question_mark", "f1", "f")
+_SWITCH_THEME: Key["GoldApp"] = Key(
+    "T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True
+)
+_LEAVING_KEYS: list[Key["GoldApp"]] = [
+    Key("q", "quit", lambda app: app.leave(), "quit"),
+    Key("ctrl+c,ctrl+q", "", lambda app: app.leave_now(), priority=True),
+    Key("ctrl+z", "", lambda app: app.suspend_or_undo(), priority=True),
+]
 
 
 class GoldApp(PacedApp):
@@ -44,12 +51,8 @@ class GoldApp(PacedApp):
     # The palette can take screenshots, which writes files.
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c,ctrl+q", "leave_now", priority=True),
-        Binding("ctrl+z", "suspend_or_undo"),
-        Binding("q", "leave"),
-        Binding("T", "switch_theme"),
-    ]
+    KEYS: ClassVar[Sequence[Key[Any]]] = [_SWITCH_THEME, *_LEAVING_KEYS]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self, look: Look, options: Options, begin: Callable[["GoldApp"], object]) -> None:
         super().__init__(look, may_suspend=not options.kiosk)
@@ -72,6 +75,16 @@ class GoldApp(PacedApp):
         if self.options.kiosk:
             self.set_interval(min(5.0, self.options.idle_seconds / 4), self._end_if_idle)
         self.call_later(self._check_size)
+
+    @property
+    def is_playing(self) -> bool:
+        return self.watching is not None
+
+    async def action_press(self, name: str) -> None:
+        await press(self.KEYS, self, name)
+
+    def play_after_asking(self, trainer: Trainer) -> None:
+        self.after_asking(lambda: self.call_later(self.play, trainer))
 
     def play(
         self,
@@ -149,17 +162,17 @@ class GoldApp(PacedApp):
         self._stopwatch = self._stopwatch or Stopwatch()
         self.shares.drawing.charge(self._stopwatch.lap())
 
-    def action_leave(self) -> None:
+    def leave(self) -> None:
         self.after_asking(self.exit)
 
-    def action_leave_now(self) -> None:
+    def leave_now(self) -> None:
         """Ctrl+C asks about edits too, but a second one does not wait for the answer."""
         if self._is_about_to_ask or self.screen.id == "unsaved" or is_too_small(self.size):
             self.exit()
         else:
-            self.action_leave()
+            self.leave()
 
-    def action_suspend_or_undo(self) -> None:
+    def suspend_or_undo(self) -> None:
         """Ctrl+Z means undo in an editor and on Windows, and suspend in a Unix shell."""
         screen = self.screen
         is_editing = isinstance(screen, GameScreen) and screen.activity is Activity.EDITING
@@ -172,17 +185,20 @@ class GoldApp(PacedApp):
                 Game.tell, "There is no shell to go to here. Press u to undo."
             )
 
-    def action_switch_theme(self) -> None:
+    def switch_theme(self) -> None:
         self.look = replace(self.look, light=not self.look.light)
         self.register_theme(theme := theme_for(self.look))
         self.theme = theme.name
         for screen in self.screen_stack:
-            getattr(screen, "redraw_soon", screen.refresh)()
+            if isinstance(screen, GoldScreen):
+                screen.redraw_soon()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and event.is_forwarded and self._is_overdue_repeat(event):
             return
-        is_leaving = isinstance(event, events.Key) and as_usual(event).key in _LEAVING_KEYS
+        is_leaving = isinstance(event, events.Key) and any(
+            as_usual(event).key in key.handlers for key in _LEAVING_KEYS
+        )
         if self.tour and isinstance(event, events.Key | events.MouseDown) and not is_leaving:
             self.tour.hand_over()
             self.tour = None
@@ -198,7 +214,9 @@ class GoldApp(PacedApp):
         self.charge_for_drawing()
         now = events.Event().time  # By the clock that Textual stamps keys with.
         delay = now - key.time + self.shares.drawing.seconds_to_wait
-        return is_repeat and key.key in _REBUILDING_KEYS and delay > PATIENCE_SECONDS
+        if not is_repeat or delay <= PATIENCE_SECONDS:
+            return False
+        return any(row.is_slow and key.key in row.handlers for row in (*self.KEYS, *GAME_KEYS))
 
     def _check_size(self) -> None:
         is_covered = isinstance(self.screen, TooSmallScreen)
@@ -216,7 +234,7 @@ class GoldApp(PacedApp):
             self._keeper = Keeper(self.watching.session.game, resumed)
             self.watching.session.call_between_turns(self._keeper.save_if_due)
 
-    def _watch(self, screen: "WatchScreen") -> None:
+    def _watch(self, screen: WatchScreen) -> None:
         self.put_away()
         self.watching = screen
         with self.batch_update():

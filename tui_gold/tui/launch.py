@@ -5,31 +5,15 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from tui_gold.errors import InputError
 from tui_gold.interrupts import deferred_interrupts
-from tui_gold.settings import Choices
+from tui_gold.tui.options import Options
 from tui_gold.words import printable
 
 if TYPE_CHECKING:
     from tui_gold.tui.app import GoldApp
-
-
-@dataclass(frozen=True)
-class Options:
-    glyphs: str | None = None
-    theme: str | None = None
-    paused: bool = False
-    kiosk: bool = False
-    idle_seconds: float = 600.0
-    save: Path | None = None
-    # Whether `save` is the very file that the run or its table came from.
-    saves_over_source: bool = False
-    # From the flags, for maps that are chosen in the picker.
-    choices: Choices = field(default_factory=dict)
 
 
 def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
@@ -58,8 +42,9 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
     with deferred_interrupts() as app.stop_asked:
         try:
             app.run()
-        finally:
+        except BaseException:
             app.put_away()
+            raise
         _end(app)
 
 

@@ -8,7 +8,9 @@ import secrets
 import time
 from collections.abc import Callable, Generator
 from itertools import cycle
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
+
+from textual.timer import Timer
 
 from tui_gold.experiments.race import line_up
 from tui_gold.grid.grid import ACTIONS
@@ -18,6 +20,7 @@ from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
+from tui_gold.training.trainer import Trainer
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode
@@ -26,8 +29,17 @@ from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.board import route_report
 from tui_gold.words import count
 
-if TYPE_CHECKING:
-    from tui_gold.tui.app import GoldApp
+
+class Stage(Protocol):
+    """What the tour needs of the app."""
+
+    watching: WatchScreen | None
+
+    def play(self, trainer: Trainer) -> None: ...
+
+    def race(self, racers: dict[str, Trainer]) -> None: ...
+
+    def set_interval(self, interval: float, callback: Callable[[], None]) -> Timer: ...
 
 
 class Beat(NamedTuple):
@@ -41,7 +53,7 @@ Scene = Generator[Beat, Frame, None]
 
 
 class Tour:
-    def __init__(self, app: "GoldApp") -> None:
+    def __init__(self, app: Stage) -> None:
         self._app = app
         self._scenes = cycle((gold_hunt, one_update, cliff_race, moving_wall))
         self._timer = app.set_interval(0.2, self._check)
@@ -50,22 +62,19 @@ class Tour:
         self._scene = next(self._scenes)(self._app)
         self._begin(next(self._scene))
 
-    def watch(self, frame: Frame) -> None:
-        """Just before each frame is drawn, so that the caption is of that very frame."""
-        caption = self._beat.caption
-        _screen(self._app).caption = caption if isinstance(caption, str) else caption(frame)
-
     def hand_over(self) -> None:
         self._timer.stop()
         screen = _screen(self._app)
-        screen.caption = ""
+        screen.caption = None
         screen.session.send(
             Game.tell, "It is yours now. Press ? for the keys, or p for other maps."
         )
 
     def _begin(self, beat: Beat) -> None:
         self._beat, self._ends = beat, time.monotonic() + beat.seconds
-        _screen(self._app).try_redraw()
+        screen, caption = _screen(self._app), beat.caption
+        screen.caption = caption if callable(caption) else lambda frame: caption
+        screen.try_redraw()
 
     def _check(self) -> None:
         session = _screen(self._app).session
@@ -78,12 +87,12 @@ class Tour:
                 self.next_scene()
 
 
-def _screen(app: "GoldApp") -> WatchScreen:
+def _screen(app: Stage) -> WatchScreen:
     assert app.watching
     return app.watching
 
 
-def _play(app: "GoldApp", name: str, **choices: object) -> WatchScreen:
+def _play(app: Stage, name: str, **choices: object) -> WatchScreen:
     seeded: Choices = {"seed": secrets.randbelow(1000), **choices}
     app.play(begin(bundled(name), seeded))
     return _screen(app)
@@ -101,7 +110,7 @@ def _route(frame: Frame) -> str:
     return route_report(frame.lanes[0])
 
 
-def gold_hunt(app: "GoldApp") -> Scene:
+def gold_hunt(app: Stage) -> Scene:
     screen = _play(app, "gold-hunt")
     _speed(screen, 10)
     yield Beat(
@@ -126,7 +135,7 @@ def gold_hunt(app: "GoldApp") -> Scene:
     )
 
 
-def one_update(app: "GoldApp") -> Scene:
+def one_update(app: Stage) -> Scene:
     screen = _play(app, "2x2", until="never", epsilon=0)
     screen.view = Q_VALUES
     screen.session.send(Game.pause)
@@ -150,7 +159,7 @@ def one_update(app: "GoldApp") -> Scene:
         yield Beat(update, 5)
 
 
-def cliff_race(app: "GoldApp") -> Scene:
+def cliff_race(app: Stage) -> Scene:
     seed = {"seed": secrets.randbelow(1000)}
     app.race(line_up(bundled("cliff"), {"algo": "sarsa,q-learning"}, seed))
     screen = _screen(app)
@@ -179,7 +188,7 @@ def cliff_race(app: "GoldApp") -> Scene:
     yield Beat(standing, 10)
 
 
-def moving_wall(app: "GoldApp") -> Scene:
+def moving_wall(app: Stage) -> Scene:
     screen = _play(app, "shortcut-maze", algo="dyna-q-plus", alpha=0.5, planning_steps=50)
     screen.view = TRAIL
     _speed(screen, 250)

@@ -101,7 +101,7 @@ def rows_from_lists(rows: Iterable[Any], legend: Legend) -> list[Row]:
     listed: list[Sequence[str]] = []
     for row in rows:
         if isinstance(row, str | bytes) or not isinstance(row, Iterable):
-            listed.append(as_text(row))
+            listed.append(cell_text(row))
         else:
             try:
                 cells = list(map(symbol, islice(row, LONGEST_SIDE + 1)))
@@ -120,12 +120,12 @@ def rows_from_lists(rows: Iterable[Any], legend: Legend) -> list[Row]:
     return [row for row in found if row.cells]
 
 
-def as_text(value: object) -> str:
+def cell_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _cell_symbol(cell: object) -> str:
-    text = plain_text(as_text(cell))
+    text = plain_text(cell_text(cell))
     return SPACE if text.isspace() else text.strip()
 
 

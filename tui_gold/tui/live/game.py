@@ -25,7 +25,7 @@ SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 # Unless the game is paused, a notice then makes way for the news.
 NOTICE_SECONDS = 6.0
 # Earlier runs keep their history for rewinding, so there is room for fewer on a large map.
-MOST_EARLIER_RUNS = 10
+MOST_RUNS = 10
 MOST_EARLIER_CELLS = 500_000
 
 
@@ -182,7 +182,7 @@ class Game(Playback):
             self._earlier = [*(run for run in self._earlier if run[0].effort), lanes]
         elif lanes[0].trainer.steps and not self._earlier:
             self._earlier = [lanes]
-        room = min(MOST_EARLIER_RUNS, 3 + MOST_EARLIER_CELLS // lanes[0].trainer.problem.grid.size)
+        room = min(MOST_RUNS, 3 + MOST_EARLIER_CELLS // lanes[0].trainer.problem.grid.size)
         if len(self._earlier) > room:
             _first, *between, _latest = sorted(self._earlier, key=lambda run: run[0].number)
             self._earlier.remove(min(between, key=lambda run: run[0].effort))

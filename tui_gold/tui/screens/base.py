@@ -1,33 +1,63 @@
 """What every screen of the game has."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import Any, ClassVar, Protocol, cast
 
 from textual.css.query import NoMatches
 from textual.screen import Screen
 
 from tui_gold.render.look import Look
+from tui_gold.training.trainer import Trainer
+from tui_gold.tui.keys import ANYWHERE, Key, hints, press
+from tui_gold.tui.live.shares import Shares
+from tui_gold.tui.options import Options
 from tui_gold.tui.widgets.bars import key_line
 from tui_gold.tui.widgets.lines import Lines
 
-if TYPE_CHECKING:
-    from tui_gold.tui.app import GoldApp
+
+class Host(Protocol):
+    """What the screens need of the app."""
+
+    look: Look
+    options: Options
+    shares: Shares
+    # Those that work on every screen.
+    KEYS: ClassVar[Sequence[Key[Any]]]
+
+    @property
+    def is_playing(self) -> bool: ...
+
+    def pick_map(self) -> None: ...
+
+    def play_after_asking(self, trainer: Trainer) -> None: ...
+
+    def charge_for_drawing(self) -> None: ...
 
 
 class GoldScreen(Screen[None]):
+    KEYS: ClassVar[Sequence[Key[Any]]] = ()
+    activity = ANYWHERE
+
     @property
-    def gold(self) -> "GoldApp":
-        return cast("GoldApp", self.app)
+    def host(self) -> Host:
+        return cast(Host, self.app)
 
     @property
     def look(self) -> Look:
-        return self.gold.look
+        return self.host.look
 
     def panel(self, name: str) -> Lines:
         return self.query_one(f"#{name}", Lines)
 
-    def show_keys(self, *keys: tuple[str, str]) -> None:
-        self.panel("keys").show([key_line(keys, self.look, self.size.width)])
+    async def action_press(self, name: str) -> None:
+        await press(self.KEYS, self, name, self.activity)
+
+    def show_keys(self, *, with_quit: bool = True) -> None:
+        shown = hints(self.KEYS, self, self.activity)
+        if with_quit:
+            shown += hints(self.host.KEYS, self.app)
+        self.panel("keys").show([key_line(shown, self.look, self.size.width)])
 
     def redraw(self) -> None:
         """Called when the size or the theme has changed."""

@@ -4,10 +4,9 @@ import asyncio
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
@@ -16,6 +15,7 @@ from tui_gold.errors import InputError
 from tui_gold.files import check_writable
 from tui_gold.grid.library import load_map
 from tui_gold.runs import storage
+from tui_gold.tui.keys import Key, bindings, hints, press
 from tui_gold.tui.leaving import unused_name
 from tui_gold.tui.live.game import SAVED_AS, Game
 from tui_gold.tui.live.session import Session
@@ -37,28 +37,42 @@ def overwrite_question(path: Path) -> str:
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss"),
-        Binding("ctrl+z", "app.suspend_or_undo"),
-    ]
+    KEYS: ClassVar[list[Key[Any]]]
+
+    @property
+    def choices(self) -> str:
+        return "   ".join(f"{shown} {label}" for shown, label in hints(self.KEYS, self))
+
+    async def action_press(self, name: str) -> None:
+        await press(self.KEYS, self, name)
 
 
 class Overwrite(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree"), Binding("n", "dismiss")]
+    KEYS: ClassVar[list[Key["Overwrite"]]] = [
+        Key("y", "yes", lambda dialog: dialog.agree()),
+        Key("n", "no", {"n,escape": ModalScreen.action_dismiss}),
+    ]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self, question: str, agreed: Callable[[], object]) -> None:
         super().__init__()
         self._question, self._agreed = question, agreed
 
     def compose(self) -> ComposeResult:
-        yield Static(f"{self._question}\n\ny yes   n no", id="dialog", markup=False)
+        yield Static(f"{self._question}\n\n{self.choices}", id="dialog", markup=False)
 
-    def action_agree(self) -> None:
+    def agree(self) -> None:
         self.dismiss()
         self._agreed()
 
 
 class SaveAs(Dialog):
+    KEYS: ClassVar[list[Key["SaveAs"]]] = [
+        Key("enter", "save"),
+        Key("esc", "cancel", {"escape": ModalScreen.action_dismiss}),
+    ]
+    BINDINGS = bindings(KEYS)
+
     def __init__(
         self, session: Session, *, as_map: bool, saved: Callable[[], object] = lambda: None
     ) -> None:
@@ -74,7 +88,7 @@ class SaveAs(Dialog):
             field.cursor_blink = False
             yield field
             yield Static(id="problem", markup=False)
-            yield Static("enter save   esc cancel")
+            yield Static(self.choices)
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         if not (text := event.value.strip()):
@@ -105,22 +119,24 @@ class SaveAs(Dialog):
 
 
 class UnsavedEdits(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("s,y", "save"), Binding("n,d,q", "go_on")]
+    KEYS: ClassVar[list[Key["UnsavedEdits"]]] = [
+        Key("y", "save it", {"y,s": lambda dialog: dialog.save()}),
+        Key("n", "go without saving", {"n,d,q": lambda dialog: dialog.go_on()}),
+        Key("esc", "stay", {"escape": ModalScreen.action_dismiss}),
+    ]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self, session: Session, go_on: Callable[[], object]) -> None:
         super().__init__(id="unsaved")
         self._session, self._go_on = session, go_on
 
     def compose(self) -> ComposeResult:
-        yield Static(
-            "The map has unsaved edits. Save it as a map file?\n\n"
-            "y save it   n go without saving   esc stay",
-            id="dialog",
-        )
+        question = "The map has unsaved edits. Save it as a map file?"
+        yield Static(f"{question}\n\n{self.choices}", id="dialog")
 
-    def action_save(self) -> None:
+    def save(self) -> None:
         self.app.switch_screen(SaveAs(self._session, as_map=True, saved=self._go_on))
 
-    def action_go_on(self) -> None:
+    def go_on(self) -> None:
         self.dismiss()
         self._go_on()

@@ -1,46 +1,23 @@
 """The keys, and what the panels mean."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
+from textual.screen import Screen
 from textual.widgets import Static
 
+from tui_gold.tui.keys import Key, bindings
+from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.screens.game import GameScreen
 from tui_gold.tui.widgets.lines import Lines
 from tui_gold.tui.widgets.panels import legend_of_cells
 
-WATCHING_KEYS = (
-    ("space", "pause, resume"),
-    ("n  e", "one step, one episode"),
-    ("b  B", "back a step, an episode"),
-    ("+  -", "faster, slower"),
-    ("t", "turbo"),
-    ("v  z", "next view, zoom"),
-    ("g", "walk the greedy route"),
-    ("arrows", "inspect a cell (or hjkl,"),
-    ("", "or click); esc lets go"),
-)
-# A race has none of these.
-GAME_KEYS = (
-    ("d", "drive the robot with the arrows"),
-    ("m", "edit the map; u undoes"),
-    ("o", "options"),
-    ("a", "next algorithm"),
-    ("s", "save the run, table or map"),
-    ("f", "the full Q-table"),
-)
-LEAVING_KEYS = (
-    ("p", "pick another map"),
-    ("r  R", "restart; new seed; u undoes"),
-    ("T  q", "light or dark; quit"),
-)
 GAME_TOPICS = ("Last step", "Editor")
 TOPICS = {
     "Trail": "Deepens where recent episodes walked. Arrows mark the greedy route, once it "
@@ -65,7 +42,15 @@ TOPICS = {
 
 
 class HelpScreen(GoldScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1,enter", "dismiss")]
+    KEYS: ClassVar[list[Key["HelpScreen"]]] = [
+        Key("up/down", "scroll for more"),
+        Key("esc", "back", {"escape,question_mark,f1,enter": Screen.action_dismiss}),
+    ]
+    BINDINGS = bindings(KEYS)
+
+    def __init__(self, keys: Sequence[Key[Any]], frame: Frame | None, *, is_game: bool) -> None:
+        super().__init__()
+        self._keys, self._frame, self._is_game = keys, frame, is_game
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="panel padded") as page:
@@ -76,17 +61,18 @@ class HelpScreen(GoldScreen):
     def redraw(self) -> None:
         strong = f"bold {self.look.palette.accent}"
         keys, topics = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
-        watching = self.gold.watching
-        is_game = isinstance(watching, GameScreen)
-        right = (*GAME_KEYS, *LEAVING_KEYS) if is_game else LEAVING_KEYS
-        for first, second in zip_longest(WATCHING_KEYS, right, fillvalue=("", "")):
-            keys.add_row(Text(first[0], strong), first[1], Text(second[0], strong), second[1])
+        rows = [
+            (Text(key.shown, strong), key.help)
+            for key in (*self._keys, *self.host.KEYS)
+            if key.help
+        ]
+        half = (len(rows) + 1) // 2
+        for left, right in zip_longest(rows[:half], rows[half:], fillvalue=("", "")):
+            keys.add_row(*left, *right)
         topics.add_column(no_wrap=True)
         for name, meaning in TOPICS.items():
-            if is_game or name not in GAME_TOPICS:
+            if self._is_game or name not in GAME_TOPICS:
                 topics.add_row(Text(name, strong), Text(meaning))
-        legend = Text()
-        if watching and (frame := watching.drawn):
-            legend = legend_of_cells(self.look, frame.lanes)
+        legend = legend_of_cells(self.look, self._frame.lanes) if self._frame else Text()
         self.query_one(Static).update(Group(keys, Text(), legend, Text(), topics))
-        self.show_keys(("up/down", "scroll for more"), ("esc", "back"), ("q", "quit"))
+        self.show_keys()

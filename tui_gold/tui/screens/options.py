@@ -5,13 +5,14 @@ from itertools import groupby
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from tui_gold.errors import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
+from tui_gold.tui.keys import Key, bindings
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
@@ -39,11 +40,19 @@ class Field(Horizontal):
 
 class OptionsScreen(GoldScreen):
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "close"),
-        Binding("down", "app.focus_next", priority=True),
-        Binding("up", "app.focus_previous", priority=True),
+    KEYS: ClassVar[list[Key["OptionsScreen"]]] = [
+        Key(
+            "up/down",
+            "field",
+            {"up": Screen.focus_previous, "down": Screen.focus_next},
+            priority=True,
+        ),
+        Key("enter", "apply"),
+        Key("space", "next word"),
+        Key("blank", "default"),
+        Key("esc", "close", {"escape": lambda screen: screen.close()}),
     ]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self, session: Session, problem: Problem) -> None:
         super().__init__()
@@ -64,13 +73,7 @@ class OptionsScreen(GoldScreen):
         yield Lines("keys")
 
     def redraw(self) -> None:
-        self.show_keys(
-            ("up/down", "field"),
-            ("enter", "apply"),
-            ("space", "next word"),
-            ("blank", "default"),
-            ("esc", "close"),
-        )
+        self.show_keys(with_quit=False)  # Here q is typed into a field.
 
     async def on_input_changed(self, event: Input.Changed) -> None:
         field = event.input.query_ancestor(Field)
@@ -86,7 +89,7 @@ class OptionsScreen(GoldScreen):
     async def on_input_blurred(self, event: Input.Blurred) -> None:
         await self._apply(event.input.query_ancestor(Field))
 
-    async def action_close(self) -> None:
+    async def close(self) -> None:
         """A mistake holds the form open once, so that it is seen."""
         for field in self.query(Field):
             was_shown = field.has_class("wrong")

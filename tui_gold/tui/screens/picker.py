@@ -11,7 +11,6 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList
 
@@ -23,6 +22,7 @@ from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import cut
 from tui_gold.render.views import TRAIL
 from tui_gold.runs.start import begin, make_problem
+from tui_gold.tui.keys import Key, bindings
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
@@ -32,12 +32,24 @@ MOST_FILES = 200
 
 
 class PickerScreen(GoldScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back"),
-        Binding("j", "move('down')"),
-        Binding("k", "move('up')"),
-        Binding("r", "reroll"),
+    KEYS: ClassVar[list[Key["PickerScreen"]]] = [
+        Key(
+            "up/down",
+            "choose",
+            {
+                "k": lambda screen: screen.query_one(OptionList).action_cursor_up(),
+                "j": lambda screen: screen.query_one(OptionList).action_cursor_down(),
+            },
+        ),
+        Key("enter", "play"),
+        Key("r", "new random map", lambda screen: screen.reroll()),
+        Key(
+            "esc",
+            lambda screen: "back" if screen.host.is_playing else "",
+            {"escape": lambda screen: screen.host.is_playing and screen.dismiss()},
+        ),
     ]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,14 +60,11 @@ class PickerScreen(GoldScreen):
         entries: list[tuple[str, Callable[[], Grid]]] = [
             (n, partial(bundled, n)) for n in bundled_names()
         ]
+        files = [] if self.host.options.kiosk else _files_here()
         entries[1:1] = [
             ("random field", partial(self._random, maze=False)),
             ("random maze", partial(self._random, maze=True)),
-            *(
-                []
-                if self.gold.options.kiosk
-                else ((f"./{p}", partial(load_map, p)) for p in _files_here())
-            ),
+            *((f"./{path}", partial(load_map, path)) for path in files),
         ]
         self._loaders = [loader for _, loader in entries]
         yield Lines("top")
@@ -74,12 +83,9 @@ class PickerScreen(GoldScreen):
         self.panel("top").show(
             [Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")]
         )
-        back = [("esc", "back")] * bool(self.gold.watching)
-        self.show_keys(
-            ("up/down", "choose"), ("enter", "play"), ("r", "new random map"), *back, ("q", "quit")
-        )
+        self.show_keys()
         try:
-            problem = make_problem(self._chosen(), self.gold.options.choices)
+            problem = make_problem(self._chosen(), self.host.options.choices)
         except InputError as error:
             board.show(
                 board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played"
@@ -87,7 +93,7 @@ class PickerScreen(GoldScreen):
             lesson.show([])
             return
         grid, steps = problem.grid, problem.shortest_path
-        height = board.size.height - any(problem.settings.wind)
+        height = board.size.height - (1 if any(problem.settings.wind) else 0)
         framing = whole_map(grid, board.size.width, height, tallest=4)
         lines = draw(framing, cut(grid, framing.window), TRAIL, look, problem.settings)
         size = f"{grid.rows}x{grid.columns}, " + (
@@ -101,33 +107,25 @@ class PickerScreen(GoldScreen):
 
     def on_option_list_option_selected(self) -> None:
         try:
-            trainer = begin(self._chosen(), self.gold.options.choices)
+            trainer = begin(self._chosen(), self.host.options.choices)
         except InputError:
             return  # The preview says what is wrong.
-        gold = self.gold
-        gold.after_asking(lambda: gold.call_later(gold.play, trainer))
+        self.host.play_after_asking(trainer)
 
-    def action_move(self, way: str) -> None:
-        getattr(self.query_one(OptionList), f"action_cursor_{way}")()
-
-    def action_reroll(self) -> None:
+    def reroll(self) -> None:
         self._seed = secrets.randbelow(10_000)
         maps = self.query_one(OptionList)
         maps.highlighted = 2 if maps.highlighted == 2 else 1
         self.redraw_soon()
-
-    def action_back(self) -> None:
-        if self.gold.watching:
-            self.dismiss()
 
     def _chosen(self) -> Grid:
         return self._loaders[self.query_one(OptionList).highlighted or 0]()
 
     def _random(self, *, maze: bool) -> Grid:
         grid = generate(*((13, 25) if maze else (7, 17)), self._seed, maze=maze)
-        command = (
-            f"tui-gold generate {grid.rows}x{grid.columns} --seed {self._seed}{' --maze' * maze}"
-        )
+        command = f"tui-gold generate {grid.rows}x{grid.columns} --seed {self._seed}"
+        if maze:
+            command += " --maze"
         return replace(grid, about=f"A map that no one has seen before. To keep it: {command}")
 
 

@@ -7,7 +7,9 @@ from textual.containers import Container
 from tui_gold.diagnosis.world import ending_of
 from tui_gold.render.curve import LETTERS, Series, draw_curves
 from tui_gold.render.rewards import pays_the_same_by_any_route
+from tui_gold.tui.keys import Activity, bindings
 from tui_gold.tui.live.frames import Frame, LaneFrame
+from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.bars import news, top_line
 from tui_gold.tui.widgets.board import Board
@@ -19,6 +21,10 @@ SHORTEST_CHART = 6
 
 
 class RaceScreen(WatchScreen):
+    KEYS = GAME_KEYS
+    BINDINGS = bindings(KEYS)
+    activity = Activity.RACING
+
     def compose(self) -> ComposeResult:
         yield Lines("top")
         with Container(id="lanes"):
@@ -57,31 +63,19 @@ class RaceScreen(WatchScreen):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
             names.append(Text(f"{mark} {lane.name}", f"bold {look.palette.series[number]}"))
             title = Text.assemble(names[-1], f"  Episode {brief(lane.episodes)}")
-            route, score = _route(lane), self._score(lane, by_steps)
+            route, standing = _route(lane), self._standing(lane, by_steps)
             if self.lines_under_board:
-                below: list[Line] = [f" route: {route}", f" {score}"]
+                below: list[Line] = [f" route: {route}", f" {standing}"]
                 board.show_lane(lane, self.view, look, self.cursor, title, below=below)
             else:
-                both = f"{route} · {score}" if score else route
+                both = f"{route} · {standing}" if standing else route
                 subtitle = both if len(both) <= board.size.width - 4 else route
-                subtitle = score if self.cursor else subtitle
+                subtitle = standing if self.cursor else subtitle
                 board.show_lane(lane, self.view, look, self.cursor, title, subtitle=subtitle)
         self._draw_chart(frame, names, by_steps)
         self.panel("banner").display = bool(self.lines_under_board or news(frame, look))
         self.show_banner(frame, _lesson(frame))
-        self.show_keys(
-            self.run_key(frame),
-            ("n", "step"),
-            ("e", "episode"),
-            ("+/-", "speed"),
-            ("t", "turbo"),
-            ("v", "view"),
-            ("b", "back"),
-            ("g", "walk routes"),
-            ("r", "restart"),
-            ("?", "help"),
-            ("q", "quit"),
-        )
+        self.show_keys()
 
     def _draw_chart(self, frame: Frame, names: list[Text], by_steps: bool) -> None:
         if by_steps:
@@ -119,7 +113,7 @@ class RaceScreen(WatchScreen):
             with_names if with_names.cell_len <= width - 4 else key,
         )
 
-    def _score(self, lane: LaneFrame, by_steps: bool) -> str:
+    def _standing(self, lane: LaneFrame, by_steps: bool) -> str:
         """Its recent mean of the chart's measure, or the Q-values of the inspected cell."""
         if self.cursor:
             values = zip(self.look.glyphs.arrows, lane.focus_q, strict=True)

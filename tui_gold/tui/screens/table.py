@@ -5,21 +5,20 @@ from typing import ClassVar
 from rich.segment import Segment
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.geometry import Size
+from textual.screen import Screen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from tui_gold.grid.grid import Grid
 from tui_gold.jit import Array
 from tui_gold.render.q_table import HEADING, draw_row
+from tui_gold.tui.keys import Key, bindings
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
 
 
 class Rows(ScrollView, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "scroll_down"), Binding("k", "scroll_up")]
-
     def __init__(self, table: "TableScreen") -> None:
         super().__init__(classes="fill")
         self._table = table
@@ -34,7 +33,20 @@ class Rows(ScrollView, can_focus=True):
 
 
 class TableScreen(GoldScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,f", "dismiss")]
+    KEYS: ClassVar[list[Key["TableScreen"]]] = [
+        Key(
+            "up/down",
+            "scroll",
+            {
+                "k": lambda screen: screen.query_one(Rows).scroll_up(),
+                "j": lambda screen: screen.query_one(Rows).scroll_down(),
+            },
+        ),
+        Key("pgup/pgdn", "page"),
+        Key("home/end", "jump"),
+        Key("esc", "back", {"escape,f": Screen.action_dismiss}),
+    ]
+    BINDINGS = bindings(KEYS)
 
     def __init__(self, grid: Grid, q: Array, marked: int) -> None:
         super().__init__()
@@ -55,10 +67,4 @@ class TableScreen(GoldScreen):
             [Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")]
         )
         self.panel("heading").show([Text(HEADING, "bold underline")])
-        self.show_keys(
-            ("up/down", "scroll"),
-            ("pgup/pgdn", "page"),
-            ("home/end", "jump"),
-            ("esc", "back"),
-            ("q", "quit"),
-        )
+        self.show_keys()

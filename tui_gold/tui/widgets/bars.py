@@ -31,16 +31,19 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
         rates["epsilon"] = f"temp {settings.temperature:.2g}"
     shown = [rates[field] for field in lane.method.rates if shared(field)]
     state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")
-    seed = f"  seed {settings.seed}" * shared("seed")
+    seed = f"  seed {settings.seed}" if shared("seed") else ""
     title = lane.method.title if len(lanes) == 1 else "race"
     # Whatever does not fit goes, least useful first. The seed stays.
-    for brand, numbers, name_room in ((1, 1, 40), (0, 1, 20), (0, 1, 10), (0, 0, 20), (0, 0, 6)):
+    brand, numbers = " tui-gold ·", "  " + " ".join(shown)
+    forms = [(brand, 40, numbers), ("", 20, numbers), ("", 10, numbers), ("", 20, ""), ("", 6, "")]
+    for before, name_room, after in forms:
+        name = lane.problem.grid.name[:name_room]
         line = Text.assemble(
-            (" tui-gold ·" * brand, palette.faint),
+            (before, palette.faint),
             " ",
-            (lane.problem.grid.name[:name_room], "bold"),
+            (name, "bold"),
             f" · {title}",
-            (("  " + " ".join(shown)) * numbers + seed, palette.faint),
+            (after + seed, palette.faint),
         )
         if line.cell_len + max(state.cell_len, 16) < width:
             break
@@ -60,7 +63,7 @@ def _state(frame: Frame, activity: str) -> str:
 
 
 def key_line(keys: Sequence[tuple[str, str]], look: Look, width: int) -> Text:
-    """As many as fit; the last two always do."""
+    """A line of as many keys as fit. The last two are always there."""
     shown = list(keys)
     while len(shown) > 2 and sum(cell_len(key + action) + 3 for key, action in shown) > width + 1:
         del shown[-3]
@@ -87,7 +90,7 @@ def news(frame: Frame, look: Look) -> Text | None:
 def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if not (lane.analysis and lane.is_analysed):
         return Text("Checking the route against the best…", look.palette.faint)
-    verdict, hint = lane.analysis.verdict, " Press + to go on." * (mode is Mode.WALKING)
+    verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
     if verdict.optimal:
         length = count(verdict.route.steps, "step")
         found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"

@@ -66,8 +66,8 @@ class Board(Lines):
         legend = Text.assemble((f"{view.name} ", "bold"), view.legend(lane.patch, look))
         top, left, rows, columns, stride = lane.framing.window
         is_partial = rows * columns < lane.problem.grid.size
-        where = f"  1:{stride}" if stride > 1 else f"  from ({top}, {left})" * is_partial
-        if legend.cell_len + len(where) <= self.size.width - 4:
+        where = f"  1:{stride}" if stride > 1 else f"  from ({top}, {left})"
+        if is_partial and legend.cell_len + len(where) <= self.size.width - 4:
             legend.append(where)
         self.show_centred(lane.framing, lines, title, subtitle or legend, below)
 

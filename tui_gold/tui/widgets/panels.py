@@ -20,7 +20,7 @@ def show_run(panel: Lines, lane: LaneFrame, look: Look, driving: bool) -> None:
     if not lane.method.acts:
         rest: list[Line] = ["a step is one sweep,", "an episode one round"]
     elif driving:
-        rest = _scores(lane, look)
+        rest = _driving_returns(lane, look)
     else:
         rest = _counts(lane, look, roomy=panel.size.height > 3, width=panel.size.width)
     panel.show([steps, *rest], f"Episode {lane.episodes:,}")
@@ -43,13 +43,13 @@ def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
     return [tally, f"out of time {late}", last, wins] if roomy else [tally, last]
 
 
-def _scores(lane: LaneFrame, look: Look) -> list[Line]:
-    analysis, scores = lane.analysis, lane.player_returns
-    is_under_way = lane.progress["episode_steps"] or not scores
-    yours = fitted(lane.progress["episode_return"] if is_under_way else scores[-1], 7).removesuffix(
-        ".00"
-    )
-    record = f"  (top {max(scores):z.4g})" if scores else ""
+def _driving_returns(lane: LaneFrame, look: Look) -> list[Line]:
+    analysis, returns = lane.analysis, lane.player_returns
+    is_under_way = lane.progress["episode_steps"] or not returns
+    yours = fitted(
+        lane.progress["episode_return"] if is_under_way else returns[-1], 7
+    ).removesuffix(".00")
+    record = f"  (top {max(returns):z.4g})" if returns else ""
     route = analysis.verdict.route if analysis else None
     robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "lost"
     best = f"{lane.best_performance.mean_return:z.4g}" if lane.best_performance else "?"
@@ -72,10 +72,12 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
         panel.show(["", f"{name}: no move starts here".center(width)], title, pays)
         return
 
+    highlight = look.palette.good if look.depth else "reverse"
+
     def value(action: int) -> Text:
         stands_out = q[action] == max(q) > min(q)
         text = f"{look.glyphs.arrows[action]} {fitted(q[action], 7, 2 if width < 28 else 3)}"
-        return Text(text, (look.palette.good if look.depth else "reverse") * stands_out)
+        return Text(text, highlight if stands_out else "")
 
     def centred(text: Text, room: int) -> Text:
         return Text.assemble(
@@ -84,7 +86,7 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
 
     middle = centred(Text("[]" if inspecting or not lane.robot else look.glyphs.robot), 3)
     across = centred(value(0), (width - 3) // 2) + middle + centred(value(2), (width - 3) // 2)
-    gap: list[Line] = [""] * (panel.size.height > 3)
+    gap: list[Line] = [""] if panel.size.height > 3 else []
     note = pays
     if lane.analysis:
         exact = lane.analysis.judge.best.values[lane.problem.grid.state(lane.focus)]

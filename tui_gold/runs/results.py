@@ -16,14 +16,14 @@ from tui_gold.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solved:
+class SolveResult:
     """The exact answers for one world. Each is worked out when it is first read."""
 
     problem: Problem
     solution: Solution
 
     def __repr__(self) -> str:
-        return f"Solved(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
+        return f"SolveResult(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
 
     @cached_property
     def values(self) -> Array:

@@ -1,0 +1,83 @@
+"""A key is declared once, as a row: what it does, its label, and where it works and is shown.
+
+Textual's bindings, the line of keys and the help page are all made from those rows.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from inspect import iscoroutine
+from typing import Generic, TypeVar
+
+from textual.binding import Binding, BindingType
+
+# The screen, or the app, that a key acts on.
+S = TypeVar("S", contravariant=True)
+
+
+class Activity(Flag):
+    WATCHING = auto()
+    DRIVING = auto()
+    EDITING = auto()
+    RACING = auto()
+
+
+NOWHERE, ANYWHERE = Activity(0), ~Activity(0)
+
+
+@dataclass(frozen=True)
+class Key(Generic[S]):
+    # As it is printed.
+    shown: str
+    # For the line of keys. An empty one is left out.
+    label: str | Callable[[S], str]
+    # What pressing it does. If Textual has other names for it than `shown`, or it stands for
+    # several keys, this is by those names. With none, it is a key that a widget handles itself.
+    press: Callable[[S], object] | Mapping[str, Callable[[S], object]] | None = None
+    # For the help page. An empty one is left out.
+    help: str = ""
+    works: Activity = ANYWHERE
+    # When it is in the line of keys, and whether it is in the second line that a game has.
+    hinted: Activity = ANYWHERE
+    more: bool | Callable[[S], bool] = False
+    # Whether it comes before the keys of the focused widget, and those of a dialog.
+    priority: bool = False
+    # Whether it has the whole screen made again, which is too slow for a held key.
+    is_slow: bool = False
+
+    @property
+    def handlers(self) -> dict[str, Callable[[S], object]]:
+        """By Textual's name for each key."""
+        by_names = {self.shown: self.press} if callable(self.press) else self.press or {}
+        return {name: press for names, press in by_names.items() for name in names.split(",")}
+
+    def is_in_second_line(self, screen: S) -> bool:
+        return self.more(screen) if callable(self.more) else self.more
+
+    def hint(self, screen: S) -> tuple[str, str]:
+        return self.shown, self.label(screen) if callable(self.label) else self.label
+
+
+def bindings(keys: Iterable[Key[S]]) -> list[BindingType]:
+    """Their owner needs an `action_press` that calls `press`."""
+    priorities = {name: key.priority for key in keys for name in key.handlers}
+    return [Binding(name, f"press({name!r})", priority=first) for name, first in priorities.items()]
+
+
+async def press(
+    keys: Iterable[Key[S]], screen: S, name: str, activity: Activity = ANYWHERE
+) -> None:
+    """Do what the first row for this key says, of those that work in this activity."""
+    for key in keys:
+        if activity & key.works and (handler := key.handlers.get(name)):
+            if iscoroutine(result := handler(screen)):
+                await result
+            return
+
+
+def hints(
+    keys: Sequence[Key[S]], screen: S, activity: Activity = ANYWHERE
+) -> list[tuple[str, str]]:
+    """The keys and labels for the line of keys."""
+    found = (key.hint(screen) for key in keys if activity & key.works & key.hinted)
+    return [(shown, label) for shown, label in found if label]

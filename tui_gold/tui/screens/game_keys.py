@@ -1,0 +1,133 @@
+"""The keys of the game and the race, a row each, in the order in which they are shown."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from tui_gold.grid.grid import ACTIONS
+from tui_gold.grid.kinds import Kind
+from tui_gold.tui.keys import NOWHERE, Activity, Key
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.pace import Pace
+from tui_gold.tui.screens.watch import WatchScreen
+
+Press = Callable[[WatchScreen], object]
+
+WATCHING, DRIVING, EDITING, RACING = Activity
+# With one learner; and while no one drives or edits.
+GAME, LOOKING = ~RACING, WATCHING | RACING
+
+
+def send(command: Callable[..., object], *arguments: Any, **keywords: Any) -> Press:
+    return lambda screen: screen.session.send(command, *arguments, **keywords)
+
+
+def toggle(activity: Activity) -> Press:
+    return lambda screen: screen.switch_to(WATCHING if screen.activity is activity else activity)
+
+
+def for_each_arrow(press: Callable[[int], Press]) -> dict[str, Press]:
+    return {
+        f"{name},{letter}": press(ACTIONS.index(name))
+        for name, letter in zip(ACTIONS, "hjlk", strict=True)
+    }
+
+
+def move_cursor(direction: int) -> Press:
+    return lambda screen: screen.move_cursor(direction)
+
+
+def paint(kind: Kind | None) -> Press:
+    return lambda screen: screen.paint(kind)
+
+
+def reseed(screen: WatchScreen) -> None:
+    screen.session.send(Game.restart, secrets.randbelow(1_000_000))
+
+
+def pick_map(screen: WatchScreen) -> None:
+    screen.session.send(Game.pause)
+    screen.host.pick_map()
+
+
+# The other screens are imported when first opened, which spares the first frame.
+def open_help(screen: WatchScreen) -> None:
+    from tui_gold.tui.screens.help import HelpScreen
+
+    is_game = screen.activity is not RACING
+    keys = [key for key in GAME_KEYS if key.works & (GAME if is_game else RACING)]
+    screen.app.push_screen(HelpScreen(keys, screen.drawn, is_game=is_game))
+
+
+def open_options(screen: WatchScreen) -> None:
+    from tui_gold.tui.screens.options import OptionsScreen
+
+    if frame := screen.session.frame:
+        screen.app.push_screen(OptionsScreen(screen.session, frame.lanes[0].problem))
+
+
+def open_save(screen: WatchScreen) -> None:
+    from tui_gold.tui.screens.dialogs import SaveAs
+
+    if screen.host.options.kiosk:
+        screen.session.send(Game.tell, "This is a shared kiosk, so nothing can be saved.")
+    else:
+        screen.app.push_screen(SaveAs(screen.session, as_map=screen.activity is EDITING))
+
+
+async def open_table(screen: WatchScreen) -> None:
+    from tui_gold.tui.screens.table import TableScreen
+
+    grid, q, robot = await asyncio.wrap_future(screen.session.send(Game.table))
+    marked = grid.state(screen.cursor) if screen.cursor else robot
+    screen.app.push_screen(TableScreen(grid, q, marked))
+
+
+_SPEEDS = {
+    "plus,equals_sign": send(Game.change_speed, Pace.faster),
+    "minus,underscore": send(Game.change_speed, Pace.slower),
+}
+_BRUSHES = {kind.appearance.brush: paint(kind) for kind in Kind}
+
+# fmt: off
+GAME_KEYS: list[Key[WatchScreen]] = [
+    Key("m", "done", toggle(EDITING), works=EDITING),
+    Key(f"1-{len(Kind)}", "paint", _BRUSHES, works=EDITING),
+    Key("click", "paint", {"enter": paint(None)}, works=EDITING),
+    Key("arrows", "drive", for_each_arrow(lambda way: send(Game.drive, way)), works=DRIVING),
+    Key("d", "done", toggle(DRIVING), works=DRIVING),
+
+    Key("space", lambda screen: "run" if screen.is_paused else "pause", send(Game.toggle_pause),
+        "pause, resume", hinted=~DRIVING),
+    Key("n", "step", send(Game.step), "one step", hinted=LOOKING),
+    Key("e", "episode", send(Game.finish_episode), "one episode", hinted=LOOKING),
+    Key("+/-", "speed", _SPEEDS, "faster, slower", hinted=LOOKING),
+    Key("t", "turbo", send(Game.change_speed, Pace.toggle_turbo), "turbo", hinted=LOOKING),
+    Key("v", "view", WatchScreen.next_view, "next view", hinted=~EDITING),
+    Key("b", "back", send(Game.back), "back one step", hinted=DRIVING | RACING, more=True),
+    Key("B", "", send(Game.back, whole_episode=True), "back one episode"),
+    Key("g", lambda screen: "walk routes" if screen.activity is RACING else "walk route",
+        send(Game.toggle_walk), "walk the greedy route", hinted=LOOKING),
+    Key("r", "restart", send(Game.restart), "restart", hinted=~EDITING),
+    Key("R", "", reseed, "restart with a new seed"),
+    Key("u", "undo", send(Game.undo), "undo an edit or a restart", hinted=EDITING),
+    Key("z", "zoom", WatchScreen.toggle_zoom, "zoom out, and back in", hinted=WATCHING,
+        more=lambda screen: not screen.map_fits),
+    Key("s", lambda screen: "" if screen.host.options.kiosk else "save", open_save,
+        "save the run, table or map", works=GAME, hinted=WATCHING | EDITING),
+    Key("arrows", lambda screen: "move" if screen.activity is EDITING else "inspect",
+        for_each_arrow(move_cursor), "inspect (or hjkl, or click)", hinted=WATCHING | EDITING),
+    Key("esc", "", {"escape": WatchScreen.let_go}, "let go"),
+    Key("d", "drive", toggle(DRIVING), "drive with the arrows", works=GAME, hinted=NOWHERE,
+        more=True),
+    Key("m", "edit map", toggle(EDITING), "edit the map", works=GAME, hinted=NOWHERE, more=True),
+    Key("o", "options", open_options, "options", works=GAME, hinted=NOWHERE, more=True),
+    Key("a", "algo", send(Game.next_algorithm), "next algorithm", works=GAME, hinted=NOWHERE,
+        more=True),
+    Key("f", "table", open_table, "the full Q-table", works=GAME, hinted=NOWHERE, more=True,
+        is_slow=True),
+    Key("p", "maps", pick_map, "pick another map", hinted=NOWHERE, more=True),
+    Key("?", "help", {"question_mark,f1": open_help}, is_slow=True),
+]
+# fmt: on
