@@ -202,7 +202,7 @@ def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
             kiosk.analysis.charge(0.2 if len(reports) == 1 else 1000)
             report(0.0)
 
-    monkeypatch.setattr("tui_gold.dp.judge.solve", endless)
+    monkeypatch.setattr("tui_gold.dp.judge.Solution", endless)
     kiosk = shares.Shares.of_kiosk()
     session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
     session.start(lambda: None, pytest.fail)
@@ -283,7 +283,7 @@ def test_glances_push_out_nothing_and_edits_outlive_runs():
 
 def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(monkeypatch):
     monkeypatch.setattr(keeper, "SECONDS_BETWEEN_SAVES", 0.01)
-    autosave.make_directory()
+    autosave.directory().mkdir(parents=True, exist_ok=True)
     (draft := autosave.directory() / ".draft-killed.npz").touch()
     os.utime(draft, (0, 0))
 

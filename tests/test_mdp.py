@@ -14,7 +14,7 @@ from tui_gold import InputError
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import performance
-from tui_gold.dp.solver import solve
+from tui_gold.dp.solver import Solution
 from tui_gold.dp.trials import play_episodes
 from tui_gold.jit import Kernel
 from tui_gold.mdp.mdp import step
@@ -69,7 +69,7 @@ def trained(mdp, **settings):
 
 
 def test_the_recycling_robot_is_solved_as_on_paper():
-    best = solve(from_transitions(RECYCLING, starts=[HIGH]), gamma=0.9)
+    best = Solution(from_transitions(RECYCLING, starts=[HIGH]), gamma=0.9)
     assert best.q == pytest.approx(Q_STAR)
     assert best.policy.argmax(axis=1).tolist() == [SEARCH, RECHARGE]
 
@@ -111,18 +111,20 @@ def test_the_gambler_has_more_actions_than_a_word_has_bits():
         return [(0.4, won, float(won == 100), won == 100), (0.6, lost, 0.0, lost <= 0)]
 
     transitions = [[bet(capital, stake) for stake in range(1, 71)] for capital in range(100)]
-    best = solve(from_transitions(transitions, starts=[50]), gamma=1.0)
+    best = Solution(from_transitions(transitions, starts=[50]), gamma=1.0)
     assert best.values[[25, 50, 75]] == pytest.approx([0.16, 0.4, 0.64])
 
 
 def test_gymnasiums_own_tables_give_the_known_answers():
     lake = from_transitions(gymnasium.make("FrozenLake-v1").unwrapped.P, [0], max_steps=100)
-    best = solve(lake, 0.99)
+    best = Solution(lake, 0.99)
     assert best.values == pytest.approx(tui_gold.solve("frozen-lake").values.ravel())
     assert best.in_time.success_rate == pytest.approx(0.74, abs=0.001)
     taxi = gymnasium.make(next(name for name in gymnasium.registry if name.startswith("Taxi")))
     starts = np.flatnonzero(taxi.unwrapped.initial_state_distrib)
-    assert solve(from_transitions(taxi.unwrapped.P, starts), 1.0).start_value == pytest.approx(7.93)
+    assert Solution(from_transitions(taxi.unwrapped.P, starts), 1.0).start_value == pytest.approx(
+        7.93
+    )
 
 
 def random_transitions(chance, n_states, n_actions):
@@ -161,7 +163,7 @@ def test_any_mdp_is_solved_as_a_plain_loop_would(seed, n_states, n_actions):
             for actions in transitions
         ]
     mdp = from_transitions(transitions, starts=[0])
-    best = solve(mdp, 0.6)
+    best = Solution(mdp, 0.6)
     assert best.values == pytest.approx(values, abs=1e-8)
     assert policy_values(mdp, best.probabilities, 0.6) == pytest.approx(values, abs=1e-8)
     assert Judge(mdp, 0.6).is_optimal(best.policy)

@@ -189,7 +189,7 @@ def test_doubtful_code_is_refused_with_its_cause(text, message):
 def test_the_legend_offered_works_when_filled_in(text, given, meanings, kinds):
     with pytest.raises(InputError) as refusal:
         read_map(text, given)
-    (offered,) = shlex.split(re.search(r"--legend (.*) \(a KIND", str(refusal.value))[1])
+    (offered,) = shlex.split(re.search(r"--legend (.*) \(KIND", str(refusal.value))[1])
     legend = re.sub(r"([^,]+)=KIND", lambda blank: f"{blank[1]}={meanings[blank[1]]}", offered)
     assert read_map(text, legend).kinds.tolist() == kinds
 

@@ -363,7 +363,7 @@ async def test_quitting_the_tour_does_not_displace_the_last_game():
 
 
 def test_the_state_directory_stays_small():
-    autosave.make_directory()
+    autosave.directory().mkdir(parents=True, exist_ok=True)
     for steps in range(14):
         tui_gold.train("2x2", steps=steps).save(autosave.new_game(f"game {steps:02}"))
         autosave.tidy()

@@ -164,7 +164,7 @@ def test_stopping_keeps_the_finished_runs():
 
 
 def test_stopping_ends_the_exact_solving_too(monkeypatch):
-    stop, solved, solve = Event(), [], judge.solve
+    stop, solved, solve = Event(), [], judge.Solution
 
     def stop_in_the_second(world, gamma, epsilon=0.0, report=None):
         if solved:
@@ -172,7 +172,7 @@ def test_stopping_ends_the_exact_solving_too(monkeypatch):
         solved.append(solve(world, gamma, epsilon, report))
         return solved[-1]
 
-    monkeypatch.setattr(judge, "solve", stop_in_the_second)
+    monkeypatch.setattr(judge, "Solution", stop_in_the_second)
     plan = plan_sweep([load_map("frozen-lake-8x8")], {"gamma": "0.9,0.99"}, {"steps": 9}, 1, 10)
     assert run_sweep(plan, 1, None, "", stop=stop).interrupted
     assert len(solved) == 1

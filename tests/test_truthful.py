@@ -16,10 +16,10 @@ from tui_gold.grid.library import load_map
 from tui_gold.render.curve import Series, _means_at, draw_curves
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
-from tui_gold.render.patch import Window, cut
+from tui_gold.render.patch import Patch, Window
 from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
-from tui_gold.tui.live.frames import Camera
+from tui_gold.tui.live.frames import Camera, LaneFrame
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.widgets.explanation import explain
 from tui_gold.words import fitted
@@ -66,7 +66,7 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
     lane, lines, sums = Lane(trainer_on(source, **settings)), 0, 0
     for _ in range(300):
         lane.trainer.advance(1, watched=True)
-        frame = Camera().picture(lane, is_blur=False)
+        frame = LaneFrame(lane, Camera(), is_blur=False)
         if frame.explanation.update is None:
             continue
         for width in (49, 73, 117):
@@ -129,7 +129,7 @@ def test_a_cell_with_its_own_reward_looks_different(look, size, q):
         plain = grid.painted([cell], grid.kinds[cell])
         for view in VIEWS:
             with_reward, without = (
-                draw(framing, cut(one, framing.window, q), view, look, problem.settings)
+                draw(framing, Patch(one, framing.window, q), view, look, problem.settings, {})
                 for one in (grid, plain)
             )
             assert with_reward != without, (cell, view.name)
@@ -199,9 +199,9 @@ async def test_a_race_of_planners_charts_the_value_of_the_start():
 def test_a_short_runs_curve_climbs_as_the_robot_learns():
     trainer = trainer_on("7x17")
     trainer.advance(10**6, 200)
-    curves = Camera().picture(Lane(trainer), is_blur=True).curves
+    curves = LaneFrame(Lane(trainer), Camera(), is_blur=True).curves
     look, series = Look(None, "ascii"), [Series(curves.scores, 200)]
-    *rows, golds, _ = text_of(draw_curves(series, 60, 8, look, best=0, golds=curves.golds))
+    *rows, golds, _ = text_of(draw_curves(series, (60, 8), look, best=0, golds=curves.golds))
     first, last = (next(y for y, row in enumerate(rows) if row[x] == "*") for x in (6, -1))
     assert last < first  # Rows count downwards.
     assert golds.startswith(" gold") and golds[6] in " ." and golds[-1] in "*#"
@@ -210,7 +210,7 @@ def test_a_short_runs_curve_climbs_as_the_robot_learns():
 def test_one_terrible_episode_leaves_a_single_dip():
     scores = np.zeros(200)
     scores[100] = -700
-    rows = text_of(draw_curves([Series(scores, 200)], 60, 7, Look(None, "ascii")))
+    rows = text_of(draw_curves([Series(scores, 200)], (60, 7), Look(None, "ascii")))
     assert rows[5].count("*") <= 2
 
 

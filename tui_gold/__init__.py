@@ -21,12 +21,8 @@ __all__ = [
     "evaluate", "load", "recover", "solve", "sweep", "train",
 ]  # fmt: skip
 
-_HOMES = {
-    "QLearningAgent": "standalone",
-    "SarsaAgent": "standalone",
-    "Run": "runs.run",
-    "TuiGoldEnv": "env",
-}
+_HOMES = {"Run": "runs.run", "TuiGoldEnv": "env"}
+_HOMES |= dict.fromkeys(["QLearningAgent", "SarsaAgent"], "standalone")
 
 _gymnasium_id.register_when_imported()
 

@@ -6,16 +6,22 @@ from pathlib import Path
 from signal import SIGINT
 from typing import TYPE_CHECKING, Any
 
-from tui_gold.dp import solver
 from tui_gold.dp.evaluation import Report
+from tui_gold.dp.solver import Solution
 from tui_gold.errors import InputError
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
-from tui_gold.jit import Array
 from tui_gold.runs import storage
 from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
-from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
+from tui_gold.runs.start import (
+    Source,
+    TableSource,
+    as_judged_with,
+    begin,
+    make_problem,
+    open_source,
+)
 from tui_gold.runs.table_file import ActionOrder
 from tui_gold.settings import parse
 from tui_gold.training.headless import learn
@@ -30,7 +36,7 @@ if TYPE_CHECKING:
 def train(
     map: Source,
     *,
-    load: str | Path | Array | None = None,
+    load: TableSource = None,
     action_order: ActionOrder = None,
     snapshot_every: int | None = None,
     legend: str | None = None,
@@ -41,7 +47,7 @@ def train(
     """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
     grid, earlier = open_source(map, legend, start, gold)
     choices = parse(settings, may_name_code=True)
-    trainer = begin(grid, choices, earlier, load, action_order=action_order)
+    trainer = begin(grid, choices, earlier, load, action_order)
     with deferred_interrupts((SIGINT,)) as interrupted:
         stop_rule = StopRule(trainer, budgeted=True)
         run = finish(trainer, stop_rule, earlier, snapshot_every, lambda: not interrupted.is_set())
@@ -87,8 +93,8 @@ def finish(
         trainer, stop_rule, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
     judge.report = report
-    run = Run.of(trainer, stop_rule, stopped_by, seconds, snapshots, judge)
-    return replace(run, loaded_table=loaded_table)
+    run = Run.of(trainer, stop_rule, stopped_by, seconds=seconds, snapshots=snapshots)
+    return replace(run, known_judge=judge, loaded_table=loaded_table)
 
 
 def solve(
@@ -103,7 +109,7 @@ def solve(
     """The exact best values and route. `report` is told how far along a long solve is."""
     grid, run = open_source(map, legend, start, gold)
     problem = make_problem(grid, parse(settings, may_name_code=True), run)
-    return SolveResult(problem, solver.solve(problem.mdp, problem.settings.gamma, 0.0, report))
+    return SolveResult(problem, Solution(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
 def load(path: str | Path) -> Run:
@@ -117,7 +123,7 @@ def evaluate(
     seed: int | None = None,
     report: Report | None = None,
     *,
-    load: str | Path | Array | None = None,
+    load: TableSource = None,
     action_order: ActionOrder = None,
     legend: str | None = None,
     start: Places = None,
@@ -137,7 +143,7 @@ def evaluate(
     grid, tested = open_source(run, legend, start, gold)
     if load is not None or action_order is not None:
         untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
-        trainer = begin(grid, untrained, tested, load, action_order=action_order)
+        trainer = begin(grid, untrained, tested, load, action_order)
         tested = finish(trainer, StopRule(trainer, budgeted=True), report=report)
     elif tested:
         tested = as_judged_with(tested, grid, choices)
@@ -177,7 +183,7 @@ def sweep(
     call = f"tui_gold.sweep({shown!r}{keywords})"
     folder = Path(out) if out else None
     with deferred_interrupts((SIGINT,)) as interrupted:
-        result = run_sweep(plan, jobs, folder, call, overwrite=overwrite, stop=interrupted)
+        result = run_sweep(plan, jobs, folder, call, interrupted, overwrite)
     if interrupted.is_set():
         raise_interrupted(result)
     return result

@@ -38,8 +38,8 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def indices(count: int) -> Indices:
-    """0, 1, 2 and so on. A few are a tuple: its length is part of its type, so the compiler knows
-    it, and unrolls each loop over `range(len(...))`."""
+    """0, 1, 2 and so on. A few are given as a tuple, since the compiler knows a tuple's length
+    and so can unroll a loop over it."""
     return tuple(range(count)) if count <= 16 else np.arange(count)
 
 
@@ -91,7 +91,7 @@ class Kernel(Generic[P, R]):
 
         if numba.config.DISABLE_JIT:
             return self.in_python
-        # Without judge counting, passing arrays to helpers costs nothing.
+        # Without reference counting, passing arrays to helpers costs nothing.
         options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
         while _unregistered:
             register_jitable(forceinline=True, **options)(_unregistered.pop())

@@ -28,12 +28,13 @@ WAYS_IN_A_HORIZON = 3
 _REWARDS_AND_GAMMA = {"gamma", "step_reward", "hazard_reward", "gold_reward"}
 
 # The defaults that suit the algorithm to this problem. None of them is a rule of the world.
-OwnDefaults = Callable[["Problem"], Choices]
+Defaults = Callable[["Problem"], Choices]
+World = Grid | MDP
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    world: Grid | MDP
+    world: World
     # What the header, flags and form named, as opposed to what was left to the defaults.
     choices: Choices
     settings: Settings
@@ -41,9 +42,9 @@ class Problem:
     @classmethod
     def resolve(
         cls,
-        world: Grid | MDP,
+        world: World,
         choices: Choices,
-        own_defaults: OwnDefaults,
+        defaults_for: Defaults,
         earlier: "Problem | None" = None,
     ) -> "Problem":
         """Fill in every default around `choices`, which already include the header's.
@@ -63,12 +64,10 @@ class Problem:
         else:
             scaled = problem._scaled_to_distance()
         if scaled:
-            unscaled, problem = (
-                problem,
-                replace(problem, settings=replace(problem.settings, **scaled)),
-            )
-            vars(problem)["gold_distances"] = unscaled.gold_distances  # Rewards do not move it.
-        return problem.with_choices(choices, without(own_defaults(problem), *choices))
+            distances = problem.gold_distances  # Rewards do not change them.
+            problem = replace(problem, settings=replace(problem.settings, **scaled))
+            vars(problem)["gold_distances"] = distances
+        return problem.with_choices(choices, without(defaults_for(problem), *choices))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
@@ -106,6 +105,9 @@ class Problem:
         """The route's states, and then the cell where it lands, unless it falls off the grid."""
         landed = self.landing(route.states[-1], route.outcomes[-1])
         return np.append(route.states, self.grid.state(landed)) if landed else route.states
+
+    def cells_of(self, route: Route) -> list[Cell]:
+        return list(map(self.grid.cell, self.path_of(route).tolist()))
 
     @cached_property
     def gold_distances(self) -> list[int | None]:

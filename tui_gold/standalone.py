@@ -18,7 +18,7 @@ from tui_gold.words import quoted
 
 
 def checked_index(value: Any, limit: int, what: str) -> int:
-    """A negative index would silently wrap round, and a fraction would be cut."""
+    """The value as an index. NumPy alone would let a negative one wrap round."""
     try:
         if 0 <= (index := operator.index(value)) < limit:
             return index
@@ -71,40 +71,21 @@ class StandaloneAgent:
             return int(row.index(best))
         return generator.choice([action for action, value in enumerate(row) if value == best])
 
-    def _learn(
-        self,
-        target: Target,
-        obs: int,
-        action: int,
-        next_obs: int,
-        next_action: int,
-        reward: float,
-        done: bool,
-    ) -> None:
+    def _learn(self, target: Target, step: tuple[int, int, int, int, float, bool]) -> None:
+        obs, action, next_obs, next_action, reward, done = step
         state = checked_index(obs, self.n_states, "obs")
         action = checked_index(action, self.n_actions, "action")
         next_state = checked_index(next_obs, self.n_states, "next_obs")
         next_q: Any = [0.0] * self.n_actions if done else self.q[next_state].tolist()
-        t = Transition(
-            state,
-            action,
-            float(reward),
-            next_state,
-            next_action,
-            next_q,
-            done,
-            self.gamma,
-            self.epsilon,
-            temperature=0.0,
-            luck=0.0,
-        )
+        seen = state, action, float(reward), next_state, next_action, next_q, done
+        t = Transition(*seen, self.gamma, self.epsilon, temperature=0.0, luck=0.0)
         self.q[state, action] = towards(self.q.item(state, action), target(t), self.alpha)
 
 
 class QLearningAgent(StandaloneAgent):
     def learn(self, obs: int, action: int, next_obs: int, reward: float, done: bool) -> None:
         """`done` is Gymnasium's `terminated`. A time-out is not done: it should bootstrap."""
-        self._learn(q_learning.target, obs, action, next_obs, 0, reward, done)
+        self._learn(q_learning.target, (obs, action, next_obs, 0, reward, done))
 
 
 class SarsaAgent(StandaloneAgent):
@@ -115,4 +96,4 @@ class SarsaAgent(StandaloneAgent):
         if done and next_action is None:
             next_action = 0
         next_action = checked_index(next_action, self.n_actions, "next_action")
-        self._learn(sarsa.target, obs, action, next_obs, next_action, reward, done)
+        self._learn(sarsa.target, (obs, action, next_obs, next_action, reward, done))

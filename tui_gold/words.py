@@ -50,3 +50,8 @@ def quoted(text: object) -> str:
     """A short, safe quotation of something a user typed."""
     shown = str(text)
     return repr(shown if len(shown) <= 40 else shown[:37] + "...")
+
+
+def finite(value: float | None) -> float | None:
+    """The value, or None if it is infinite or NaN, which JSON cannot hold."""
+    return value if value is not None and math.isfinite(value) else None

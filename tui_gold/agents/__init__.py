@@ -1,16 +1,23 @@
-"""The methods. Each is one file in a folder here, is named after it, and defines `AGENT`."""
+"""The methods. Each is the one `Agent` class in a file that is named after it."""
 
+from functools import cache
 from importlib import import_module
+from inspect import getmembers, isclass
 
-from tui_gold.agents.agent import Method
+from tui_gold.agents.agent import Agent, Method
 from tui_gold.agents.rule_file import UnloadedRule, load_rule
 from tui_gold.settings import METHOD_MODULES
 from tui_gold.words import printable
 
 
+@cache
 def method_named(name: str) -> Method:
     """A built-in method, or a stand-in for a student's rule file. This runs no file."""
-    return import_module(METHOD_MODULES[name]).AGENT if name in METHOD_MODULES else UnloadedRule
+    if name not in METHOD_MODULES:
+        return UnloadedRule
+    module = import_module(METHOD_MODULES[name])
+    classes = (c for _, c in getmembers(module, isclass) if c.__module__ == module.__name__)
+    return next(c for c in classes if issubclass(c, Agent))
 
 
 def load_method(name: str) -> Method:

@@ -39,9 +39,8 @@ class Learner(Agent):
         arrays, specs = self.arrays, self.specs(problem)
         for name, first in (("visits", 0), ("before", np.nan)):
             if spec := specs.get(name):
-                arrays[name] = (
-                    kept[name] if name in kept else np.full(spec.shape, first, spec.dtype)
-                )
+                shape, dtype, _ = spec
+                arrays[name] = kept[name] if name in kept else np.full(shape, first, dtype)
         arrays["greedy"] = kept["greedy"] if "greedy" in kept else packed(greedy(arrays["q"]))
         arrays["updates"] = kept.get("updates", np.zeros(MOST_UPDATES_KEPT, UPDATE))
         arrays["counts"] = kept.get("counts", np.zeros(3, np.int64))
@@ -147,8 +146,6 @@ class Learner(Agent):
 
     @cached_property
     def _loop(self) -> Kernel[..., int]:
-        method, mdp = type(self), self.mdp
+        method, shape = type(self), (self.mdp.n_actions, self.mdp.n_outcomes)
         name = method.__module__.rpartition(".")[2] if self.is_built_in else ""
-        return training_loop(
-            self.act, method.learn, self.chooses_next_action, mdp.n_actions, mdp.n_outcomes, name
-        )
+        return training_loop(self.act, method.learn, self.chooses_next_action, *shape, name)

@@ -22,16 +22,12 @@ def with_loop_limits(module: ast.Module) -> ast.Module:
         if scope is module:  # There, a long `for` may be filling a table, and Ctrl+C works.
             loops = [loop for loop in loops if isinstance(loop, ast.While)]
         for loop in loops:
-            loop.body[:0] = _statements(
-                f"{_COUNTER} += 1\n"
-                f"if {_COUNTER} > {MOST_TURNS}: raise {EndlessLoop.__name__}({loop.lineno})",
-                loop.lineno,
-            )
+            check = f"if {_COUNTER} > {MOST_TURNS}: raise {EndlessLoop.__name__}({loop.lineno})"
+            loop.body[:0] = _statements(f"{_COUNTER} += 1\n{check}", loop.lineno)
         if loops:
             first = next(s for s in scope.body if not _must_come_first(s))
-            scope.body.insert(
-                scope.body.index(first), *_statements(f"{_COUNTER} = 0", first.lineno)
-            )
+            place = scope.body.index(first)
+            scope.body[place:place] = _statements(f"{_COUNTER} = 0", first.lineno)
     return module
 
 

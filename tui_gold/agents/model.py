@@ -7,8 +7,6 @@ from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.random_bits import random_bits, random_index
 
-WEAKNESS = "plans from each move's latest outcome alone, which misleads under slip"
-
 
 class Model(NamedTuple):
     # By state and action.

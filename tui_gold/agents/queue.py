@@ -16,12 +16,8 @@ class Queue(NamedTuple):
 
 
 def describe_queue(pairs: int) -> Queue:
-    return Queue(
-        heap=integers(pairs + 1, below=pairs),
-        length=integers(1, below=pairs + 1),
-        place=integers(pairs, below=pairs + 1),
-        priority=floats(pairs),
-    )
+    heap, length = integers(pairs + 1, below=pairs), integers(1, below=pairs + 1)
+    return Queue(heap, length, place=integers(pairs, below=pairs + 1), priority=floats(pairs))
 
 
 @inline
@@ -42,19 +38,17 @@ def push(queue: Queue, pair: int, priority: float) -> None:
 
 @inline
 def pop(queue: Queue) -> int:
-    first, last = queue.heap[1], queue.heap[queue.length[0]]
+    heap, priority = queue.heap, queue.priority
+    first, last = heap[1], heap[queue.length[0]]
     queue.length[0] -= 1
     place, length = 1, as_int(queue.length[0])
     while 2 * place <= length:
         child = 2 * place
-        if (
-            child < length
-            and queue.priority[queue.heap[child + 1]] > queue.priority[queue.heap[child]]
-        ):
+        if child < length and priority[heap[child + 1]] > priority[heap[child]]:
             child += 1
-        if queue.priority[queue.heap[child]] <= queue.priority[last]:
+        if priority[heap[child]] <= priority[last]:
             break
-        _put(queue, queue.heap[child], place)
+        _put(queue, heap[child], place)
         place = child
     _put(queue, last, place)
     queue.place[first] = 0

@@ -24,7 +24,7 @@ from tui_gold.agents.loop_limit import MOST_TURNS, EndlessLoop, with_loop_limits
 from tui_gold.agents.one_step import Transition, one_step
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
-from tui_gold.errors import InputError
+from tui_gold.errors import InputError, trying_to
 from tui_gold.jit import inline
 from tui_gold.words import printable
 
@@ -60,10 +60,8 @@ class LoadedRule(UnloadedRule):
 
 
 def load_rule(name: str) -> Method:
-    try:
+    with trying_to(f"read the rule {name}"):
         return _load(name, Path(name).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot read the rule {name}: {error.strerror}.") from error
 
 
 def _blame(name: str, error: BaseException) -> InputError:
@@ -106,16 +104,14 @@ def _load(name: str, source: bytes) -> Method:
 
     own = [f for f in namespace.values() if isfunction(f) and f.__code__.co_filename == name]
     names = {word for function in own for word in _names_in(function.__code__)}
-    if "random" in names or any(
-        getattr(namespace.get(n), "__module__", "") == "random" for n in names
-    ):
+    modules = {getattr(namespace.get(word), "__module__", "") for word in names}
+    if "random" in names | modules:
         raise InputError(
             f"{name}: `random` would not repeat with the seed. Use t.luck, from 0 to 1."
         )
+    jitable = register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")
     for function in own:
-        register_jitable(boundscheck=True, forceinline=True, _nrt=True, error_model="python")(
-            function
-        )
+        jitable(function)
 
     @inline
     def target(t: Transition) -> float:

@@ -29,13 +29,8 @@ def describe_traces(mdp: MDP, settings: Settings) -> Traces:
     decay, most = settings.gamma * settings.lambda_, mdp.n_states * mdp.n_actions
     if decay < 1:
         most = min(most, 2 + int(math.log(SMALLEST) / math.log(max(decay, SMALLEST))))
-    return Traces(
-        state=integers(most, below=mdp.n_states),
-        action=integers(most, below=mdp.n_actions),
-        value=floats(most),
-        length=integers(1, below=most + 1),
-        lambda_=settings.lambda_,
-    )
+    state, action = integers(most, below=mdp.n_states), integers(most, below=mdp.n_actions)
+    return Traces(state, action, floats(most), integers(1, below=most + 1), settings.lambda_)
 
 
 @inline

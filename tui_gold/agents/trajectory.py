@@ -17,12 +17,8 @@ class Trajectory(NamedTuple):
 
 
 def describe_trajectory(mdp: MDP, longest: int) -> Trajectory:
-    return Trajectory(
-        state=integers(longest, below=mdp.n_states),
-        action=integers(longest, below=mdp.n_actions),
-        reward=floats(longest),
-        length=integers(1, below=longest),
-    )
+    state, action = integers(longest, below=mdp.n_states), integers(longest, below=mdp.n_actions)
+    return Trajectory(state, action, reward=floats(longest), length=integers(1, below=longest))
 
 
 @inline

@@ -14,6 +14,5 @@ def command() -> None:
         out.show(Text.assemble((name.ljust(22), "bold"), method.formula), f"    {method.summary}.")
         if own := ", ".join(f"{public_name(f)} {as_text(v)}" for f, v in method.defaults.items()):
             out.show(f"    Its own defaults: {own}.")
-    out.show(
-        "", "Your own: --algo my_rule.py, where that file holds something like", f"    {EXAMPLE}"
-    )
+    out.show("", "Your own: --algo my_rule.py, where that file holds something like")
+    out.show(f"    {EXAMPLE}")

@@ -10,8 +10,8 @@ from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.framing import draw, whole_map
-from tui_gold.render.patch import cut
-from tui_gold.render.views import TRAIL, View
+from tui_gold.render.patch import Patch
+from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
 from tui_gold.settings import Settings
 from tui_gold.words import count
@@ -20,18 +20,17 @@ MOST_LINES = 60
 
 
 def print_board(
-    out: Printer,
-    problem: Problem,
-    title: str = "",
-    *,
-    route: Route | None = None,
-    q: Array | None = None,
-    view: View = TRAIL,
+    out: Printer, problem: Problem, title: str, route: Route | None = None, q: Array | None = None
 ) -> None:
+    """The map, with a route on it, or with the values of `q`."""
     grid = problem.grid
     framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=1 if q is None else 3)
-    patch = cut(grid, framing.window, q, route=route)
-    out.panel(draw(framing, patch, view, out.look, problem.settings), title)
+    patch = Patch(grid, framing.window, q)
+    if route:
+        patch.add_route(route)
+    out.panel(
+        draw(framing, patch, TRAIL if q is None else VALUES, out.look, problem.settings, {}), title
+    )
 
 
 def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
@@ -65,7 +64,7 @@ def _print_curve(out: Printer, run: Run) -> None:
         if performance := run.judge.best.performance:
             title, best = f"{title} (┄ the best)", performance.mean_return
     curve, width = Series(run.curves.scores, run.episodes), min(out.width - 2, 60)
-    out.panel(draw_curves([curve], width, 8, out.look, best=best, golds=golds), title)
+    out.panel(draw_curves([curve], (width, 8), out.look, best, golds=golds), title)
 
 
 def _rates(run: Run) -> str:

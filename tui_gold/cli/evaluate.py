@@ -1,95 +1,69 @@
+import math
+from functools import partial
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from tui_gold.cli.options import ActionOrder, Gold, Json, Legend, Load, Start, with_settings
+from tui_gold.cli.options import ActionOrder, Json, Load, with_settings
 from tui_gold.settings import Choices
 
 
 @with_settings("World", "gamma", "epsilon", "exploration", "temperature")
 def command(
-    run: Annotated[str, typer.Argument(metavar="RUN", help="A saved run; with --load, a map.")],
+    choices: Choices,
+    reading: Choices,
+    run: Annotated[str, Argument(metavar="RUN", help="A saved run; with --load, a map.")],
     load: Load = None,
     action_order: ActionOrder = None,
-    episodes: Annotated[int, typer.Option(min=1, help="Test episodes of each kind.")] = 1000,
-    seed: Annotated[int | None, typer.Option(help="By default, the run's own.")] = None,
+    episodes: Annotated[int, Option(min=1, help="Test episodes of each kind.")] = 1000,
+    seed: Annotated[int | None, Option(help="By default, the run's own.")] = None,
     json: Json = False,
-    legend: Legend = None,
-    start: Start = None,
-    gold: Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """Test a saved run or a table, greedy and exploring: sampled figures beside exact ones."""
     from dataclasses import asdict
 
     from tui_gold import api
-    from tui_gold.cli.output import Printer, finite, print_json
+    from tui_gold.cli.output import Printer, print_json
     from tui_gold.cli.progress import progress_bar
     from tui_gold.diagnosis.world import describe
     from tui_gold.render.rewards import describe_rewards
+    from tui_gold.words import finite
 
     with progress_bar("Testing") as update:
-        found = api.evaluate(
-            run,
-            episodes,
-            seed,
-            lambda share: update("Testing", share),
-            load=load,
-            action_order=action_order,
-            legend=legend,
-            start=start,
-            gold=gold,
-            **choices,
-        )
+        table: Choices = {"load": load, "action_order": action_order}
+        report = partial(update, "Testing")
+        found = api.evaluate(run, episodes, seed, report, **table, **reading, **choices)
         loaded = found.run
         verdict, shortfall, warnings = loaded.verdict, loaded.shortfall, loaded.table_warnings
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
-        results = {
-            name: asdict(test) | {"value": finite(test.value)} for name, test in tests.items()
-        }
-        judged = {
-            "outcome": loaded.outcome,
-            "optimal": loaded.optimal,
-            "shortfall": shortfall and asdict(shortfall),
-            "warnings": warnings,
-        }
-        print_json({"episodes": found.episodes, "seed": found.seed} | results | judged)
+        result: Choices = {"episodes": found.episodes, "seed": found.seed}
+        result |= {name: asdict(t) | {"value": finite(t.value)} for name, t in tests.items()}
+        result |= {"outcome": loaded.outcome, "optimal": loaded.optimal}
+        print_json(result | {"shortfall": shortfall and asdict(shortfall), "warnings": warnings})
         return
 
     columns = [found.greedy, found.greedy.exact, found.exploring, found.exploring.exact]
     rows = [["", "greedy sampled", "greedy exact", "exploring sampled", "exploring exact"]]
-    for name, form in (
-        ("success_rate", "{:.2%}"),
-        ("mean_steps", "{:,.3f}"),
-        ("mean_return", "{:z,.3f}"),
-    ):
+    forms = {"success_rate": "{:.2%}", "mean_steps": "{:,.3f}", "mean_return": "{:z,.3f}"}
+    for name, form in forms.items():
         numbers = (getattr(column, name, None) for column in columns)
-        rows.append(
-            [name.replace("_", " "), *("–" if n is None else form.format(n) for n in numbers)]
-        )
-    greedy, exploring = (
-        "unbounded" if finite(t.value) is None else f"{t.value:z,.3f}" for t in tests.values()
-    )
-    rows.append(["discounted value", "", greedy, "", exploring])
+        cells = ("–" if number is None else form.format(number) for number in numbers)
+        rows.append([name.replace("_", " "), *cells])
+    values = [f"{t.value:z,.3f}" if math.isfinite(t.value) else "unbounded" for t in tests.values()]
+    rows.append(["discounted value", "", values[0], "", values[1]])
 
     if found.exploring.epsilon is None:
         manner = f"by softmax at temperature {found.exploring.temperature:g}"
     else:
         manner = f"with epsilon {found.exploring.epsilon:g}"
-    out = Printer()
-    out.show(
-        f"{loaded.problem.grid.name} · {found.episodes:,} test episodes · seed {found.seed} · "
-        f"exploring {manner}"
-    )
-    settings = loaded.settings
-    rewards = describe_rewards(loaded.problem.grid, settings)
+    out, grid, settings = Printer(), loaded.problem.grid, loaded.settings
+    test = f"{found.episodes:,} test episodes · seed {found.seed} · exploring {manner}"
+    out.show(f"{grid.name} · {test}")
+    rewards, route = describe_rewards(grid, settings), describe(verdict, loaded.problem)
     out.show(f"Rewards: {rewards}. Gamma {settings.gamma:g}, slip {settings.slip:.3g}.")
     out.table(rows)
-    out.show(
-        f"Greedy route: {describe(verdict, loaded.problem)}. Mean steps counts successes only."
-    )
+    out.show(f"Greedy route: {route}. Mean steps counts successes only.")
     if shortfall:
         out.show(str(shortfall))
     out.warnings(warnings)

@@ -2,16 +2,15 @@
 
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 
 def command(
-    size: Annotated[str, typer.Argument(metavar="ROWSxCOLUMNS", help="Such as 20x30.")],
-    seed: Annotated[int | None, typer.Option(min=0, help="The same seed, the same map.")] = None,
-    maze: Annotated[bool, typer.Option("--maze", help="A maze, not an open field.")] = False,
+    size: Annotated[str, Argument(metavar="ROWSxCOLUMNS", help="Such as 20x30.")],
+    seed: Annotated[int | None, Option(min=0, help="The same seed, the same map.")] = None,
+    maze: Annotated[bool, Option("--maze", help="A maze, not an open field.")] = False,
     hazards: Annotated[
-        float | None,
-        typer.Option(metavar="DENSITY", help="From 0 to 1. Default: 0.15, or 0 in a maze."),
+        float | None, Option(metavar="DENSITY", help="From 0 to 1. Default: 0.15, or 0 in a maze.")
     ] = None,
 ) -> None:
     """Print a random map that can be solved. Keep it with: > my-map.txt"""

@@ -1,7 +1,6 @@
 """Printing results to standard output, as text, tables and panels or as JSON."""
 
 import json
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,11 +20,6 @@ from tui_gold.words import printable
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False))
-
-
-def finite(value: float | None) -> float | None:
-    """The value, or None if it is infinite or NaN, which JSON cannot hold."""
-    return value if value is not None and math.isfinite(value) else None
 
 
 class Printer:
@@ -57,20 +51,14 @@ class Printer:
 
     def table(self, rows: Sequence[Sequence[str]], left: int = 1) -> None:
         """Print a table whose first row is headings. Only the first `left` columns align left."""
-        table = Table(
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            collapse_padding=True,
-            padding=(0, 1 if left >= len(rows[0]) else 0),
-        )
+        padding = (0, 1 if left >= len(rows[0]) else 0)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
+        table.collapse_padding = True
         for place, heading in enumerate(rows[0]):
-            is_text = place < left
-            table.add_column(
-                heading if is_text else heading.replace(" ", "\n"),
-                overflow="fold",
-                justify="left" if is_text else "right",
-            )
+            if place < left:
+                table.add_column(heading, overflow="fold")
+            else:
+                table.add_column(heading.replace(" ", "\n"), overflow="fold", justify="right")
         for row in rows[1:]:
             table.add_row(*row)
         self.show(table)

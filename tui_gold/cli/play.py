@@ -1,8 +1,7 @@
 import os
-from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from tui_gold.cli import options
 from tui_gold.settings import Choices
@@ -10,11 +9,11 @@ from tui_gold.settings import Choices
 
 @options.with_settings()
 def command(
-    map: Annotated[
-        str | None, typer.Argument(metavar="[MAP]", help="A map file, bundled map or saved run.")
-    ] = None,
+    choices: Choices,
+    reading: Choices,
+    map: Annotated[str | None, Argument(metavar="[MAP]", help=options.MAP_HELP)] = None,
     paused: options.Paused = False,
-    resume: Annotated[bool, typer.Option("--resume", help="Carry on the last game.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Carry on the last game.")] = False,
     save: options.Save = None,
     load: options.Load = None,
     action_order: options.ActionOrder = None,
@@ -22,11 +21,6 @@ def command(
     theme: options.ThemeName = None,
     kiosk: options.Kiosk = False,
     idle: options.Idle = options.IDLE_SECONDS,
-    legend: options.Legend = None,
-    start: options.Start = None,
-    gold: options.Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
     from tui_gold.errors import InputError
@@ -44,18 +38,15 @@ def command(
         check_destination(save, map)
     resumed = autosave.latest() if resume else None
     map = str(resumed) if resumed else map
-    is_source = any(_is_same_file(save, source) for source in (map, load))
+    sources = [source for source in (map, load) if source and os.path.exists(source)]
+    is_source = bool(save and save.exists() and any(save.samefile(source) for source in sources))
     setup = Options(glyphs, theme, paused, kiosk, idle, save, is_source, choices)
     if map is None:
-        if load or action_order or legend or start or gold:
+        if load or action_order or any(reading.values()):
             raise InputError("--load, --legend, --start and --gold need a MAP.")
         launch(setup, lambda app: app.pick_map())
     else:
-        grid, run = open_source(map, legend, start, gold)
-        trainer = begin(grid, choices, run, load, action_order=action_order)
+        grid, run = open_source(map, **reading)
+        trainer = begin(grid, choices, run, load, action_order)
         edited = autosave.unsaved_edits(resumed) if resumed else None
         launch(setup, lambda app: app.play(trainer, run, edited, resumed))
-
-
-def _is_same_file(one: Path | None, other: str | Path | None) -> bool:
-    return bool(one and other and one.exists() and os.path.exists(other) and one.samefile(other))

@@ -4,6 +4,8 @@ from tui_gold.settings import Choices
 
 @options.with_settings()
 def command(
+    choices: Choices,
+    reading: Choices,
     map: options.Map,
     vary: options.Vary = None,
     paused: options.Paused = False,
@@ -11,11 +13,6 @@ def command(
     theme: options.ThemeName = None,
     kiosk: options.Kiosk = False,
     idle: options.Idle = options.IDLE_SECONDS,
-    legend: options.Legend = None,
-    start: options.Start = None,
-    gold: options.Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
     from tui_gold.experiments.plan import split_vary
@@ -24,6 +21,6 @@ def command(
     from tui_gold.tui.launch import launch
     from tui_gold.tui.options import Options
 
-    grid, run = open_source(map, legend, start, gold)
+    grid, run = open_source(map, **reading)
     racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)
     launch(Options(glyphs, theme, paused, kiosk, idle), lambda app: app.race(racers))

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option
 
-from tui_gold.cli.options import Glyphs, Gold, Legend, Map, Start, with_settings
+from tui_gold.cli.options import Glyphs, Map, with_settings
 from tui_gold.settings import Choices, as_text, public_name
 
 if TYPE_CHECKING:
@@ -13,19 +13,16 @@ if TYPE_CHECKING:
 
 @with_settings("World", "gamma")
 def command(
+    choices: Choices,
+    reading: Choices,
     map: Map,
     csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the Q-tables; - for standard output.")
+        Path | None, Option(metavar="FILE", help="Write the Q-tables; - for standard output.")
     ] = None,
     figure: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw values and route: .png, .svg, .pdf.")
+        Path | None, Option(metavar="FILE", help="Draw values and route: .png, .svg, .pdf.")
     ] = None,
     glyphs: Glyphs = None,
-    legend: Legend = None,
-    start: Start = None,
-    gold: Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """Print a map as it was understood, or a run's Q-table, snapshots and route.
 
@@ -39,7 +36,7 @@ def command(
     from tui_gold.cli.boards import print_run
     from tui_gold.cli.output import Printer
     from tui_gold.diagnosis.world import ending_of
-    from tui_gold.dp.solver import solve
+    from tui_gold.dp.solver import Solution
     from tui_gold.files import check_csv, check_writable, replacing, several_outputs
     from tui_gold.mdp.policy import greedy
     from tui_gold.render import q_table
@@ -51,7 +48,7 @@ def command(
     if csv and str(csv) != "-":
         check_writable(csv, sparing=(map, figure))
         check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
-    grid, run = open_source(map, legend, start, gold)
+    grid, run = open_source(map, **reading)
     run = run and as_judged_with(run, grid, choices)
     problem, out = run.problem if run else make_problem(grid, choices), Printer(glyphs)
 
@@ -70,7 +67,7 @@ def command(
         values = np.where(run.log.visited, run.values.ravel(), np.nan)
         maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
-        best = solve(problem.mdp, problem.settings.gamma)
+        best = Solution(problem.mdp, problem.settings.gamma)
         q, route, tables, values = best.q, best.route, {0: best.q}, best.values
         maker = "exact values"
 
@@ -78,9 +75,7 @@ def command(
         from tui_gold.render.picture import save_picture
 
         title = f"{grid.title or grid.name}: {maker}; route {ending_of(route, problem)}"
-        save_picture(
-            path, grid, values, greedy(q), problem.path_of(route), title, problem.settings.hazard
-        )
+        save_picture(path, problem, values, greedy(q), route, title)
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
@@ -105,7 +100,7 @@ def _print_map(out: "Printer", problem: "Problem") -> None:
     size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"
     print_heading(out, problem, *filter(None, [grid.title]), size)
     out.show(*filter(None, [grid.about]))
-    print_board(out, problem)
+    print_board(out, problem, "")
     for kind in reversed(Kind):
         states = grid.states_of(kind)
         name = kind.called(problem.settings.hazard)

@@ -1,45 +1,35 @@
+from functools import partial
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from tui_gold.cli.options import Glyphs, Gold, Json, Legend, Map, Start, with_settings
+from tui_gold.cli.options import Glyphs, Json, Map, with_settings
 from tui_gold.settings import Choices
 
 
 @with_settings("World", "gamma")
 def command(
+    choices: Choices,
+    reading: Choices,
     map: Map,
-    q_values: Annotated[bool, typer.Option("--q-values", help="Print the Q-values too.")] = False,
+    q_values: Annotated[bool, Option("--q-values", help="Print the Q-values too.")] = False,
     json: Json = False,
     glyphs: Glyphs = None,
-    legend: Legend = None,
-    start: Start = None,
-    gold: Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """The exact best values and route, and what is odd about this world."""
     import numpy as np
 
     from tui_gold import api
     from tui_gold.cli.boards import print_board, print_heading
-    from tui_gold.cli.output import Printer, finite, print_json
+    from tui_gold.cli.output import Printer, print_json
     from tui_gold.cli.progress import progress_bar
     from tui_gold.diagnosis.world import ending_of
     from tui_gold.render import q_table
     from tui_gold.render.rewards import describe_rewards
-    from tui_gold.render.views import VALUES
-    from tui_gold.words import count
+    from tui_gold.words import count, finite
 
     with progress_bar("Solving") as update:
-        best = api.solve(
-            map,
-            legend=legend,
-            start=start,
-            gold=gold,
-            **choices,
-            report=lambda share: update("Solving", share),
-        )
+        best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
         update("Following the best policy", None)
         names = "shortest_path route outcome success_rate mean_steps error_bound seconds warnings"
         result = {name: getattr(best, name) for name in names.split()}
@@ -54,10 +44,9 @@ def command(
         return
 
     out = Printer(glyphs)
-    print_heading(
-        out, problem, f"gamma {problem.settings.gamma:g}", f"solved in {best.seconds:.2f} s"
-    )
-    print_board(out, problem, "Best values", q=best.q, view=VALUES)
+    took = f"solved in {best.seconds:.2f} s"
+    print_heading(out, problem, f"gamma {problem.settings.gamma:g}", took)
+    print_board(out, problem, "Best values", q=best.q)
     print_board(out, problem, "Best route", route=route)
     if q_values:
         out.lines(q_table.draw_table(problem.grid, best.q, out.look))
@@ -65,15 +54,10 @@ def command(
     worth = f"{best.start_value:z.6g}" if finite(best.start_value) is not None else "unbounded"
     out.show(f"Rewards: {describe_rewards(problem.grid, problem.settings)}.")
     out.show(f"Value of the start: {worth}. Every value is within {best.error_bound:.1g}.")
-    nearest = (
-        f"; the nearest gold is {count(best.shortest_path, 'step')} away"
-        if best.shortest_path
-        else ""
-    )
+    steps = best.shortest_path
+    nearest = f"; the nearest gold is {count(steps, 'step')} away" if steps else ""
     out.show(f"{adjective} route: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None:
-        limit = count(problem.settings.max_steps, "step")
-        out.show(
-            f"The best policy reaches gold within {limit} {best.success_rate:.1%} of the time."
-        )
+        limit, rate = count(problem.settings.max_steps, "step"), best.success_rate
+        out.show(f"The best policy reaches gold within {limit} {rate:.1%} of the time.")
     out.warnings(best.warnings)

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Exit, Option
 
-from tui_gold.cli.options import Gold, Json, Legend, Start, Vary, with_settings
+from tui_gold.cli.options import Json, Vary, with_settings
 from tui_gold.settings import Choices, as_text, public_name
 from tui_gold.words import count, printable
 
@@ -16,23 +16,18 @@ if TYPE_CHECKING:
 
 @with_settings()
 def command(
-    maps: Annotated[list[str], typer.Argument(metavar="MAP...", help="Map files or bundled maps.")],
-    vary: Vary = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Runs for each case, from --seed or 1.")] = 20,
-    test_episodes: Annotated[int, typer.Option(min=1, help="For testing each run.")] = 1000,
-    jobs: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write tables, figures and a report here.")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier sweep in --out.")
-    ] = False,
-    json: Json = False,
-    legend: Legend = None,
-    start: Start = None,
-    gold: Gold = None,
-    *,
     choices: Choices,
+    reading: Choices,
+    maps: Annotated[list[str], Argument(metavar="MAP...", help="Map files or bundled maps.")],
+    vary: Vary = None,
+    seeds: Annotated[int, Option(min=1, help="Runs for each case, from --seed or 1.")] = 20,
+    test_episodes: Annotated[int, Option(min=1, help="For testing each run.")] = 1000,
+    jobs: Annotated[int | None, Option(min=1, help="By default, one for each core.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the report and data here.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a sweep in --out.")] = False,
+    json: Json = False,
 ) -> None:
     """An experiment: every combination of the maps and --vary values, over many seeds.
 
@@ -51,14 +46,13 @@ def command(
     from tui_gold.grid.library import load_map
     from tui_gold.interrupts import deferred_interrupts
 
-    grids = [load_map(name, legend, start, gold) for name in maps]
+    grids = [load_map(name, **reading) for name in maps]
     plan = plan_sweep(grids, split_vary(vary or []), choices, seeds, test_episodes)
     flags = {"vary": vary, "seeds": [seeds], "test-episodes": [test_episodes]}
     flags |= {public_name(field): [value] for field, value in choices.items()}
-    flags |= {"legend": [legend] if legend else [], "start": start, "gold": gold, "out": ["repeat"]}
-    words = [
-        w for name, values in flags.items() for v in values or [] for w in (f"--{name}", as_text(v))
-    ]
+    flags |= reading | {"legend": [reading["legend"]], "out": ["repeat"]}
+    given = [(name, v) for name, values in flags.items() for v in values or [] if v is not None]
+    words = [word for name, value in given for word in (f"--{name}", as_text(value))]
     typed = command_line(["tui-gold", "sweep", *maps, *words])
     finished = itertools.count(1)
 
@@ -69,9 +63,7 @@ def command(
 
     try:
         with progress_bar("Preparing") as update, deferred_interrupts() as stop:
-            result = run_sweep(
-                plan, jobs, out, typed, overwrite=overwrite, stop=stop, on_run=on_run
-            )
+            result = run_sweep(plan, jobs, out, typed, stop, overwrite, on_run)
     except SweepError as error:
         if error.result.runs and not json:
             _print_results(plan, error.result)
@@ -91,7 +83,7 @@ def command(
         elif result.runs:
             printer.show("Add --out DIR for a report.")
     if result.interrupted:
-        raise typer.Exit(INTERRUPTED)
+        raise Exit(INTERRUPTED)
 
 
 def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":

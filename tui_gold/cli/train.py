@@ -2,20 +2,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Exit, Option
 
-from tui_gold.cli.options import (
-    ActionOrder,
-    Glyphs,
-    Gold,
-    Json,
-    Legend,
-    Load,
-    Map,
-    Save,
-    Start,
-    with_settings,
-)
+from tui_gold.cli.options import ActionOrder, Glyphs, Json, Load, Map, Save, with_settings
 from tui_gold.settings import Choices, public_name
 
 if TYPE_CHECKING:
@@ -24,22 +13,19 @@ if TYPE_CHECKING:
 
 @with_settings()
 def command(
+    choices: Choices,
+    reading: Choices,
     map: Map,
     save: Save = None,
     load: Load = None,
     action_order: ActionOrder = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every episode.")] = None,
-    gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Animate the paths.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write every episode.")] = None,
+    gif: Annotated[Path | None, Option(metavar="FILE", help="Animate the paths.")] = None,
     snapshot_every: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Keep the table every N episodes.")
+        int | None, Option(metavar="N", min=1, help="Keep the table every N episodes.")
     ] = None,
     json: Json = False,
     glyphs: Glyphs = None,
-    legend: Legend = None,
-    start: Start = None,
-    gold: Gold = None,
-    *,
-    choices: Choices,
 ) -> None:
     """Learn without a screen; print the route, the curve and the verdict.
 
@@ -70,8 +56,8 @@ def command(
 
     with several_outputs() as attempt:
         with progress_bar("Preparing") as update:
-            grid, earlier = open_source(map, legend, start, gold)
-            trainer = begin(grid, choices, earlier, load, action_order=action_order)
+            grid, earlier = open_source(map, **reading)
+            trainer = begin(grid, choices, earlier, load, action_order)
             if gif and not trainer.agent.acts:
                 name = trainer.problem.settings.algo
                 raise InputError(f"{name} walks no paths, so there is no GIF to make.")
@@ -84,10 +70,8 @@ def command(
                     episode_log.enter_context(writing_episodes(csv, trainer))
 
                 def carry_on() -> bool:
-                    update(
-                        f"Episode {trainer.episodes:,}, step {trainer.steps:,}",
-                        stop_rule.share_done,
-                    )
+                    doing = f"Episode {trainer.episodes:,}, step {trainer.steps:,}"
+                    update(doing, stop_rule.share_done)
                     return not interrupted.is_set()
 
                 solving = partial(update, "Solving exactly")
@@ -106,7 +90,7 @@ def command(
                 attempt(partial(save_animation, gif, replay, episodes, run.verdict.route))
         _print_result(run, warnings, json, glyphs)
     if run.stopped_by == "interrupted":
-        raise typer.Exit(INTERRUPTED)
+        raise Exit(INTERRUPTED)
 
 
 def _print_result(run: "Run", warnings: list[str], as_json: bool, glyphs: str | None) -> None:
@@ -119,12 +103,8 @@ def _print_result(run: "Run", warnings: list[str], as_json: bool, glyphs: str | 
         print_run(Printer(glyphs), run, warnings)
         return
     names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
-    print_json(
-        {name: getattr(run, name) for name in names.split()}
-        | {
-            "shortfall": asdict(run.shortfall) if run.shortfall else None,
-            "warnings": warnings,
-            "scaling": run.problem.scaling_note,
-            "settings": {public_name(name): value for name, value in vars(run.settings).items()},
-        }
-    )
+    result = {name: getattr(run, name) for name in names.split()}
+    result["shortfall"] = run.shortfall and asdict(run.shortfall)
+    settings = {public_name(name): value for name, value in vars(run.settings).items()}
+    result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
+    print_json(result)

@@ -14,7 +14,7 @@ from tui_gold.diagnosis.oddities import (
 )
 from tui_gold.dp.judge import Verdict
 from tui_gold.dp.route import Route
-from tui_gold.dp.solver import Solution, solve
+from tui_gold.dp.solver import Solution
 from tui_gold.errors import InputError
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import Kind
@@ -67,7 +67,7 @@ def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity
             changed = _with_changes(problem, changes)
         except InputError:
             continue
-        solution = solve(changed.mdp, changed.settings.gamma, report=best.report)
+        solution = Solution(changed.mdp, changed.settings.gamma, report=best.report)
         if not any(again(changed, solution) for again in checks):
             advice = f"Use {_in_words(problem.grid, changes)}."
             return f" {cause} {advice}" if cause else f" {advice}"

@@ -4,14 +4,15 @@ q(s, a) = r(s, a) + γ Σ p(s′ | s, a) v(s′)        v(s) ← max q(s, a)
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, Indices, Kernel, inline
+from tui_gold.jit import Array, Kernel, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import expected
 
-BEST, WORST = 1.0, -1.0
+BEST, WORST = 1, -1
 
 
 def look_ahead(mdp: MDP, values: Array, gamma: float) -> Array:
@@ -21,45 +22,50 @@ def look_ahead(mdp: MDP, values: Array, gamma: float) -> Array:
     return expected(mdp, by_outcome)
 
 
+class _Tables(NamedTuple):
+    """The states to be swept, renumbered so that a sweep reads memory from end to end."""
+
+    mdp: MDP
+    next_state: Array
+    # r(s, a); or minus infinity, if the action is not allowed.
+    reward: Array
+    terrain: Array
+    discounted_chance: Array
+    starts: Array
+    # The action found best, which is kept to until the actions are next compared.
+    chosen: Array
+    compare_every: int
+
+
 class Sweeper:
     """Value iteration in place, over `states` in the order given. Other states keep their values.
 
-    Nearest to the goal first is the order that works: values then cross the MDP in one sweep. The
-    tables are renumbered into that order, so that a sweep reads memory from end to end.
+    Nearest to the goal first is the order that works: values then cross the MDP in one sweep.
     """
 
     def __init__(
-        self,
-        mdp: MDP,
-        states: Array,
-        allowed: Array,
-        gamma: float,
-        values: Array,
-        aim: float = BEST,
+        self, mdp: MDP, states: Array, allowed: Array, gamma: float, values: Array, aim: int = BEST
     ) -> None:
         """Each state takes the best of its `allowed` actions, or with `aim` WORST the worst."""
-        others = np.ones(mdp.restart + 1, np.bool_)
+        others, allowed = np.ones(mdp.restart + 1, np.bool_), allowed.take(states, axis=0)
         others[states] = False
         self._state_at = np.concatenate([states, np.flatnonzero(others)], dtype=np.int32)
         self._place_of = np.empty(len(others), np.uint32)
         self._place_of[self._state_at] = np.arange(len(others))
-        self._next_state = self._place_of.take(mdp.next_state.take(states, axis=0))
-        self._reward = expected(mdp, mdp.reward.take(states, axis=0), states)
-        self._reward *= aim  # The worst of some values is minus the best of their negatives.
-        np.copyto(self._reward, -math.inf, where=~allowed.take(states, axis=0))
-        self._terrain, self._discounted_chance = mdp.terrain[states], gamma * mdp.chance
-        self._starts = self._place_of[mdp.starts]
-        self._mdp, self._aim = mdp, aim
+        next_state = self._place_of.take(mdp.next_state.take(states, axis=0))
+        reward = expected(mdp, mdp.reward.take(states, axis=0), states)
+        reward *= aim  # The worst of some values is minus the best of their negatives.
+        np.copyto(reward, -math.inf, where=~allowed)
         # Between sweeps that compare the actions come cheaper ones, which keep to the action found
         # (truncated policy iteration, section 4.6). That is safe only where values have one fixed
         # point and may pass it, or where there is no choice. It pays only where they settle slowly.
-        may_truncate = (aim == BEST and gamma < 1) or np.count_nonzero(allowed[states]) == len(
-            states
-        )
-        self._compare_every = 8 if may_truncate and not mdp.is_deterministic else 1
-        self._chosen = np.zeros(len(states), np.uint32)
-        self.values = values
-        self.sweeps = 0
+        may_truncate = (aim == BEST and gamma < 1) or np.count_nonzero(allowed) == len(states)
+        every = 8 if may_truncate and not mdp.is_deterministic else 1
+        terrain, starts = mdp.terrain[states], self._place_of[mdp.starts]
+        chance, chosen = gamma * mdp.chance, np.zeros(len(states), np.uint32)
+        self._tables = _Tables(mdp, next_state, reward, terrain, chance, starts, chosen, every)
+        self._mdp, self._aim = mdp, aim
+        self.values, self.sweeps = values, 0
 
     @property
     def values(self) -> Array:
@@ -75,46 +81,22 @@ class Sweeper:
 
     @property
     def start_value(self) -> float:
-        return self._aim * float(self._values[self._starts].mean())
+        return self._aim * float(self._values[self._tables.starts].mean())
 
     def sweep(self, most: int, theta: float) -> float:
         """Sweep until no value changes by more than `theta`. Returns the last sweep's change."""
-        done, change = _sweep.for_work(most * len(self._reward))(
-            self._mdp.actions,
-            self._mdp.outcomes,
-            self._next_state,
-            self._reward,
-            self._terrain,
-            self._discounted_chance,
-            self._starts,
-            self._values,
-            self._chosen,
-            self._compare_every,
-            self.sweeps,
-            most,
-            float(theta),
-        )
+        sweep = _sweep.for_work(most * len(self._tables.reward))
+        done, change = sweep(self._tables, self._values, self.sweeps, most, float(theta))
         self.sweeps += done
         return change
 
 
 @Kernel
 def _sweep(
-    actions: Indices,
-    outcomes: Indices,
-    next_state: Array,
-    reward: Array,
-    terrain: Array,
-    discounted_chance: Array,
-    starts: Array,
-    values: Array,
-    chosen: Array,
-    compare_every: int,
-    earlier: int,
-    most: int,
-    theta: float,
+    tables: _Tables, values: Array, earlier: int, most: int, theta: float
 ) -> tuple[int, float]:
-    n_actions, n_outcomes = len(actions), len(outcomes)
+    mdp, next_state, reward, terrain, discounted_chance, starts, chosen, compare_every = tables
+    n_actions, n_outcomes = len(mdp.actions), len(mdp.outcomes)
     # Told the lengths of the rows, the compiler shifts where it would multiply.
     assert next_state.shape[1] == n_outcomes and reward.shape[1] == n_actions
     assert discounted_chance.shape[1] == n_actions and discounted_chance.shape[2] == n_outcomes
@@ -142,11 +124,11 @@ def _sweep(
             if compares:
                 best_action = 0
                 for action in range(n_actions):
-                    q = _backup(state, action, outcomes, next_state, reward, weights, values)
+                    q = _backup(tables, state, action, weights, values)
                     best_action, best = action if q > best else best_action, q if q > best else best
                 chosen[state] = best_action
             else:
-                best = _backup(state, chosen[state], outcomes, next_state, reward, weights, values)
+                best = _backup(tables, state, chosen[state], weights, values)
             moved = abs(best - values[state])
             values[state] = best
             if moved > theta / 2:
@@ -158,17 +140,9 @@ def _sweep(
 
 
 @inline
-def _backup(
-    state: int,
-    action: int,
-    outcomes: Indices,
-    next_state: Array,
-    reward: Array,
-    weights: Array,
-    values: Array,
-) -> float:
+def _backup(tables: _Tables, state: int, action: int, weights: Array, values: Array) -> float:
     """q(s, a). The weights are γ × the chance of each outcome under each action."""
-    q = reward[state, action]
-    for k in range(len(outcomes)):
-        q += weights[action, k] * values[next_state[state, k]]
+    q = tables.reward[state, action]
+    for k in range(len(tables.mdp.outcomes)):
+        q += weights[action, k] * values[tables.next_state[state, k]]
     return q

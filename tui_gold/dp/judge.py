@@ -14,7 +14,7 @@ from tui_gold.dp.optimality import (
     optimal_routes,
 )
 from tui_gold.dp.route import Route, find_route
-from tui_gold.dp.solver import Solution, solve
+from tui_gold.dp.solver import Solution
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import first_of_ties
@@ -43,11 +43,11 @@ class Judge:
 
     @cached_property
     def best(self) -> Solution:
-        return solve(self.mdp, self.gamma, report=self._report)
+        return Solution(self.mdp, self.gamma, report=self._report)
 
     @cached_property
     def best_exploring(self) -> Solution:
-        return solve(self.mdp, self.gamma, self.epsilon, self._report)
+        return Solution(self.mdp, self.gamma, self.epsilon, self._report)
 
     @cached_property
     def routes(self) -> OptimalRoutes:
@@ -102,12 +102,8 @@ class Judge:
         mixed[route.states] = policy[route.states]
         finite = np.isfinite(exploring.values)
         states = np.flatnonzero(self.mdp.is_active & finite)
-        sweeper = Sweeper(
-            self.mdp.with_exploration(self.epsilon),
-            states[np.argsort(exploring.distance[states])],
-            mixed,
-            self.gamma,
-            np.where(finite, exploring.values, 0.0),
-        )
+        mdp, values = self.mdp.with_exploration(self.epsilon), np.where(finite, exploring.values, 0)
+        nearest_first = states[np.argsort(exploring.distance[states])]
+        sweeper = Sweeper(mdp, nearest_first, mixed, self.gamma, values)
         sweeper.sweep(1000, exploring.tie_tolerance)
         return sweeper.start_value

@@ -113,10 +113,8 @@ def _follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scr
 
 def is_exactly_optimal(policy: Array, routes: OptimalRoutes, mdp: MDP) -> bool:
     """The test for a deterministic MDP."""
-    scratch = Scratch.for_states(mdp.n_states)
-    return bool(
-        _follows_routes.for_work(mdp.n_states // 4)(policy.view(np.uint8), routes, mdp, scratch)
-    )
+    follows = _follows_routes.for_work(mdp.n_states // 4)
+    return bool(follows(policy.view(np.uint8), routes, mdp, Scratch.for_states(mdp.n_states)))
 
 
 def is_nearly_optimal(policy: Array, best: Solution) -> bool:

@@ -94,7 +94,7 @@ def _follow(
     totals = np.zeros(3)
     step, alive, work = 0, len(mdp.starts), 0
     while alive and step < mdp.max_steps and work <= most_work:
-        step, alive, done = _flow(mdp, chances, needs, mass, occupied, totals, step, alive)
+        step, alive, done = _flow(mdp, (chances, needs, mass, occupied, totals), step, alive)
         work += done
         unfinished = float(mass.sum()) if step < mdp.max_steps else 0.0
         if report:
@@ -104,16 +104,8 @@ def _follow(
 
 
 @Kernel
-def _flow(
-    mdp: MDP,
-    chances: Array,
-    needs: Array,
-    mass: Array,
-    occupied: Array,
-    totals: Array,
-    step: int,
-    alive: int,
-) -> tuple[int, int, int]:
+def _flow(mdp: MDP, arrays: tuple[Array, ...], step: int, alive: int) -> tuple[int, int, int]:
+    chances, needs, mass, occupied, totals = arrays
     restart, work = len(chances) + 1, 0
     while alive and step < mdp.max_steps and work < 200_000 + 10 * len(chances):
         now, then, arrived = step & 1, 1 - (step & 1), 0

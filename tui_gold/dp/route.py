@@ -74,8 +74,7 @@ def _steer_along_likeliest_path(mdp: MDP, action: Array, ending: int, outcomes: 
     came_from = dijkstra(graph, indices=mdp.starts, return_predecessors=True, min_only=True)[1]
     state = mdp.terminal
     while (earlier := int(came_from[state])) >= 0:
-        outcomes[earlier] = np.argmax(
-            np.where(mdp.next_state[earlier] == state, chances[earlier], 0)
-        )
+        leads_there = mdp.next_state[earlier] == state
+        outcomes[earlier] = np.argmax(chances[earlier] * leads_there)
         state = earlier
     return state if state != mdp.terminal else int(mdp.starts[0])

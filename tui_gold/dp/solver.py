@@ -8,7 +8,6 @@ last sweep's change bounds the error. Ties between actions are broken towards su
 
 import math
 import time
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -37,26 +36,24 @@ TOLERANCE = 5e-9
 PATIENCE = 2000
 
 
-@dataclass(frozen=True, eq=False)
 class Solution:
-    mdp: MDP
-    gamma: float
-    # Above 0, this is the best of the policies that are ε-greedy with this epsilon.
-    epsilon: float
-    # 0 for a state that is not active, and infinite where the return is unbounded.
-    values: Array
-    q: Array
-    # The most that one more sweep would have changed a value.
-    residual: float
-    # The set of actions that are as good as the best, and the set of the one that is taken.
-    optimal_actions: Array
-    policy: Array
-    # Steps to success by optimal actions alone.
-    distance: Array
-    tie_tolerance: float
-    seconds: float
-    # Told how far along the longer of the figures below are.
-    report: Report | None
+    def __init__(
+        self, mdp: MDP, gamma: float, epsilon: float = 0.0, report: Report | None = None
+    ) -> None:
+        """Solve the MDP. With `epsilon` above 0, find the best of its ε-greedy policies."""
+        started = time.perf_counter()
+        self.mdp, self.gamma, self.epsilon, self.report = mdp, gamma, epsilon, report
+        exploring = mdp.with_exploration(epsilon)
+        limits = find_limits(exploring, gamma)
+        # The residual is the most that one more sweep would have changed a value.
+        v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, limits, report)
+        # 0 for a state that is not active, and infinite where the return is unbounded.
+        self.values = np.where(mdp.is_active, v + limits.unbounded, 0.0)
+        self.q = _action_values(exploring, v, limits, gamma)
+        self.optimal_actions = greedy(self.q, self.tie_tolerance) & limits.allowed
+        # The one of those that is taken, and the steps to success by optimal actions alone.
+        self.policy, self.distance = _head_for_success(mdp, self.optimal_actions, gamma)
+        self.seconds = time.perf_counter() - started
 
     @property
     def probabilities(self) -> Array:
@@ -90,9 +87,8 @@ class Solution:
             return performance(mdp, self.probabilities, most_work=QUICK_WORK, report=self.report)
         if route.ending == GOES_ON:
             return None
-        return Performance(
-            float(route.succeeds), route.steps if route.succeeds else None, route.reward
-        )
+        steps = route.steps if route.succeeds else None
+        return Performance(float(route.succeeds), steps, route.reward)
 
     @cached_property
     def error_bound(self) -> float:
@@ -103,37 +99,11 @@ class Solution:
             return float(slack / (1 - self.gamma))
         if mdp.is_deterministic and not self.epsilon:
             return float(slack * mdp.n_states)
-        can_end = can_reach(
-            mdp, possible_outcomes(mdp, self.probabilities > 0), mdp.ending != GOES_ON
-        )
+        usable = possible_outcomes(mdp, self.probabilities > 0)
+        can_end = can_reach(mdp, usable, mdp.ending != GOES_ON)
         counting_steps = mdp._replace(reward=np.outer(can_end, np.ones(mdp.n_outcomes)))
         steps = policy_values(counting_steps, self.probabilities, 1.0)
         return float(slack * steps[finite].max(initial=1.0))
-
-
-def solve(mdp: MDP, gamma: float, epsilon: float = 0.0, report: Report | None = None) -> Solution:
-    started = time.perf_counter()
-    exploring = mdp.with_exploration(epsilon)
-    limits = find_limits(exploring, gamma)
-    values, residual, tie_tolerance = _value_iteration(exploring, gamma, limits, report)
-    q = _action_values(exploring, values, limits, gamma)
-    optimal_actions = greedy(q, tie_tolerance) & limits.allowed
-    policy, distance = _head_for_success(mdp, optimal_actions, gamma)
-    values = np.where(mdp.is_active, values + limits.unbounded, 0.0)
-    return Solution(
-        mdp,
-        gamma,
-        epsilon,
-        values,
-        q,
-        residual,
-        optimal_actions,
-        policy,
-        distance,
-        tie_tolerance,
-        time.perf_counter() - started,
-        report,
-    )
 
 
 def _value_iteration(

@@ -31,7 +31,7 @@ def play_episodes(
     thresholds = np.rint(probabilities.cumsum(axis=1) * _ACTION_DRAWS).astype(np.int64)
     totals, key, played = np.zeros(3), key_for(seed, purpose=1), 0
     while played < episodes:
-        played = _play(mdp, thresholds, is_stuck, usual_reward, key, played, episodes, totals)
+        played = _play(mdp, (thresholds, is_stuck, totals), usual_reward, key, played, episodes)
         if report:
             report(played / episodes)
     successes, steps, reward = totals.tolist()
@@ -41,15 +41,9 @@ def play_episodes(
 
 @Kernel
 def _play(
-    mdp: MDP,
-    thresholds: Array,
-    is_stuck: Array,
-    usual_reward: float,
-    key: int,
-    episode: int,
-    episodes: int,
-    totals: Array,
+    mdp: MDP, arrays: tuple[Array, ...], usual_reward: float, key: int, episode: int, episodes: int
 ) -> int:
+    thresholds, is_stuck, totals = arrays
     # Told the lengths of the rows, the compiler shifts where it would multiply.
     assert mdp.next_state.shape[1] == len(mdp.outcomes) and thresholds.shape[1] == len(mdp.actions)
     assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == len(mdp.actions)

@@ -36,34 +36,14 @@ PROGRESS = np.dtype(
     ]
 )
 
-VERDICT = np.dtype(
-    [
-        # The latest verdict on the greedy policy.
-        ("verdict", "i8"),
-        # The episodes after which that verdict was first given, and last given; and the last
-        # after which the policy was optimal.
-        ("since", "i8"),
-        ("judged", "i8"),
-        ("last_optimal", "i8"),
-        # When the map or a setting last changed. Learning is counted from there.
-        ("first_episode", "i8"),
-        ("first_step", "i8"),
-    ]
-)
+# The latest verdict on the greedy policy; the episodes after which it was first and last given,
+# and the last after which the policy was optimal; and when the map or a setting last changed.
+_VERDICT = ("verdict", "since", "judged", "last_optimal", "first_episode", "first_step")
+VERDICT = np.dtype([(name, "i8") for name in _VERDICT])
 
 # Kept only while someone watches. `number` counts from 1.
-LAST_STEP = np.dtype(
-    [
-        ("number", "i8"),
-        ("state", "i8"),
-        ("action", "i8"),
-        ("outcome", "i8"),
-        ("explored", "i8"),
-        ("ending", "i8"),
-        ("reward", "f8"),
-        ("gamma", "f8"),
-    ]
-)
+_WHOLE = ("number", "state", "action", "outcome", "explored", "ending")
+LAST_STEP = np.dtype([*((name, "i8") for name in _WHOLE), ("reward", "f8"), ("gamma", "f8")])
 
 EPISODE = np.dtype([("steps", "u4"), ("ending", "u4"), ("return", "f8")])
 
@@ -75,7 +55,7 @@ RETURNS, STEPS, SUCCESSES = range(3)
 
 
 class Log(NamedTuple):
-    """Its size is fixed, however long the run."""
+    """What a run has done so far. Its size is fixed, however long the run."""
 
     progress: Array
     verdict: Array

@@ -42,7 +42,7 @@ class TimeStep(NamedTuple):
     # The run's steps before this one, and random bits for whatever the method draws itself.
     time: int
     bits: int
-    # As far as they have decayed. The temperature is 0 unless it explores by softmax.
+    # Alpha and epsilon are as decayed so far. The temperature is 0 except under softmax.
     alpha: float
     gamma: float
     epsilon: float
@@ -77,7 +77,7 @@ class Rates(NamedTuple):
 
 @inline
 def alpha_and_epsilon(rates: Rates, progress: Any) -> tuple[float, float]:
-    """The two as far as they have decayed."""
+    """The step size and the exploration rate of this episode, after their decay."""
     alpha = max(rates.alpha * progress["alpha_factor"], min(rates.alpha, rates.alpha_min))
     floor = min(rates.epsilon, rates.epsilon_min)
     return alpha, max(rates.epsilon * progress["epsilon_factor"], floor)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tui_gold.agents import load_method
+from tui_gold.dp.performance import Performance
 from tui_gold.dp.trials import play_episodes
 from tui_gold.experiments.results import CAPS, FINAL_EPISODES, Row, has_training_return
 from tui_gold.experiments.statistics import binned
@@ -31,7 +32,7 @@ class Measured(NamedTuple):
 
 
 class Case:
-    """Several threads may run its seeds at once."""
+    """One map and its settings, solved once. Several threads may run its seeds at once."""
 
     def __init__(
         self, problem: Problem, varied: Choices, check: Callable[..., bool], *, with_curves: bool
@@ -54,20 +55,14 @@ class Case:
         stop_rule = StopRule(trainer, budgeted=True)
         trainer.judge_by(self.judge)
         stopped_by, seconds = learn(trainer, stop_rule, carry_on=self._check)
-        greedy, exploring = (
-            play_episodes(
-                problem.mdp,
-                problem.settings.step_reward,
-                probabilities,
-                test_episodes,
-                seed,
-                self._check,
-            )
-            for probabilities in (
-                epsilon_greedy_probabilities(trainer.agent.policy),
-                trainer.agent.action_probabilities(trainer.alpha_and_epsilon[1]),
-            )
-        )
+        agent = trainer.agent
+
+        def test(policy: Array) -> Performance:
+            usual = problem.settings.step_reward
+            return play_episodes(problem.mdp, usual, policy, test_episodes, seed, self._check)
+
+        greedy = test(epsilon_greedy_probabilities(agent.policy))
+        exploring = test(agent.action_probabilities(trainer.alpha_and_epsilon[1]))
         final_return: float | None = exploring.mean_return
         if has_training_return(problem.settings):
             returns = latest_episodes(trainer.log, FINAL_EPISODES)["return"]
@@ -80,13 +75,13 @@ class Case:
             trainer.episodes,
             trainer.steps,
             stopped_by,
-            self.judge.is_optimal(trainer.agent.policy),
+            self.judge.is_optimal(agent.policy),
             greedy.success_rate,
             greedy.mean_steps,
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(self.judge, trainer.agent.policy, trainer.log),
+            still_converged_at(self.judge, agent.policy, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )

@@ -146,16 +146,10 @@ class Figures:
                 x = np.array([self.x_values.index(value) + shift for value in values])
             order = np.argsort(x)
             mean, low, high = np.array([getattr(c, measure) for c in cases], np.float64)[order].T
-            drawn[label] = axes.errorbar(
-                x[order],
-                mean,
-                np.abs([mean - low, high - mean]),
-                capsize=3,
-                markersize=5,
-                color=COLOURS[number % len(COLOURS)],
-                marker=MARKERS[number % len(MARKERS)],
-                linestyle=LINE_STYLES[number % len(LINE_STYLES)] if self.is_numeric else "none",
-            )
+            style: Any = {"color": COLOURS[number % len(COLOURS)], "capsize": 3, "markersize": 5}
+            style["marker"] = MARKERS[number % len(MARKERS)]
+            style["linestyle"] = LINE_STYLES[number % 2] if self.is_numeric else "none"
+            drawn[label] = axes.errorbar(x[order], mean, np.abs([mean - low, high - mean]), **style)
         axes.set_xlabel(column_name(self.x))
         if not self.is_numeric:
             labels = list(map(setting_text, self.x_values))

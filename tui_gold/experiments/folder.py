@@ -5,12 +5,11 @@ is whole, its files take the place of the earlier ones: all of them, or none.
 """
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from tui_gold.errors import InputError
+from tui_gold.errors import InputError, trying_to
 from tui_gold.files import check_same_kind, check_writable
 
 RUNS, SUMMARY, REPORT = "runs.csv", "summary.csv", "report.md"
@@ -25,30 +24,19 @@ _SIGNATURES = {
 }
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Turn an OSError, such as a full disk or a locked file, into a message for the user."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-
-
 def claim(out: Path, overwrite: bool) -> Path:
     """The folder to write to: `out`, or a new one below it if `out` holds an earlier sweep."""
-    with writing(out):
+    with trying_to(f"write {out}"):
         earlier = [out / name for name in FILES if _has_content(out / name)]
         for path in earlier:
             check_same_kind(path, "part of a sweep", _is_from_a_sweep)
     if earlier and not overwrite:
         raise InputError(f"{out} already holds a sweep. Choose another --out, or add --overwrite.")
-    try:
+    with trying_to(f"make the folder {out}"):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {out}: {error.strerror}.") from error
     for name in FILES:
         check_writable(out / name)
-    with writing(out):
+    with trying_to(f"write {out}"):
         return _new_folder(out, "new") if earlier else out
 
 
@@ -62,7 +50,7 @@ def release(out: Path, folder: Path) -> None:
 
 def replace_earlier(out: Path, folder: Path) -> None:
     """Move the files of `folder` up into `out`, in place of every file of the earlier sweep."""
-    with writing(out):
+    with trying_to(f"write {out}"):
         backup = _new_folder(out, "old")
     moves = [(out / name, backup / name) for name in FILES if (out / name).exists()]
     moves += [(folder / name, out / name) for name in FILES if (folder / name).exists()]
@@ -73,7 +61,7 @@ def replace_earlier(out: Path, folder: Path) -> None:
         try:
             source.rename(target)
         except OSError as error:
-            with writing(out):
+            with trying_to(f"write {out}"):
                 for original, moved in reversed(moves[:done]):
                     moved.rename(original)
                 backup.rmdir()

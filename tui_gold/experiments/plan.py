@@ -15,6 +15,8 @@ from tui_gold.settings import Choices, parse, public_name
 from tui_gold.words import quoted
 
 MOST_RUNS = 1_000_000
+# By setting: its values, listed or as they were typed.
+Vary = Mapping[str, str | Iterable[Any]]
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,7 @@ class Plan:
 
 
 def plan_sweep(
-    grids: list[Grid],
-    vary: Mapping[str, str | Iterable[Any]],
-    choices: Choices,
-    seeds: int,
-    test_episodes: int,
+    grids: list[Grid], vary: Vary, choices: Choices, seeds: int, test_episodes: int
 ) -> Plan:
     if not grids or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
         raise InputError("A sweep needs a map, and counts of seeds and test episodes from 1 up.")
@@ -72,7 +70,7 @@ def split_vary(options: Sequence[str]) -> dict[str, str]:
     return vary
 
 
-def parse_varied(vary: Mapping[str, str | Iterable[Any]], choices: Choices) -> dict[str, list[Any]]:
+def parse_varied(vary: Vary, choices: Choices) -> dict[str, list[Any]]:
     varied: dict[str, list[Any]] = {}
     for name, values in vary.items():
         parsed = [parse({name: value}, may_name_code=True) for value in _value_list(name, values)]

@@ -80,12 +80,8 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
 def differing_fields(summaries: list[Summary]) -> list[str]:
     """The settings that were not varied, and yet differ between cases."""
     first = summaries[0]
-    return [
-        field
-        for field in FIELDS
-        if field not in first.varied
-        and any(getattr(s.settings, field) != getattr(first.settings, field) for s in summaries)
-    ]
+    fixed = (field for field in FIELDS if field not in first.varied)
+    return [f for f in fixed if len({getattr(s.settings, f) for s in summaries}) > 1]
 
 
 def differences_table(summaries: list[Summary]) -> TextTable | None:
@@ -192,7 +188,4 @@ def _deciding_factors(summaries: list[Summary], outcomes: Sequence[Hashable]) ->
 
 
 def _case_columns(summaries: list[Summary], factors: list[str]) -> dict[str, list[str]]:
-    return {
-        column_name(factor): [setting_text(value_of(s, factor)) for s in summaries]
-        for factor in factors
-    }
+    return {column_name(f): [setting_text(value_of(s, f)) for s in summaries] for f in factors}

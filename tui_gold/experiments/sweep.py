@@ -30,15 +30,14 @@ def run_sweep(
     jobs: int | None,
     out: Path | None,
     command: str,
-    *,
+    stop: Event,
     overwrite: bool = False,
-    stop: Event | None = None,
     on_run: Callable[[], None] = lambda: None,
 ) -> SweepResult:
     """Setting `stop` ends it early. Then, or after an error, the finished runs are written up."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")
-    stop = stop or Event()
+
     _check_cases(plan, stop)
     folder = claim(out, overwrite) if out else None
     result, error = _run_all(plan, jobs, folder, stop, on_run)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from tui_gold.experiments.folder import writing
+from tui_gold.errors import trying_to
 from tui_gold.experiments.results import COUNTS, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
 from tui_gold.settings import FIELDS, as_text, public_name
@@ -19,26 +19,25 @@ class RunsCsv:
     """Writes each row as it comes, so that whatever happens, finished runs are kept."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self.rows = path, 0
-        with writing(path):
+        self._path = path
+        with trying_to(f"write {path}"):
             self._file = path.open("wb", buffering=0)
 
     def append(self, row: Row) -> None:
         text = _line([row.map, *row.varied.values(), *(getattr(row, n) for n in _RUN_COLUMNS)])
-        if not self.rows:
+        if not self._file.tell():
             text = _line(["map", *map(column_name, row.varied), *_RUN_COLUMNS]) + text
         data, end = text.encode(), self._file.tell()
-        with writing(self._path):
+        with trying_to(f"write {self._path}"):
             try:
                 while data:
                     data = data[self._file.write(data) :]
             except OSError:
                 self._file.truncate(end)  # Half a row would be read as wrong numbers.
                 raise
-        self.rows += 1
 
     def close(self) -> None:
-        with writing(self._path):
+        with trying_to(f"write {self._path}"):
             self._file.close()
 
 

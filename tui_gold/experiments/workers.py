@@ -29,6 +29,7 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
     workers = min(jobs or cores or 1, 256)
     pending: deque[tuple[int, Case, Future[Measured]]] = deque()
     closed = Event()
+    errors: list[InputError] = []
 
     def check(share: float = 0.0) -> bool:
         if stop.is_set() or closed.is_set():
@@ -44,7 +45,7 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
 
     with ThreadPoolExecutor(workers) as pool:
         try:
-            for number, case in enumerate(cases := _Cases(plan, check)):
+            for number, case in enumerate(_cases(plan, check, errors)):
                 for seed in plan.seeds:
                     if stop.is_set():
                         break
@@ -54,34 +55,26 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
                         yield from oldest()
             while pending:
                 yield from oldest()
-            if cases.error:
-                raise cases.error
+            if errors:  # Held back until the runs of the earlier cases had finished.
+                raise errors[0]
         finally:
             closed.set()
 
 
-class _Cases:
+def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> Iterator[Case]:
     """The plan's cases, solved and diagnosed. They end early at a stop, or at a bad case."""
-
-    def __init__(self, plan: Plan, check: Callable[..., bool]) -> None:
-        self._plan, self._check = plan, check
-        # Kept until the runs of the earlier cases have finished.
-        self.error: InputError | None = None
-
-    def __iter__(self) -> Iterator[Case]:
-        plan = self._plan
-        diagnoses: dict[tuple[Any, ...], list[str]] = {}
-        try:
-            for number, (grid, varied) in enumerate(plan.cases()):
-                self._check()
-                problem = make_problem(grid, plan.choices | varied | {"seed": plan.seeds[0]})
-                case = Case(problem, varied, self._check, with_curves=number < MOST_CURVES)
-                world = (grid, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
-                if world not in diagnoses:
-                    diagnoses[world] = diagnose_world(problem, case.judge.best)
-                case.warnings = diagnoses[world]
-                yield case
-        except Abandoned:
-            return
-        except InputError as error:
-            self.error = error
+    diagnoses: dict[tuple[Any, ...], list[str]] = {}
+    try:
+        for number, (grid, varied) in enumerate(plan.cases()):
+            check()
+            problem = make_problem(grid, plan.choices | varied | {"seed": plan.seeds[0]})
+            case = Case(problem, varied, check, with_curves=number < MOST_CURVES)
+            world = (grid, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
+            if world not in diagnoses:
+                diagnoses[world] = diagnose_world(problem, case.judge.best)
+            case.warnings = diagnoses[world]
+            yield case
+    except Abandoned:
+        return
+    except InputError as error:
+        errors.append(error)

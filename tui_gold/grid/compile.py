@@ -50,10 +50,8 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
     # Straight on, to one side, back, to the other side.
     by_turn = [1 - settings.slip, settings.slip / 2, 0.0, settings.slip / 2]
     chance = np.array([[by_turn[-action:] + by_turn[:-action] for action in range(len(OFFSETS))]])
-    terrain = np.zeros(grid.size, np.uint32)
-    return make_mdp(
-        next_state, reward, ending, chance, terrain, grid.standing, starts, settings.max_steps
-    )
+    tables = next_state, reward, ending, chance, np.zeros(grid.size, np.uint32)
+    return make_mdp(*tables, grid.standing, starts, settings.max_steps)
 
 
 def landings(grid: Grid, settings: Settings, cells: Array) -> Array:

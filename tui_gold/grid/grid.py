@@ -90,9 +90,8 @@ class Grid:
         if self is other:
             return True
         mine, theirs = (np.nan if g.payouts is None else g.payouts for g in (self, other))
-        return np.array_equal(self.kinds, other.kinds) and bool(
-            np.all((mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
-        )
+        same_payouts = np.all((mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
+        return np.array_equal(self.kinds, other.kinds) and bool(same_payouts)
 
     def check_playable(self) -> None:
         if not len(self.states_of(Kind.START)):

@@ -21,6 +21,7 @@ GOES_ON, SUCCESS, FAILURE, TIMEOUT = range(4)
 # The guide to drawing outcomes divides all draws into this many equal ranges.
 GUIDE_RANGES = 256
 _UNSURE = 2**32 - 1
+Reduce = Callable[[Array], Any]
 
 
 class MDP(NamedTuple):
@@ -70,14 +71,12 @@ class MDP(NamedTuple):
         """As a next state: any of the starts, with the episode going on."""
         return self.n_states + 1
 
-    def padded(self, by_state: Array, terminal: Any, of_starts: Callable[[Array], Any]) -> Array:
+    def padded(self, by_state: Array, terminal: Any, of_starts: Reduce) -> Array:
         """`by_state`, with entries added for `terminal` and for `restart`."""
         ends = np.array([terminal, of_starts(by_state[self.starts])], by_state.dtype)
         return np.concatenate([by_state, ends])
 
-    def at_next_state(
-        self, by_state: Array, terminal: Any, of_starts: Callable[[Array], Any]
-    ) -> Array:
+    def at_next_state(self, by_state: Array, terminal: Any, of_starts: Reduce) -> Array:
         """What `by_state` holds for the next state of each outcome."""
         return self.padded(by_state, terminal, of_starts).take(self.next_state)
 

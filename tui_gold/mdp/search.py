@@ -23,9 +23,8 @@ def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:
     first_in, next_in = np.full(size, -1, np.int32), np.empty(usable.size, np.int32)
     is_start = np.zeros(size, np.bool_)
     is_start[mdp.starts] = True
-    reached = _search_backwards.for_work(size)(
-        mdp, usable, finishing, is_start, first_in, next_in, distance, queue
-    )
+    arrays = usable, finishing, is_start, first_in, next_in, distance, queue
+    reached = _search_backwards.for_work(size)(mdp, arrays)
     return distance[: mdp.n_states], queue[:reached]
 
 
@@ -60,16 +59,8 @@ def _search_forwards(mdp: MDP, usable: Array, seen: Array, queue: Array, reached
 
 
 @Kernel
-def _search_backwards(
-    mdp: MDP,
-    usable: Array,
-    finishing: Array,
-    is_start: Array,
-    first_in: Array,
-    next_in: Array,
-    distance: Array,
-    queue: Array,
-) -> int:
+def _search_backwards(mdp: MDP, arrays: tuple[Array, ...]) -> int:
+    usable, finishing, is_start, first_in, next_in, distance, queue = arrays
     n_states, n_outcomes = len(mdp.next_state), len(mdp.outcomes)
     restart, reached = n_states + 1, 0
     for state in range(n_states):

@@ -23,9 +23,7 @@ def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1
     outcomes: list[dict[tuple[int, float], list[float]]] = [{} for _ in range(n_states)]
     for state in range(n_states):
         if len(transitions[state]) != n_actions:
-            raise InputError(
-                f"State {state} must have {count(n_actions, 'action')}, as state 0 has."
-            )
+            raise InputError(f"State {state} must have {count(n_actions, 'action')}, like state 0.")
         for action in range(n_actions):
             _check(transitions[state][action], n_states, f"State {state}, action {action}")
             for chance, next_state, reward, done in transitions[state][action]:
@@ -43,17 +41,8 @@ def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1
     is_best = rewards == rewards.max(where=is_done, initial=-math.inf)
     ending = np.select([is_done & is_best, is_done], [SUCCESS, FAILURE])
     chances, terrain = np.unique(chances, axis=0, return_inverse=True)
-    is_active = np.ones(n_states, np.bool_)
-    return make_mdp(
-        next_states,
-        rewards,
-        ending,
-        chances,
-        terrain.ravel(),
-        is_active,
-        np.unique(starts),
-        max_steps,
-    )
+    tables = next_states, rewards, ending, chances, terrain.ravel()
+    return make_mdp(*tables, np.ones(n_states, np.bool_), np.unique(starts), max_steps)
 
 
 def _check(listed: Sequence[tuple[float, int, float, bool]], n_states: int, where: str) -> None:

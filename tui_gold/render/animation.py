@@ -41,11 +41,8 @@ def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> 
         caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
         frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
     ending = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
-    frames.append(
-        _frame(
-            grid, bare, depth, replay.problem.path_of(route), f"Greedy route: {ending}", "#d92b2b"
-        )
-    )
+    states = replay.problem.path_of(route)
+    frames.append(_frame(grid, bare, depth, states, f"Greedy route: {ending}", "#d92b2b"))
     with replacing(path) as draft:
         durations = [130] * (len(frames) - 1) + [3000]
         frames[0].save(draft, save_all=True, append_images=frames[1:], duration=durations, loop=0)

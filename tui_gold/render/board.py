@@ -28,13 +28,11 @@ class Mark(NamedTuple):
     framed: bool = False
 
 
+Marks = Mapping[Cell, Mark]
+
+
 def draw_board(
-    patch: Patch,
-    view: View,
-    look: Look,
-    size: tuple[int, int],
-    hazard: str,
-    marks: Mapping[Cell, Mark] | None = None,
+    patch: Patch, view: View, look: Look, size: tuple[int, int], hazard: str, marks: Marks
 ) -> Drawing:
     width, height = size
     papers, levels = view.shade(patch, look)
@@ -62,7 +60,7 @@ def draw_board(
         for row, column in np.argwhere(bare):
             labels[row][column] = labels[row][column] or ("·",)
 
-    for cell, mark in (marks or {}).items():
+    for cell, mark in marks.items():
         if place := patch.window.place_of(cell):
             row, column = place
             backgrounds[row][column] = mark.paper or backgrounds[row][column]
@@ -76,9 +74,7 @@ def draw_board(
     return lines
 
 
-def draw_overview(
-    patch: Patch, view: View, look: Look, scale: int, marks: Mapping[Cell, Mark]
-) -> Drawing:
+def draw_overview(patch: Patch, view: View, look: Look, scale: int, marks: Marks) -> Drawing:
     """Two places to a character, one above the other, each drawn `scale` times as large."""
     papers, levels = view.shade(patch, look)
     if view is TRAIL:

@@ -31,12 +31,11 @@ class Series(NamedTuple):
 
 def draw_curves(
     series: Sequence[Series],
-    width: int,
-    height: int,
+    size: tuple[int, int],
     look: Look,
-    *,
     best: float | None = None,
     changes: Sequence[int] = (),
+    *,
     x_axis: bool = True,
     golds: Array | None = None,
     logarithmic: bool = False,
@@ -46,7 +45,7 @@ def draw_curves(
     `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
     `logarithmic` axes, for values above zero, keep the early episodes in sight in a long run.
     """
-    palette, faint = look.palette, Style(color=look.palette.faint)
+    (width, height), palette, faint = size, look.palette, Style(color=look.palette.faint)
     columns = width - LABEL_WIDTH - 1
     rows = height - (1 if x_axis else 0) - (0 if golds is None else 1)
     episodes = max(one.episodes for one in series)
@@ -57,9 +56,7 @@ def draw_curves(
         lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
         best = math.log(best) if best else None
     else:
-        lines = [
-            _resampled(one.means, round(2 * columns * one.episodes / episodes)) for one in series
-        ]
+        lines = [_resampled(s.means, round(2 * columns * s.episodes / episodes)) for s in series]
     everything = np.concatenate([*lines, [] if best is None else [best]])
     low, high = float(everything.min()), float(everything.max())
     if len(series) > 1 and not logarithmic:

@@ -1,13 +1,12 @@
 """Fitting a map into so many columns and lines: the cell size, and which part is shown."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.grid.grid import Cell, Grid
-from tui_gold.render.board import Drawing, Mark, draw_board, draw_overview
+from tui_gold.render.board import Drawing, Marks, draw_board, draw_overview
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.views import View
@@ -37,19 +36,17 @@ def fits(grid: Grid, width: int, height: int) -> bool:
     return grid.columns * SMALLEST_CELL[0] <= width and grid.rows <= height
 
 
-def close_up(
-    grid: Grid,
-    width: int,
-    height: int,
-    focus: Cell = (0, 0),
-    earlier: Window | None = None,
-    tallest: int = 7,
-) -> Framing:
-    """The largest roughly square cells that fit. If none do, the part of the map round `focus`."""
+def _whole(grid: Grid, width: int, height: int, tallest: int) -> Framing:
+    """The largest roughly square cells that fit."""
+    wide, tall = width // grid.columns, min(height // grid.rows, tallest)
+    tall = min(tall, 1 if wide < 3 else 2 if wide < 5 else (wide + 2) // 2)
+    return Framing(Window.whole(grid), (min(wide, 3 if tall == 1 else 2 * tall + 2), tall))
+
+
+def close_up(grid: Grid, width: int, height: int, focus: Cell, earlier: Window | None) -> Framing:
+    """The whole map if it fits, and otherwise the part round `focus`."""
     if fits(grid, width, height):
-        wide, tall = width // grid.columns, min(height // grid.rows, tallest)
-        tall = min(tall, 1 if wide < 3 else 2 if wide < 5 else (wide + 2) // 2)
-        return Framing(Window.whole(grid), (min(wide, 3 if tall == 1 else 2 * tall + 2), tall))
+        return _whole(grid, width, height, tallest=7)
     rows, columns = max(min(height, grid.rows), 1), max(min(width // 2, grid.columns), 1)
     top = _scrolled(earlier.top if earlier else 0, rows, grid.rows, focus[0])
     left = _scrolled(earlier.left if earlier else 0, columns, grid.columns, focus[1])
@@ -68,28 +65,22 @@ def zoomed_out(grid: Grid, width: int, height: int) -> Framing:
     width, height = max(width, 1), 2 * max(height, 1)
     stride = max(-(-grid.columns // width), -(-grid.rows // height))
     rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
-    return Framing(
-        Window(0, 0, rows, columns, stride), None, min(width // columns, height // rows, 2)
-    )
+    scale = min(width // columns, height // rows, 2)
+    return Framing(Window(0, 0, rows, columns, stride), None, scale)
 
 
 def whole_map(grid: Grid, width: int, height: int, tallest: int) -> Framing:
     if fits(grid, width, height):
-        return close_up(grid, width, height, tallest=tallest)
+        return _whole(grid, width, height, tallest)
     return zoomed_out(grid, width, height)
 
 
 def draw(
-    framing: Framing,
-    patch: Patch,
-    view: View,
-    look: Look,
-    settings: Settings,
-    marks: Mapping[Cell, Mark] | None = None,
+    framing: Framing, patch: Patch, view: View, look: Look, settings: Settings, marks: Marks
 ) -> Drawing:
     """The board; and under it, if there is wind, one more line."""
     if framing.cell_size is None:
-        return draw_overview(patch, view, look, framing.scale, marks or {})
+        return draw_overview(patch, view, look, framing.scale, marks)
     lines = draw_board(patch, view, look, framing.cell_size, settings.hazard, marks)
     if any(settings.wind):
         down, up = look.glyphs.arrows[1], look.glyphs.arrows[3]

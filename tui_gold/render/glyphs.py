@@ -27,12 +27,8 @@ ASCII = Glyphs("@", win="$!", blast="X!", splash="X!", arrows="<v>^", wall="#", 
 # In the order of the glyphs in the table of kinds.
 GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
 
-_STAND_INS = dict(
-    zip(
-        "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕",
-        "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||",
-        strict=True,
-    )
+_STAND_INS = str.maketrans(
+    "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕", "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||"
 )
 
 
@@ -43,8 +39,8 @@ def to_ascii(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _stand_in(character: str) -> str:
-    if character.isascii() or character in _STAND_INS:
-        return _STAND_INS.get(character, character)
+    if (known := character.translate(_STAND_INS)).isascii():
+        return known
     name = unicodedata.name(character, "")
     if name.startswith("BOX DRAWINGS"):
         is_corner = " AND " in name or "DIAGONAL" in name

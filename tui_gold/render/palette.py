@@ -1,8 +1,9 @@
 """Colours, chosen by hand for each colour depth. No view needs red to be told from green."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 from rich.color import Color, blend_rgb
 from rich.style import Style
@@ -11,7 +12,7 @@ from rich.style import Style
 @dataclass(frozen=True, eq=False)
 class Palette:
     # Backgrounds of cells. The two floors alternate like a chessboard.
-    floors: tuple[str, str]
+    floors: tuple[str, ...]
     start: str
     gold: str
     hazard: str
@@ -57,11 +58,9 @@ def _xterm(*numbers: int) -> tuple[str, ...]:
     return tuple(f"color({number})" for number in numbers)
 
 
-def _ramp(*stops: str, between: int = 4) -> tuple[str, ...]:
+def _ramp(*stops: str) -> tuple[str, ...]:
     colours = [Color.parse(stop).get_truecolor() for stop in stops]
-    blends = (
-        blend_rgb(a, b, k / between).hex for a, b in pairwise(colours) for k in range(between)
-    )
+    blends = (blend_rgb(a, b, k / 4).hex for a, b in pairwise(colours) for k in range(4))
     return (*blends, stops[-1])
 
 
@@ -106,12 +105,11 @@ LIGHT_256 = replace(
     bad="color(160)",
     series=_xterm(25, 166, 127, 235),
 )
+_TRUE: Any = {"start": "#d92b2b", "gold": "#ffd21f", "hazard": "#000000"}
 DARK_TRUE = replace(
     DARK_256,
+    **_TRUE,
     floors=("#3a4252", "#414a5c"),
-    start="#d92b2b",
-    gold="#ffd21f",
-    hazard="#000000",
     wall="#a07d58",
     paper="#171a21",
     border="#566075",
@@ -123,9 +121,7 @@ DARK_TRUE = replace(
 LIGHT_TRUE = replace(
     LIGHT_256,
     floors=("#ece7db", "#e2dccd"),
-    start="#d92b2b",
-    gold="#ffd21f",
-    hazard="#000000",
+    **_TRUE,
     wall="#8a6a4a",
     trail=_ramp("#d3deea", "#6fb0ec", "#1558c8"),
     heat=DARK_TRUE.heat,
@@ -157,33 +153,9 @@ ANSI = Palette(
     dark_ink="black",
     light_ink="bright_white",
 )
-_NONE = "default"
-PLAIN = Palette(
-    floors=(_NONE, _NONE),
-    start=_NONE,
-    gold=_NONE,
-    hazard=_NONE,
-    wall=_NONE,
-    robot=_NONE,
-    cursor=_NONE,
-    touched=_NONE,
-    blast=_NONE,
-    wrong=_NONE,
-    right=_NONE,
-    own_reward=_NONE,
-    trail=(_NONE,) * 4,
-    heat=(_NONE,) * 4,
-    paper=_NONE,
-    text=_NONE,
-    faint=_NONE,
-    border=_NONE,
-    accent=_NONE,
-    good=_NONE,
-    bad=_NONE,
-    series=(_NONE,) * 4,
-    dark_ink=_NONE,
-    light_ink=_NONE,
-)
+# With no colour at all.
+_NONE: Any = {f.name: "default" if f.type is str else ("default",) * 4 for f in fields(Palette)}
+PLAIN = Palette(**_NONE)
 
 # For figures.
 OWN_REWARD_RGB = (215, 95, 135)

@@ -1,12 +1,11 @@
 """The part of a run that fits on the screen, copied out. Its cost follows the window's size."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.agents.agent import Agent
 from tui_gold.dp.route import Route
 from tui_gold.episodes.log import RECENT_STEPS, Log
 from tui_gold.grid.grid import ACTIONS, Cell, Grid
@@ -40,94 +39,63 @@ class Window(NamedTuple):
         return (row, column) if 0 <= row < self.rows and 0 <= column < self.columns else None
 
 
-@dataclass(frozen=True, eq=False)
 class Patch:
-    """Every array is by row and column of the window."""
+    """Each of its arrays is by row and column of the window."""
 
-    window: Window
-    kinds: Array
-    # NaN where the settings decide.
-    payouts: Array
-    q: Array
-    values: Array
-    # The set of greedy actions.
-    best: Array
-    visited: Array
-    # From 0 to 1.
-    trail: Array
-    # The direction in which the route leaves each cell.
-    route: Array
-    # Where the greedy policy differs from the best one; None until that is known.
-    wrong: Array | None
-    touched: Array
+    def __init__(self, grid: Grid, window: Window, q: Array | None = None) -> None:
+        """The map, with a table if one is given. The methods below add the rest of a run."""
+        self.window, self._columns = window, grid.columns
+        top, left, rows, columns, stride = window
+        if stride == 1:
+            row, column = np.ogrid[top : top + rows, left : left + columns]
+            self.states = row * grid.columns + column
+            self.kinds = grid.kinds.take(self.states)
+        else:
+            self.kinds, self.states = _overview(grid, stride)
+        shape, states = self.states.shape, self.states
+        # NaN where the settings decide.
+        self.payouts = np.full(shape, np.nan) if grid.payouts is None else grid.payouts.take(states)
+        self.has_own_reward = ~np.isnan(self.payouts)
+        self.q = np.zeros((*shape, len(ACTIONS))) if q is None else q.take(states, axis=0)
+        self.values, self.best = row_max(self.q), greedy(self.q)
+        self.visited, self.touched = np.full(shape, q is not None), np.full(shape, False)
+        # The trail's depth from 0 to 1, and the direction in which the route leaves each cell.
+        self.trail, self.route = np.zeros(shape), np.full(shape, OFF_ROUTE)
+        # Where the greedy policy differs from the best one; None until that is known.
+        self.wrong: Array | None = None
 
-    @property
-    def has_own_reward(self) -> Array:
-        return ~np.isnan(self.payouts)
+    def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:
+        self.values, self.visited = agent.values(self.states), log.visited.take(self.states)
+        trail = self._gathered(*_recent_steps(log))
+        self.trail = trail / (trail.max() or 1)
+        if touched is not None:
+            self.touched = self._gathered(touched) > 0
 
+    def add_route(self, route: Route, *, walking: bool = False) -> None:
+        directions = self._gathered(route.states, route.outcomes + 1.0)
+        self.route += np.minimum(directions, len(ACTIONS)).astype(int)
+        if walking:
+            self.trail = np.where(self.route != OFF_ROUTE, 1.0, self.trail / 3)
 
-def cut(
-    grid: Grid,
-    window: Window,
-    q: Array | None = None,
-    *,
-    values: Callable[[Array], Array] | None = None,
-    log: Log | None = None,
-    route: Route | None = None,
-    optimal_actions: Array | None = None,
-    touched: Array | None = None,
-    walking: bool = False,
-) -> Patch:
-    """All but `grid` and `window` are by state, and optional: a bare map has none of them."""
-    top, left, rows, columns, stride = window
-    if stride == 1:
-        row, column = np.ogrid[top : top + rows, left : left + columns]
-        states = row * grid.columns + column
-        kinds = grid.kinds.take(states)
-    else:
-        kinds, states = _overview(grid, stride)
+    def add_mistakes(self, optimal_actions: Array) -> None:
+        self.wrong = row_max(self.best & ~optimal_actions[self.states])
 
-    def gathered(where: Array, weights: Array | None = None) -> Array:
-        row, column = np.divmod(where.astype(np.int64), grid.columns)
+    def _gathered(self, states: Array, weights: Array | None = None) -> Array:
+        """For each place, the total weight of those of `states` that lie in it."""
+        top, left, rows, columns, stride = self.window
+        row, column = np.divmod(states.astype(np.int64), self._columns)
         row, column = (row - top) // stride, (column - left) // stride
         inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
         places = (row * columns + column)[inside]
         totals = np.bincount(places, None if weights is None else weights[inside], rows * columns)
         return totals.reshape(rows, columns)
 
-    shown_q = np.zeros((rows, columns, len(ACTIONS))) if q is None else q.take(states, axis=0)
-    best = greedy(shown_q)
-    trail = gathered(*_recent_steps(log)) if log else np.zeros((rows, columns))
-    directions = np.full((rows, columns), OFF_ROUTE)
-    trail = trail / (trail.max() or 1)
-    if route is not None:
-        directions += np.minimum(gathered(route.states, route.outcomes + 1.0), len(ACTIONS)).astype(
-            int
-        )
-        trail = np.where(directions != OFF_ROUTE, 1.0, trail / 3) if walking else trail
-    return Patch(
-        window=window,
-        kinds=kinds,
-        payouts=np.full(states.shape, np.nan)
-        if grid.payouts is None
-        else grid.payouts.take(states),
-        q=shown_q,
-        values=row_max(shown_q) if values is None else values(states),
-        best=best,
-        visited=log.visited.take(states) if log else np.full(states.shape, q is not None),
-        trail=trail,
-        route=directions,
-        wrong=None if optimal_actions is None else row_max(best & ~optimal_actions[states]),
-        touched=gathered(np.zeros(0) if touched is None else touched) > 0,
-    )
-
 
 def _recent_steps(log: Log) -> tuple[Array, Array]:
     """The states most recently left, newest first, and how much each still counts."""
     progress = log.progress[0]
-    memory = 30 + int(
-        latest_episodes(log, TRAIL_EPISODES)["steps"].sum() + progress["episode_steps"]
-    )
+    steps = latest_episodes(log, TRAIL_EPISODES)["steps"].sum() + progress["episode_steps"]
+    memory = 30 + int(steps)
     age = np.arange(min(int(progress["steps"]), RECENT_STEPS, 3 * memory))
     return log.trail[(progress["steps"] - 1 - age) % RECENT_STEPS], np.exp(-age / memory)
 

@@ -10,18 +10,18 @@ from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from tui_gold.dp.route import Route
 from tui_gold.figure_style import saved_figure
 from tui_gold.grid.grid import OFFSETS, Grid
 from tui_gold.grid.kinds import CAN_STAND, RGB, Kind
 from tui_gold.jit import Array
+from tui_gold.problem import Problem
 from tui_gold.render.palette import OWN_REWARD_RGB
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
 from tui_gold.words import fitted, printable
 
 # Floor and starts show their value instead.
-COLOURS: dict[Kind, str] = {
-    kind: "#" + bytes(RGB[kind]).hex() for kind in Kind if kind not in (Kind.FLOOR, Kind.START)
-}
+COLOURS = {kind: "#" + bytes(RGB[kind]).hex() for kind in Kind if not kind.rules.can_stand}
 ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e8e4da", "#" + bytes(OWN_REWARD_RGB).hex()
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
@@ -33,9 +33,10 @@ FEW_REWARDS = 30
 
 
 def save_picture(
-    path: Path, grid: Grid, values: Array, policy: Array, route: Array, title: str, hazard: str
+    path: Path, problem: Problem, values: Array, policy: Array, route: Route, title: str
 ) -> None:
-    """`values` is by state, and NaN where there is none. `route` lists the cells that it passes."""
+    """`values` is by state, and NaN where there is none."""
+    grid, hazard = problem.grid, problem.settings.hazard
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
     values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
@@ -47,18 +48,15 @@ def save_picture(
         figure.colorbar(heat, label="value", shrink=0.8)
         overlay = np.array([to_rgba(COLOURS.get(kind, "none")) for kind in Kind], np.float32)
         axes.imshow(overlay[grid.kinds])
-        keys = [
-            Patch(color=colour, label=kind.called(hazard))
-            for kind, colour in COLOURS.items()
-            if len(grid.states_of(kind))
-        ]
+        present = [kind for kind in COLOURS if len(grid.states_of(kind))]
+        keys = [Patch(color=COLOURS[kind], label=kind.called(hazard)) for kind in present]
         if has_hatching(grid):
             keys.append(_hatch(axes, grid, inch))
         if np.isnan(values[grid.standing]).any():
             keys.append(Patch(color=UNVISITED, label="no value"))
         if inch >= ROOM_FOR_ARROWS:
             _draw_arrows(axes, grid, values, policy)
-        _draw_route(axes, grid, route, inch)
+        _draw_route(axes, grid, problem.path_of(route), inch)
         if inch >= ROOM_FOR_NUMBERS:
             _write_values(axes, grid, values, heat.to_rgba(values), inch)
         _write_rewards(axes, grid, inch)
@@ -83,19 +81,8 @@ def _draw_arrows(axes: Axes, grid: Grid, values: Array, policy: Array) -> None:
     states, actions = np.nonzero(policy & ~np.isnan(values)[:, None])
     row, column = np.divmod(states, grid.columns)
     down, across = np.array(OFFSETS)[actions].T
-    axes.quiver(
-        column + 0.08,
-        row,
-        across,
-        down,
-        angles="xy",
-        scale_units="xy",
-        scale=4.2,
-        units="xy",
-        width=0.03,
-        color="#22303c",
-        zorder=2,
-    )
+    sizes: Any = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 4.2, "width": 0.03}
+    axes.quiver(column + 0.08, row, across, down, color="#22303c", zorder=2, **sizes)
 
 
 def _write_values(axes: Axes, grid: Grid, values: Array, colours: Array, inch: float) -> None:
@@ -103,15 +90,9 @@ def _write_values(axes: Axes, grid: Grid, values: Array, colours: Array, inch: f
     papers = HEAT_OPACITY * colours[:, :3] + (1 - HEAT_OPACITY)
     for state in np.flatnonzero(~np.isnan(values)).tolist():
         row, column = grid.cell(state)
-        axes.text(
-            column + 0.45,
-            row + 0.46,
-            fitted(values[state], 6),
-            ha="right",
-            va="bottom",
-            size=11 * inch,
-            bbox={"boxstyle": "square,pad=0.1", "color": papers[state], "linewidth": 0},
-        )
+        box = {"boxstyle": "square,pad=0.1", "color": papers[state], "linewidth": 0}
+        text, size = fitted(values[state], 6), 11 * inch
+        axes.text(column + 0.45, row + 0.46, text, ha="right", va="bottom", size=size, bbox=box)
 
 
 def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
@@ -122,18 +103,12 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
         has_own &= grid.kinds == Kind.GOLD.value
         if np.count_nonzero(has_own) > FEW_REWARDS:
             return
+    box = {"boxstyle": "round,pad=0.15", "color": "white"}
+    va = "center" if inch >= ROOM_FOR_ARROWS else "top"
     for row, column in np.argwhere(has_own).tolist():
-        is_open = CAN_STAND[grid.kinds[row, column]]
-        axes.text(
-            column + (0.2 if is_open else 0.08),
-            row + (-0.36 if is_open else 0.14),
-            reward_label(grid.payouts[row, column], 12),
-            ha="center",
-            va="center" if inch >= ROOM_FOR_ARROWS else "top",
-            size=max(5, (9 if is_open else 14) * inch),
-            weight="bold",
-            bbox={"boxstyle": "round,pad=0.15", "color": "white"},
-        )
+        x, y, size = (0.2, -0.36, 9) if CAN_STAND[grid.kinds[row, column]] else (0.08, 0.14, 14)
+        text, size = reward_label(grid.payouts[row, column], 12), max(5, round(size * inch))
+        axes.text(column + x, row + y, text, ha="center", va=va, size=size, weight="bold", bbox=box)
 
 
 def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float) -> None:
@@ -141,14 +116,7 @@ def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float) -> None:
     row, column = np.array(np.divmod(route, grid.columns)) + offset
     axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label="route from step 0")
     every = 1 if inch >= 0.3 else max(1, (len(route) - 1) // 12)
+    style: Any = {"ha": "center", "va": "center", "color": "white", "size": max(5, 11 * inch)}
+    box = {"boxstyle": "circle,pad=0.2", "color": ROUTE}
     for step in sorted({*range(0, len(row), every), len(row) - 1}):
-        axes.text(
-            column[step],
-            row[step],
-            str(step),
-            ha="center",
-            va="center",
-            color="white",
-            size=max(5, 11 * inch),
-            bbox={"boxstyle": "circle,pad=0.2", "color": ROUTE},
-        )
+        axes.text(column[step], row[step], str(step), bbox=box, **style)

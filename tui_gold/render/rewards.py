@@ -18,14 +18,10 @@ _PLAIN_KINDS = [kind for kind in Kind if kind.rules.reward == "step_reward"]
 @lru_cache(maxsize=2)
 def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
     """For each kind on the map, its cells' distinct rewards. NaN is "as the settings say"."""
-    found = {}
-    for kind in Kind:
-        cells = grid.kinds == kind.value
-        if cells.any():
-            found[kind] = (
-                [np.nan] if grid.payouts is None else np.unique(grid.payouts[cells]).tolist()
-            )
-    return found
+    present = [kind for kind in Kind if np.any(grid.kinds == kind.value)]
+    if grid.payouts is None:
+        return {kind: [np.nan] for kind in present}
+    return {kind: np.unique(grid.payouts[grid.kinds == kind.value]).tolist() for kind in present}
 
 
 def hatched_cells(kinds: Array, payouts: Array | None) -> Array:

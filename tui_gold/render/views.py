@@ -53,9 +53,8 @@ def _shade_trail(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
 
 
 def _label_trail(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    return _lookup(
-        [(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)], patch.route - OFF_ROUTE
-    )
+    labels: list[Label] = [(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)]
+    return _lookup(labels, patch.route - OFF_ROUTE)
 
 
 def _legend_trail(patch: Patch, look: Look) -> Text:
@@ -108,11 +107,7 @@ def _label_with_value(patch: Patch, arrows: str, width: int) -> list[list[Label]
 
 def _legend_values(patch: Patch, look: Look) -> Text:
     known = patch.values[_known(patch)]
-    low, high = (
-        (fitted(value, 6) for value in (known.min(), known.max()))
-        if len(known)
-        else ("low", "high")
-    )
+    low, high = (fitted(known.min(), 6), fitted(known.max(), 6)) if len(known) else ("low", "high")
     return Text.assemble(f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unseen")
 
 
@@ -160,12 +155,8 @@ def _legend_mistakes(patch: Patch, look: Look) -> Text:
         return Text("solving…")
     arrow, palette = look.glyphs.arrows[2], look.palette
     wrong = int((patch.wrong & _known(patch)).sum())
-    return Text.assemble(
-        (f"{arrow} ", palette.on(palette.right)),
-        " right  ",
-        (f"{arrow}!", palette.on(palette.wrong)),
-        f" wrong: {count(wrong, 'cell')}",
-    )
+    good, bad = (f"{arrow} ", palette.on(palette.right)), (f"{arrow}!", palette.on(palette.wrong))
+    return Text.assemble(good, " right  ", bad, f" wrong: {count(wrong, 'cell')}")
 
 
 TRAIL = View("Trail", _shade_trail, _label_trail, _legend_trail)

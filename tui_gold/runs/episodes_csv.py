@@ -16,7 +16,7 @@ HEADING = "episode,steps,return,outcome"
 
 @contextmanager
 def writing_episodes(path: Path, trainer: Trainer) -> Iterator[None]:
-    """If the disk fills up, training goes on, and the error comes at the end of the block."""
+    """Write the episodes that finish within the block. A full disk is reported at its end."""
     failures: list[OSError] = []
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
 

@@ -15,12 +15,12 @@ from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs.run import Run
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class SolveResult:
-    """The exact answers for one world. Each is worked out when it is first read."""
+    """The exact answers for one world. The slower ones are worked out when first read."""
 
-    problem: Problem
-    solution: Solution
+    def __init__(self, problem: Problem, solution: Solution) -> None:
+        self.problem, self.solution = problem, solution
+        self.q, self.start_value, self.seconds = solution.q, solution.start_value, solution.seconds
 
     def __repr__(self) -> str:
         return f"SolveResult(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
@@ -31,20 +31,8 @@ class SolveResult:
         return self.problem.grid.laid_out(self.solution.values)
 
     @property
-    def q(self) -> Array:
-        return self.solution.q
-
-    @property
-    def start_value(self) -> float:
-        return self.solution.start_value
-
-    @property
     def error_bound(self) -> float:
         return self.solution.error_bound
-
-    @property
-    def seconds(self) -> float:
-        return self.solution.seconds
 
     @property
     def shortest_path(self) -> int | None:
@@ -52,10 +40,7 @@ class SolveResult:
 
     @property
     def route(self) -> list[Cell]:
-        return [
-            self.problem.grid.cell(state)
-            for state in self.problem.path_of(self.solution.route).tolist()
-        ]
+        return self.problem.cells_of(self.solution.route)
 
     @property
     def outcome(self) -> str:
@@ -103,13 +88,9 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
     def tested(probabilities: Array, epsilon: float | None, temperature: float | None) -> Tested:
         sampled = play_episodes(mdp, settings.step_reward, probabilities, episodes, seed, report)
         values = policy_values(mdp, probabilities, settings.gamma, from_starts=True)
-        return Tested(
-            **vars(sampled),
-            epsilon=epsilon,
-            temperature=temperature,
-            value=float(values[mdp.starts].mean()),
-            exact=performance(mdp, probabilities, report=report),
-        )
+        value, exact = values[mdp.starts].mean(), performance(mdp, probabilities, report=report)
+        figures = sampled.success_rate, sampled.mean_steps, sampled.mean_return
+        return Tested(*figures, epsilon, temperature, float(value), exact)
 
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
     behaviour = run.agent.action_probabilities(run.epsilon)

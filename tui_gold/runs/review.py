@@ -1,6 +1,5 @@
 """What there is to say about a finished run, beyond whether its policy is optimal."""
 
-import math
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -21,7 +20,7 @@ from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
 from tui_gold.training.headless import learn
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
-from tui_gold.words import count
+from tui_gold.words import count, finite
 
 # On larger maps, these figures would take longer than a short run does.
 LARGEST_COMPARED = 20_000
@@ -65,12 +64,11 @@ def find_shortfall(judge: Judge, policy: Array) -> Shortfall | None:
         return None
     values = policy_values(judge.mdp, probabilities, judge.gamma, from_starts=True)
     value, best_value = (
-        number if math.isfinite(number) else None
-        for number in (float(values[judge.mdp.starts].mean()), judge.best.start_value)
+        finite(float(values[judge.mdp.starts].mean())),
+        finite(judge.best.start_value),
     )
-    return Shortfall(
-        own.success_rate, own.mean_steps, value, best.success_rate, best.mean_steps, best_value
-    )
+    own_figures = own.success_rate, own.mean_steps, value
+    return Shortfall(*own_figures, best.success_rate, best.mean_steps, best_value)
 
 
 def passing_through(log: Log, is_optimal: bool) -> list[str]:
@@ -106,20 +104,16 @@ def advice_for_no_gold(problem: Problem, steps: int) -> str:
     trials.append(trials[0] | {name: usual[name] for name in usual if name in named})
     for trial in trials:
         changes = {name: value for name, value in trial.items() if getattr(settings, name) != value}
-        if (
-            changes
-            and problem.grid.size <= LARGEST_COMPARED
-            and _finds_gold(problem, named | changes)
-        ):
+        is_worth_trying = changes and problem.grid.size <= LARGEST_COMPARED
+        if is_worth_trying and _finds_gold(problem, named | changes):
             return f"{text} With {as_options(changes)} it does."
     return text
 
 
 def _finds_gold(problem: Problem, choices: Choices) -> bool:
     capped = choices | {"until": "optimal", "steps": TRIAL_STEPS}
-    trainer = Trainer(
-        Problem.resolve(problem.world, capped, method_named("q-learning").defaults_for)
-    )
+    defaults_for = method_named("q-learning").defaults_for
+    trainer = Trainer(Problem.resolve(problem.world, capped, defaults_for))
     learn(trainer, StopRule(trainer, budgeted=True))
     return find_route(trainer.problem.mdp, trainer.agent.policy).succeeds
 

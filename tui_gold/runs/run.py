@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -47,29 +48,13 @@ class Run(SavedRun):
     loaded_table: Array | None = None
 
     @classmethod
-    def of(
-        cls,
-        trainer: Trainer,
-        stop_rule: StopRule,
-        stopped_by: str | None,
-        seconds: float = 0.0,
-        snapshots: dict[int, Array] | None = None,
-        judge: Judge | None = None,
-    ) -> "Run":
+    def of(cls, trainer: Trainer, rule: StopRule, stopped_by: str | None, **more: Any) -> "Run":
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
-        stop_left = stop_rule.left_to_do() if stopped_by in (None, "interrupted") else {}
-        return cls(
-            trainer.problem,
-            # A user may write to `run.q`, so the greedy policy is worked out again from that.
-            without(trainer.arrays, "greedy"),
-            trainer.history.episodes,
-            trainer.method.on_policy,
-            stop_left,
-            stopped_by,
-            snapshots or {},
-            seconds,
-            judge,
-        )
+        left = rule.left_to_do() if stopped_by in (None, "interrupted") else {}
+        # A user may write to `run.q`, so the greedy policy is worked out again from that.
+        arrays, history = without(trainer.arrays, "greedy"), trainer.history.episodes
+        on_policy = trainer.method.on_policy
+        return cls(trainer.problem, arrays, history, on_policy, left, stopped_by, **more)
 
     @classmethod
     def load(cls, path: str | Path) -> "Run":
@@ -116,7 +101,7 @@ class Run(SavedRun):
 
     @property
     def epsilon(self) -> float:
-        """As far as it has decayed."""
+        """The exploration rate that the run has reached, after its decay."""
         return float(alpha_and_epsilon(Rates.of(self.settings), self.log.progress[0])[1])
 
     @property
@@ -151,10 +136,7 @@ class Run(SavedRun):
 
     @property
     def route(self) -> list[Cell]:
-        return [
-            self.problem.grid.cell(state)
-            for state in self.problem.path_of(self.verdict.route).tolist()
-        ]
+        return self.problem.cells_of(self.verdict.route)
 
     @property
     def outcome(self) -> str:

@@ -12,8 +12,7 @@ from tui_gold.errors import InputError
 from tui_gold.grid.grid import ACTIONS, Grid
 from tui_gold.grid.library import MapSource, Places, load_map, placed
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import MDP
-from tui_gold.problem import Problem, default_rule
+from tui_gold.problem import Problem, World, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, checked_table, load_table
@@ -22,6 +21,7 @@ from tui_gold.training.history import History
 from tui_gold.training.trainer import Trainer, adjusted
 
 Source = MapSource | Run
+TableSource = str | Path | Array | None
 
 
 def open_source(
@@ -59,10 +59,7 @@ def make_problem(grid: Grid, choices: Choices, run: Run | None = None) -> Proble
 
 
 def resolve(
-    world: Grid | MDP,
-    choices: Choices,
-    method: Method | None = None,
-    earlier: Problem | None = None,
+    world: World, choices: Choices, method: Method | None = None, earlier: Problem | None = None
 ) -> Problem:
     """The problem with its method's defaults. `method` is needed only for a student's rule."""
 
@@ -89,8 +86,7 @@ def begin(
     grid: Grid,
     choices: Choices,
     run: Run | None = None,
-    load: str | Path | Array | None = None,
-    *,
+    load: TableSource = None,
     action_order: ActionOrder = None,
 ) -> Trainer:
     """A new run on `grid`, perhaps from a table; or `run`, continued.

@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.agents.arrays import Arrays, Spec
+from tui_gold.agents.arrays import Arrays
 from tui_gold.episodes.log import BINS, EPISODE, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.errors import InputError
@@ -117,7 +117,8 @@ def save(run: SavedRun, path: Path) -> None:
         arrays["map.payouts"] = grid.payouts
     for name, episodes in (("history", run.history), ("recent", log.recent)):
         arrays |= {f"{name}.{column}": episodes[column] for column in EPISODE.names or ()}
-    arrays |= {name: run.arrays[name] for name in (*_PLAIN_LOGS, *_specs(problem))}
+    specs = method_named(problem.settings.algo).specs(problem)
+    arrays |= {name: run.arrays[name] for name in (*_PLAIN_LOGS, *specs)}
     # Compressing a large run would take seconds, which a dropped connection does not allow.
     is_small = sum(array.nbytes for array in arrays.values()) < 2**21
     with replacing(path) as draft:
@@ -126,10 +127,6 @@ def save(run: SavedRun, path: Path) -> None:
 
 def _public(choices: Choices) -> dict[str, Any]:
     return {public_name(name): value for name, value in choices.items()}
-
-
-def _named_numbers(record: Array) -> dict[str, Any]:
-    return {name: record[name][0].tolist() for name in record.dtype.names or ()}
 
 
 def refuse_bare_table(path: Path) -> None:
@@ -242,15 +239,11 @@ def _as_episodes(stored: Arrays, name: str, length: int) -> Array:
 
 def _agent_arrays(stored: Arrays, problem: Problem) -> Arrays:
     arrays = {}
-    for name, spec in _specs(problem).items():
+    for name, spec in method_named(problem.settings.algo).specs(problem).items():
         arrays[name] = _take(stored, name, spec.shape, spec.dtype)
         _require(spec.allows(arrays[name]).all(), name)
     _require(not arrays["q"][-1].any(), "q")
     return arrays
-
-
-def _specs(problem: Problem) -> dict[str, Spec]:
-    return method_named(problem.settings.algo).specs(problem)
 
 
 def _take(stored: Arrays, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
@@ -265,3 +258,7 @@ def _take(stored: Arrays, name: str, shape: tuple[int, ...], dtype: Any) -> Arra
 def _require(condition: object, part: str) -> None:
     if not condition:
         raise InputError(f"The run is damaged: the values in its {part} are impossible.")
+
+
+def _named_numbers(record: Array) -> dict[str, Any]:
+    return {name: record[name][0].tolist() for name in record.dtype.names or ()}

@@ -11,12 +11,11 @@ from tui_gold.files import replacing
 from tui_gold.grid.files.array_file import archive_names, conversion, looks_like_table, open_array
 from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
-from tui_gold.runs.table_text import action_named, read_text_table, starts_like_table
+from tui_gold.runs.table_text import Shape, action_named, read_text_table, starts_like_table
 from tui_gold.words import quoted
 
 # The order of a table's columns: "up,right,down,left", or a sequence of those four words.
 ActionOrder = str | Sequence[str] | None
-Shape = tuple[int, int]
 
 
 def save_table(path: Path, q: Array) -> None:
@@ -42,11 +41,7 @@ def load_table(
 
 
 def checked_table(
-    table: object,
-    shape: Shape,
-    name: str,
-    sides: Shape | None = None,
-    action_order: ActionOrder = None,
+    table: object, shape: Shape, name: str, sides: Shape | None, action_order: ActionOrder
 ) -> Array:
     """A copy of `table` with a row for each state, and its columns in our order."""
     try:

@@ -18,16 +18,15 @@ from tui_gold.words import count, quoted
 
 _LONGEST_LINE = 2**20
 _SPELLINGS = ("left l west w ←", "down d south s ↓", "right r east e →", "up u north n ↑")
-_ACTION_BY_WORD = {
-    word: action
-    for action, words in zip(ACTIONS, _SPELLINGS, strict=True)
-    for word in words.split()
-}
+_ACTION_BY_WORD = {word: words.split()[0] for words in _SPELLINGS for word in words.split()}
 # Columns that say which state a row is for. pandas leaves its index without a name.
 _LABELS = ("", "unnamed: 0", "index", "state", "episode", "row", "column", "col", "kind")
 
 # A line's number, and its cells.
 Record = tuple[int, list[str]]
+Shape = tuple[int, int]
+# Those that the columns name, if they do.
+Actions = list[str] | None
 
 
 def action_named(name: str) -> str | None:
@@ -36,9 +35,7 @@ def action_named(name: str) -> str | None:
     return _ACTION_BY_WORD.get(word)
 
 
-def read_text_table(
-    path: Path, shape: tuple[int, int], sides: tuple[int, int] | None
-) -> tuple[Array, list[str] | None]:
+def read_text_table(path: Path, shape: Shape, sides: Shape | None) -> tuple[Array, Actions]:
     """The latest table in the file, and the actions that its columns name, if they do."""
     try:
         with closing(_read_records(path)) as records:
@@ -132,8 +129,8 @@ def _latest_table(names: list[str], records: Iterator[Record], states: int) -> A
 
 
 def _arrange_table(
-    names: list[str], table: Array, shape: tuple[int, int], sides: tuple[int, int] | None
-) -> tuple[Array, list[str] | None]:
+    names: list[str], table: Array, shape: Shape, sides: Shape | None
+) -> tuple[Array, Actions]:
     """The action values sorted by state, without label columns, and the actions named, if any."""
     states = np.arange(len(table))
     if not names and table.shape[1] == shape[1] + 1 and np.array_equal(table[:, 0], states):

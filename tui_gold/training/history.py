@@ -11,7 +11,7 @@ MOST_KEPT = 1_000_000
 
 
 class History:
-    """It is only ever added to or cut short, so that going back in time needs no copy of it."""
+    """The episodes one by one. It only grows or is cut short, so rewinding needs no copy of it."""
 
     def __init__(self, episodes: Array | None = None) -> None:
         self._buffer = np.zeros(0, EPISODE) if episodes is None else episodes.copy()

@@ -63,9 +63,8 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
 def still_converged_at(judge: Judge, policy: Array, log: Log) -> int | None:
     """`converged_at`, unless the steps since the latest verdict have undone it."""
     since, latest, progress = converged_at(log), log.verdict[0], log.progress[0]
-    if since is None or (
-        latest["judged"] == progress["episodes"] and not progress["episode_steps"]
-    ):
+    is_fresh = latest["judged"] == progress["episodes"] and not progress["episode_steps"]
+    if since is None or is_fresh:
         return since
     if latest["verdict"] == OPTIMAL:
         return since if judge.is_optimal(policy) else None

@@ -54,11 +54,9 @@ class StopRule:
     @property
     def share_done(self) -> float:
         trainer = self._trainer
-        return max(
-            (trainer.steps - self.first_step) / max(self.last_step - self.first_step, 1),
-            (trainer.episodes - self.first_episode)
-            / max(self.last_episode - self.first_episode, 1),
-        )
+        steps, episodes = self.last_step - self.first_step, self.last_episode - self.first_episode
+        share_of_steps = (trainer.steps - self.first_step) / max(steps, 1)
+        return max(share_of_steps, (trainer.episodes - self.first_episode) / max(episodes, 1))
 
     def left_to_do(self) -> Choices:
         """The stop settings that were named, with the caps cut down to what remains of them."""

@@ -72,7 +72,7 @@ class Trainer:
 
     @property
     def alpha_and_epsilon(self) -> tuple[float, float]:
-        """As far as they have decayed."""
+        """The step size and the exploration rate of this episode, after their decay."""
         return alpha_and_epsilon(self._rates, self.progress)
 
     @property

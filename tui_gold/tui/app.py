@@ -16,7 +16,7 @@ from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
 from tui_gold.tui.keeper import Keeper
-from tui_gold.tui.keys import Activity, Key, bindings, press
+from tui_gold.tui.keys import Activity, HasKeys, Key
 from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game
@@ -36,23 +36,20 @@ from tui_gold.tui.theme import theme_for
 if TYPE_CHECKING:
     from tui_gold.tui.tour import Tour
 
-_SWITCH_THEME: Key["GoldApp"] = Key(
-    "T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True
-)
+_THEME: Key["GoldApp"] = Key("T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True)
 _LEAVING_KEYS: list[Key["GoldApp"]] = [
     Key("q", "quit", lambda app: app.leave(), "quit"),
     Key("ctrl+c,ctrl+q", "", lambda app: app.leave_now(), priority=True),
-    Key("ctrl+z", "", lambda app: app.suspend_or_undo(), priority=True),
+    Key("ctrl+z", "", lambda app: app.suspend_or_undo()),
 ]
 
 
-class GoldApp(PacedApp):
+class GoldApp(HasKeys, PacedApp):
     CSS_PATH = "style.tcss"
     # The palette can take screenshots, which writes files.
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    KEYS: ClassVar[Sequence[Key[Any]]] = [_SWITCH_THEME, *_LEAVING_KEYS]
-    BINDINGS = bindings(KEYS)
+    KEYS: ClassVar[Sequence[Key[Any]]] = [_THEME, *_LEAVING_KEYS]
 
     def __init__(self, look: Look, options: Options, begin: Callable[["GoldApp"], object]) -> None:
         super().__init__(look, may_suspend=not options.kiosk)
@@ -80,9 +77,6 @@ class GoldApp(PacedApp):
     def is_playing(self) -> bool:
         return self.watching is not None
 
-    async def action_press(self, name: str) -> None:
-        await press(self.KEYS, self, name)
-
     def play_after_asking(self, trainer: Trainer) -> None:
         self.after_asking(lambda: self.call_later(self.play, trainer))
 
@@ -108,9 +102,8 @@ class GoldApp(PacedApp):
     def race(self, racers: dict[str, Trainer]) -> None:
         from tui_gold.tui.screens.race import RaceScreen
 
-        self._watch(
-            RaceScreen(self._session([Lane(trainer, name) for name, trainer in racers.items()]))
-        )
+        lanes = [Lane(trainer, name) for name, trainer in racers.items()]
+        self._watch(RaceScreen(self._session(lanes)))
 
     def pick_map(self) -> None:
         from tui_gold.tui.screens.picker import PickerScreen
@@ -132,10 +125,9 @@ class GoldApp(PacedApp):
 
         async def ask() -> None:
             # An edit may still be on its way. One that is later than this is kept all the same.
+            caught_up = asyncio.wrap_future(session.send(Game.tell, ""))
             with suppress(TimeoutError):
-                await asyncio.wait_for(
-                    asyncio.wrap_future(session.send(Game.tell, "")), PATIENCE_SECONDS
-                )
+                await asyncio.wait_for(caught_up, PATIENCE_SECONDS)
             self._is_about_to_ask = False
             if session.game.unsaved_edits is None:
                 go_on()
@@ -147,7 +139,7 @@ class GoldApp(PacedApp):
         self.call_later(ask)
 
     def put_away(self) -> None:
-        """End the current game, and keep it."""
+        """End the current game, and save it for `--resume` and `--save`."""
         watching, self.watching = self.watching, None
         if watching is None:
             return
@@ -181,9 +173,8 @@ class GoldApp(PacedApp):
         elif self.watching is screen and (is_editing or not IS_UNIX):
             self.watching.session.send(Game.undo)
         elif self.watching:
-            self.watching.session.send(
-                Game.tell, "There is no shell to go to here. Press u to undo."
-            )
+            notice = "There is no shell to go to here. Press u to undo."
+            self.watching.session.send(Game.tell, notice)
 
     def switch_theme(self) -> None:
         self.look = replace(self.look, light=not self.look.light)

@@ -42,13 +42,6 @@ def edits_of(game: Path) -> Path:
     return game.with_suffix(".txt")
 
 
-def make_directory() -> None:
-    try:
-        directory().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {directory()}: {error.strerror}.") from error
-
-
 def latest() -> Path:
     if games := _newest_first("game-*.npz"):
         return games[0]

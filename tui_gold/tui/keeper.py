@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_gold.errors import InputError
+from tui_gold.errors import InputError, trying_to
 from tui_gold.grid.files.writer import save_map
 from tui_gold.runs.run import Run
 from tui_gold.tui import autosave
@@ -93,7 +93,8 @@ class Keeper:
         autosave.tidy()
 
     def _write(self, files: list[Write]) -> None:
-        autosave.make_directory()
+        with trying_to(f"make the folder {self.path.parent}"):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
         for path, version, save in files:
             if self._on_disk.get(path) != version:
                 save(path)

@@ -3,11 +3,11 @@
 Textual's bindings, the line of keys and the help page are all made from those rows.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from inspect import iscoroutine
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from textual.binding import Binding, BindingType
 
@@ -58,26 +58,27 @@ class Key(Generic[S]):
         return self.shown, self.label(screen) if callable(self.label) else self.label
 
 
-def bindings(keys: Iterable[Key[S]]) -> list[BindingType]:
-    """Their owner needs an `action_press` that calls `press`."""
-    priorities = {name: key.priority for key in keys for name in key.handlers}
-    return [Binding(name, f"press({name!r})", priority=first) for name, first in priorities.items()]
+class HasKeys:
+    """For a screen or an app. Textual's bindings are made from the rows in `KEYS`."""
 
+    KEYS: ClassVar[Sequence[Key[Any]]] = ()
+    BINDINGS: ClassVar[list[BindingType]]
+    activity = ANYWHERE
 
-async def press(
-    keys: Iterable[Key[S]], screen: S, name: str, activity: Activity = ANYWHERE
-) -> None:
-    """Do what the first row for this key says, of those that work in this activity."""
-    for key in keys:
-        if activity & key.works and (handler := key.handlers.get(name)):
-            if iscoroutine(result := handler(screen)):
-                await result
-            return
+    def __init_subclass__(cls) -> None:
+        keys = {name: key for key in cls.KEYS for name in key.handlers}
+        cls.BINDINGS = [Binding(n, f"press({n!r})", priority=k.priority) for n, k in keys.items()]
+        super().__init_subclass__()
 
+    async def action_press(self, name: str) -> None:
+        """Do what the first row for this key says, of those that work in this activity."""
+        for key in self.KEYS:
+            if self.activity & key.works and (handler := key.handlers.get(name)):
+                if iscoroutine(result := handler(self)):
+                    await result
+                return
 
-def hints(
-    keys: Sequence[Key[S]], screen: S, activity: Activity = ANYWHERE
-) -> list[tuple[str, str]]:
-    """The keys and labels for the line of keys."""
-    found = (key.hint(screen) for key in keys if activity & key.works & key.hinted)
-    return [(shown, label) for shown, label in found if label]
+    def hints(self) -> list[tuple[str, str]]:
+        """The keys and labels for the line of keys."""
+        found = (key.hint(self) for key in self.KEYS if self.activity & key.works & key.hinted)
+        return [(shown, label) for shown, label in found if label]

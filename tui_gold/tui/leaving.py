@@ -32,7 +32,7 @@ class Leaving:
     has_failed: bool = False
 
     def put_away(self, game: Game, keeper: Keeper) -> None:
-        """Neither kind of save is lost because the other fails."""
+        """Write the `--save` file and the autosave. If one fails, the other is still written."""
         try:
             if self.save_to:
                 self._save(game, self.save_to)

@@ -66,9 +66,8 @@ class Tour:
         self._timer.stop()
         screen = _screen(self._app)
         screen.caption = None
-        screen.session.send(
-            Game.tell, "It is yours now. Press ? for the keys, or p for other maps."
-        )
+        notice = "It is yours now. Press ? for the keys, or p for other maps."
+        screen.session.send(Game.tell, notice)
 
     def _begin(self, beat: Beat) -> None:
         self._beat, self._ends = beat, time.monotonic() + beat.seconds

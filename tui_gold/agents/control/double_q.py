@@ -55,6 +55,3 @@ class DoubleQ(Learner):
         explanation = super().explain(log)
         update = explanation.update and explanation.update._replace(of="the mean of A, B")
         return explanation._replace(update=update)
-
-
-AGENT = DoubleQ

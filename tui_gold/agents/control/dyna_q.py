@@ -4,10 +4,10 @@ The letters in `learn` are those of the book's box. Its lines (a) to (c), which 
 action, are in `episodes/loop.py`.
 """
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from tui_gold.agents.learner import Learner
-from tui_gold.agents.model import WEAKNESS, Model, describe_model, record, sample
+from tui_gold.agents.model import Model, describe_model, record, sample
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import inline
@@ -45,17 +45,14 @@ class DynaQ(Learner):
     title = "Dyna-Q"
     formula = "r + γ max Q′"
     summary = "Replays remembered moves between real ones"
-    weakness = WEAKNESS
-    learn = staticmethod(learn)
+    weakness = "plans from each move's latest outcome alone, which misleads under slip"
+    learn: ClassVar[Any] = staticmethod(learn)
     updates_other_states = True
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+    def describe_memory(mdp: MDP, settings: Settings) -> Any:
         return Memory(describe_model(mdp), settings.planning_steps)
 
     @property
     def step_cost(self) -> int:
         return 1 + self.settings.planning_steps
-
-
-AGENT = DynaQ

@@ -7,9 +7,8 @@ import math
 from typing import NamedTuple
 
 from tui_gold.agents.arrays import floats
-from tui_gold.agents.control.dyna_q import q_learning_update
-from tui_gold.agents.learner import Learner
-from tui_gold.agents.model import WEAKNESS, Model, describe_model, record, sample
+from tui_gold.agents.control.dyna_q import DynaQ, q_learning_update
+from tui_gold.agents.model import Model, describe_model, record, sample
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import Array, inline
@@ -44,13 +43,10 @@ def learn(q: Table, memory: Memory, t: TimeStep) -> None:
         move_towards(q, state, action, target, t.alpha)
 
 
-class DynaQPlus(Learner):
+class DynaQPlus(DynaQ):
     title = "Dyna-Q+"
-    formula = "r + γ max Q′"
     summary = "Dyna-Q that grows curious about moves it has not tried lately"
-    weakness = WEAKNESS
     learn = staticmethod(learn)
-    updates_other_states = True
 
     @staticmethod
     def describe_memory(mdp: MDP, settings: Settings) -> Memory:
@@ -68,6 +64,3 @@ class DynaQPlus(Learner):
     @property
     def step_cost(self) -> int:
         return 2 + self.settings.planning_steps
-
-
-AGENT = DynaQPlus

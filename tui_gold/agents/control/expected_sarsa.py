@@ -20,6 +20,3 @@ class ExpectedSarsa(Learner):
     summary = "SARSA without the noise of the next action"
     learn = staticmethod(one_step(target))
     on_policy = True
-
-
-AGENT = ExpectedSarsa

@@ -50,6 +50,3 @@ class MonteCarlo(Learner):
     @staticmethod
     def describe_memory(mdp: MDP, settings: Settings) -> Trajectory:
         return describe_trajectory(mdp, min(mdp.max_steps, LONGEST_EPISODE))
-
-
-AGENT = MonteCarlo

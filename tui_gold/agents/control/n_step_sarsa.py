@@ -49,6 +49,3 @@ class NStepSarsa(Learner):
     @property
     def step_cost(self) -> int:
         return 1 + self.settings.n_step // 4
-
-
-AGENT = NStepSarsa

@@ -8,9 +8,8 @@ The queue holds each pair as one number: state × actions + action.
 from typing import NamedTuple
 
 from tui_gold.agents.arrays import integers
-from tui_gold.agents.control.dyna_q import q_learning_update
-from tui_gold.agents.learner import Learner
-from tui_gold.agents.model import WEAKNESS, Model, describe_model, record
+from tui_gold.agents.control.dyna_q import DynaQ, q_learning_update
+from tui_gold.agents.model import Model, describe_model, record
 from tui_gold.agents.queue import Queue, describe_queue, pop, push
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value
@@ -73,28 +72,19 @@ def add_predecessor(memory: Memory, state: int, pair: int) -> None:
         memory.predecessors[state, known], memory.n_predecessors[state] = pair, known + 1
 
 
-class PrioritizedSweeping(Learner):
+class PrioritizedSweeping(DynaQ):
     title = "Prioritized sweeping"
-    formula = "r + γ max Q′"
     summary = "Replays the most surprising moves first, working backwards"
-    weakness = WEAKNESS
     learn = staticmethod(learn)
-    updates_other_states = True
 
     @staticmethod
     def describe_memory(mdp: MDP, settings: Settings) -> Memory:
         pairs, most = mdp.n_states * mdp.n_actions, PREDECESSORS_PER_ACTION * mdp.n_actions
-        return Memory(
-            describe_model(mdp),
-            describe_queue(pairs),
-            predecessors=integers(mdp.terminal + 1, most, below=pairs),
-            n_predecessors=integers(mdp.terminal + 1, below=most + 1),
-            planning_steps=settings.planning_steps,
-        )
+        model, queue = describe_model(mdp), describe_queue(pairs)
+        predecessors = integers(mdp.terminal + 1, most, below=pairs)
+        n_predecessors = integers(mdp.terminal + 1, below=most + 1)
+        return Memory(model, queue, predecessors, n_predecessors, settings.planning_steps)
 
     @property
     def step_cost(self) -> int:
         return 2 + 5 * self.settings.planning_steps
-
-
-AGENT = PrioritizedSweeping

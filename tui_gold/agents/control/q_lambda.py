@@ -36,6 +36,3 @@ class QLambda(Learner):
     chooses_next_action = True
     updates_other_states = True
     step_cost = 10
-
-
-AGENT = QLambda

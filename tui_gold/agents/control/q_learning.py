@@ -18,6 +18,3 @@ class QLearning(Learner):
     formula = "r + γ max Q′"
     summary = "Learns the best route, however much it explores"
     learn = staticmethod(one_step(target))
-
-
-AGENT = QLearning

@@ -20,6 +20,3 @@ class Sarsa(Learner):
     learn = staticmethod(one_step(target))
     chooses_next_action = True
     on_policy = True
-
-
-AGENT = Sarsa

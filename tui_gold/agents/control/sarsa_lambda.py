@@ -40,6 +40,3 @@ class SarsaLambda(Learner):
     on_policy = True
     updates_other_states = True
     step_cost = 10
-
-
-AGENT = SarsaLambda

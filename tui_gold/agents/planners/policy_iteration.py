@@ -66,6 +66,3 @@ class PolicyIteration(Planner):
         if ends_round:
             return "Evaluated. The policy now turns greedy."
         return "Evaluating the policy; e finishes that."
-
-
-AGENT = PolicyIteration

@@ -32,6 +32,3 @@ class ValueIteration(Planner):
     def sweep(self) -> Sweep:
         change = self.replace_values(row_max(self.q))
         return Sweep(change, ends_round=True, has_converged=self.is_only_rounding(change))
-
-
-AGENT = ValueIteration

@@ -12,6 +12,7 @@ from tui_gold.grid.files.legend import (
     parse_legend,
     shortest,
 )
+from tui_gold.grid.kinds import SYMBOLS, Kind
 from tui_gold.words import printable, quoted
 
 _MOST_NAMED = 30
@@ -45,11 +46,9 @@ def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str
         sentences.append(f"If {reward} is a reward, write +{reward} (in Python, '+{reward}').")
     to_define = unknown + [symbol for symbol in exits if numbers and symbol.startswith("-")]
     entries = filter(None, [given.strip(", "), *(f"{symbol[:40]}=KIND" for symbol in to_define)])
-    sentences.append(
-        f"Use S, F, H, G, # and C, or say what each means: "
-        f"--legend {shlex.quote(printable(','.join(entries)))} "
-        "(a KIND is start, floor, hazard, gold, wall or cliff)."
-    )
+    option = f"--legend {shlex.quote(printable(','.join(entries)))}"
+    symbols, kinds = ", ".join(SYMBOLS), ", ".join(kind.name.lower() for kind in Kind)
+    sentences.append(f"Use {symbols}, or say what each means: {option} (KIND is one of {kinds}).")
     if assumed := [_reading_of(symbol, legend) for symbol in letters + exits[:4]]:
         sentences.append(f"Unless the legend says otherwise, {'; '.join(assumed)}.")
     return " ".join(sentences)

@@ -4,7 +4,7 @@ import gc
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tui_gold.agents.agent import Agent, Method
@@ -39,6 +39,9 @@ class Analysis:
     verdict: Verdict
 
 
+Answer = Callable[[Analysis], None]
+
+
 class Analyst(threading.Thread):
     """Answers the latest question from each asker, and drops the older ones."""
 
@@ -48,19 +51,14 @@ class Analyst(threading.Thread):
         """`breathe` is called during a long computation that the stop rule's thread asked for."""
         super().__init__(name="analyst", daemon=True)
         self._share, self._on_error, self._breathe = share, on_error, breathe
-        self._at_hand: tuple[Problem, Callable[[Analysis], None]]
-        self._questions: dict[Callable[[Analysis], None], tuple[Question, Analysis | None]] = {}
+        self._at_hand: tuple[Problem, Answer]
+        self._questions: dict[Answer, tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
         self._closed = False
         self._is_unhurried = False
 
     def ask(
-        self,
-        question: Question,
-        earlier: Analysis | None,
-        answer: Callable[[Analysis], None],
-        *,
-        unhurried: bool,
+        self, question: Question, earlier: Analysis | None, answer: Answer, *, unhurried: bool
     ) -> None:
         """If `unhurried`, it rests after the answer, to leave the processor to learning."""
         self._is_unhurried = unhurried
@@ -92,19 +90,13 @@ class Analyst(threading.Thread):
 
     def _analyse(self, question: Question, earlier: Analysis | None) -> Analysis:
         problem = question.problem
+        policy = unpacked(question.policy, problem.mdp.n_actions)
         if earlier and earlier.question.problem is problem:
-            judge, best_performance, warnings = (
-                earlier.judge,
-                earlier.best_performance,
-                earlier.warnings,
-            )
-        else:
-            judge = judge_for(problem, question.method.on_policy)
-            judge.report = self._on_progress
-            best = judge.prepare().best
-            best_performance, warnings = best.performance, diagnose_world(problem, best)
-        verdict = judge.verdict(unpacked(question.policy, problem.mdp.n_actions))
-        return Analysis(question, judge, best_performance, warnings, verdict)
+            return replace(earlier, question=question, verdict=earlier.judge.verdict(policy))
+        judge = judge_for(problem, question.method.on_policy)
+        judge.report = self._on_progress
+        warnings = diagnose_world(problem, judge.prepare().best)
+        return Analysis(question, judge, judge.best.performance, warnings, judge.verdict(policy))
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

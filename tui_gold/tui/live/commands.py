@@ -15,25 +15,20 @@ from typing import Any, TypeVar
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATIENCE_SECONDS = 0.5
-_marks: dict[Callable[..., Any], Callable[..., Any]] = {}
+_marks: dict[Callable[..., Any], "Queueing"] = {}
 
 
-def light(function: F) -> F:
-    """Marks a command that only changes what is shown."""
-    _marks[function] = light
-    return function
+class Queueing:
+    """A decorator that says how a command is to be queued."""
+
+    def __call__(self, function: F) -> F:
+        _marks[function] = self
+        return function
 
 
-def repeating(function: F) -> F:
-    """Marks a command that is dropped if it is an overdue repeat."""
-    _marks[function] = repeating
-    return function
-
-
-def merging(function: F) -> F:
-    """Marks a command that takes a list first. Overdue ones are done as one, with one list."""
-    _marks[function] = merging
-    return function
+# A light command only changes what is shown. A repeating one is dropped if it is an overdue repeat.
+# A merging one takes a list first, and those that are overdue are done as one, with one list.
+light, repeating, merging = Queueing(), Queueing(), Queueing()
 
 
 @dataclass(eq=False)
@@ -46,7 +41,7 @@ class Command:
     result: Future[Any] = field(default_factory=Future)
     sent_at: float = 0.0
 
-    def is_marked(self, mark: Callable[..., Any]) -> bool:
+    def is_marked(self, mark: Queueing) -> bool:
         return _marks.get(self.function) is mark
 
 

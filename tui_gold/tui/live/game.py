@@ -40,9 +40,8 @@ class Game(Playback):
         self._runs_begun = 1
         first = lanes[0].trainer
         # A student's rule can be switched back to, but no other file can be named from here.
-        self._own_rule = (
-            {} if first.method.is_built_in else {first.problem.settings.algo: first.method}
-        )
+        algo, method = first.problem.settings.algo, first.method
+        self._own_rule = {} if method.is_built_in else {algo: method}
         self.algorithms = (*ALGORITHMS, *self._own_rule)
         self._saved_grid = None if lanes[0].edited else first.problem.grid
 
@@ -63,9 +62,7 @@ class Game(Playback):
 
     def attempts(self) -> list[Attempt]:
         """Every run that this game holds, ending with the present one."""
-        return [
-            attempt for lanes in (*self._earlier, self.lanes) for attempt in lanes[0].attempts()
-        ]
+        return [each for lanes in (*self._earlier, self.lanes) for each in lanes[0].attempts()]
 
     def tick(self) -> bool:
         if self.mode is not Mode.PAUSED and time.perf_counter() > self._told_at + NOTICE_SECONDS:
@@ -84,10 +81,8 @@ class Game(Playback):
     @repeating
     def back(self, *, whole_episode: bool = False) -> None:
         self.pause()
-        problem = self.lanes[0].trainer.problem
-        moved = [
-            lane.back(self._worker.breathe, whole_episode=whole_episode) for lane in self.lanes
-        ]
+        problem, breathe = self.lanes[0].trainer.problem, self._worker.breathe
+        moved = [lane.back(breathe, whole_episode=whole_episode) for lane in self.lanes]
         if self.lanes[0].trainer.problem is not problem:
             self.tell("That was before a change. n brings it back; a new edit drops it.")
         if not any(moved):

@@ -57,7 +57,7 @@ class Attempt(NamedTuple):
 
 
 class Lane:
-    """Others read its attributes, and change them only through its methods."""
+    """It owns one learner's run. Others read its attributes, but change them by its methods."""
 
     def __init__(
         self,
@@ -79,9 +79,8 @@ class Lane:
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
         self.edited = edited
-        self._before_edits: deque[Grid] = deque(
-            maxlen=max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
-        )
+        most_edits = max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
+        self._before_edits: deque[Grid] = deque(maxlen=most_edits)
         # A copy of the run from before going back, until it gets that far again.
         self._furthest: Attempt | None = None
         self._is_replaying = False
@@ -149,14 +148,10 @@ class Lane:
 
     def question(self) -> Question | None:
         """What to ask the analyst, if anything has changed since the last time."""
-        trainer, asked = self.trainer, self._asked
-        if (
-            asked
-            and asked.problem is trainer.problem
-            and np.array_equal(asked.policy, trainer.agent.packed_policy)
-        ):
+        trainer, asked, policy = self.trainer, self._asked, self.trainer.agent.packed_policy
+        if asked and asked.problem is trainer.problem and np.array_equal(asked.policy, policy):
             return None
-        self._asked = Question(trainer.problem, trainer.method, trainer.agent.packed_policy.copy())
+        self._asked = Question(trainer.problem, trainer.method, policy.copy())
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
@@ -175,7 +170,7 @@ class Lane:
         self.walked, before = None, self.trainer.steps
         stop_rule = None if self.stopped_by else self._stop_rule
         try:
-            met = self.timeline.forward(steps, episodes, watched=watched, stop_rule=stop_rule)
+            met = self.timeline.forward(steps, episodes, watched=watched, rule=stop_rule)
         except (InputError, PutOff):  # It stopped part of the way through a step.
             self.timeline.seek(before, force=True)
             raise

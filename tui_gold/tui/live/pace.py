@@ -56,7 +56,7 @@ class Pace:
         self.choose(self._chosen if math.isinf(self.speed) else math.inf)
 
     def steps_due(self, elapsed: float, most: int) -> int:
-        """Steps that could not be taken in time are forgotten, not made up for later."""
+        """How many steps to take now. Any that could not be taken in time are not made up for."""
         self._seconds += elapsed
         if math.isinf(speed := self.speed):
             return most

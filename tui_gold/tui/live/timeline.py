@@ -58,9 +58,8 @@ class Timeline:
         self._checkpoints: list[Checkpoint] = []
         self._spare: Arrays = {}
         # The latest problems to be solved, so that a replay is judged as the first time was.
-        self._solved: deque[tuple[Problem, Judge]] = deque(
-            maxlen=min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
-        )
+        most_solved = min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
+        self._solved: deque[tuple[Problem, Judge]] = deque(maxlen=most_solved)
         self._replay_cost = self._copy_cost = 0.0
         self.checkpoint()
 
@@ -75,16 +74,11 @@ class Timeline:
             self._solved.append((self.trainer.problem, judge))
 
     def forward(
-        self,
-        steps: int,
-        episodes: int = FOREVER,
-        *,
-        watched: bool,
-        stop_rule: StopRule | None = None,
+        self, steps: int, episodes: int = FOREVER, *, watched: bool, rule: StopRule | None = None
     ) -> str | None:
         """Go forward, but no further than the next event, which is applied on arrival.
 
-        Returns what stopped it, if there is a `stop_rule` and that is met.
+        Returns what stopped it, if there is a `rule` and that is met.
         """
         trainer, now = self.trainer, self.trainer.steps
         following = bisect_right(self._event_steps, now)
@@ -93,8 +87,8 @@ class Timeline:
         if now in self.moves:
             trainer.steer(self.moves[now])
         started, stopped_by = time.perf_counter(), None
-        if stop_rule:
-            stopped_by = stop_rule.advance(steps, episodes, watched=watched)
+        if rule:
+            stopped_by = rule.advance(steps, episodes, watched=watched)
         else:
             trainer.advance(steps, episodes, watched=watched)
         self._replay_cost += time.perf_counter() - started

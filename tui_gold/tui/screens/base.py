@@ -9,7 +9,7 @@ from textual.screen import Screen
 
 from tui_gold.render.look import Look
 from tui_gold.training.trainer import Trainer
-from tui_gold.tui.keys import ANYWHERE, Key, hints, press
+from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.shares import Shares
 from tui_gold.tui.options import Options
 from tui_gold.tui.widgets.bars import key_line
@@ -28,6 +28,7 @@ class Host(Protocol):
     @property
     def is_playing(self) -> bool: ...
 
+    def hints(self) -> list[tuple[str, str]]: ...
     def pick_map(self) -> None: ...
 
     def play_after_asking(self, trainer: Trainer) -> None: ...
@@ -35,10 +36,7 @@ class Host(Protocol):
     def charge_for_drawing(self) -> None: ...
 
 
-class GoldScreen(Screen[None]):
-    KEYS: ClassVar[Sequence[Key[Any]]] = ()
-    activity = ANYWHERE
-
+class GoldScreen(HasKeys, Screen[None]):
     @property
     def host(self) -> Host:
         return cast(Host, self.app)
@@ -50,13 +48,8 @@ class GoldScreen(Screen[None]):
     def panel(self, name: str) -> Lines:
         return self.query_one(f"#{name}", Lines)
 
-    async def action_press(self, name: str) -> None:
-        await press(self.KEYS, self, name, self.activity)
-
     def show_keys(self, *, with_quit: bool = True) -> None:
-        shown = hints(self.KEYS, self, self.activity)
-        if with_quit:
-            shown += hints(self.host.KEYS, self.app)
+        shown = self.hints() + (self.host.hints() if with_quit else [])
         self.panel("keys").show([key_line(shown, self.look, self.size.width)])
 
     def redraw(self) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -15,7 +15,7 @@ from tui_gold.errors import InputError
 from tui_gold.files import check_writable
 from tui_gold.grid.library import load_map
 from tui_gold.runs import storage
-from tui_gold.tui.keys import Key, bindings, hints, press
+from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.leaving import unused_name
 from tui_gold.tui.live.game import SAVED_AS, Game
 from tui_gold.tui.live.session import Session
@@ -36,15 +36,10 @@ def overwrite_question(path: Path) -> str:
     return f"{name} already exists. Overwrite it?"
 
 
-class Dialog(ModalScreen[None]):
-    KEYS: ClassVar[list[Key[Any]]]
-
+class Dialog(HasKeys, ModalScreen[None]):
     @property
     def choices(self) -> str:
-        return "   ".join(f"{shown} {label}" for shown, label in hints(self.KEYS, self))
-
-    async def action_press(self, name: str) -> None:
-        await press(self.KEYS, self, name)
+        return "   ".join(f"{shown} {label}" for shown, label in self.hints())
 
 
 class Overwrite(Dialog):
@@ -52,7 +47,6 @@ class Overwrite(Dialog):
         Key("y", "yes", lambda dialog: dialog.agree()),
         Key("n", "no", {"n,escape": ModalScreen.action_dismiss}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, question: str, agreed: Callable[[], object]) -> None:
         super().__init__()
@@ -71,7 +65,6 @@ class SaveAs(Dialog):
         Key("enter", "save"),
         Key("esc", "cancel", {"escape": ModalScreen.action_dismiss}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(
         self, session: Session, *, as_map: bool, saved: Callable[[], object] = lambda: None
@@ -124,7 +117,6 @@ class UnsavedEdits(Dialog):
         Key("n", "go without saving", {"n,d,q": lambda dialog: dialog.go_on()}),
         Key("esc", "stay", {"escape": ModalScreen.action_dismiss}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, session: Session, go_on: Callable[[], object]) -> None:
         super().__init__(id="unsaved")

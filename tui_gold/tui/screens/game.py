@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from tui_gold.grid.kinds import Kind
-from tui_gold.tui.keys import Activity, bindings
+from tui_gold.tui.keys import Activity
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.game_keys import GAME_KEYS
@@ -24,7 +24,6 @@ _WALKING = (
 
 class GameScreen(WatchScreen):
     KEYS = GAME_KEYS
-    BINDINGS = bindings(KEYS)
 
     def compose(self) -> ComposeResult:
         yield Lines("top")
@@ -50,9 +49,8 @@ class GameScreen(WatchScreen):
         self.set_class(width >= 160 and height >= 40, "spacious")
         # Wide curves go under the board only if the map does not need that height.
         cell_height = min(4, (width - 41) // self._grid.columns // 2 + 1)
-        self.set_class(
-            width >= 110 and height - 20 >= max(self._grid.rows * cell_height, 16), "curves-below"
-        )
+        has_room = width >= 110 and height - 20 >= max(self._grid.rows * cell_height, 16)
+        self.set_class(has_room, "curves-below")
 
     def draw(self, frame: Frame) -> None:
         lane, look = frame.lanes[0], self.look
@@ -71,10 +69,8 @@ class GameScreen(WatchScreen):
         if frame.mode is Mode.WALKING:
             step.show(step.wrapped(_WALKING), "The walk")
         else:
-            step.show(
-                explain(lane, look, step.size.width, is_paused=frame.mode is Mode.PAUSED),
-                heading(lane),
-            )
+            is_paused = frame.mode is Mode.PAUSED
+            step.show(explain(lane, look, step.size.width, is_paused=is_paused), heading(lane))
         self._draw_banner(frame)
         self.show_keys()
 

@@ -28,10 +28,7 @@ def toggle(activity: Activity) -> Press:
 
 
 def for_each_arrow(press: Callable[[int], Press]) -> dict[str, Press]:
-    return {
-        f"{name},{letter}": press(ACTIONS.index(name))
-        for name, letter in zip(ACTIONS, "hjlk", strict=True)
-    }
+    return {f"{name},{'hjlk'[way]}": press(way) for way, name in enumerate(ACTIONS)}
 
 
 def move_cursor(direction: int) -> Press:

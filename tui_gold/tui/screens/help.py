@@ -12,7 +12,7 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Static
 
-from tui_gold.tui.keys import Key, bindings
+from tui_gold.tui.keys import Key
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
@@ -36,7 +36,7 @@ TOPICS = {
     "exploring keeps the robot short of it. An upright line marks an edit or a changed option. "
     "The bars are the share of episodes that reached gold.",
     "Greedy route": "Where the robot would go now if it never explored, against the exact best.",
-    "Editor": "Arrows move; 1 to 6 paint; a click or drag paints, and a right click erases. "
+    "Editor": "Arrows move; the digits paint; a click or drag paints, and a right click erases. "
     "The robot keeps what it knew.",
 }
 
@@ -46,7 +46,6 @@ class HelpScreen(GoldScreen):
         Key("up/down", "scroll for more"),
         Key("esc", "back", {"escape,question_mark,f1,enter": Screen.action_dismiss}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, keys: Sequence[Key[Any]], frame: Frame | None, *, is_game: bool) -> None:
         super().__init__()
@@ -61,11 +60,8 @@ class HelpScreen(GoldScreen):
     def redraw(self) -> None:
         strong = f"bold {self.look.palette.accent}"
         keys, topics = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
-        rows = [
-            (Text(key.shown, strong), key.help)
-            for key in (*self._keys, *self.host.KEYS)
-            if key.help
-        ]
+        explained = (key for key in (*self._keys, *self.host.KEYS) if key.help)
+        rows = [(Text(key.shown, strong), key.help) for key in explained]
         half = (len(rows) + 1) // 2
         for left, right in zip_longest(rows[:half], rows[half:], fillvalue=("", "")):
             keys.add_row(*left, *right)

@@ -12,11 +12,13 @@ from textual.widgets import Input, Static
 from tui_gold.errors import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
-from tui_gold.tui.keys import Key, bindings
+from tui_gold.tui.keys import Key
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
+
+_UP_AND_DOWN = {"up": Screen.focus_previous, "down": Screen.focus_next}
 
 
 class Field(Horizontal):
@@ -41,34 +43,25 @@ class Field(Horizontal):
 class OptionsScreen(GoldScreen):
     AUTO_FOCUS = "Input"
     KEYS: ClassVar[list[Key["OptionsScreen"]]] = [
-        Key(
-            "up/down",
-            "field",
-            {"up": Screen.focus_previous, "down": Screen.focus_next},
-            priority=True,
-        ),
+        Key("up/down", "field", _UP_AND_DOWN, priority=True),
         Key("enter", "apply"),
         Key("space", "next word"),
         Key("blank", "default"),
         Key("esc", "close", {"escape": lambda screen: screen.close()}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, session: Session, problem: Problem) -> None:
         super().__init__()
         self._session, self._problem = session, problem
 
     def compose(self) -> ComposeResult:
+        algorithms = self._session.game.algorithms
         with VerticalScroll(classes="panel", can_focus=False) as form:
             form.border_title = "Options, applied to the live run"
             for group, settings in groupby(FIELDS, key=lambda name: FIELDS[name].group):
                 yield Static(group, classes="group")
                 for name in settings:
-                    words = (
-                        self._session.game.algorithms
-                        if name == "algo"
-                        else FIELDS[name].accepts.words
-                    )
+                    words = algorithms if name == "algo" else FIELDS[name].accepts.words
                     yield Field(name, as_text(getattr(self._problem.settings, name)), words)
         yield Lines("keys")
 
@@ -103,10 +96,8 @@ class OptionsScreen(GoldScreen):
             if text != field.applied:
                 # Naming a file does not load it: the session accepts only the rule it began with.
                 choice = parse({field.setting: text or None}, may_name_code=True)
-                problem = await asyncio.wrap_future(
-                    self._session.send(Game.choose, choice, forget=(field.setting,))
-                )
-                self._show_values(problem, field)
+                sent = self._session.send(Game.choose, choice, forget=(field.setting,))
+                self._show_values(await asyncio.wrap_future(sent), field)
         except InputError as error:
             self._session.send(Game.tell, "")
             field.show_error(str(error))

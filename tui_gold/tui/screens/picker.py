@@ -19,10 +19,10 @@ from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import bundled, bundled_names, load_map
 from tui_gold.render.framing import draw, whole_map
-from tui_gold.render.patch import cut
+from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
 from tui_gold.runs.start import begin, make_problem
-from tui_gold.tui.keys import Key, bindings
+from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
@@ -33,45 +33,30 @@ MOST_FILES = 200
 
 class PickerScreen(GoldScreen):
     KEYS: ClassVar[list[Key["PickerScreen"]]] = [
-        Key(
-            "up/down",
-            "choose",
-            {
-                "k": lambda screen: screen.query_one(OptionList).action_cursor_up(),
-                "j": lambda screen: screen.query_one(OptionList).action_cursor_down(),
-            },
-        ),
+        Key("up/down", "choose"),
+        Key("k", "", lambda screen: screen.query_one(OptionList).action_cursor_up()),
+        Key("j", "", lambda screen: screen.query_one(OptionList).action_cursor_down()),
         Key("enter", "play"),
         Key("r", "new random map", lambda screen: screen.reroll()),
-        Key(
-            "esc",
-            lambda screen: "back" if screen.host.is_playing else "",
-            {"escape": lambda screen: screen.host.is_playing and screen.dismiss()},
-        ),
+        Key("esc", lambda s: "back" if s.host.is_playing else "", {"escape": lambda s: s.back()}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self) -> None:
         super().__init__()
         self._seed = secrets.randbelow(10_000)
-        self._loaders: list[Callable[[], Grid]] = []
+        self._loaders: dict[str, Callable[[], Grid]] = {}
 
     def compose(self) -> ComposeResult:
-        entries: list[tuple[str, Callable[[], Grid]]] = [
-            (n, partial(bundled, n)) for n in bundled_names()
-        ]
-        files = [] if self.host.options.kiosk else _files_here()
-        entries[1:1] = [
-            ("random field", partial(self._random, maze=False)),
-            ("random maze", partial(self._random, maze=True)),
-            *((f"./{path}", partial(load_map, path)) for path in files),
-        ]
-        self._loaders = [loader for _, loader in entries]
+        first, *others = [(name, partial(bundled, name)) for name in bundled_names()]
+        self._loaders.update([first])
+        self._loaders["random field"] = partial(self._random, maze=False)
+        self._loaders["random maze"] = partial(self._random, maze=True)
+        for path in [] if self.host.options.kiosk else _files_here():
+            self._loaders[f"./{path}"] = partial(load_map, path)
+        self._loaders.update(others)
         yield Lines("top")
         with Horizontal(classes="fill"):
-            names = (
-                Text(printable(name), no_wrap=True, overflow="ellipsis") for name, _ in entries
-            )
+            names = (Text(printable(n), no_wrap=True, overflow="ellipsis") for n in self._loaders)
             yield OptionList(*names, id="maps", classes="panel")
             with Vertical(classes="fill"):
                 yield Board("preview", "panel")
@@ -80,25 +65,22 @@ class PickerScreen(GoldScreen):
 
     def redraw(self) -> None:
         board, lesson, look = self.query_one(Board), self.panel("lesson"), self.look
-        self.panel("top").show(
-            [Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")]
-        )
+        top = Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")
+        self.panel("top").show([top])
         self.show_keys()
         try:
             problem = make_problem(self._chosen(), self.host.options.choices)
         except InputError as error:
-            board.show(
-                board.wrapped(Text(printable(str(error)), look.palette.bad), 1), "Cannot be played"
-            )
+            message = Text(printable(str(error)), look.palette.bad)
+            board.show(board.wrapped(message, 1), "Cannot be played")
             lesson.show([])
             return
         grid, steps = problem.grid, problem.shortest_path
         height = board.size.height - (1 if any(problem.settings.wind) else 0)
         framing = whole_map(grid, board.size.width, height, tallest=4)
-        lines = draw(framing, cut(grid, framing.window), TRAIL, look, problem.settings)
-        size = f"{grid.rows}x{grid.columns}, " + (
-            f"{count(steps, 'step')} to the gold" if steps else "no way to the gold"
-        )
+        lines = draw(framing, Patch(grid, framing.window), TRAIL, look, problem.settings, {})
+        way = f"{count(steps, 'step') if steps else 'no way'} to the gold"
+        size = f"{grid.rows}x{grid.columns}, {way}"
         board.show_centred(framing, lines, grid.title or grid.name, size)
         lesson.show(lesson.wrapped(grid.about or "A map of your own."), "What it teaches")
 
@@ -112,6 +94,10 @@ class PickerScreen(GoldScreen):
             return  # The preview says what is wrong.
         self.host.play_after_asking(trainer)
 
+    def back(self) -> None:
+        if self.host.is_playing:
+            self.dismiss()
+
     def reroll(self) -> None:
         self._seed = secrets.randbelow(10_000)
         maps = self.query_one(OptionList)
@@ -119,7 +105,7 @@ class PickerScreen(GoldScreen):
         self.redraw_soon()
 
     def _chosen(self) -> Grid:
-        return self._loaders[self.query_one(OptionList).highlighted or 0]()
+        return list(self._loaders.values())[self.query_one(OptionList).highlighted or 0]()
 
     def _random(self, *, maze: bool) -> Grid:
         grid = generate(*((13, 25) if maze else (7, 17)), self._seed, maze=maze)

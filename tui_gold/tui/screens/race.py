@@ -7,13 +7,13 @@ from textual.containers import Container
 from tui_gold.diagnosis.world import ending_of
 from tui_gold.render.curve import LETTERS, Series, draw_curves
 from tui_gold.render.rewards import pays_the_same_by_any_route
-from tui_gold.tui.keys import Activity, bindings
+from tui_gold.tui.keys import Activity
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.bars import news, top_line
 from tui_gold.tui.widgets.board import Board
-from tui_gold.tui.widgets.lines import Line, Lines
+from tui_gold.tui.widgets.lines import Lines
 from tui_gold.words import brief, fitted
 
 # Inside its border, this leaves four lines, or sixteen dots, for the curves.
@@ -22,7 +22,6 @@ SHORTEST_CHART = 6
 
 class RaceScreen(WatchScreen):
     KEYS = GAME_KEYS
-    BINDINGS = bindings(KEYS)
     activity = Activity.RACING
 
     def compose(self) -> ComposeResult:
@@ -65,8 +64,8 @@ class RaceScreen(WatchScreen):
             title = Text.assemble(names[-1], f"  Episode {brief(lane.episodes)}")
             route, standing = _route(lane), self._standing(lane, by_steps)
             if self.lines_under_board:
-                below: list[Line] = [f" route: {route}", f" {standing}"]
-                board.show_lane(lane, self.view, look, self.cursor, title, below=below)
+                below = f" route: {route}", f" {standing}"
+                board.show_lane(lane, self.view, look, self.cursor, title, *below)
             else:
                 both = f"{route} · {standing}" if standing else route
                 subtitle = both if len(both) <= board.size.width - 4 else route
@@ -78,20 +77,13 @@ class RaceScreen(WatchScreen):
         self.show_keys()
 
     def _draw_chart(self, frame: Frame, names: list[Text], by_steps: bool) -> None:
+        performances = [lane.best_performance for lane in frame.lanes]
         if by_steps:
-            series = [
-                Series(lane.curves.steps, lane.episodes, lane.first_steps) for lane in frame.lanes
-            ]
-            bests = {
-                lane.best_performance.mean_steps if lane.best_performance else None
-                for lane in frame.lanes
-            }
+            series = [Series(ln.curves.steps, ln.episodes, ln.first_steps) for ln in frame.lanes]
+            bests = {best.mean_steps if best else None for best in performances}
         else:
             series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
-            bests = {
-                lane.best_performance.mean_return if lane.best_performance else None
-                for lane in frame.lanes
-            }
+            bests = {best.mean_return if best else None for best in performances}
         learners = [lane.method for lane in frame.lanes if lane.method.acts]
         return_title, steps_title = (learners or [frame.lanes[0].method])[0].curve_titles
         title = steps_title if by_steps else return_title
@@ -100,18 +92,15 @@ class RaceScreen(WatchScreen):
         width, height = plot.size
         # Every learner's steps fall to the same floor. They differ only in how soon.
         lines = draw_curves(
-            series, width, height, self.look, best=best, x_axis=height > 4, logarithmic=by_steps
+            series, plot.size, self.look, best, x_axis=height > 4, logarithmic=by_steps
         )
         key = Text("" if best is None else f"┄ best {best:z.4g}")
         if by_steps:
             key.append("  log scales")
         with_names = Text("  ").join([*names, key])
-        plot.show(
-            lines,
-            f"{title} · Steps {brief(frame.lanes[0].steps)}",
-            # The boards' titles have the names too.
-            with_names if with_names.cell_len <= width - 4 else key,
-        )
+        if with_names.cell_len <= width - 4:  # If not, the boards' titles have the names.
+            key = with_names
+        plot.show(lines, f"{title} · Steps {brief(frame.lanes[0].steps)}", key)
 
     def _standing(self, lane: LaneFrame, by_steps: bool) -> str:
         """Its recent mean of the chart's measure, or the Q-values of the inspected cell."""
@@ -133,9 +122,8 @@ def _is_about_steps(frame: Frame) -> bool:
     """Whether return says nothing here. The rules decide, so it cannot change in mid-race."""
     if not all(lane.method.acts for lane in frame.lanes):
         return False
-    return any(
-        pays_the_same_by_any_route(lane.problem.grid, lane.problem.settings) for lane in frame.lanes
-    )
+    problems = (lane.problem for lane in frame.lanes)
+    return any(pays_the_same_by_any_route(each.grid, each.settings) for each in problems)
 
 
 def _route(lane: LaneFrame) -> str:
@@ -153,7 +141,7 @@ def mean_reward(lane: LaneFrame) -> float:
 
 
 def _lesson(frame: Frame) -> str:
-    """Said only while the runs on screen bear it out."""
+    """The line under the race. It names the cliff's lesson only while the runs bear it out."""
     lanes = [lane for lane in frame.lanes if lane.analysis and len(lane.recent) == 100]
     for careful in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.safer):
         for bold in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.optimal):
@@ -162,4 +150,4 @@ def _lesson(frame: Frame) -> str:
                     f"{bold.name} has the best route, but exploring, "
                     f"{careful.name}'s detour earns more."
                 )
-    return "The same map and the same dice. The arrows inspect a cell on every board."
+    return "The same map and the same seed. The arrows inspect a cell on every board."

@@ -13,7 +13,7 @@ from textual.strip import Strip
 from tui_gold.grid.grid import Grid
 from tui_gold.jit import Array
 from tui_gold.render.q_table import HEADING, draw_row
-from tui_gold.tui.keys import Key, bindings
+from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.lines import Lines
 
@@ -34,19 +34,13 @@ class Rows(ScrollView, can_focus=True):
 
 class TableScreen(GoldScreen):
     KEYS: ClassVar[list[Key["TableScreen"]]] = [
-        Key(
-            "up/down",
-            "scroll",
-            {
-                "k": lambda screen: screen.query_one(Rows).scroll_up(),
-                "j": lambda screen: screen.query_one(Rows).scroll_down(),
-            },
-        ),
+        Key("up/down", "scroll"),
+        Key("k", "", lambda screen: screen.query_one(Rows).scroll_up()),
+        Key("j", "", lambda screen: screen.query_one(Rows).scroll_down()),
         Key("pgup/pgdn", "page"),
         Key("home/end", "jump"),
         Key("esc", "back", {"escape,f": Screen.action_dismiss}),
     ]
-    BINDINGS = bindings(KEYS)
 
     def __init__(self, grid: Grid, q: Array, marked: int) -> None:
         super().__init__()
@@ -63,8 +57,7 @@ class TableScreen(GoldScreen):
         self.call_after_refresh(self.query_one(Rows).scroll_to, y=top, animate=False)
 
     def redraw(self) -> None:
-        self.panel("top").show(
-            [Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")]
-        )
+        top = Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")
+        self.panel("top").show([top])
         self.panel("heading").show([Text(HEADING, "bold underline")])
         self.show_keys()

@@ -122,9 +122,8 @@ class WatchScreen(GoldScreen):
     def move_cursor(self, direction: int) -> None:
         lane = self.drawn.lanes[0] if self.drawn else None
         row, column = self.cursor or (lane.focus if lane else (0, 0))
-        down, across = (
-            way * (lane.framing.window.stride if lane else 1) for way in OFFSETS[direction]
-        )
+        stride = lane.framing.window.stride if lane else 1
+        down, across = (way * stride for way in OFFSETS[direction])
         rows, columns = self._grid.kinds.shape
         self.cursor = (min(max(row + down, 0), rows - 1), min(max(column + across, 0), columns - 1))
         self.update_sight()

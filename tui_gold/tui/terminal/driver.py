@@ -85,10 +85,8 @@ class SturdyDriver(LinuxDriver):
 
     def disable_input(self) -> None:
         # Wait for replies to the link's queries, or they would be typed into the user's shell.
-        deadline = time.monotonic() + 0.6
-        while (
-            self._app.link.awaits_answer and not self._has_vanished and time.monotonic() < deadline
-        ):
+        link, deadline = self._app.link, time.monotonic() + 0.6
+        while link.awaits_answer and not self._has_vanished and time.monotonic() < deadline:
             time.sleep(0.005)
         super().disable_input()
 

@@ -47,9 +47,8 @@ class Link:
     def wrap(self, frame: str) -> str:
         """Record a frame that is about to be sent, and return it with QUERY added if that helps."""
         now, size = time.monotonic(), len(frame.encode())
-        self._budget_clear_at = (
-            now if self._has_answered else max(self._budget_clear_at, now) + size / BYTES_A_SECOND
-        )
+        clear_at = max(self._budget_clear_at, now) + size / BYTES_A_SECOND
+        self._budget_clear_at = now if self._has_answered else clear_at
         if not self._sends_queries or (self._in_flight and not self._has_answered):
             return frame
         self._in_flight.append((now, size))

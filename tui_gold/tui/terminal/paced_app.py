@@ -118,9 +118,8 @@ class PacedApp(App[None]):
         elif isinstance(renderable, ChopsUpdate):
             self.painter.resize(*screen.outer_size)
             for y, left, right in renderable.spans:
-                for (x, chop), end in zip(
-                    renderable.chops[y].items(), renderable.chop_ends[y], strict=False
-                ):
+                chops, ends = renderable.chops[y].items(), renderable.chop_ends[y]
+                for (x, chop), end in zip(chops, ends, strict=False):
                     if chop is not None and x < right and end > left:
                         self.painter.put(x, y, chop, self.look)
             self.send_frame()

@@ -97,13 +97,10 @@ def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) 
 
 @lru_cache(maxsize=1024)
 def _pen(style: Style, depth: str | None) -> Pen:
-    return (
-        "1" if style.bold else "22",
-        "4" if style.underline else "24",
-        "7" if style.reverse else "27",
-        _colour_code(style.color, depth, foreground=True),
-        _colour_code(style.bgcolor, depth, foreground=False),
-    )
+    ink = _colour_code(style.color, depth, foreground=True)
+    paper = _colour_code(style.bgcolor, depth, foreground=False)
+    weight, underline = "1" if style.bold else "22", "4" if style.underline else "24"
+    return weight, underline, "7" if style.reverse else "27", ink, paper
 
 
 def _colour_code(colour: Color | None, depth: str | None, *, foreground: bool) -> str:

@@ -38,13 +38,8 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     forms = [(brand, 40, numbers), ("", 20, numbers), ("", 10, numbers), ("", 20, ""), ("", 6, "")]
     for before, name_room, after in forms:
         name = lane.problem.grid.name[:name_room]
-        line = Text.assemble(
-            (before, palette.faint),
-            " ",
-            (name, "bold"),
-            f" · {title}",
-            (after + seed, palette.faint),
-        )
+        middle = " ", (name, "bold"), f" · {title}"
+        line = Text.assemble((before, palette.faint), *middle, (after + seed, palette.faint))
         if line.cell_len + max(state.cell_len, 16) < width:
             break
     line.truncate(width - state.cell_len, pad=True)
@@ -69,9 +64,8 @@ def key_line(keys: Sequence[tuple[str, str]], look: Look, width: int) -> Text:
         del shown[-3]
     line = Text()
     for key, action in shown:
-        line.append(f" {key}", f"bold {look.palette.accent}").append(
-            f" {action} ", look.palette.faint
-        )
+        line.append(f" {key}", f"bold {look.palette.accent}")
+        line.append(f" {action} ", look.palette.faint)
     return line
 
 

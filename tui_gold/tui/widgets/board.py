@@ -1,5 +1,7 @@
 """A learner's board, with the robot on it."""
 
+from dataclasses import dataclass
+
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
@@ -9,21 +11,21 @@ from tui_gold.diagnosis.world import describe
 from tui_gold.grid.grid import Cell
 from tui_gold.grid.kinds import Kind
 from tui_gold.mdp.mdp import SUCCESS
-from tui_gold.render.board import Mark
+from tui_gold.render.board import Drawing, Mark
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
 from tui_gold.render.views import View
 from tui_gold.tui.live.frames import LaneFrame
-from tui_gold.tui.widgets.lines import Line, Lines
+from tui_gold.tui.widgets.lines import Line, Lines, Title
 
 
 class Board(Lines):
+    @dataclass
     class Pointed(Message):
         """A click on a cell, or a drag over one. A click beside the map has no cell."""
 
-        def __init__(self, cell: Cell | None, button: int) -> None:
-            super().__init__()
-            self.cell, self.button = cell, button
+        cell: Cell | None
+        button: int
 
     class Resized(Message):
         pass
@@ -32,22 +34,16 @@ class Board(Lines):
     _corner = (0, 0)
 
     def show_centred(
-        self,
-        framing: Framing,
-        lines: list[list[Segment]],
-        title: Text | str,
-        subtitle: Text | str,
-        below: list[Line] | None = None,
+        self, framing: Framing, lines: Drawing, title: Title, subtitle: Title, *below: Line
     ) -> None:
         """`below` takes the last lines of the widget."""
-        below = below or []
         room = self.size.height - len(below)
         left = max(self.size.width - Segment.get_line_length(lines[0]), 0) // 2
         top = max(room - len(lines), 0) // 2
         self._framing, self._corner = framing, (left, top)
         margin = [Segment(" " * left)]
         board: list[Line] = [*[""] * top, *(margin + line for line in lines), *[""] * room]
-        self.show(board[:room] + below, title, subtitle)
+        self.show([*board[:room], *below], title, subtitle)
 
     def show_lane(
         self,
@@ -55,9 +51,8 @@ class Board(Lines):
         view: View,
         look: Look,
         cursor: Cell | None,
-        title: Text | str,
-        *,
-        below: list[Line] | None = None,
+        title: Title,
+        *below: Line,
         subtitle: str = "",
         driving: bool = False,
     ) -> None:
@@ -69,7 +64,7 @@ class Board(Lines):
         where = f"  1:{stride}" if stride > 1 else f"  from ({top}, {left})"
         if is_partial and legend.cell_len + len(where) <= self.size.width - 4:
             legend.append(where)
-        self.show_centred(lane.framing, lines, title, subtitle or legend, below)
+        self.show_centred(lane.framing, lines, title, subtitle or legend, *below)
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -97,9 +92,8 @@ def _marks(lane: LaneFrame, look: Look, cursor: Cell | None, driving: bool) -> d
         marks[lane.robot] = Mark(glyphs.robot, "" if look.glyph_set == "emoji" else palette.robot)
     if lane.flash:
         cell, ending = lane.flash
-        is_wet = (
-            lane.problem.settings.hazard != "bomb" and lane.problem.grid.kinds[cell] == Kind.HAZARD
-        )
+        is_hazard = lane.problem.grid.kinds[cell] == Kind.HAZARD
+        is_wet = is_hazard and lane.problem.settings.hazard != "bomb"
         glyph = glyphs.win if ending == SUCCESS else glyphs.splash if is_wet else glyphs.blast
         marks[cell] = Mark(glyph, palette.light_ink if ending == SUCCESS else palette.blast)
     if cursor:

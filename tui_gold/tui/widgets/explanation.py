@@ -55,18 +55,10 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
         event = (f"{kind.name.title()}! ", f"bold {palette.bad}")
     else:
         event = ("Bump. " if move.landing == origin else "", "")
-    for reward in ("Reward ", "r "):
-        line = Text.assemble(
-            f"{origin} {ACTIONS[move.action]}, ",
-            (manner, "" if manner == "greedy" else palette.accent),
-            (slip, palette.accent),
-            ". ",
-            event,
-            f"{reward}{move.reward:zg}",
-        )
-        if line.cell_len <= width:
-            break
-    return line
+    how = (manner, "" if manner == "greedy" else palette.accent), (slip, palette.accent)
+    line = Text.assemble(f"{origin} {ACTIONS[move.action]}, ", *how, ". ", event)
+    reward = f"Reward {move.reward:zg}"
+    return line + (reward if line.cell_len + len(reward) <= width else f"r {move.reward:zg}")
 
 
 def _numbers(update: Update, look: Look, width: int) -> Text:
@@ -102,10 +94,8 @@ def _sums(update: Update, fewest: int) -> Iterator[tuple[str, str]]:
             reward, gamma = reward_and_gamma
             r, discount = f"{reward:zg}", f"{gamma:g}"
             future = f"{(target - reward) / gamma:z.{decimals}f}"
-            aim, aim_as_read = (
-                f"{r} + {discount} × {future}",
-                float(r) + float(discount) * float(future),
-            )
+            aim = f"{r} + {discount} × {future}"
+            aim_as_read = float(r) + float(discount) * float(future)
         else:
             aim = f"{target:z.{decimals}f}"
             aim_as_read = float(aim)

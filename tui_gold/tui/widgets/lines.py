@@ -9,6 +9,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+Title = Text | str
 Line = list[Segment] | Text | str
 
 
@@ -17,11 +18,9 @@ class Lines(Widget):
         super().__init__(id=id, classes=classes)
         self._lines: list[list[Segment]] = []
         self._base = Style()
-        self._titles: tuple[Text | str, Text | str] = ("", "")
+        self._titles: tuple[Title, Title] = ("", "")
 
-    def show(
-        self, lines: Sequence[Line], title: Text | str = "", subtitle: Text | str = ""
-    ) -> None:
+    def show(self, lines: Sequence[Line], title: Title = "", subtitle: Title = "") -> None:
         """All text is shown as it is: none of it is markup."""
         old, self._lines = self._lines, [self._segments(line) for line in lines]
         for y in range(max(len(old), len(lines))):
@@ -29,16 +28,13 @@ class Lines(Widget):
                 self.refresh(Region(0, y, self.size.width, 1))
         if (title, subtitle) != self._titles:
             self._titles = (title, subtitle)
-            self.border_title, self.border_subtitle = (
-                Text.assemble(t) if t else None for t in self._titles
-            )
+            self.border_title = Text.assemble(title) if title else None
+            self.border_subtitle = Text.assemble(subtitle) if subtitle else None
 
     def wrapped(self, text: Text | str, indent: int = 0) -> list[Text]:
         text = Text(text) if isinstance(text, str) else text
-        lines = text.wrap(
-            self.app.console, max((self.size.width or self.app.size.width) - 2 * indent, 10)
-        )
-        return [Text(" " * indent) + line for line in lines]
+        width = max((self.size.width or self.app.size.width) - 2 * indent, 10)
+        return [Text(" " * indent) + line for line in text.wrap(self.app.console, width)]
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._base = self.rich_style  # Too slow to work out for every line.

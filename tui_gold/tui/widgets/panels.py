@@ -46,19 +46,14 @@ def _counts(lane: LaneFrame, look: Look, roomy: bool, width: int) -> list[Line]:
 def _driving_returns(lane: LaneFrame, look: Look) -> list[Line]:
     analysis, returns = lane.analysis, lane.player_returns
     is_under_way = lane.progress["episode_steps"] or not returns
-    yours = fitted(
-        lane.progress["episode_return"] if is_under_way else returns[-1], 7
-    ).removesuffix(".00")
+    so_far = lane.progress["episode_return"] if is_under_way else returns[-1]
+    yours = fitted(so_far, 7).removesuffix(".00"), f"bold {look.palette.accent}"
     record = f"  (top {max(returns):z.4g})" if returns else ""
     route = analysis.verdict.route if analysis else None
     robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "lost"
     best = f"{lane.best_performance.mean_return:z.4g}" if lane.best_performance else "?"
-    return [
-        Text.assemble("You ", (yours, f"bold {look.palette.accent}"), record)
-        if lane.is_players_episode
-        else "You: from next episode",
-        f"Robot {robot}  Best {best}",
-    ]
+    you = ("You ", yours, record) if lane.is_players_episode else ("You: from next episode",)
+    return [Text.assemble(*you), f"Robot {robot}  Best {best}"]
 
 
 def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -> None:
@@ -80,9 +75,8 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
         return Text(text, highlight if stands_out else "")
 
     def centred(text: Text, room: int) -> Text:
-        return Text.assemble(
-            " " * ((room - text.cell_len) // 2), text, " " * ((room - text.cell_len + 1) // 2)
-        )
+        spare = room - text.cell_len
+        return Text.assemble(" " * (spare // 2), text, " " * ((spare + 1) // 2))
 
     middle = centred(Text("[]" if inspecting or not lane.robot else look.glyphs.robot), 3)
     across = centred(value(0), (width - 3) // 2) + middle + centred(value(2), (width - 3) // 2)
@@ -91,18 +85,14 @@ def show_q_values(panel: Lines, lane: LaneFrame, look: Look, inspecting: bool) -
     if lane.analysis:
         exact = lane.analysis.judge.best.values[lane.problem.grid.state(lane.focus)]
         note = f"{pays}, true {fitted(exact, 6)}" if pays else f"true value {fitted(exact, 8)}"
-    panel.show(
-        [centred(value(3), width), *gap, across, *gap, centred(value(1), width)], title, note
-    )
+    above, below = centred(value(3), width), centred(value(1), width)
+    panel.show([above, *gap, across, *gap, below], title, note)
 
 
 def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> None:
     curves, best_return, best_steps = lane.curves, None, None
-    if lane.method.acts and lane.best_performance:
-        best_return, best_steps = (
-            lane.best_performance.mean_return,
-            lane.best_performance.mean_steps,
-        )
+    if lane.method.acts and (optimum := lane.best_performance):
+        best_return, best_steps = optimum.mean_return, optimum.mean_steps
     elif not lane.method.acts and lane.analysis:
         start_value = lane.analysis.judge.best.start_value
         best_return = start_value if np.isfinite(start_value) else None
@@ -111,17 +101,9 @@ def show_curves(rewards: Lines, lengths: Lines, lane: LaneFrame, look: Look) -> 
         width, height = panel.size
         has_axis = height > 5
         # Reward can fall while the robot learns, as it stops dying early. The gold shows that.
-        shows_golds = panel is rewards and height > 7 and lane.method.acts
-        lines = draw_curves(
-            [Series(means, curves.episodes)],
-            width,
-            height,
-            look,
-            best=best,
-            changes=lane.changes,
-            x_axis=has_axis,
-            golds=curves.golds if shows_golds else None,
-        )
+        golds = curves.golds if panel is rewards and height > 7 and lane.method.acts else None
+        series, changes = [Series(means, curves.episodes)], lane.changes
+        lines = draw_curves(series, panel.size, look, best, changes, x_axis=has_axis, golds=golds)
         notes = []
         if curves.episodes > 1 and not has_axis:
             notes.append(f"1–{brief(curves.episodes)}")
