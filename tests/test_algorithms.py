@@ -10,7 +10,7 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
 from tui_gold.agents import method_named
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Kind
 from tui_gold.jit import Kernel
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS

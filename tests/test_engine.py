@@ -14,7 +14,6 @@ from tests.plain import Plain, worlds
 from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin
 from tui_gold.settings import parse
-from tui_gold.training import history
 
 
 def trainer_on(source, q=None, **settings):
@@ -156,7 +155,7 @@ def test_the_stop_settings_are_one_group():
 
 def test_history_is_bounded_and_the_curves_cover_everything(monkeypatch):
     whole = tui_gold.train("2x2", episodes=20_480, seed=1)
-    monkeypatch.setattr(history, "MOST_KEPT", 5000)
+    monkeypatch.setattr("tui_gold.episodes.log.MOST_KEPT", 5000)
     bounded = tui_gold.train("2x2", episodes=20_480, seed=1)
     with pytest.warns(UserWarning, match="first 5,000"):
         assert np.array_equal(bounded.returns, whole.returns[:5000])

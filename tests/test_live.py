@@ -13,15 +13,15 @@ from textual import events
 
 import tui_gold
 from tests.test_engine import trainer_on
-from tui_gold.grid.kinds import Kind
+from tui_gold.episodes.stop_rules import converged_at
+from tui_gold.grid.grid import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
-from tui_gold.tui import autosave, keeper
-from tui_gold.tui.keeper import Keeper
-from tui_gold.tui.leaving import Leaving
+from tui_gold.tui import autosave
+from tui_gold.tui.autosave import Keeper, Leaving
+from tui_gold.tui.live import background, playback
 from tui_gold.tui.live import game as game_module
-from tui_gold.tui.live import pace, shares
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.frames import Sight
 from tui_gold.tui.live.game import Game
@@ -29,7 +29,7 @@ from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.dialogs import overwrite_question
-from tui_gold.tui.terminal.keys import as_usual
+from tui_gold.tui.terminal.paced_app import as_usual
 
 
 def until(condition):
@@ -122,26 +122,26 @@ def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
 
 def test_a_share_is_kept_to_and_idleness_earns_little(monkeypatch):
     now = [1000.0]
-    monkeypatch.setattr(shares.time, "monotonic", lambda: now[0])
-    kiosk = shares.Shares.of_kiosk()
+    monkeypatch.setattr(background.time, "monotonic", lambda: now[0])
+    kiosk = background.Shares.of_kiosk()
     kiosk.analysis.charge(0.1)
     assert kiosk.analysis.seconds_to_wait == 0
     now[0] += 3600
     kiosk.analysis.charge(0.5)
     kiosk.learning.charge(0.5)
-    assert kiosk.analysis.seconds_to_wait == pytest.approx(20 * (1 - shares.CREDIT_SECONDS))
+    assert kiosk.analysis.seconds_to_wait == pytest.approx(20 * (1 - background.CREDIT_SECONDS))
 
 
 def announced(session):
     session.send(Game.tell, "").result()
     until(lambda: session.game.mode is Mode.WALKING)
     trainer = session.game.lanes[0].trainer
-    return trainer.episodes, trainer.steps, trainer.converged_at
+    return trainer.episodes, trainer.steps, converged_at(trainer.log)
 
 
 @pytest.mark.parametrize(("source", "slip"), [("2x2", 0), ("7x17", 0), ("4x4", 0.1)])
 def test_the_stop_is_announced_where_train_stops(monkeypatch, source, slip):
-    monkeypatch.setattr(pace, "STROLL_SECONDS", -30)  # Left alone, but past the slow part.
+    monkeypatch.setattr(playback, "STROLL_SECONDS", -30)  # Left alone, but past the slow part.
     run = tui_gold.train(source, seed=1, slip=slip)
     expected = (run.episodes, run.steps, run.converged_at)
     with game(source, paused=False, slip=slip) as session:
@@ -203,7 +203,7 @@ def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):
             report(0.0)
 
     monkeypatch.setattr("tui_gold.dp.judge.Solution", endless)
-    kiosk = shares.Shares.of_kiosk()
+    kiosk = background.Shares.of_kiosk()
     session = Session([Lane(trainer_on("4x4"))], paused=True, shares=kiosk)
     session.start(lambda: None, pytest.fail)
     until(lambda: len(reports) == 2)
@@ -282,7 +282,7 @@ def test_glances_push_out_nothing_and_edits_outlive_runs():
 
 
 def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(monkeypatch):
-    monkeypatch.setattr(keeper, "SECONDS_BETWEEN_SAVES", 0.01)
+    monkeypatch.setattr(autosave, "SECONDS_BETWEEN_SAVES", 0.01)
     autosave.directory().mkdir(parents=True, exist_ok=True)
     (draft := autosave.directory() / ".draft-killed.npz").touch()
     os.utime(draft, (0, 0))
@@ -341,7 +341,7 @@ def lane_of(session):
 
 def test_after_an_on_policy_stop_another_algorithm_is_announced_too():
     with game("cliff", algo="expected-sarsa") as session:
-        session.send(Game.change_speed, pace.Pace.toggle_turbo)
+        session.send(Game.change_speed, playback.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "optimal-while-exploring")
         session.send(Game.choose, {"algo": "q-learning"}).result()
         until(lambda: lane_of(session).stopped_by == "optimal")
@@ -364,6 +364,6 @@ def test_going_back_over_a_change_of_stop_rule_brings_back_the_cap():
         for _ in range(3):
             session.send(Game.back).result()
         session.send(Game.choose, {"alpha": 0.2}).result()
-        session.send(Game.change_speed, pace.Pace.toggle_turbo)
+        session.send(Game.change_speed, playback.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "steps")
         assert lane_of(session).trainer.steps == 100

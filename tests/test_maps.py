@@ -13,8 +13,7 @@ from tui_gold import InputError
 from tui_gold.grid.files.reader import read_map, tidy
 from tui_gold.grid.files.writer import write_map
 from tui_gold.grid.generate import generate
-from tui_gold.grid.grid import Grid
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Grid, Kind
 from tui_gold.grid.library import bundled_names, load_map
 from tui_gold.settings import hint_for_setting, parse
 

@@ -13,18 +13,15 @@ import tui_gold
 from tui_gold import InputError
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
-from tui_gold.dp.performance import performance
+from tui_gold.dp.performance import performance, play_episodes
 from tui_gold.dp.solver import Solution
-from tui_gold.dp.trials import play_episodes
 from tui_gold.jit import Kernel
-from tui_gold.mdp.mdp import step
+from tui_gold.mdp.mdp import from_transitions, step
 from tui_gold.mdp.policy import unpacked
-from tui_gold.mdp.transitions import from_transitions
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
-from tui_gold.training.headless import learn
 from tui_gold.training.judging import judge_for
-from tui_gold.training.stopping import StopRule
+from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer
 
 # The recycling robot of Sutton and Barto's example 3.3, with numbers of our own.

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import tui_gold
+from tui_gold.episodes import log
 from tui_gold.interrupts import deferred_interrupts
 from tui_gold.runs import storage
-from tui_gold.training import history
 from tui_gold.training.stopping import StopRule
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -140,7 +140,7 @@ def test_a_full_disk_is_one_line_of_error(command):
 
 
 def test_a_continued_csv_says_which_episodes_it_lacks(cli, monkeypatch):
-    for module in (history, storage):
+    for module in (log, storage):
         monkeypatch.setattr(module, "MOST_KEPT", 1000)
     cli("train 2x2 --episodes 1200 --save run.npz")
     result = json.loads(cli("train run.npz --episodes 5 --csv log.csv --json"))

@@ -7,8 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.render.glyphs import to_ascii
-from tui_gold.render.look import Look
+from tui_gold.render.look import Look, to_ascii
 from tui_gold.tui.terminal.painter import Painter
 
 CELL = st.tuples(

@@ -12,17 +12,16 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import tui_gold
 from tests.test_engine import trainer_on
-from tui_gold.experiments.race import line_up
+from tui_gold.experiments.plan import line_up
 from tui_gold.grid.generate import generate
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.render.look import Look, detect
 from tui_gold.render.views import VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
 from tui_gold.tui import autosave, tour
 from tui_gold.tui.app import GoldApp
-from tui_gold.tui.live.pace import Pace
-from tui_gold.tui.live.playback import Mode
+from tui_gold.tui.live.playback import Mode, Pace
 from tui_gold.tui.options import Options
 
 

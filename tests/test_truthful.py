@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from tests.test_engine import trainer_on
 from tests.test_screens import playing, started
-from tui_gold.experiments.race import line_up
+from tui_gold.experiments.plan import line_up
 from tui_gold.grid.library import load_map
+from tui_gold.messages import fitted
 from tui_gold.render.curve import Series, _means_at, draw_curves
 from tui_gold.render.framing import Framing, draw
 from tui_gold.render.look import Look
@@ -21,8 +22,7 @@ from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
 from tui_gold.tui.live.frames import Camera, LaneFrame
 from tui_gold.tui.live.lane import Lane
-from tui_gold.tui.widgets.explanation import explain
-from tui_gold.words import fitted
+from tui_gold.tui.widgets.panels import explain
 
 NUMBER = r"(-?\d[\d.]*(?:e[-+]\d+)?)"
 WORKED_SUM = re.compile(

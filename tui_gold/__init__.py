@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tui_gold import _gymnasium_id
-from tui_gold.errors import InputError
+from tui_gold.messages import InputError
 
 if TYPE_CHECKING:
     from tui_gold.api import evaluate, load, recover, solve, sweep, train

@@ -8,25 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from tui_gold.dp.evaluation import Report
 from tui_gold.dp.solver import Solution
-from tui_gold.errors import InputError
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
+from tui_gold.messages import InputError
 from tui_gold.runs import storage
 from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
-from tui_gold.runs.start import (
-    Source,
-    TableSource,
-    as_judged_with,
-    begin,
-    make_problem,
-    open_source,
-)
-from tui_gold.runs.table_file import ActionOrder
+from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
+from tui_gold.runs.table_file import ActionOrder, TableSource
 from tui_gold.settings import parse
-from tui_gold.training.headless import learn
 from tui_gold.training.judging import judge_for
-from tui_gold.training.stopping import StopRule
+from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from tui_gold.errors import InputError
 from tui_gold.grid.compile import OFF_GRID, landings
-from tui_gold.grid.kinds import ENDING_NAMES, RGB, SYMBOLS
+from tui_gold.grid.grid import ENDING_NAMES, RGB, SYMBOLS
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import random_start, step
+from tui_gold.messages import InputError
 from tui_gold.render.palette import ROBOT_RGB
 from tui_gold.runs.start import make_problem
 from tui_gold.settings import parse

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tui_gold.errors import InputError
+from tui_gold.messages import InputError
 
 
 def check_writable(

@@ -8,15 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_gold.dp.route import Route
-from tui_gold.errors import InputError
+from tui_gold.dp.evaluation import Route
 from tui_gold.grid.compile import OFF_GRID, compile_grid, landings
-from tui_gold.grid.grid import Cell, Grid
-from tui_gold.grid.kinds import ENDING_NAMES
+from tui_gold.grid.grid import ENDING_NAMES, Cell, Grid
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON, MDP
-from tui_gold.mdp.policy import possible_outcomes
-from tui_gold.mdp.search import FAR, steps_to_success
+from tui_gold.mdp.search import FAR, possible_outcomes, steps_to_success
+from tui_gold.messages import InputError
 from tui_gold.settings import STOP_GROUP, Choices, Settings, without
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.

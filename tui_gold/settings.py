@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tui_gold.errors import InputError, did_you_mean
-from tui_gold.words import exact, quoted
+from tui_gold.messages import InputError, did_you_mean, exact, quoted
 
 # Settings that someone has named, by field name. What is absent is left to an earlier layer.
 Choices = dict[str, Any]

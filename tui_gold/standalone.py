@@ -10,11 +10,10 @@ import numpy as np
 from tui_gold.agents.control import q_learning, sarsa
 from tui_gold.agents.one_step import Target, Transition
 from tui_gold.episodes.table import towards
-from tui_gold.errors import InputError
 from tui_gold.jit import Array
+from tui_gold.messages import InputError, quoted
 from tui_gold.runs.table_file import load_table, save_table
 from tui_gold.settings import parse
-from tui_gold.words import quoted
 
 
 def checked_index(value: Any, limit: int, what: str) -> int:

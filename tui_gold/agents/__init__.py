@@ -6,8 +6,8 @@ from inspect import getmembers, isclass
 
 from tui_gold.agents.agent import Agent, Method
 from tui_gold.agents.rule_file import UnloadedRule, load_rule
+from tui_gold.messages import printable
 from tui_gold.settings import METHOD_MODULES
-from tui_gold.words import printable
 
 
 @cache

@@ -5,24 +5,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tui_gold.agents.agent import Agent, Explanation, Update
-from tui_gold.agents.arrays import Arrays, Spec
+from tui_gold.agents.agent import Agent, Arrays, Explanation, Spec, Update
 from tui_gold.agents.exploration import behaviour_policy, epsilon_greedy, softmax
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.loop import Act, Rates, TimeStep, training_loop
 from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
-from tui_gold.episodes.table import (
-    CHANGED,
-    MOST_UPDATES_KEPT,
-    POLICY_CHANGED,
-    UPDATE,
-    UPDATES,
-    Table,
-)
+from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, UPDATE, UPDATES, Table
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.policy import greedy, packed
 from tui_gold.problem import Problem
 from tui_gold.settings import MOST_VISITS, Choices
+
+# Of one step, for the screen.
+MOST_UPDATES_KEPT = 1024
 
 
 class Learner(Agent):

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import ALL, Agent, Explanation, States
-from tui_gold.agents.arrays import Arrays
+from tui_gold.agents.agent import ALL, Agent, Arrays, Explanation, States
 from tui_gold.agents.exploration import behaviour_policy
 from tui_gold.dp.bellman import look_ahead
-from tui_gold.dp.undiscounted import find_limits
+from tui_gold.dp.solver import find_limits
 from tui_gold.episodes.log import Log, log_episode
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, EpisodeCheck, Stop, note_verdict
 from tui_gold.jit import Array

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tui_gold.agents.arrays import floats, integers
+from tui_gold.agents.agent import floats, integers
 from tui_gold.jit import Array, as_int, inline
 
 

@@ -20,15 +20,16 @@ import numpy as np
 
 from tui_gold.agents.agent import Method
 from tui_gold.agents.learner import Learner
-from tui_gold.agents.loop_limit import MOST_TURNS, EndlessLoop, with_loop_limits
 from tui_gold.agents.one_step import Transition, one_step
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
-from tui_gold.errors import InputError, trying_to
 from tui_gold.jit import inline
-from tui_gold.words import printable
+from tui_gold.messages import InputError, printable, trying_to
 
 EXAMPLE = "def target(t): return t.reward + t.gamma * max(t.next_q)"
+# In one call of a function. A rule that needed more would take hours to learn the smallest map.
+MOST_TURNS = 1_000_000
+_COUNTER = "_loop_turns"
 
 
 class UnloadedRule(Learner):
@@ -161,3 +162,48 @@ def _try_out(name: str, rule: Callable[[Transition], Any]) -> tuple[bool, bool]:
         target(action, reward, values, 3 - action)
     usual = target(0, -2.0, row, 1)
     return target(0, -2.0, row, 0) != usual, target(0, -2.0, worse, 1) != usual
+
+
+class EndlessLoop(Exception):
+    """Its argument is the line of the loop. The rule's globals must hold it under this name."""
+
+
+def with_loop_limits(module: ast.Module) -> ast.Module:
+    """Compiled code ignores Ctrl+C, so each loop gets a counter, and raises if that runs out."""
+    scopes = [node for node in ast.walk(module) if isinstance(node, ast.Module | ast.FunctionDef)]
+    for scope in scopes:
+        loops = _loops_of(scope)
+        if scope is module:  # There, a long `for` may be filling a table, and Ctrl+C works.
+            loops = [loop for loop in loops if isinstance(loop, ast.While)]
+        for loop in loops:
+            check = f"if {_COUNTER} > {MOST_TURNS}: raise {EndlessLoop.__name__}({loop.lineno})"
+            loop.body[:0] = _statements(f"{_COUNTER} += 1\n{check}", loop.lineno)
+        if loops:
+            first = next(s for s in scope.body if not _must_come_first(s))
+            place = scope.body.index(first)
+            scope.body[place:place] = _statements(f"{_COUNTER} = 0", first.lineno)
+    return module
+
+
+def _loops_of(scope: ast.AST) -> list[ast.For | ast.While]:
+    """Leaves out those of inner functions and classes, which have variables of their own."""
+    loops = []
+    for child in ast.iter_child_nodes(scope):
+        if isinstance(child, ast.For | ast.While):
+            loops.append(child)
+        if not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            loops += _loops_of(child)
+    return loops
+
+
+def _must_come_first(statement: ast.stmt) -> bool:
+    is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_docstring or getattr(statement, "module", None) == "__future__"
+
+
+def _statements(source: str, line: int) -> list[ast.stmt]:
+    statements = ast.parse(source).body
+    for statement in statements:
+        for node in ast.walk(statement):
+            vars(node).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    return statements

@@ -10,8 +10,7 @@ from typing import Annotated
 import typer
 
 from tui_gold import __version__
-from tui_gold.errors import InputError
-from tui_gold.words import printable
+from tui_gold.messages import InputError, printable
 
 COMMANDS = {
     "play": "Watch a robot learn; pause, rewind, drive and edit.",

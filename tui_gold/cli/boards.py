@@ -1,20 +1,24 @@
 """Maps and runs, printed."""
 
+from dataclasses import asdict
+
 from rich.text import Text
 
 from tui_gold.agents import title_of
-from tui_gold.cli.output import Printer
-from tui_gold.diagnosis.world import describe
-from tui_gold.dp.route import Route
+from tui_gold.cli.output import Printer, print_json
+from tui_gold.diagnosis import describe
+from tui_gold.dp.evaluation import Route
+from tui_gold.grid.grid import Kind
 from tui_gold.jit import Array
+from tui_gold.messages import count
 from tui_gold.problem import Problem
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import Patch
+from tui_gold.render.rewards import describe_rewards
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
-from tui_gold.settings import Settings
-from tui_gold.words import count
+from tui_gold.settings import Settings, as_text, public_name
 
 MOST_LINES = 60
 
@@ -86,3 +90,32 @@ def _headline(run: Run) -> tuple[str, str]:
     if run.is_unproven:
         return "Optimal for now. ", "bold cyan"
     return "Optimal. ", "bold cyan"
+
+
+def print_map(out: Printer, problem: Problem) -> None:
+
+    grid = problem.grid
+    size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"
+    print_heading(out, problem, *filter(None, [grid.title]), size)
+    out.show(*filter(None, [grid.about]))
+    print_board(out, problem, "")
+    for kind in reversed(Kind):
+        states = grid.states_of(kind)
+        name = kind.called(problem.settings.hazard)
+        places = ", ".join(str(grid.cell(state)) for state in states[:4])
+        if len(states):
+            out.show(f"{name}: {len(states):,}" + (f" at {places}" if len(states) <= 4 else ""))
+    named = (f"{public_name(f)} {as_text(v)}" for f, v in problem.choices.items() if f != "seed")
+    out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
+    out.show(f"settings: {', '.join(named) or 'the defaults'}")
+    steps = problem.shortest_path
+    out.show(f"shortest path: {count(steps, 'step') if steps else 'none; no gold can be reached'}")
+
+
+def print_run_as_json(run: Run, warnings: list[str]) -> None:
+    names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
+    result = {name: getattr(run, name) for name in names.split()}
+    result["shortfall"] = run.shortfall and asdict(run.shortfall)
+    settings = {public_name(name): value for name, value in vars(run.settings).items()}
+    result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
+    print_json(result)

@@ -23,11 +23,10 @@ def command(
     from dataclasses import asdict
 
     from tui_gold import api
-    from tui_gold.cli.output import Printer, print_json
-    from tui_gold.cli.progress import progress_bar
-    from tui_gold.diagnosis.world import describe
+    from tui_gold.cli.output import Printer, print_json, progress_bar
+    from tui_gold.diagnosis import describe
+    from tui_gold.messages import finite
     from tui_gold.render.rewards import describe_rewards
-    from tui_gold.words import finite
 
     with progress_bar("Testing") as update:
         table: Choices = {"load": load, "action_order": action_order}

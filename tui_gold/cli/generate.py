@@ -17,10 +17,9 @@ def command(
     import re
     import secrets
 
-    from tui_gold.errors import InputError
     from tui_gold.grid.files.writer import write_map
     from tui_gold.grid.generate import generate
-    from tui_gold.words import quoted
+    from tui_gold.messages import InputError, quoted
 
     match = re.fullmatch(r"(\d{1,9})(?: ?[xX×,] ?(\d{1,9}))?", size)
     if not match:

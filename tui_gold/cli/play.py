@@ -23,7 +23,7 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
-    from tui_gold.errors import InputError
+    from tui_gold.messages import InputError
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
     from tui_gold.tui import autosave

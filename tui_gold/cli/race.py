@@ -15,8 +15,7 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
-    from tui_gold.experiments.plan import split_vary
-    from tui_gold.experiments.race import line_up
+    from tui_gold.experiments.plan import line_up, split_vary
     from tui_gold.runs.start import open_source
     from tui_gold.tui.launch import launch
     from tui_gold.tui.options import Options

@@ -1,14 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from tui_gold.cli.options import Glyphs, Map, with_settings
-from tui_gold.settings import Choices, as_text, public_name
-
-if TYPE_CHECKING:
-    from tui_gold.cli.output import Printer
-    from tui_gold.problem import Problem
+from tui_gold.settings import Choices
 
 
 @with_settings("World", "gamma")
@@ -33,15 +29,15 @@ def command(
     import numpy as np
 
     from tui_gold.agents import title_of
-    from tui_gold.cli.boards import print_run
+    from tui_gold.cli.boards import print_map, print_run
     from tui_gold.cli.output import Printer
-    from tui_gold.diagnosis.world import ending_of
+    from tui_gold.diagnosis import ending_of
     from tui_gold.dp.solver import Solution
     from tui_gold.files import check_csv, check_writable, replacing, several_outputs
     from tui_gold.mdp.policy import greedy
+    from tui_gold.messages import count
     from tui_gold.render import q_table
     from tui_gold.runs.start import as_judged_with, make_problem, open_source
-    from tui_gold.words import count
 
     if figure:
         check_writable(figure, (".png", ".svg", ".pdf"))
@@ -54,7 +50,7 @@ def command(
 
     if not (csv or figure):
         if run is None:
-            _print_map(out, problem)
+            print_map(out, problem)
             return
         for episode, q in (run.snapshots | {run.episodes: run.q}).items():
             out.show(f"Q-table after episode {episode:,}")
@@ -88,27 +84,3 @@ def command(
             q_table.write_csv(sys.stdout, grid, tables)
         elif csv:
             attempt(lambda: write(csv))
-
-
-def _print_map(out: "Printer", problem: "Problem") -> None:
-    from tui_gold.cli.boards import print_board, print_heading
-    from tui_gold.grid.kinds import Kind
-    from tui_gold.render.rewards import describe_rewards
-    from tui_gold.words import count
-
-    grid = problem.grid
-    size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"
-    print_heading(out, problem, *filter(None, [grid.title]), size)
-    out.show(*filter(None, [grid.about]))
-    print_board(out, problem, "")
-    for kind in reversed(Kind):
-        states = grid.states_of(kind)
-        name = kind.called(problem.settings.hazard)
-        places = ", ".join(str(grid.cell(state)) for state in states[:4])
-        if len(states):
-            out.show(f"{name}: {len(states):,}" + (f" at {places}" if len(states) <= 4 else ""))
-    named = (f"{public_name(f)} {as_text(v)}" for f, v in problem.choices.items() if f != "seed")
-    out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
-    out.show(f"settings: {', '.join(named) or 'the defaults'}")
-    steps = problem.shortest_path
-    out.show(f"shortest path: {count(steps, 'step') if steps else 'none; no gold can be reached'}")

@@ -21,12 +21,11 @@ def command(
 
     from tui_gold import api
     from tui_gold.cli.boards import print_board, print_heading
-    from tui_gold.cli.output import Printer, print_json
-    from tui_gold.cli.progress import progress_bar
-    from tui_gold.diagnosis.world import ending_of
+    from tui_gold.cli.output import Printer, print_json, progress_bar
+    from tui_gold.diagnosis import ending_of
+    from tui_gold.messages import count, finite
     from tui_gold.render import q_table
     from tui_gold.render.rewards import describe_rewards
-    from tui_gold.words import count, finite
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from tui_gold.cli.options import Json, Vary, with_settings
+from tui_gold.messages import count, printable
 from tui_gold.settings import Choices, as_text, public_name
-from tui_gold.words import count, printable
 
 if TYPE_CHECKING:
     from tui_gold.cli.output import Printer
@@ -36,11 +36,10 @@ def command(
     import itertools
 
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.output import print_json
-    from tui_gold.cli.progress import progress_bar
+    from tui_gold.cli.output import print_json, progress_bar
     from tui_gold.experiments.plan import plan_sweep, split_vary
+    from tui_gold.experiments.report import command_line
     from tui_gold.experiments.results import SweepError
-    from tui_gold.experiments.shell import command_line
     from tui_gold.experiments.sweep import run_sweep
     from tui_gold.experiments.tables import flat
     from tui_gold.grid.library import load_map

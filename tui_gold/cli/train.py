@@ -1,14 +1,11 @@
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
 from tui_gold.cli.options import ActionOrder, Glyphs, Json, Load, Map, Save, with_settings
-from tui_gold.settings import Choices, public_name
-
-if TYPE_CHECKING:
-    from tui_gold.runs.run import Run
+from tui_gold.settings import Choices
 
 
 @with_settings()
@@ -35,10 +32,11 @@ def command(
 
     from tui_gold import api
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.progress import progress_bar
-    from tui_gold.errors import InputError
+    from tui_gold.cli.boards import print_run, print_run_as_json
+    from tui_gold.cli.output import Printer, progress_bar
     from tui_gold.files import check_csv, check_writable, several_outputs
     from tui_gold.interrupts import deferred_interrupts
+    from tui_gold.messages import InputError
     from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
@@ -88,23 +86,9 @@ def command(
                 update("Drawing", None)
                 episodes = run.episodes - replay.episodes
                 attempt(partial(save_animation, gif, replay, episodes, run.verdict.route))
-        _print_result(run, warnings, json, glyphs)
+        if json:
+            print_run_as_json(run, warnings)
+        else:
+            print_run(Printer(glyphs), run, warnings)
     if run.stopped_by == "interrupted":
         raise Exit(INTERRUPTED)
-
-
-def _print_result(run: "Run", warnings: list[str], as_json: bool, glyphs: str | None) -> None:
-    from dataclasses import asdict
-
-    from tui_gold.cli.boards import print_run
-    from tui_gold.cli.output import Printer, print_json
-
-    if not as_json:
-        print_run(Printer(glyphs), run, warnings)
-        return
-    names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
-    result = {name: getattr(run, name) for name in names.split()}
-    result["shortfall"] = run.shortfall and asdict(run.shortfall)
-    settings = {public_name(name): value for name, value in vars(run.settings).items()}
-    result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
-    print_json(result)

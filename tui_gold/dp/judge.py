@@ -1,23 +1,178 @@
-"""Verdicts on greedy policies. The MDP is solved when first needed, and only once."""
+"""The verdict: is a greedy policy optimal from the starts, whichever of its ties it takes?
 
+In a deterministic MDP the test is exact: every action that the policy may take loses no value, and
+brings success one step nearer. In a stochastic one, the policy is evaluated and must come near the
+optimal one in three ways: in value, in its chance of success within the time limit, and in the
+steps that it takes. Value alone would not do, since far from the reward every policy that avoids
+failure is worth about the same.
+"""
+
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.dp.bellman import Sweeper
-from tui_gold.dp.evaluation import Report
-from tui_gold.dp.optimality import (
-    OptimalRoutes,
-    is_exactly_optimal,
-    is_nearly_optimal,
-    optimal_routes,
-)
-from tui_gold.dp.route import Route, find_route
+from tui_gold.dp.bellman import WORST, Sweeper
+from tui_gold.dp.evaluation import Report, Route, chance_of_success, find_route
+from tui_gold.dp.performance import does_as_well, play_episodes
 from tui_gold.dp.solver import Solution
-from tui_gold.jit import Array
-from tui_gold.mdp.mdp import MDP
-from tui_gold.mdp.policy import first_of_ties
+from tui_gold.jit import Array, Kernel, as_int, inline
+from tui_gold.mdp.mdp import MDP, SUCCESS, sample_outcome
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, first_of_ties, row_max
+from tui_gold.mdp.search import FAR, can_lead_to, possible_outcomes, reachable
+
+# In a stochastic MDP, a policy may fall this far short in value and in its chance of success.
+ALLOWANCE = 0.01
+# And it may take this share more steps.
+STEPS_ALLOWANCE = 0.05
+# With more states than this, playing a few episodes first is far quicker than following them all.
+FEW_STATES = 1000
+
+
+class OptimalRoutes(NamedTuple):
+    """What a policy must keep to in a deterministic MDP."""
+
+    # The set of actions that lose nothing.
+    actions: Array
+    # By state: whether they lead to success.
+    succeeds: Array
+
+
+class Scratch(NamedTuple):
+    """Room for `follows_routes` to work in, since the training loop may not allocate."""
+
+    # The round of the search in which each state was last seen. The last entry counts the rounds.
+    seen: Array
+    frontiers: Array
+
+    @classmethod
+    def for_states(cls, n_states: int) -> "Scratch":
+        return cls(np.zeros(n_states + 1, np.int64), np.zeros((2, n_states), np.uint32))
+
+
+def optimal_routes(best: Solution) -> OptimalRoutes:
+    """Of the actions that tie in value, only those that shorten the way to success count.
+
+    A wasted step can look free: through rounding far from the reward, or with gamma 1 and steps
+    that cost nothing.
+    """
+    mdp, distance = best.mdp, best.distance
+    after = np.where(mdp.ending == SUCCESS, 0, mdp.at_next_state(distance, FAR, np.min))
+    advancing = best.optimal_actions & can_lead_to(mdp, after < distance[:, None])
+    succeeds = (distance != FAR) & row_max(advancing)
+    return OptimalRoutes(np.where(succeeds[:, None], advancing, best.optimal_actions), succeeds)
+
+
+@inline
+def follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scratch) -> bool:
+    """Whether every greedy route is one of `routes`, and ends in time.
+
+    The greedy actions are those with the highest entries in `policy`, which may be Q itself.
+    """
+    seen, frontiers = scratch
+    first_round = seen[-1] + 1
+    width = found = len(mdp.starts)
+    for place in range(width):
+        frontiers[0, place] = mdp.starts[place]
+    steps = 0
+    while width:
+        seen[-1] += 1
+        now, then, next_width = steps & 1, 1 - (steps & 1), 0
+        for place in range(width):
+            state = as_int(frontiers[now, place])
+            # A route longer than the states found so far must be going round in circles.
+            if routes.succeeds[state] and (steps >= mdp.max_steps or steps >= found):
+                return False
+            best = max(policy[state])
+            for action in range(len(mdp.actions)):
+                if policy[state, action] < best:
+                    continue
+                if not routes.actions[state, action]:
+                    return False
+                following = mdp.next_state[state, sample_outcome(mdp, state, action, as_int(0))]
+                if following < len(mdp.next_state):
+                    is_new = seen[following] < first_round
+                    if is_new or (routes.succeeds[following] and seen[following] < seen[-1]):
+                        seen[following], frontiers[then, next_width] = seen[-1], following
+                        next_width, found = next_width + 1, found + is_new
+        steps, width = steps + 1, next_width
+    return True
+
+
+@Kernel
+def _follows_routes(policy: Array, routes: OptimalRoutes, mdp: MDP, scratch: Scratch) -> bool:
+    return follows_routes(policy, routes, mdp, scratch)
+
+
+def is_exactly_optimal(policy: Array, routes: OptimalRoutes, mdp: MDP) -> bool:
+    """The test for a deterministic MDP."""
+    follows = _follows_routes.for_work(mdp.n_states // 4)
+    return bool(follows(policy.view(np.uint8), routes, mdp, Scratch.for_states(mdp.n_states)))
+
+
+def is_nearly_optimal(policy: Array, best: Solution) -> bool:
+    """The test for a stochastic MDP."""
+    exploring = best.mdp.with_exploration(best.epsilon)
+    states = reachable(exploring, possible_outcomes(exploring, policy))[::-1]
+    if not _is_nearly_as_valuable(exploring, policy, states, best):
+        return False
+    # Ties may be broken at random, as our agents do, or by `argmax`, as most programs do.
+    tie_breaks = [policy]
+    if np.count_nonzero(policy[states]) > len(states):
+        tie_breaks.append(first_of_ties(policy))
+    if not all(_is_nearly_as_successful(broken, states, best) for broken in tie_breaks):
+        return False
+    needed = best.chance_of_success - ALLOWANCE
+    return chance_of_success(best.mdp, policy, needed, best.report) >= needed
+
+
+def _is_nearly_as_valuable(mdp: MDP, policy: Array, states: Array, best: Solution) -> bool:
+    if not np.isfinite(best.values[states]).all():
+        return not np.any(policy[states] & ~best.optimal_actions[states])
+    # Starting from the optimal values, the estimate only falls, so a bad policy fails early.
+    values = np.where(np.isfinite(best.values), best.values, 0.0)
+    sweeper = Sweeper(mdp, states, policy, best.gamma, values, WORST)
+    margin = ALLOWANCE * abs(best.start_value) + best.tie_tolerance
+    theta = max(margin * 1e-3 * max(1 - best.gamma, 1e-3), best.tie_tolerance)
+    while sweeper.sweeps < 20_000:
+        change = sweeper.sweep(min(2 + sweeper.sweeps, 64), theta)
+        if sweeper.start_value < best.start_value - margin:
+            return False
+        if change <= theta:
+            return True
+        if best.report:
+            best.report(sweeper.sweeps / 20_000)
+    return False
+
+
+def _is_nearly_as_successful(policy: Array, states: Array, best: Solution) -> bool:
+    mdp, aim = best.mdp, best.in_time
+    if aim is None:  # Too many episodes to follow. Only the optimal actions themselves will do.
+        optimal = best.optimal_actions[states]
+        return not (np.any(optimal.all(axis=1)) or np.any(policy[states] & ~optimal))
+    needed = aim.success_rate - ALLOWANCE
+    if needed <= 0 or aim.mean_steps is None:
+        return True
+    most_steps = (1 + STEPS_ALLOWANCE) * aim.mean_steps
+    probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
+    if len(states) > FEW_STATES and _plainly_fails(mdp, probabilities, needed, most_steps):
+        return False
+    return does_as_well(mdp, probabilities, needed, most_steps, best.report)
+
+
+def _plainly_fails(mdp: MDP, probabilities: Array, needed: float, most_steps: float) -> bool:
+    """Whether a few episodes go so badly that a good policy's would less than once in 10¹²."""
+    # At most a twentieth of a good policy's successes can take twenty times their mean.
+    brief = mdp._replace(max_steps=min(math.ceil(20 * most_steps), mdp.max_steps))
+    chance, episodes = 0.95 * needed, 64
+    wins = round(episodes * play_episodes(brief, 0.0, probabilities, episodes, 0).success_rate)
+    as_few_wins = sum(
+        math.comb(episodes, won) * chance**won * (1 - chance) ** (episodes - won)
+        for won in range(wins + 1)
+    )
+    return as_few_wins < 1e-12
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
-"""How a policy does within the time limit, exactly.
+"""How a policy does within the time limit: exactly, or by playing episodes with it.
 
-All possible episodes are followed at once: the chance of being in each state is carried forward,
-step by step, until every episode has ended or the time is up.
+For the exact figures, all possible episodes are followed at once: the chance of being in each state
+is carried forward, step by step, until every episode has ended or the time is up.
 """
 
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ import numpy as np
 
 from tui_gold.dp.evaluation import Report
 from tui_gold.jit import Array, Kernel
-from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
+from tui_gold.mdp.mdp import GOES_ON, GUIDE_RANGES, MDP, SUCCESS, random_start, step
 from tui_gold.mdp.policy import outcome_chances
-from tui_gold.mdp.search import distances
+from tui_gold.mdp.random_bits import DRAWS, key_for, random_bits
+from tui_gold.mdp.search import can_reach, distances
 
 # Following a chance this small any further could not change the twelfth decimal.
 NEGLIGIBLE = 1e-22
@@ -22,6 +23,8 @@ NEGLIGIBLE = 1e-22
 MOST_WORK = 2_000_000_000
 # The same for a figure that no one asked for, and so should not wait for: about a second.
 QUICK_WORK = 100_000_000
+# The action is drawn with all of the bits that the outcome does not use.
+_ACTION_DRAWS = DRAWS**2
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ class Performance:
 
 
 class Totals(NamedTuple):
-    """Sums over all possible episodes up to `step`, each weighted by its chance."""
+    """Sums over all possible episodes up to `time`, each weighted by its chance."""
 
-    step: int
+    time: int
     success: float
     steps_to_success: float
     reward: float
@@ -71,9 +74,9 @@ def does_as_well(
 
     It stops as soon as the unfinished episodes could no longer change the answer.
     """
-    for step, success, steps, _, unfinished in _follow(mdp, probabilities, True, MOST_WORK, report):
+    for time, success, steps, _, unfinished in _follow(mdp, probabilities, True, MOST_WORK, report):
         lacking = max(success_rate - success, 0.0)
-        if lacking > unfinished or steps + lacking * step > mean_steps * (success + lacking):
+        if lacking > unfinished or steps + lacking * time > mean_steps * (success + lacking):
             return False
         at_worst = (steps + unfinished * mdp.max_steps) / (success + unfinished)
         if not lacking and at_worst <= mean_steps:
@@ -92,27 +95,27 @@ def _follow(
     mass, occupied = np.zeros((2, mdp.restart + 1)), np.zeros((2, mdp.restart + 1), np.uint32)
     mass[0, mdp.starts], occupied[0, : len(mdp.starts)] = 1 / len(mdp.starts), mdp.starts
     totals = np.zeros(3)
-    step, alive, work = 0, len(mdp.starts), 0
-    while alive and step < mdp.max_steps and work <= most_work:
-        step, alive, done = _flow(mdp, (chances, needs, mass, occupied, totals), step, alive)
+    time, alive, work = 0, len(mdp.starts), 0
+    while alive and time < mdp.max_steps and work <= most_work:
+        time, alive, done = _flow(mdp, (chances, needs, mass, occupied, totals), time, alive)
         work += done
-        unfinished = float(mass.sum()) if step < mdp.max_steps else 0.0
+        unfinished = float(mass.sum()) if time < mdp.max_steps else 0.0
         if report:
-            report(max(step / mdp.max_steps, work / most_work, 1 - unfinished))
+            report(max(time / mdp.max_steps, work / most_work, 1 - unfinished))
         success, steps_to_success, reward = totals.tolist()
-        yield Totals(step, success, steps_to_success, reward, unfinished)
+        yield Totals(time, success, steps_to_success, reward, unfinished)
 
 
 @Kernel
-def _flow(mdp: MDP, arrays: tuple[Array, ...], step: int, alive: int) -> tuple[int, int, int]:
+def _flow(mdp: MDP, arrays: tuple[Array, ...], time: int, alive: int) -> tuple[int, int, int]:
     chances, needs, mass, occupied, totals = arrays
     restart, work = len(chances) + 1, 0
-    while alive and step < mdp.max_steps and work < 200_000 + 10 * len(chances):
-        now, then, arrived = step & 1, 1 - (step & 1), 0
+    while alive and time < mdp.max_steps and work < 200_000 + 10 * len(chances):
+        now, then, arrived = time & 1, 1 - (time & 1), 0
         success = reward = 0.0
         for state in occupied[now, :alive]:
             here, mass[now, state] = mass[now, state], 0.0
-            if here < NEGLIGIBLE or needs[state] > mdp.max_steps - step:
+            if here < NEGLIGIBLE or needs[state] > mdp.max_steps - time:
                 continue
             for outcome in range(len(mdp.outcomes)):
                 share, following = here * chances[state, outcome], mdp.next_state[state, outcome]
@@ -129,8 +132,63 @@ def _flow(mdp: MDP, arrays: tuple[Array, ...], step: int, alive: int) -> tuple[i
                 arrived += mass[then, start] == 0
                 mass[then, start] += mass[then, restart] / len(mdp.starts)
             mass[then, restart] = 0.0
-        step, work, alive = step + 1, work + alive, arrived
+        time, work, alive = time + 1, work + alive, arrived
         totals[0] += success
-        totals[1] += success * step
+        totals[1] += success * time
         totals[2] += reward
-    return step, alive, work
+    return time, alive, work
+
+
+def play_episodes(
+    mdp: MDP,
+    usual_reward: float,
+    probabilities: Array,
+    episodes: int,
+    seed: int,
+    report: Report | None = None,
+) -> Performance:
+    """The policy's sampled performance. The random bits are the test's own, not a run's.
+
+    Where every later step must pay `usual_reward`, the rest of the episode is not played out.
+    """
+    eventful = (mdp.ending != GOES_ON) | (mdp.reward != usual_reward)
+    is_stuck = ~can_reach(mdp, outcome_chances(mdp, probabilities) > 0, eventful)
+    thresholds = np.rint(probabilities.cumsum(axis=1) * _ACTION_DRAWS).astype(np.int64)
+    totals, key, played = np.zeros(3), key_for(seed, purpose=1), 0
+    while played < episodes:
+        played = _play(mdp, (thresholds, is_stuck, totals), usual_reward, key, played, episodes)
+        if report:
+            report(played / episodes)
+    successes, steps, reward = totals.tolist()
+    mean_steps = steps / successes if successes else None
+    return Performance(successes / episodes, mean_steps, reward / episodes)
+
+
+@Kernel
+def _play(
+    mdp: MDP, arrays: tuple[Array, ...], usual_reward: float, key: int, episode: int, episodes: int
+) -> int:
+    thresholds, is_stuck, totals = arrays
+    # Told the lengths of the rows, the compiler shifts where it would multiply.
+    assert mdp.next_state.shape[1] == len(mdp.outcomes) and thresholds.shape[1] == len(mdp.actions)
+    assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == len(mdp.actions)
+    terminal, work = len(thresholds), 0
+    while episode < episodes and work < 10_000_000:
+        episode_key, steps, return_ = random_bits(key, episode), 0, 0.0
+        state = random_start(mdp, episode_key)
+        while state != terminal and steps < mdp.max_steps:
+            if is_stuck[state]:
+                return_ += usual_reward * (mdp.max_steps - steps)
+                break
+            bits, action = random_bits(episode_key, steps), 0
+            for earlier in range(len(mdp.actions) - 1):
+                action += bits & (_ACTION_DRAWS - 1) >= thresholds[state, earlier]
+            outcome, reward, next_state = step(mdp, state, action, bits)
+            steps, return_ = steps + 1, return_ + reward
+            if next_state == terminal and mdp.ending[state, outcome] == SUCCESS:
+                totals[0] += 1
+                totals[1] += steps
+            state = next_state
+        totals[2] += return_
+        episode, work = episode + 1, work + steps + 1
+    return episode

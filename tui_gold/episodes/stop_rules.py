@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.dp.optimality import OptimalRoutes, Scratch, follows_routes
+from tui_gold.dp.judge import OptimalRoutes, Scratch, follows_routes
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.table import POLICY_CHANGED, Table, take_episode_change
 from tui_gold.jit import inline

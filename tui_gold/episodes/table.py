@@ -12,7 +12,6 @@ from tui_gold.jit import Array, Indices, inline
 # One change to the table, with the terms that explain it.
 _TERMS = ("old", "target", "step_size", "new")
 UPDATE = np.dtype([("state", "i8"), ("action", "i8"), *((term, "f8") for term in _TERMS)])
-MOST_UPDATES_KEPT = 1024
 # The entries of `Table.counts`: updates in the latest step, pairs changed in this episode, and
 # whether the greedy policy has changed since it was last judged.
 UPDATES, CHANGED, POLICY_CHANGED = range(3)

@@ -3,25 +3,26 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from tui_gold.agents import load_method
-from tui_gold.dp.performance import Performance
-from tui_gold.dp.trials import play_episodes
+from tui_gold.dp.performance import Performance, play_episodes
+from tui_gold.episodes.log import MOST_KEPT, latest_episodes
 from tui_gold.experiments.results import CAPS, FINAL_EPISODES, Row, has_training_return
-from tui_gold.experiments.statistics import binned
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices
-from tui_gold.training.headless import learn
-from tui_gold.training.history import MOST_KEPT, latest_episodes
 from tui_gold.training.judging import judge_for, still_converged_at
-from tui_gold.training.stopping import StopRule
+from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer
 
 # A run that met its rule is carried on, for the curves only, to twice its episodes or to this many.
 SHORTEST_CURVE = 100
 # But for no more than the work of this many steps of Q-learning: a long run has a long curve.
 MOST_EXTRA_STEPS = 100_000
+# The edges of a learning curve's bins: one bin per episode at first, then edges 2% apart.
+EDGES = np.unique(np.append(np.arange(100), np.geomspace(100, MOST_KEPT, 466).round()).astype(int))
 
 
 class Measured(NamedTuple):
@@ -98,3 +99,11 @@ class Case:
         if not trainer.problem.mdp.is_deterministic:
             trainer.judge_by(None)  # Such verdicts are slow, and the curves need none.
         trainer.advance(MOST_EXTRA_STEPS // trainer.agent.step_cost, wanted - trainer.episodes)
+
+
+def binned(by_episode: Array) -> Array:
+    """The mean of the per-episode values in each bin of EDGES that the run completed."""
+    edges = EDGES[: np.searchsorted(EDGES, len(by_episode), side="right")]
+    if len(edges) < 2:
+        return np.zeros(0)
+    return np.add.reduceat(by_episode[: edges[-1]], edges[:-1]) / np.diff(edges)

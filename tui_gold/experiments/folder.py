@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from tui_gold.errors import InputError, trying_to
 from tui_gold.files import check_same_kind, check_writable
+from tui_gold.messages import InputError, trying_to
 
 RUNS, SUMMARY, REPORT = "runs.csv", "summary.csv", "report.md"
 FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")

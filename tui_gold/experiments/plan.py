@@ -1,4 +1,4 @@
-"""A sweep's plan: its maps, fixed and varied settings, and seeds, parsed and checked."""
+"""What a sweep or a race is to compare: its maps, settings and seeds, parsed and checked."""
 
 import math
 from collections import Counter
@@ -9,10 +9,13 @@ from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
-from tui_gold.errors import InputError
+from tui_gold.agents import title_of
 from tui_gold.grid.grid import Grid
-from tui_gold.settings import Choices, parse, public_name
-from tui_gold.words import quoted
+from tui_gold.messages import InputError, quoted
+from tui_gold.runs.run import Run
+from tui_gold.runs.start import begin, make_problem
+from tui_gold.settings import STOP_GROUP, Choices, as_text, parse, public_name
+from tui_gold.training.trainer import Trainer
 
 MOST_RUNS = 1_000_000
 # By setting: its values, listed or as they were typed.
@@ -111,3 +114,26 @@ def _with_distinct_names(grids: list[Grid]) -> list[Grid]:
         replace(grid, name=f"{grid.name} ({place})") if names[grid.name] > 1 else grid
         for place, grid in enumerate(grids, 1)
     ]
+
+
+def line_up(
+    grid: Grid, vary: dict[str, str], choices: Choices, run: Run | None = None
+) -> dict[str, Trainer]:
+    """A trainer for each combination, under a name that tells it apart. They share a seed."""
+    varied = parse_varied(vary, choices)
+    if not 2 <= (size := math.prod(map(len, varied.values()))) <= 4:
+        raise InputError(
+            f"A race takes two to four learners, not {size:,}. Try --vary algo=sarsa,q-learning."
+        )
+    shared = {"seed": make_problem(grid, choices, run).settings.seed} | choices
+    if not set(STOP_GROUP) & {*choices, *varied}:
+        shared["until"] = "never"
+    racers = {}
+    for values in product(*varied.values()):
+        own = dict(zip(varied, values, strict=True))
+        name = ", ".join(
+            title_of(value) if field == "algo" else f"{public_name(field)} {as_text(value)}"
+            for field, value in own.items()
+        )
+        racers[name] = begin(grid, shared | own, run)
+    return racers

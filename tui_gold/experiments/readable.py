@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from tui_gold.agents import method_named
 from tui_gold.experiments.results import FINAL_EPISODES, Estimate, Summary, has_training_return
 from tui_gold.experiments.tables import column_name
+from tui_gold.messages import brief, count, printable
 from tui_gold.settings import FIELDS, as_text
-from tui_gold.words import brief, count, printable
 
 Form = Callable[[float], str]
 

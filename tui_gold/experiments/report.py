@@ -1,7 +1,9 @@
 """Writing a sweep's report.md: its results, figures, settings and the command to repeat it."""
 
+import os
 import re
-from collections.abc import Mapping
+import shlex
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tui_gold.experiments import readable
@@ -9,8 +11,8 @@ from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.results import Summary, SweepResult
 from tui_gold.experiments.tables import column_name
 from tui_gold.files import replacing
+from tui_gold.messages import count, printable
 from tui_gold.settings import FIELDS, public_name
-from tui_gold.words import count, printable
 
 # The report always lists these. It lists others only if they were given or are not the default.
 _MAIN_SETTINGS = (
@@ -92,3 +94,28 @@ def _markdown_table(rows: list[list[str]]) -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&#$~])", r"\\\1", printable(text))
+
+
+def command_line(words: Iterable[str], windows: bool = os.name == "nt") -> str:
+    """The words, quoted for this platform's shell."""
+    return " ".join(map(_for_windows if windows else _for_posix, words))
+
+
+def _for_posix(word: str) -> str:
+    if printable(word) == word:
+        return shlex.quote(word)
+    # A control character, or a byte that is not UTF-8, cannot be written in a report as it is.
+    return "$'" + re.sub(r"[^\w./-]", _as_escapes, word) + "'"
+
+
+def _as_escapes(match: re.Match[str]) -> str:
+    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(match[0]))
+
+
+def _for_windows(word: str) -> str:
+    """Quote a word for PowerShell and cmd. Only PowerShell expands $name within double quotes."""
+    if re.fullmatch(r"--[\w-]+|-\d+|[\w.][\w.:/\\-]*", word):
+        return word
+    if re.search(r'["`]|\$[\w{(?^$:]', word):
+        return "'" + word.replace("'", "''") + "'"
+    return f'"{word}"'

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_gold.agents import method_named
-from tui_gold.errors import InputError
 from tui_gold.jit import Array
+from tui_gold.messages import InputError
 from tui_gold.settings import Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.

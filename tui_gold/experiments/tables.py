@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from tui_gold.errors import trying_to
 from tui_gold.experiments.results import COUNTS, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
+from tui_gold.messages import printable, trying_to
 from tui_gold.settings import FIELDS, as_text, public_name
-from tui_gold.words import printable
 
 _RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *TEST_FIGURES, "converged_at", "seconds")
 

@@ -6,13 +6,11 @@ robot really goes, so slip is nothing but the chance of each outcome.
 
 import numpy as np
 
-from tui_gold.errors import InputError
-from tui_gold.grid.grid import OFFSETS, Grid
-from tui_gold.grid.kinds import BLOCKS, Kind
+from tui_gold.grid.grid import BLOCKS, OFFSETS, Grid, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON, MDP, make_mdp
+from tui_gold.messages import InputError, count
 from tui_gold.settings import Settings
-from tui_gold.words import count
 
 # Where a fall off the edge lands.
 OFF_GRID = -1

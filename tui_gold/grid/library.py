@@ -9,16 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.errors import InputError, did_you_mean
 from tui_gold.grid.files.array_file import looks_like_table, open_array
 from tui_gold.grid.files.cells import cell_text, with_spaces_shown
 from tui_gold.grid.files.layout import MOST_LINES
 from tui_gold.grid.files.legend import STANDARD, parse_legend, shortest
 from tui_gold.grid.files.reader import read_map, read_rows
-from tui_gold.grid.grid import Cell, Grid, check_size
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Cell, Grid, Kind, check_size
 from tui_gold.jit import Array
-from tui_gold.words import printable, quoted
+from tui_gold.messages import InputError, did_you_mean, printable, quoted
 
 LARGEST_FILE = 32 * 2**20
 

@@ -55,7 +55,7 @@ def softmax_probabilities(preferences: Array, temperature: float) -> Array:
 def expected(mdp: MDP, by_outcome: Array, states: Array | slice = slice(None)) -> Array:
     """The mean of `by_outcome` under each action. Its rows are those of `states`."""
     if len(mdp.chance) > 1:
-        return _times_matrix(by_outcome, mdp.chance.transpose(0, 2, 1), mdp.terrain[states])
+        return times_matrix(by_outcome, mdp.chance.transpose(0, 2, 1), mdp.terrain[states])
     if mdp.is_deterministic:
         return by_outcome.take(mdp.chance[0].argmax(axis=1), axis=1)
     # Unlike a matrix product, this rounds alike on every processor, so ties are broken alike.
@@ -64,30 +64,10 @@ def expected(mdp: MDP, by_outcome: Array, states: Array | slice = slice(None)) -
 
 def outcome_chances(mdp: MDP, probabilities: Array) -> Array:
     """The chance of each outcome under a policy, by state and outcome."""
-    return _times_matrix(probabilities, mdp.chance, mdp.terrain)
+    return times_matrix(probabilities, mdp.chance, mdp.terrain)
 
 
-def possible_outcomes(mdp: MDP, actions: Array | None = None) -> Array:
-    """Whether each outcome can happen: under a set of actions, or else under any action."""
-    if actions is None:
-        possible = mdp.chance.any(axis=1).take(mdp.terrain, axis=0)
-    else:
-        possible = _any_leads(actions, mdp.chance, mdp.terrain)
-    possible[np.flatnonzero(~mdp.is_active)] = False
-    return possible
-
-
-def can_lead_to(mdp: MDP, outcomes: Array) -> Array:
-    """The set of actions that have some chance of one of `outcomes`."""
-    return _any_leads(outcomes, mdp.chance.transpose(0, 2, 1), mdp.terrain)
-
-
-def _any_leads(flags: Array, chances: Array, terrain: Array) -> Array:
-    # NumPy multiplies matrices of floats far faster than those of booleans.
-    return _times_matrix(flags.astype(np.float32), (chances > 0).astype(np.float32), terrain) > 0
-
-
-def _times_matrix(rows: Array, matrices: Array, terrain: Array) -> Array:
+def times_matrix(rows: Array, matrices: Array, terrain: Array) -> Array:
     """Each state's row, times the matrix of that state's terrain."""
     if len(matrices) == 1:
         return rows @ matrices[0]

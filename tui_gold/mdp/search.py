@@ -7,10 +7,30 @@ import numpy as np
 
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import MDP, SUCCESS
-from tui_gold.mdp.policy import possible_outcomes
+from tui_gold.mdp.policy import times_matrix
 
 # The distance where there is no way.
 FAR = np.iinfo(np.int32).max
+
+
+def possible_outcomes(mdp: MDP, actions: Array | None = None) -> Array:
+    """Whether each outcome can happen: under a set of actions, or else under any action."""
+    if actions is None:
+        possible = mdp.chance.any(axis=1).take(mdp.terrain, axis=0)
+    else:
+        possible = _any_leads(actions, mdp.chance, mdp.terrain)
+    possible[np.flatnonzero(~mdp.is_active)] = False
+    return possible
+
+
+def can_lead_to(mdp: MDP, outcomes: Array) -> Array:
+    """The set of actions that have some chance of one of `outcomes`."""
+    return _any_leads(outcomes, mdp.chance.transpose(0, 2, 1), mdp.terrain)
+
+
+def _any_leads(flags: Array, chances: Array, terrain: Array) -> Array:
+    # NumPy multiplies matrices of floats far faster than those of booleans.
+    return times_matrix(flags.astype(np.float32), (chances > 0).astype(np.float32), terrain) > 0
 
 
 def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:

@@ -6,18 +6,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tui_gold.dp.route import Route
-from tui_gold.episodes.log import RECENT_STEPS
+from tui_gold.dp.evaluation import Route
+from tui_gold.episodes.log import RECENT_STEPS, latest_episodes
 from tui_gold.files import replacing
-from tui_gold.grid.grid import Grid
-from tui_gold.grid.kinds import ENDING_NAMES, RGB, Kind
+from tui_gold.grid.grid import ENDING_NAMES, RGB, Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import count
 from tui_gold.problem import outcome_of
 from tui_gold.render.palette import OWN_REWARD_RGB, ROBOT_RGB
 from tui_gold.render.rewards import hatched_cells
-from tui_gold.training.history import latest_episodes
 from tui_gold.training.trainer import Trainer
-from tui_gold.words import count
 
 MOST_FRAMES = 120
 CAPTION_HEIGHT = 34

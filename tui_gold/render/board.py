@@ -9,8 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import BLOCKS, CAN_STAND, Kind
+from tui_gold.grid.grid import BLOCKS, CAN_STAND, Cell, Kind
 from tui_gold.jit import Array
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch

@@ -10,9 +10,9 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.jit import Array
+from tui_gold.messages import brief, fitted
 from tui_gold.render.board import Drawing
 from tui_gold.render.look import Look
-from tui_gold.words import brief, fitted
 
 LABEL_WIDTH = 5
 # Each point is a mean over at least this share of the run.

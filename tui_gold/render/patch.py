@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Agent
-from tui_gold.dp.route import Route
-from tui_gold.episodes.log import RECENT_STEPS, Log
-from tui_gold.grid.grid import ACTIONS, Cell, Grid
-from tui_gold.grid.kinds import CAN_STAND, Kind
+from tui_gold.dp.evaluation import Route
+from tui_gold.episodes.log import RECENT_STEPS, Log, latest_episodes
+from tui_gold.grid.grid import ACTIONS, CAN_STAND, Cell, Grid, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
-from tui_gold.training.history import latest_episodes
 
 OFF_ROUTE = -1
 # The trail fades over about this many episodes.

@@ -10,15 +10,14 @@ from matplotlib.colors import ListedColormap, to_rgba
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from tui_gold.dp.route import Route
+from tui_gold.dp.evaluation import Route
 from tui_gold.figure_style import saved_figure
-from tui_gold.grid.grid import OFFSETS, Grid
-from tui_gold.grid.kinds import CAN_STAND, RGB, Kind
+from tui_gold.grid.grid import CAN_STAND, OFFSETS, RGB, Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import fitted, printable
 from tui_gold.problem import Problem
 from tui_gold.render.palette import OWN_REWARD_RGB
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
-from tui_gold.words import fitted, printable
 
 # Floor and starts show their value instead.
 COLOURS = {kind: "#" + bytes(RGB[kind]).hex() for kind in Kind if not kind.rules.can_stand}

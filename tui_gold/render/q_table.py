@@ -7,11 +7,10 @@ from typing import TextIO
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import ACTIONS, Grid
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import ACTIONS, Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import fitted
 from tui_gold.render.look import Look
-from tui_gold.words import fitted
 
 HEADING = f"{'state':>7} {'cell':<13}{'':<7}" + "".join(f"{a:>10}" for a in ACTIONS) + "  best"
 _CSV_PLACE = ("episode", "state", "row", "column")

@@ -4,11 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_gold.grid.grid import Grid
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import fitted
 from tui_gold.settings import Settings
-from tui_gold.words import fitted
 
 # Floor, starts and walls are hatched with this where they have a reward of their own.
 HATCH = "/"

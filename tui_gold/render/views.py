@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
-from tui_gold.grid.grid import ACTIONS
-from tui_gold.grid.kinds import CAN_STAND
+from tui_gold.grid.grid import ACTIONS, CAN_STAND
 from tui_gold.jit import Array
+from tui_gold.messages import count, fitted
 from tui_gold.render.look import Look
 from tui_gold.render.patch import OFF_ROUTE, Patch
-from tui_gold.words import count, fitted
 
 UNSHADED = -1
 

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from tui_gold.files import replacing
-from tui_gold.grid.kinds import ENDING_NAMES
+from tui_gold.grid.grid import ENDING_NAMES
 from tui_gold.jit import Array
 from tui_gold.training.trainer import Trainer
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tui_gold.diagnosis.world import diagnose_world
+from tui_gold.diagnosis import diagnose_world
 from tui_gold.dp.evaluation import Report, policy_values
-from tui_gold.dp.performance import Performance, performance
+from tui_gold.dp.performance import Performance, performance, play_episodes
 from tui_gold.dp.solver import Solution
-from tui_gold.dp.trials import play_episodes
 from tui_gold.grid.grid import Cell
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities

@@ -6,21 +6,19 @@ from itertools import permutations
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.dp.evaluation import policy_values
+from tui_gold.dp.evaluation import find_route, policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
-from tui_gold.dp.route import find_route
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import OPTIMAL
 from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
+from tui_gold.messages import count, finite
 from tui_gold.problem import Problem
 from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
-from tui_gold.training.headless import learn
-from tui_gold.training.stopping import StopRule
+from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer
-from tui_gold.words import count, finite
 
 # On larger maps, these figures would take longer than a short run does.
 LARGEST_COMPARED = 20_000

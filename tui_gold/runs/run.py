@@ -10,32 +10,21 @@ import numpy as np
 
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Agent
-from tui_gold.diagnosis.world import diagnose_run, diagnose_world
+from tui_gold.diagnosis import diagnose_run, diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
-from tui_gold.episodes.log import Log
+from tui_gold.episodes.log import Curves, Log, curves
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon
-from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import ENDING_NAMES
+from tui_gold.grid.grid import ENDING_NAMES, Cell
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import greedy
 from tui_gold.problem import Problem, outcome_of
-from tui_gold.runs import storage
-from tui_gold.runs.review import (
-    Shortfall,
-    advice_for_no_gold,
-    better_action_order,
-    find_shortfall,
-    out_of_budget,
-    passing_through,
-)
+from tui_gold.runs import review, storage
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
-from tui_gold.training.headless import has_room
-from tui_gold.training.history import Curves, curves
 from tui_gold.training.judging import judge_for, still_converged_at
-from tui_gold.training.stopping import StopRule
+from tui_gold.training.stopping import StopRule, has_room
 from tui_gold.training.trainer import Trainer
 
 
@@ -157,14 +146,14 @@ class Run(SavedRun):
         return self.agent.acts and self.episodes > 0 and self.converged_at is None
 
     @cached_property
-    def shortfall(self) -> Shortfall | None:
-        return find_shortfall(self.judge, self.policy)
+    def shortfall(self) -> review.Shortfall | None:
+        return review.find_shortfall(self.judge, self.policy)
 
     @cached_property
     def table_warnings(self) -> list[str]:
         if self.loaded_table is None:
             return []
-        advice = better_action_order(self.judge, self.loaded_table)
+        advice = review.better_action_order(self.judge, self.loaded_table)
         return [advice] if advice else []
 
     @cached_property
@@ -172,14 +161,14 @@ class Run(SavedRun):
         world = diagnose_world(self.problem, self.judge.best)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
         if self.is_unproven:
-            found += passing_through(self.log, self.optimal)
+            found += review.passing_through(self.log, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
             has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
             if world or not has_failed_always:
-                found.append(out_of_budget(self.settings))
+                found.append(review.out_of_budget(self.settings))
             else:
-                found.append(advice_for_no_gold(self.problem, self.steps))
+                found.append(review.advice_for_no_gold(self.problem, self.steps))
         if not has_room(self.snapshots, self.q):
             found.append(
                 f"There was no room for snapshots after episode {max(self.snapshots):,}. "

@@ -5,23 +5,20 @@ from pathlib import Path
 import numpy as np
 
 from tui_gold.agents import load_method, method_named
-from tui_gold.agents.agent import Method
-from tui_gold.agents.arrays import copy_arrays
-from tui_gold.episodes.log import Log
-from tui_gold.errors import InputError
+from tui_gold.agents.agent import Method, copy_arrays
+from tui_gold.episodes.log import History, Log
 from tui_gold.grid.grid import ACTIONS, Grid
 from tui_gold.grid.library import MapSource, Places, load_map, placed
 from tui_gold.jit import Array
+from tui_gold.messages import InputError
 from tui_gold.problem import Problem, World, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
-from tui_gold.runs.table_file import ActionOrder, checked_table, load_table
+from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
-from tui_gold.training.history import History
 from tui_gold.training.trainer import Trainer, adjusted
 
 Source = MapSource | Run
-TableSource = str | Path | Array | None
 
 
 def open_source(

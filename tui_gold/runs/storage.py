@@ -14,22 +14,19 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.agents.arrays import Arrays
-from tui_gold.episodes.log import BINS, EPISODE, NONE, Log
+from tui_gold.agents.agent import Arrays
+from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
-from tui_gold.errors import InputError
 from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.grid.files.reader import tidy
-from tui_gold.grid.grid import ACTIONS, Grid, check_size
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import ACTIONS, Grid, Kind, check_size
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import TIMEOUT
+from tui_gold.messages import InputError, printable
 from tui_gold.problem import Problem
 from tui_gold.runs import format_1
 from tui_gold.runs.table_file import what_table_file_is
 from tui_gold.settings import LARGEST_REWARD, Choices, Settings, parse, public_name
-from tui_gold.training.history import MOST_KEPT
-from tui_gold.words import printable
 
 FORMAT = 2
 # Each turns a run of its format into one of the next.

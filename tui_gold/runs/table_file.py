@@ -1,21 +1,172 @@
 """Saving, loading and checking a Q-table, with a row per state and a column per action."""
 
+import csv
+import io
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from tui_gold.errors import InputError
 from tui_gold.files import replacing
 from tui_gold.grid.files.array_file import archive_names, conversion, looks_like_table, open_array
 from tui_gold.grid.grid import ACTIONS
 from tui_gold.jit import Array
-from tui_gold.runs.table_text import Shape, action_named, read_text_table, starts_like_table
-from tui_gold.words import quoted
+from tui_gold.messages import InputError, count, quoted
 
+_LONGEST_LINE = 2**20
+_SPELLINGS = ("left l west w ←", "down d south s ↓", "right r east e →", "up u north n ↑")
+_ACTION_BY_WORD = {word: words.split()[0] for words in _SPELLINGS for word in words.split()}
+# Columns that say which state a row is for. pandas leaves its index without a name.
+_LABELS = ("", "unnamed: 0", "index", "state", "episode", "row", "column", "col", "kind")
+
+# A line's number, and its cells.
+Record = tuple[int, list[str]]
+Shape = tuple[int, int]
+# Those that the columns name, if they do.
+Actions = list[str] | None
 # The order of a table's columns: "up,right,down,left", or a sequence of those four words.
 ActionOrder = str | Sequence[str] | None
+TableSource = str | Path | Array | None
+
+
+def action_named(name: str) -> str | None:
+    """The action that a column's name stands for: Up, U, north, q_up or Q(up)."""
+    word = re.sub(r"^(q|action)[\W_]+|\)$", "", name.strip().lower())
+    return _ACTION_BY_WORD.get(word)
+
+
+def read_text_table(path: Path, shape: Shape, sides: Shape | None) -> tuple[Array, Actions]:
+    """The latest table in the file, and the actions that its columns name, if they do."""
+    try:
+        with closing(_read_records(path)) as records:
+            names, rest = _take_header(records, shape[1])
+            columns = _latest_table(names, rest, shape[0])
+        return _arrange_table(names, columns, shape, sides)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except (InputError, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def starts_like_table(path: Path) -> bool:
+    """Whether a text file names the actions, or begins with four columns of real numbers."""
+    try:
+        with closing(_read_records(path)) as records:
+            names, rest = _take_header(records, len(ACTIONS))
+            rows = [cells[-4:] for _, cells in islice(rest, 1000) if len(cells) in (4, 5)]
+    except (OSError, InputError, csv.Error):
+        return False
+    numbers = [_parse_number(cell) for cell in chain.from_iterable(rows)]
+    has_fractions = None not in numbers and any(number and number % 1 for number in numbers)
+    return has_fractions or set(map(action_named, names)) >= set(ACTIONS)
+
+
+def _read_records(path: Path) -> Generator[Record, None, None]:
+    with path.open("rb") as file:
+        encoding = json.detect_encoding(file.peek(4)[:4])
+        text = io.TextIOWrapper(file, encoding, errors="replace")
+        for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), 1):
+            if "\0" in line or len(line) == _LONGEST_LINE:
+                raise InputError("This is not a table of numbers. Give a .npy or CSV file.")
+            separator = next((sign for sign in ";\t," if sign in line), None)
+            cells = next(csv.reader([line], delimiter=separator)) if separator else line.split()
+            if any(cells := [cell.strip() for cell in cells]):
+                yield number, cells
+
+
+def _parse_number(cell: str) -> float | None:
+    try:
+        return float(cell.replace("−", "-").replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _take_header(records: Iterator[Record], actions: int) -> tuple[list[str], Iterator[Record]]:
+    """The column names (empty if there is no header line), and the records that follow them."""
+    above: list[str] = []
+    for number, cells in islice(records, 100):
+        if cells[-actions:] == list(map(str, range(actions))) and (
+            len(cells) == actions or _parse_number(cells[0]) is None
+        ):
+            above = cells  # pandas numbers the columns that have no names.
+        elif cells[0].startswith("#") or _parse_number(cells[-1]) is None:
+            # np.savetxt writes its header as a comment.
+            above = [cells[0].lstrip("# "), *cells[1:]] if cells[0] != "#" else cells[1:]
+        else:
+            if len(above) == actions == len(cells) - 1:
+                above = ["", *above]
+            if len(above) != len(cells) and len(set(map(action_named, above)) - {None}) > 2:
+                raise InputError(f"Line {number} does not have a cell under each column's name.")
+            names = [name.lower() for name in above] if len(above) == len(cells) else []
+            return names, chain([(number, cells)], records)
+    raise InputError("There is no table of numbers in it. Give a .npy or CSV file.")
+
+
+def _latest_table(names: list[str], records: Iterator[Record], states: int) -> Array:
+    """The rows of the last episode in the file, or all rows if it has no episode column."""
+    rows: list[list[float | None]] = []
+    latest = -np.inf
+    episode_at = names.index("episode") if "episode" in names else None
+    for number, cells in records:
+        if cells[0].startswith("#"):
+            continue
+        width = len(names) or len(rows[0] if rows else cells)
+        if len(cells) != width:
+            raise InputError(f"Line {number} has {count(len(cells), 'cell')}, not {width}.")
+        if "kind" in names:
+            cells[names.index("kind")] = "0"
+        row = list(map(_parse_number, cells))
+        if None in row:
+            raise InputError(f"Line {number}: {quoted(cells[row.index(None)])} is not a number.")
+        episode = 0.0 if episode_at is None else row[episode_at] or 0.0
+        if episode > latest:
+            rows, latest = [], episode
+        if episode == latest:
+            rows.append(row)
+        if len(rows) > max(states, 10_000):
+            raise InputError(f"It has more rows than there are states here, which is {states:,}.")
+    return np.array(rows, np.float64).reshape(-1, len(rows[0]) if rows else len(names))
+
+
+def _arrange_table(
+    names: list[str], table: Array, shape: Shape, sides: Shape | None
+) -> tuple[Array, Actions]:
+    """The action values sorted by state, without label columns, and the actions named, if any."""
+    states = np.arange(len(table))
+    if not names and table.shape[1] == shape[1] + 1 and np.array_equal(table[:, 0], states):
+        return table[:, 1:], None
+    labels = {name: table[:, index] for index, name in enumerate(names) if name in _LABELS}
+    if len(table) == shape[0]:
+        table = table[np.argsort(_row_states(labels, len(table), sides))]
+    kept = [index for index in range(table.shape[1]) if not names or names[index] not in _LABELS]
+    named = {action: index for index in kept if names and (action := action_named(names[index]))}
+    if shape[1] != len(ACTIONS) or not named:
+        return table[:, kept], None
+    if len(named) != len(ACTIONS):
+        missing = ", ".join(action for action in ACTIONS if action not in named)
+        raise InputError(f"Its columns are named after actions, but none is named {missing}.")
+    return table[:, list(named.values())], list(named)
+
+
+def _row_states(labels: dict[str, Array], states: int, sides: tuple[int, int] | None) -> Array:
+    rows, columns = labels.get("row"), labels.get("column", labels.get("col"))
+    indexes = [labels[name] for name in ("state", "index", "") if name in labels]
+    named = indexes[0] if indexes else np.arange(states)
+    if sides and rows is not None and columns is not None:
+        found = np.ptp(rows) + 1, np.ptp(columns) + 1
+        if found != sides:
+            raise InputError(
+                f"It is for a map of {found[0]:g} x {found[1]:g}, "
+                f"but this map is {sides[0]} x {sides[1]}."
+            )
+        named = (rows - rows.min()) * sides[1] + columns - columns.min()
+    if not np.array_equal(np.sort(named - named.min()), np.arange(states)):
+        raise InputError(f"Its rows must name each of the {states:,} states once.")
+    return named
 
 
 def save_table(path: Path, q: Array) -> None:

@@ -1,1 +1,1 @@
-"""Running an agent: the trainer, when it stops, and its history."""
+"""Running an agent: the trainer, when it is judged, and when it stops."""

@@ -1,17 +1,9 @@
 """When a learner's policy is judged against the exact best, and the judging that Python does."""
 
-from tui_gold.dp.judge import Judge
-from tui_gold.dp.optimality import Scratch
+from tui_gold.dp.judge import Judge, Scratch
+from tui_gold.episodes import stop_rules
 from tui_gold.episodes.log import Log
-from tui_gold.episodes.stop_rules import (
-    NEVER,
-    NO_ROUTES,
-    OPTIMAL,
-    OPTIMAL_WHILE_EXPLORING,
-    EpisodeCheck,
-    converged_at,
-    note_verdict,
-)
+from tui_gold.episodes.stop_rules import NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING, EpisodeCheck
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
 
@@ -35,12 +27,12 @@ def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
         return EpisodeCheck(at_intervals=True)
     if judge is None:
         return EpisodeCheck()
-    exploring = judge.routes_exploring if judge.epsilon else NO_ROUTES
+    exploring = judge.routes_exploring if judge.epsilon else stop_rules.NO_ROUTES
     return EpisodeCheck(False, judge.routes, exploring, Scratch.for_states(mdp.n_states))
 
 
-def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) -> None:
-    """Give one of the verdicts that come at intervals. They grow further apart, to stay cheap."""
+def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) -> int:
+    """Give a verdict, and set the next further off. Returns the verdict that has held, or NEVER."""
     progress, n_states = log.progress[0], problem.mdp.n_states
     first_step = int(log.verdict[0]["first_step"])
     steps, verdict = int(progress["steps"]) - first_step, NEVER
@@ -53,16 +45,17 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
             verdict = OPTIMAL
         elif judge.is_optimal_while_exploring(policy):
             verdict = OPTIMAL_WHILE_EXPLORING
-    note_verdict(log, verdict)
+    stop_rules.note_verdict(log, verdict)
     growth = 0.05 if is_eager else 0.1
     if is_eager and verdict != NEVER:
         growth = 0.02  # Look closely at whether it holds.
     progress["check_due"] = first_step + max(steps + n_states, int(steps * (1 + growth)), first_due)
+    return int(stop_rules.held_verdict(log))
 
 
 def still_converged_at(judge: Judge, policy: Array, log: Log) -> int | None:
     """`converged_at`, unless the steps since the latest verdict have undone it."""
-    since, latest, progress = converged_at(log), log.verdict[0], log.progress[0]
+    since, latest, progress = stop_rules.converged_at(log), log.verdict[0], log.progress[0]
     is_fresh = latest["judged"] == progress["episodes"] and not progress["episode_steps"]
     if since is None or is_fresh:
         return since

@@ -5,24 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from tui_gold.agents import load_method
-from tui_gold.agents.agent import Method
-from tui_gold.agents.arrays import Arrays, copy_arrays
+from tui_gold.agents.agent import Arrays, Method, copy_arrays
 from tui_gold.dp.judge import Judge
-from tui_gold.episodes.log import NONE, RECENT_EPISODES, Log
+from tui_gold.episodes.log import NONE, RECENT_EPISODES, History, Log, latest_episodes
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon, current_state
-from tui_gold.episodes.stop_rules import (
-    FOREVER,
-    NEVER,
-    NO_RULE,
-    OPTIMAL,
-    VERDICT_DUE,
-    Stop,
-    converged_at,
-    held_verdict,
-)
+from tui_gold.episodes.stop_rules import FOREVER, NEVER, NO_RULE, OPTIMAL, VERDICT_DUE, Stop
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.training.history import History, latest_episodes
 from tui_gold.training.judging import episode_check, judge_now
 
 # What one method takes over from another.
@@ -65,10 +54,6 @@ class Trainer:
     @property
     def episodes(self) -> int:
         return int(self.progress["episodes"])
-
-    @property
-    def converged_at(self) -> int | None:
-        return converged_at(self.log)
 
     @property
     def alpha_and_epsilon(self) -> tuple[float, float]:
@@ -128,8 +113,8 @@ class Trainer:
                 if self.on_episodes:
                     self.on_episodes(first, finished)
             if met == VERDICT_DUE:
-                judge_now(self.problem, self._judge, self.agent.policy, self.log)
-                met = int(held_verdict(self.log)) if stop.rule == OPTIMAL else NEVER
+                held = judge_now(self.problem, self._judge, self.agent.policy, self.log)
+                met = held if stop.rule == OPTIMAL else NEVER
         return met
 
     def _set_up(self, problem: Problem, method: Method, arrays: Arrays) -> None:

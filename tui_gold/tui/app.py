@@ -8,30 +8,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from rich.color import Color
 from textual import events
+from textual.theme import BUILTIN_THEMES, Theme
 
 from tui_gold.grid.grid import Grid
 from tui_gold.render.look import Look
 from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
-from tui_gold.tui.keeper import Keeper
+from tui_gold.tui.autosave import Keeper, Leaving
 from tui_gold.tui.keys import Activity, HasKeys, Key
-from tui_gold.tui.leaving import Leaving
+from tui_gold.tui.live.background import Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.session import Session
-from tui_gold.tui.live.shares import Shares, Stopwatch
 from tui_gold.tui.options import Options
-from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.screens.base import GoldScreen, TooSmallScreen, is_too_small
 from tui_gold.tui.screens.game import GameScreen
 from tui_gold.tui.screens.game_keys import GAME_KEYS
-from tui_gold.tui.screens.too_small import TooSmallScreen, is_too_small
 from tui_gold.tui.screens.watch import WatchScreen
-from tui_gold.tui.terminal.keys import as_usual
-from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp
-from tui_gold.tui.theme import theme_for
+from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp, as_usual
 
 if TYPE_CHECKING:
     from tui_gold.tui.tour import Tour
@@ -238,3 +236,14 @@ class GoldApp(HasKeys, PacedApp):
         if time.monotonic() - self.last_input > self.options.idle_seconds:
             self.leaving.farewell.append("The visit ended because no key was pressed for a while.")
             self.exit()
+
+
+def theme_for(look: Look) -> Theme:
+    def css(colour: str) -> str:
+        parsed = Color.parse(colour)
+        return f"ansi_{colour}" if parsed.is_system_defined else parsed.get_truecolor().hex
+
+    names = ("paper", "text", "faint", "border", "accent", "good", "bad")
+    own = {f"gold-{name}": css(getattr(look.palette, name)) for name in names}
+    base = BUILTIN_THEMES["ansi-light" if look.light else "ansi-dark"]
+    return replace(base, name=f"gold-{base.name}", variables=base.variables | own)

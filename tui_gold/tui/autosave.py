@@ -1,4 +1,4 @@
-"""The folder where games are kept for `play --resume`, and how it stays small.
+"""Keeping games for `play --resume`: every few seconds while one changes, and at its end.
 
 `game-*.npz` is a game's run, and the `.txt` of that name its unsaved map edits. `earlier-*.npz` is
 a run that a game left behind, by restarting or going back. Old runs are deleted; edits never are.
@@ -6,22 +6,34 @@ a run that a game left behind, by restarting or going back. Old runs are deleted
 
 import os
 import re
+import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_state_path
 
-from tui_gold.errors import InputError
+from tui_gold.grid.files.writer import save_map
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import load_map
-from tui_gold.words import count
+from tui_gold.messages import InputError, count, trying_to
+from tui_gold.runs.run import Run
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.lane import copy_run
 
 MOST_GAMES = 10
 MOST_EARLIER_RUNS = 30
 MOST_BYTES = 2**30
 # A draft that has not grown for this long was left by a game that was killed while saving.
 DRAFT_SECONDS = 15
+SECONDS_BETWEEN_SAVES = 2.0
+# A large run is saved less often, to spare the disk and the learner.
+BYTES_A_SECOND = 5_000_000
+CARRY_ON = "To carry on: tui-gold play --resume"
 
 
 def directory() -> Path:
@@ -80,3 +92,154 @@ def _newest_first(pattern: str) -> list[Path]:
         with suppress(FileNotFoundError):
             found.append((path.stat().st_mtime_ns, path))
     return [path for _, path in sorted(found, reverse=True)]
+
+
+class Write(NamedTuple):
+    path: Path
+    # Equal versions have equal contents.
+    version: object
+    save: Callable[[Path], None]
+
+
+class Keeper:
+    def __init__(self, game: Game, resumed: Path | None = None) -> None:
+        """The game takes the place of `resumed`, once it has been saved under its own name."""
+        self._game = game
+        self.path = new_game(game.lanes[0].trainer.problem.grid.name)
+        self._on_disk: dict[Path, object] = {}
+        if resumed:
+            self._on_disk = dict.fromkeys([resumed, edits_of(resumed)])
+        self._writer: threading.Thread | None = None
+        self._spare: Run | None = None
+        self._seen: object = None
+        self._due: float | None = None
+        self._interval = SECONDS_BETWEEN_SAVES / 2
+
+    def save_if_due(self) -> float | None:
+        """Called on the game's thread, which only makes a copy. Returns the seconds to wait."""
+        version, now = self._game.version, time.monotonic()
+        if version == self._seen or not self._game.has_work:
+            return None
+        self._due = self._due or now + self._interval
+        if now < self._due or (self._writer and self._writer.is_alive()):
+            return max(self._due - now, 0.05)
+        self._seen, self._due = version, None
+        self._writer = threading.Thread(
+            target=self._write_quietly, args=[self._files(copied=True)], name="keeper", daemon=True
+        )
+        self._writer.start()
+        return None
+
+    def finish(self) -> list[Path]:
+        """Save once more, after the game has ended. Returns the files that hold the game."""
+        if self._writer:
+            self._writer.join()
+        files = self._files(copied=False) if self._game.has_work else []
+        if files:
+            self._write(files)
+        tidy()
+        return [file.path for file in files]
+
+    def _files(self, *, copied: bool) -> list[Write]:
+        """The game's own file comes last, so that what it held is safe before it is replaced."""
+        game, files = self._game, []
+        if edits := game.unsaved_edits:
+            problem = game.lanes[0].trainer.problem
+            save = partial(save_map, edits, problem.choices)
+            files.append(Write(edits_of(self.path), (edits, problem.settings), save))
+        attempts = [attempt for attempt in game.attempts() if attempt.effort]
+        for attempt in attempts:
+            run, is_last = attempt.run, attempt is attempts[-1]
+            path = self.path if is_last else earlier_run(self.path, attempt.name)
+            version = (attempt.name, attempt.version)
+            if copied and self._on_disk.get(path) != version:
+                run = copy_run(run, self._spare if is_last else None)
+                if is_last:
+                    self._spare = run
+                    size = sum(array.nbytes for array in (run.history, *run.arrays.values()))
+                    self._interval = max(SECONDS_BETWEEN_SAVES, size / BYTES_A_SECOND)
+            files.append(Write(path, version, run.save))
+        return files
+
+    def _write_quietly(self, files: list[Write]) -> None:
+        with suppress(InputError):  # If the trouble lasts, the save at the end reports it.
+            self._write(files)
+        tidy()
+
+    def _write(self, files: list[Write]) -> None:
+        with trying_to(f"make the folder {self.path.parent}"):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        for path, version, save in files:
+            if self._on_disk.get(path) != version:
+                save(path)
+                self._on_disk[path] = version
+        for path in self._on_disk.keys() - {file.path for file in files}:
+            del self._on_disk[path]
+            with suppress(OSError):
+                path.unlink()
+
+
+def unused_name(path: Path) -> Path:
+    """`path` if it is free; otherwise run-2.npz, run-3.npz and so on."""
+    free, number = path, 1
+    while os.path.exists(free):
+        number += 1
+        free = path.with_stem(f"{path.stem}-{number}")
+    return free
+
+
+@dataclass
+class Leaving:
+    # From --save, and whether the first game was opened from that very file.
+    save_to: Path | None
+    is_source: bool
+    # To print once the terminal is back to normal.
+    farewell: list[str] = field(default_factory=list)
+    has_failed: bool = False
+
+    def put_away(self, game: Game, keeper: Keeper) -> None:
+        """Write the `--save` file and the autosave. If one fails, the other is still written."""
+        try:
+            if self.save_to:
+                self._save(game, self.save_to)
+        except InputError as error:
+            self.farewell.append(f"Error: {error}")
+            self.has_failed = True
+        finally:
+            # Only a map that was merely looked at leaves --save for the next from the picker.
+            if self.is_source or game.has_work or game.lanes[0].was_trained_before:
+                self.save_to = None
+            self._keep(keeper)
+
+    def _save(self, game: Game, path: Path) -> None:
+        attempts = game.attempts()
+        worked_on = [attempt for attempt in attempts if attempt.effort and attempt.run.steps]
+        longest = max(reversed(attempts), key=lambda attempt: attempt.run.steps)
+        chosen = worked_on[-1] if worked_on else longest
+        opened = [attempt for attempt in attempts if attempt.number == 1]
+        saved = opened[-1] if self.is_source and opened else chosen
+        saved.run.save(path)
+        if saved is attempts[-1]:
+            self._say(f"Saved {path}.")
+        else:
+            self._say(f"Saved the earlier run, of {count(saved.run.steps, 'step')}, as {path}.")
+        if chosen.number != saved.number and chosen.effort:
+            chosen.run.save(beside := unused_name(path))
+            self._say(f"Saved the restarted run as {beside}.")
+
+    def _keep(self, keeper: Keeper) -> None:
+        try:
+            kept = keeper.finish()
+        except InputError as error:
+            self._say(f"The game could not be kept for --resume. {error}")
+            return
+        for path in kept:
+            if path == keeper.path:
+                self._say(CARRY_ON)
+            elif path == edits_of(keeper.path):
+                self._say(f"The edited map is kept as {path}")
+            else:
+                self._say(f"An earlier run of this game is kept as {path}")
+
+    def _say(self, line: str) -> None:
+        self.farewell = [*(said for said in self.farewell if said != line), line]

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from tui_gold.errors import InputError
 from tui_gold.interrupts import deferred_interrupts
+from tui_gold.messages import InputError, printable
 from tui_gold.tui.options import Options
-from tui_gold.words import printable
 
 if TYPE_CHECKING:
     from tui_gold.tui.app import GoldApp

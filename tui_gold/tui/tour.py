@@ -12,11 +12,11 @@ from typing import NamedTuple, Protocol
 
 from textual.timer import Timer
 
-from tui_gold.experiments.race import line_up
-from tui_gold.grid.grid import ACTIONS
-from tui_gold.grid.kinds import Kind
+from tui_gold.experiments.plan import line_up
+from tui_gold.grid.grid import ACTIONS, Kind
 from tui_gold.grid.library import bundled
 from tui_gold.mdp.mdp import SUCCESS
+from tui_gold.messages import count
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
@@ -27,7 +27,6 @@ from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.race import mean_reward
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.board import route_report
-from tui_gold.words import count
 
 
 class Stage(Protocol):

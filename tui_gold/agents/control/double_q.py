@@ -7,8 +7,7 @@ A coin picks which of two tables is Q₁. That one chooses the next action, and 
 
 from typing import NamedTuple
 
-from tui_gold.agents.agent import Explanation
-from tui_gold.agents.arrays import floats
+from tui_gold.agents.agent import Explanation, floats
 from tui_gold.agents.exploration import argmax
 from tui_gold.agents.learner import Learner
 from tui_gold.episodes.log import Log

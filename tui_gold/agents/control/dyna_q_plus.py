@@ -6,9 +6,8 @@ In planning, the target gains κ √τ, where τ is the time since that pair was
 import math
 from typing import NamedTuple
 
-from tui_gold.agents.arrays import floats
-from tui_gold.agents.control.dyna_q import DynaQ, q_learning_update
-from tui_gold.agents.model import Model, describe_model, record, sample
+from tui_gold.agents.agent import floats
+from tui_gold.agents.control import dyna_q
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import Array, inline
@@ -18,7 +17,7 @@ from tui_gold.settings import Choices, Settings
 
 
 class Memory(NamedTuple):
-    model: Model
+    model: dyna_q.Model
     # The time at which each pair was last really tried.
     last_tried: Array
     planning_steps: int
@@ -28,30 +27,30 @@ class Memory(NamedTuple):
 @inline
 def learn(q: Table, memory: Memory, t: TimeStep) -> None:
     model, last_tried, n, kappa = memory
-    q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
+    dyna_q.q_learning_update(q, t.state, t.action, t.reward, t.next_state, t.alpha, t.gamma)
     # Untried actions are planned with too. The model says that they go nowhere and pay nothing.
     for action in range(len(q.actions)):
         if not model.is_observed[t.state, action]:
-            record(model, t.state, action, 0.0, t.state)
-    record(model, t.state, t.action, t.reward, t.next_state)
+            dyna_q.record(model, t.state, action, 0.0, t.state)
+    dyna_q.record(model, t.state, t.action, t.reward, t.next_state)
     last_tried[t.state, t.action] = t.time
 
     for draw in range(n):
-        state, action, reward, next_state = sample(model, t.bits, draw)
+        state, action, reward, next_state = dyna_q.sample(model, t.bits, draw)
         bonus = kappa * math.sqrt(abs(t.time - last_tried[state, action]))
         target = reward + t.gamma * max_value(q, next_state) + bonus
         move_towards(q, state, action, target, t.alpha)
 
 
-class DynaQPlus(DynaQ):
+class DynaQPlus(dyna_q.DynaQ):
     title = "Dyna-Q+"
     summary = "Dyna-Q that grows curious about moves it has not tried lately"
     learn = staticmethod(learn)
 
     @staticmethod
     def describe_memory(mdp: MDP, settings: Settings) -> Memory:
-        last_tried = floats(mdp.n_states, mdp.n_actions)
-        return Memory(describe_model(mdp), last_tried, settings.planning_steps, settings.kappa)
+        model, last_tried = dyna_q.describe_model(mdp), floats(mdp.n_states, mdp.n_actions)
+        return Memory(model, last_tried, settings.planning_steps, settings.kappa)
 
     @classmethod
     def defaults_for(cls, problem: Problem) -> Choices:

@@ -7,8 +7,8 @@ When an episode ends, each of its steps is updated towards the return G that fol
 
 from typing import ClassVar
 
+from tui_gold.agents.control.n_step_sarsa import Trajectory, append, describe_trajectory
 from tui_gold.agents.learner import Learner
-from tui_gold.agents.trajectory import Trajectory, append, describe_trajectory
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
 from tui_gold.jit import inline

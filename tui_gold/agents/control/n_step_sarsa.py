@@ -5,13 +5,23 @@
 When an episode ends, the steps that still wait are updated with the rewards that there are.
 """
 
+from typing import NamedTuple
+
+from tui_gold.agents.agent import floats, integers
 from tui_gold.agents.learner import Learner
-from tui_gold.agents.trajectory import Trajectory, append, describe_trajectory
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
-from tui_gold.jit import inline
+from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.settings import Settings
+
+
+class Trajectory(NamedTuple):
+    # The steps whose update is still to come, oldest first. The first `length[0]` are in use.
+    state: Array
+    action: Array
+    reward: Array
+    length: Array
 
 
 @inline
@@ -29,6 +39,20 @@ def learn(q: Table, waiting: Trajectory, t: TimeStep) -> None:
             waiting.state[i], waiting.action[i] = waiting.state[i + 1], waiting.action[i + 1]
             waiting.reward[i] = waiting.reward[i + 1]
     waiting.length[0] = length
+
+
+def describe_trajectory(mdp: MDP, longest: int) -> Trajectory:
+    state, action = integers(longest, below=mdp.n_states), integers(longest, below=mdp.n_actions)
+    return Trajectory(state, action, reward=floats(longest), length=integers(1, below=longest))
+
+
+@inline
+def append(trajectory: Trajectory, t: TimeStep) -> int:
+    """Add a step, and return the new length. The caller stores what is left of that."""
+    last = trajectory.length[0]
+    trajectory.state[last], trajectory.action[last] = t.state, t.action
+    trajectory.reward[last] = t.reward
+    return as_int(last) + 1
 
 
 class NStepSarsa(Learner):

@@ -7,9 +7,8 @@ The queue holds each pair as one number: state × actions + action.
 
 from typing import NamedTuple
 
-from tui_gold.agents.arrays import integers
-from tui_gold.agents.control.dyna_q import DynaQ, q_learning_update
-from tui_gold.agents.model import Model, describe_model, record
+from tui_gold.agents.agent import integers
+from tui_gold.agents.control.dyna_q import DynaQ, Model, describe_model, q_learning_update, record
 from tui_gold.agents.queue import Queue, describe_queue, pop, push
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value

@@ -4,17 +4,30 @@ Each TD error δ updates every recent pair, in proportion to its eligibility tra
 is written for binary features. With a table, each pair is one feature, and the weights w are Q.
 """
 
+import math
+from typing import NamedTuple
+
+from tui_gold.agents.agent import floats, integers
 from tui_gold.agents.learner import Learner
-from tui_gold.agents.traces import (
-    Traces,
-    decay_traces,
-    describe_traces,
-    replace_trace,
-    update_by_traces,
-)
 from tui_gold.episodes.loop import TimeStep
-from tui_gold.episodes.table import Table
-from tui_gold.jit import inline
+from tui_gold.episodes.table import Table, assign, step_size
+from tui_gold.jit import Array, as_int, inline
+from tui_gold.mdp.mdp import MDP
+from tui_gold.settings import Settings
+
+# A trace that has decayed below this is dropped.
+SMALLEST = 1e-6
+
+
+class Traces(NamedTuple):
+    """Nearly all of z is zero, so only the traces that are not are kept, in a list."""
+
+    # z(state[i], action[i]) = value[i], for the first `length[0]` entries.
+    state: Array
+    action: Array
+    value: Array
+    length: Array
+    lambda_: float
 
 
 @inline
@@ -28,6 +41,48 @@ def learn(q: Table, z: Traces, t: TimeStep) -> None:
     update_by_traces(q, z, td_error, t.alpha)
     # z ← γ λ z; and z ← 0 for the next episode.
     decay_traces(z, 0.0 if t.is_last else t.gamma * z.lambda_)
+
+
+@inline
+def replace_trace(z: Traces, state: int, action: int) -> None:
+    """z(S, A) ← 1. It goes last in the list."""
+    length = as_int(z.length[0])
+    for i in range(length):
+        if z.state[i] == state and z.action[i] == action:
+            length -= 1
+            z.state[i], z.action[i], z.value[i] = z.state[length], z.action[length], z.value[length]
+            break
+    last = min(length, len(z.value) - 1)
+    z.state[last], z.action[last], z.value[last], z.length[0] = state, action, 1.0, last + 1
+
+
+@inline
+def update_by_traces(q: Table, z: Traces, td_error: float, alpha: float) -> None:
+    """Q(s, a) ← Q(s, a) + α δ z(s, a), for every s and a. The newest comes first."""
+    for i in range(as_int(z.length[0]) - 1, -1, -1):
+        state, action = z.state[i], z.action[i]
+        old, rate = q.values[state, action], step_size(q, state, action, alpha)
+        assign(q, state, action, old + rate * td_error * z.value[i], old + td_error, rate)
+
+
+@inline
+def decay_traces(z: Traces, factor: float) -> None:
+    """z ← factor × z"""
+    kept = 0
+    for i in range(z.length[0]):
+        if z.value[i] * factor > SMALLEST:
+            z.state[kept], z.action[kept] = z.state[i], z.action[i]
+            z.value[kept] = z.value[i] * factor
+            kept += 1
+    z.length[0] = kept
+
+
+def describe_traces(mdp: MDP, settings: Settings) -> Traces:
+    decay, most = settings.gamma * settings.lambda_, mdp.n_states * mdp.n_actions
+    if decay < 1:
+        most = min(most, 2 + int(math.log(SMALLEST) / math.log(max(decay, SMALLEST))))
+    state, action = integers(most, below=mdp.n_states), integers(most, below=mdp.n_actions)
+    return Traces(state, action, floats(most), integers(1, below=most + 1), settings.lambda_)
 
 
 class SarsaLambda(Learner):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.arrays import flags, floats, integers
+from tui_gold.agents.agent import flags, floats, integers
 from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP

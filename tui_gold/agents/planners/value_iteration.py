@@ -5,7 +5,7 @@ V(s) ← max over a of Σ p(s′, r | s, a) [r + γ V(s′)]
 
 from typing import NamedTuple
 
-from tui_gold.agents.arrays import floats
+from tui_gold.agents.agent import floats
 from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP

@@ -6,8 +6,8 @@ from typing import IO
 
 import numpy as np
 
-from tui_gold.errors import InputError
 from tui_gold.jit import Array
+from tui_gold.messages import InputError
 
 # In bytes: twice the size of the largest map's Q-table.
 LARGEST_COPIED = 2**28

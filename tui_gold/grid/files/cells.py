@@ -7,10 +7,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from tui_gold.errors import InputError
 from tui_gold.grid.files.legend import NUMBER, SIGNED_NUMBER, SPACE, Legend
-from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE, Kind
+from tui_gold.messages import InputError
 
 _SEPARATORS = ",;\t|"
 SEPARATOR = re.compile(f"[{_SEPARATORS}]")

@@ -6,10 +6,9 @@ from difflib import get_close_matches
 from typing import Any
 
 from tui_gold import settings
-from tui_gold.errors import InputError
 from tui_gold.grid.files.layout import Line, Remark
 from tui_gold.grid.files.literal import Computed
-from tui_gold.words import quoted
+from tui_gold.messages import InputError, quoted
 
 _TEXT_KEYS = ("title", "about", "legend")
 _KEY_AND_VALUE = re.compile(r'[-*" ]{0,3}([A-Za-zαγελ][\w -]{0,40}?) {0,40}([:：=,;\t])(.*)')

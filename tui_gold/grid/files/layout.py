@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from tui_gold.errors import InputError
 from tui_gold.grid.files.cells import (
     SEPARATOR,
     Row,
@@ -21,6 +20,7 @@ from tui_gold.grid.files.cells import (
 )
 from tui_gold.grid.files.legend import SIGNED_NUMBER, SPACE, Legend
 from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE, check_size
+from tui_gold.messages import InputError
 
 MOST_LINES = 10_000
 _QUOTED = re.compile(r"""(?:\bb)?(["'])([^"']*)\1""")

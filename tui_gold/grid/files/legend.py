@@ -3,10 +3,9 @@
 import math
 import re
 
-from tui_gold.errors import InputError, did_you_mean
-from tui_gold.grid.kinds import SYMBOLS, Kind
+from tui_gold.grid.grid import SYMBOLS, Kind
+from tui_gold.messages import InputError, did_you_mean, exact, quoted
 from tui_gold.settings import LARGEST_REWARD
-from tui_gold.words import exact, quoted
 
 # A kind of cell, and what entering it pays (NaN: whatever the settings say).
 Meaning = tuple[Kind, float]

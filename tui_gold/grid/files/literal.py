@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from tui_gold.errors import InputError
 from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
+from tui_gold.messages import InputError
 
 _MOST_TOKENS = 100_000
 _MOST_COMMAS = (LONGEST_SIDE + 2) ** 2

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tui_gold.errors import InputError
 from tui_gold.grid.files.cells import plain_text
 from tui_gold.grid.files.layout import MOST_LINES, Remark, reads_as_words
 from tui_gold.grid.files.legend import SIGNED_NUMBER, STANDARD, Legend
 from tui_gold.grid.files.literal import Bare, Computed, Span, blanked, outline, parse_literals
-from tui_gold.words import printable
+from tui_gold.messages import InputError, printable
 
 # The name in `lake = np.array(`, `"4x4": `, `int maze[2][3] = ` or `grid: list[str] = `.
 _NAME = re.compile(

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,16 +12,22 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.errors import InputError
-from tui_gold.grid.files.cells import Row, rows_from_lists
+from tui_gold.grid.files.cells import Row, is_count, rows_from_lists
 from tui_gold.grid.files.header import Header, take_header
 from tui_gold.grid.files.layout import MOST_LINES, Line, Remark, find_rows
-from tui_gold.grid.files.legend import MOVING_AI, STANDARD, Legend, meaning_of, parse_legend
+from tui_gold.grid.files.legend import (
+    MOVING_AI,
+    NUMBER,
+    SIGNED_NUMBER,
+    STANDARD,
+    Legend,
+    meaning_of,
+    parse_legend,
+    shortest,
+)
 from tui_gold.grid.files.pasted import Pasted, find_pasted
-from tui_gold.grid.files.unknown import explain_unknown
-from tui_gold.grid.grid import TOO_LARGE, Grid, check_size
-from tui_gold.grid.kinds import Kind
-from tui_gold.words import count, printable
+from tui_gold.grid.grid import SYMBOLS, TOO_LARGE, Grid, Kind, check_size
+from tui_gold.messages import InputError, count, printable, quoted
 
 _SIZE = re.compile(r"(?!0+\D)(\d{1,9})[\s,;x×]+(?!0+$)(\d{1,9})")
 _MOVING_AI_HEADER = re.compile(r"\s*type \w+\s+height (\d{1,9})\s+width (\d{1,9})\s+map\b")
@@ -30,6 +37,7 @@ _LONGEST_COMMENT = 10_000
 
 # The number of a line that states the map's size, and the rows and columns that it states.
 StatedSize = tuple[int, int, int]
+_MOST_NAMED = 30
 
 
 def read_map(data: bytes | str, legend: str = "") -> Grid:
@@ -178,3 +186,56 @@ def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid
     kinds = np.array([kind for kind, _ in meanings], np.uint8)
     payouts = np.array([payout for _, payout in meanings])
     return Grid(kinds[coded], None if np.isnan(payouts).all() else payouts[coded])
+
+
+def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str, unit: str) -> str:
+    """Say where the first unknown symbol is, and offer a --legend that extends the `given` one."""
+    first = next(symbol for symbol in used if not meaning_of(symbol, legend))
+    row = next(row for row in rows if first in list(row.cells))
+    place = f"{unit} {row.number}, column {list(row.cells).index(first) + 1}"
+    if not first:
+        return f"The cell at {place} is empty. Write F or . for floor."
+    if first == "\ufffd":
+        return f"The text at {place} is not UTF-8. Save the map as UTF-8 plain text."
+
+    sample = [first, *used[:1000]]
+    unknown = sorted({shortest(s) for s in sample if s and not meaning_of(s, legend)})[:_MOST_NAMED]
+    # Other courses use G for a ghost, C for a coin and -1 for a wall, so say how we read them.
+    named = parse_legend(given)
+    letters = [s for s in "GgCc" if s in sample and s not in named and legend[s] == STANDARD.get(s)]
+    signed = {shortest(s): s for s in sample if SIGNED_NUMBER.fullmatch(s)}
+    exits = [s for s in signed if s not in legend and s not in unknown][:_MOST_NAMED]
+    numbers = [symbol for symbol in unknown if NUMBER.fullmatch(symbol)]
+
+    sentences = [f"Unknown symbol {quoted(shortest(first))} at {place}."]
+    if len(unknown) > 1:
+        sentences.append(f"The unknown symbols are {', '.join(map(quoted, unknown))}.")
+    sentences += _explain_labels(rows, unit, unknown)
+    reward = max(numbers, key=float, default="0")
+    if reward != "0" and ("0" not in numbers or float(reward) > 9):  # 0, 1, 2 are likely codes.
+        sentences.append(f"If {reward} is a reward, write +{reward} (in Python, '+{reward}').")
+    to_define = unknown + [symbol for symbol in exits if numbers and symbol.startswith("-")]
+    entries = filter(None, [given.strip(", "), *(f"{symbol[:40]}=KIND" for symbol in to_define)])
+    option = f"--legend {shlex.quote(printable(','.join(entries)))}"
+    symbols, kinds = ", ".join(SYMBOLS), ", ".join(kind.name.lower() for kind in Kind)
+    sentences.append(f"Use {symbols}, or say what each means: {option} (KIND is one of {kinds}).")
+    if assumed := [_reading_of(symbol, legend) for symbol in letters + exits[:4]]:
+        sentences.append(f"Unless the legend says otherwise, {'; '.join(assumed)}.")
+    return " ".join(sentences)
+
+
+def _reading_of(symbol: str, legend: Legend) -> str:
+    if symbol in legend:
+        return f"{symbol} is read as {legend[symbol][0].name.lower()}"
+    return f"{symbol} is read as {'gold' if float(symbol) > 0 else 'a hazard'} that pays {symbol}"
+
+
+def _explain_labels(rows: list[Row], unit: str, unknown: list[str]) -> list[str]:
+    top, side = rows[0].cells, [row.cells[0] for row in rows]
+    # In a map of numbers, two may be in order by chance, so it takes three to suggest labels.
+    fewest = 3 if NUMBER.fullmatch(rows[-1].cells[-1]) else 2
+    if len(top) >= fewest and is_count(top) and top[-1] in unknown:
+        return [f"If {unit} {rows[0].number} only numbers the columns, remove that header row."]
+    if len(side) >= fewest and is_count(side) and side[-1] in unknown:
+        return ["If the first column only numbers the rows, remove that index column."]
+    return []

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_gold.errors import InputError
 from tui_gold.files import replacing
 from tui_gold.grid.files.legend import exit_kind
 from tui_gold.grid.files.reader import read_map, title_among
-from tui_gold.grid.grid import Grid
-from tui_gold.grid.kinds import SYMBOLS, Kind
+from tui_gold.grid.grid import SYMBOLS, Grid, Kind
+from tui_gold.messages import InputError, exact
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, as_text, public_name, without
-from tui_gold.words import exact
 
 
 def write_map(grid: Grid) -> str:

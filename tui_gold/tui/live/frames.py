@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.episodes.log import BINS
-from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import CAN_STAND, Kind
+from tui_gold.episodes.log import BINS, curves, latest_episodes
+from tui_gold.episodes.stop_rules import converged_at
+from tui_gold.grid.grid import CAN_STAND, Cell, Kind
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, Window
-from tui_gold.training.history import curves, latest_episodes
 from tui_gold.tui.live.commands import light
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
@@ -51,7 +50,7 @@ class LaneFrame:
         self.progress = trainer.log.progress.copy()[0]
         self.steps, self.episodes = trainer.steps, trainer.episodes
         self.alpha, self.epsilon = trainer.alpha_and_epsilon
-        self.stopped_by, self.converged_at = lane.present_stop, trainer.converged_at
+        self.stopped_by, self.converged_at = lane.present_stop, converged_at(trainer.log)
         self.move, self.explanation = _last_move(lane), trainer.agent.explain(trainer.log)
 
         # `is_analysed` says whether the analysis is of the very policy on show.

@@ -7,19 +7,17 @@ import time
 from pathlib import Path
 
 from tui_gold.agents import method_named
-from tui_gold.errors import InputError
 from tui_gold.files import check_writable
 from tui_gold.grid.files.writer import save_map
-from tui_gold.grid.grid import Cell, Grid
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Cell, Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
 from tui_gold.tui.live.commands import light, merging, repeating
 from tui_gold.tui.live.lane import Attempt, Lane
 from tui_gold.tui.live.playback import Mode, Playback, Worker
-from tui_gold.words import count
 
 SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 # Unless the game is paused, a notice then makes way for the news.

@@ -8,24 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Method
-from tui_gold.agents.arrays import copy_arrays
+from tui_gold.agents.agent import Method, copy_arrays
+from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
-from tui_gold.errors import InputError
-from tui_gold.grid.grid import Cell, Grid
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Cell, Grid, Kind
 from tui_gold.jit import Array
+from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
-from tui_gold.training.history import latest_episodes
 from tui_gold.training.judging import LARGE_MAP
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui.live.background import Analysis, Question
-from tui_gold.tui.live.pace import WALKING
 from tui_gold.tui.live.timeline import Timeline
 
+# Steps a second.
+WALKING = 4
 UNDO_BYTES = 64 * 2**20
 # At speed, a small map could be learnt before it is solved, and the stop rule would miss that. So
 # learning waits for the solver, though no longer than this. A large map takes far longer to learn.

@@ -9,14 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from tui_gold.errors import InputError
-from tui_gold.tui.live.background import Analysis, Analyst, Compiler
+from tui_gold.messages import InputError
+from tui_gold.tui.live.background import Analysis, Analyst, Compiler, Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, light, repeating
 from tui_gold.tui.live.frames import Camera, Frame, Sight
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane, PutOff
 from tui_gold.tui.live.playback import Mode
-from tui_gold.tui.live.shares import Shares, Stopwatch
 
 P = ParamSpec("P")
 T = TypeVar("T")

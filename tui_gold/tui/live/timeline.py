@@ -13,12 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Method
-from tui_gold.agents.arrays import Arrays, copy_arrays
+from tui_gold.agents.agent import Arrays, Method, copy_arrays
 from tui_gold.dp.judge import Judge
+from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.problem import Problem
-from tui_gold.training.history import latest_episodes
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import Trainer
 

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Protocol, cast
 
+from textual.app import ComposeResult
 from textual.css.query import NoMatches
+from textual.geometry import Size
 from textual.screen import Screen
+from textual.widgets import Static
 
 from tui_gold.render.look import Look
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui.keys import HasKeys, Key
-from tui_gold.tui.live.shares import Shares
+from tui_gold.tui.live.background import Shares
 from tui_gold.tui.options import Options
 from tui_gold.tui.widgets.bars import key_line
 from tui_gold.tui.widgets.lines import Lines
+
+SMALLEST = Size(80, 22)
 
 
 class Host(Protocol):
@@ -68,3 +73,18 @@ class GoldScreen(HasKeys, Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.redraw_soon()
+
+
+def is_too_small(size: Size) -> bool:
+    return size.width < SMALLEST.width or size.height < SMALLEST.height
+
+
+class TooSmallScreen(GoldScreen):
+    def compose(self) -> ComposeResult:
+        yield Static(id="too-small")
+
+    def redraw(self) -> None:
+        self.query_one(Static).update(
+            f"The window is too small: {self.size.width}x{self.size.height}.\n"
+            f"It needs {SMALLEST.width}x{SMALLEST.height}. Ctrl+C quits."
+        )

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import Kind
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.live.playback import Mode
@@ -13,8 +13,8 @@ from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets import panels
 from tui_gold.tui.widgets.bars import key_line, top_line
 from tui_gold.tui.widgets.board import Board, route_report
-from tui_gold.tui.widgets.explanation import explain, heading
 from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.panels import explain, heading
 
 _WALKING = (
     "The robot takes the best move it knows in each cell, and learns nothing. "

@@ -5,11 +5,10 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from tui_gold.grid.grid import ACTIONS
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import ACTIONS, Kind
 from tui_gold.tui.keys import NOWHERE, Activity, Key
 from tui_gold.tui.live.game import Game
-from tui_gold.tui.live.pace import Pace
+from tui_gold.tui.live.playback import Pace
 from tui_gold.tui.screens.watch import WatchScreen
 
 Press = Callable[[WatchScreen], object]

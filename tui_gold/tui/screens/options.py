@@ -9,7 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
-from tui_gold.errors import InputError
+from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
 from tui_gold.tui.keys import Key

@@ -14,10 +14,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import OptionList
 
-from tui_gold.errors import InputError
 from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import bundled, bundled_names, load_map
+from tui_gold.messages import InputError, count, printable
 from tui_gold.render.framing import draw, whole_map
 from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
@@ -26,7 +26,6 @@ from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
-from tui_gold.words import count, printable
 
 MOST_FILES = 200
 

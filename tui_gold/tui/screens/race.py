@@ -4,7 +4,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from tui_gold.diagnosis.world import ending_of
+from tui_gold.diagnosis import ending_of
+from tui_gold.messages import brief, fitted
 from tui_gold.render.curve import LETTERS, Series, draw_curves
 from tui_gold.render.rewards import pays_the_same_by_any_route
 from tui_gold.tui.keys import Activity
@@ -14,7 +15,6 @@ from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.widgets.bars import news, top_line
 from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.lines import Lines
-from tui_gold.words import brief, fitted
 
 # Inside its border, this leaves four lines, or sixteen dots, for the curves.
 SHORTEST_CHART = 6

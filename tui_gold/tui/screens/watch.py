@@ -7,8 +7,7 @@ from contextlib import suppress
 from rich.text import Text
 from textual import events
 
-from tui_gold.grid.grid import OFFSETS, Cell
-from tui_gold.grid.kinds import Kind
+from tui_gold.grid.grid import OFFSETS, Cell, Kind
 from tui_gold.render.framing import fits
 from tui_gold.render.views import TRAIL, VALUES, VIEWS
 from tui_gold.tui.keys import Activity

@@ -20,11 +20,21 @@ from textual.app import App
 from textual.screen import Screen
 
 from tui_gold.render.look import Look
-from tui_gold.tui.terminal.keys import as_usual
 from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.terminal.painter import RESET, Painter
 
 IS_UNIX = sys.platform != "win32"
+_KEYPAD = {
+    "add": ("plus", "+"),
+    "subtract": ("minus", "-"),
+    "equal": ("equals_sign", "="),
+    "decimal": ("full_stop", "."),
+}
+# The Cyrillic and Greek letters that share a key with C, Q and Z.
+_SAME_KEY = {"с": "c", "й": "q", "я": "z", "ψ": "c", "ζ": "z"}
+_USUAL = _KEYPAD | {f"ctrl+{other}": (f"ctrl+{latin}", None) for other, latin in _SAME_KEY.items()}
+
+
 if IS_UNIX:  # The driver needs termios, which Windows lacks.
     from tui_gold.tui.terminal.driver import SturdyDriver
 
@@ -123,3 +133,8 @@ class PacedApp(App[None]):
                     if chop is not None and x < right and end > left:
                         self.painter.put(x, y, chop, self.look)
             self.send_frame()
+
+
+def as_usual(key: events.Key) -> events.Key:
+    """Undo the kitty keyboard protocol's names. Textual's Windows driver always asks for it."""
+    return events.Key(*_USUAL[key.key]) if key.key in _USUAL else key

@@ -11,8 +11,7 @@ from rich.color import Color, ColorSystem, ColorType
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.render.glyphs import to_ascii
-from tui_gold.render.look import Look
+from tui_gold.render.look import Look, to_ascii
 
 # The escape codes for a cell's weight, underline, reversal, foreground and background.
 Pen = tuple[str, ...]

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui_gold.diagnosis.world import describe, diagnose_run
+from tui_gold.diagnosis import describe, diagnose_run
+from tui_gold.messages import brief, count
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.live.playback import Mode
-from tui_gold.words import brief, count
 
 
 def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:

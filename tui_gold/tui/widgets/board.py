@@ -7,9 +7,8 @@ from rich.text import Text
 from textual import events
 from textual.message import Message
 
-from tui_gold.diagnosis.world import describe
-from tui_gold.grid.grid import Cell
-from tui_gold.grid.kinds import Kind
+from tui_gold.diagnosis import describe
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.render.board import Drawing, Mark
 from tui_gold.render.framing import Framing, draw

@@ -1,1 +1,0 @@
-"""Why learning will or will not work, in plain words."""
