@@ -3,6 +3,9 @@
 import csv
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,8 @@ import tui_gold
 from tui_gold.cli import COMMANDS
 from tui_gold.settings import ALGORITHMS, FIELDS, public_name
 from tui_gold.tui import launch
+from tui_gold.tui.app import GoldApp
+from tui_gold.tui.screens.game_keys import GAME_KEYS
 
 ROOT = Path(__file__).parent.parent
 
@@ -86,3 +91,52 @@ def test_every_command_has_help(cli):
         assert name in cli("--help")
         assert f"tui-gold {name}" in cli(name, "--help")
     assert cli("--version") == f"tui-gold {tui_gold.__version__}\n"
+
+
+def test_the_manual_covers_every_key():
+    page = (ROOT / "docs/playing.md").read_text(encoding="utf-8")
+    single = [key.shown for key in (*GAME_KEYS, *GoldApp.KEYS) if len(key.shown) == 1]
+    assert [key for key in single if f"`{key}`" not in page] == []
+
+
+TRY_THE_RECIPES = """
+import asyncio
+import tui_gold
+from tui_gold.grid.library import load_map
+from tui_gold.render.look import Look
+from tui_gold.runs.start import begin
+from tui_gold.tui.app import GoldApp
+from tui_gold.tui.options import Options
+
+best = tui_gold.solve(["SJG", "FFF"], gamma=1, step_reward=-1, gold_reward=0)
+assert best.start_value == -3 and best.q[0, 2] == -4, best.q  # Round the spring, or back by it.
+tui_gold.train(["SJG", "FFF"], algo="hedged-q", seed=1, steps=2000).save("run.npz")
+assert tui_gold.train("run.npz", steps=10).route[-1] == (0, 2)
+
+async def play():
+    trainer = begin(load_map(["SFG", "FFF"]), {"algo": "hedged-q", "seed": 5})
+    app = GoldApp(Look(), Options(paused=True, kiosk=True), lambda app: app.play(trainer))
+    async with app.run_test() as pilot:
+        for key in ("n", "0", "m", "right", "7"):
+            await pilot.press(key)
+            while not app.watching.session.is_caught_up or not app.watching.drawn:
+                await pilot.pause(0.01)
+        problem = app.watching.session.frame.lanes[0].problem
+        assert problem.settings.seed == 0 and problem.grid.kinds[0, 1] == 6
+        app.put_away()
+
+asyncio.run(play())
+"""
+
+
+def test_a_method_a_kind_and_a_key_are_each_added_as_the_manual_says():
+    for folder in ("tui_gold", "maps"):
+        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    method, kind, key = re.findall(r"```python\n# (tui_gold/\S+\.py).*\n([^`]*)```", page)
+    Path(method[0]).write_text(method[1], encoding="utf-8")
+    for (path, row), before in ((kind, "\n    def called("), (key, '    Key("?"')):
+        source = Path(path).read_text(encoding="utf-8")
+        assert source.count(before) == 1
+        Path(path).write_text(source.replace(before, f"    {row}{before}"), encoding="utf-8")
+    subprocess.run([sys.executable, "-c", TRY_THE_RECIPES], check=True, timeout=120)

@@ -32,9 +32,8 @@ def print_board(
     patch = Patch(grid, framing.window, q)
     if route:
         patch.add_route(route)
-    out.panel(
-        draw(framing, patch, TRAIL if q is None else VALUES, out.look, problem.settings, {}), title
-    )
+    view = TRAIL if q is None else VALUES
+    out.panel(draw(framing, patch, view, out.look, problem.settings, {}), title)
 
 
 def print_heading(out: Printer, problem: Problem, *parts: str) -> None:

@@ -50,7 +50,6 @@ def run_sweep(
     """Setting `stop` ends it early. Then, or after an error, the finished runs are written up."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")
-
     _check_cases(plan, stop)
     folder = claim(out, overwrite) if out else None
     result, error = _run_all(plan, jobs, folder, stop, on_run)

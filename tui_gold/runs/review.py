@@ -61,10 +61,8 @@ def find_shortfall(judge: Judge, policy: Array) -> Shortfall | None:
     if own is None or best is None:
         return None
     values = policy_values(judge.mdp, probabilities, judge.gamma, from_starts=True)
-    value, best_value = (
-        finite(float(values[judge.mdp.starts].mean())),
-        finite(judge.best.start_value),
-    )
+    value = finite(float(values[judge.mdp.starts].mean()))
+    best_value = finite(judge.best.start_value)
     own_figures = own.success_rate, own.mean_steps, value
     return Shortfall(*own_figures, best.success_rate, best.mean_steps, best_value)
 
