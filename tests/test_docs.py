@@ -16,6 +16,7 @@ from tui_gold.cli import COMMANDS
 from tui_gold.settings import ALGORITHMS, FIELDS, public_name
 from tui_gold.tui import launch
 from tui_gold.tui.app import GoldApp
+from tui_gold.tui.keys import Activity
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 
 ROOT = Path(__file__).parent.parent
@@ -140,3 +141,11 @@ def test_a_method_a_kind_and_a_key_are_each_added_as_the_manual_says():
         assert source.count(before) == 1
         Path(path).write_text(source.replace(before, f"    {row}{before}"), encoding="utf-8")
     subprocess.run([sys.executable, "-c", TRY_THE_RECIPES], check=True, timeout=120)
+
+
+def test_no_key_has_two_meanings_at_once():
+    for activity in Activity:
+        keys = [key for key in (*GAME_KEYS, *GoldApp.KEYS) if key.works & activity]
+        # Driving and editing take over the arrows and their own keys, from earlier rows.
+        names = [name for key in keys if key.help or key not in GAME_KEYS for name in key.handlers]
+        assert len(names) == len(set(names))

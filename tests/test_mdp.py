@@ -20,9 +20,8 @@ from tui_gold.mdp.mdp import from_transitions, step
 from tui_gold.mdp.policy import unpacked
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
-from tui_gold.training.judging import judge_for
 from tui_gold.training.stopping import StopRule, learn
-from tui_gold.training.trainer import Trainer
+from tui_gold.training.trainer import Trainer, judge_for
 
 # The recycling robot of Sutton and Barto's example 3.3, with numbers of our own.
 HIGH, LOW = range(2)

@@ -1,5 +1,6 @@
 """The Gymnasium environment, the agents, and importing."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -156,3 +157,14 @@ def test_out_of_range_is_a_clear_error(bad):
     ):
         with pytest.raises(InputError, match="from 0 to 3"):
             call(bad)
+
+
+def test_a_copy_of_the_environment_goes_on_as_the_original_does():
+    env = tui_gold.TuiGoldEnv(["SCS", "FFG"], slip=0.3)
+    env.reset(seed=1)
+    twin = copy.deepcopy(env)
+    for action in [2, 0, 3, 2, 0, 3]:
+        step = env.step(action)
+        assert twin.step(action) == step
+        if step[2]:
+            assert env.reset() == twin.reset()

@@ -12,8 +12,8 @@ from scipy import stats
 
 import tui_gold
 from tui_gold.dp import judge
+from tui_gold.experiments.case import share
 from tui_gold.experiments.plan import parse_varied, plan_sweep
-from tui_gold.experiments.statistics import share
 from tui_gold.experiments.sweep import run_sweep
 from tui_gold.grid.library import load_map
 

@@ -17,9 +17,8 @@ from tui_gold.runs.run import Run
 from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
 from tui_gold.runs.table_file import ActionOrder, TableSource
 from tui_gold.settings import parse
-from tui_gold.training.judging import judge_for
 from tui_gold.training.stopping import StopRule, learn
-from tui_gold.training.trainer import Trainer
+from tui_gold.training.trainer import Trainer, judge_for
 
 if TYPE_CHECKING:
     from tui_gold.experiments.results import SweepResult

@@ -1,5 +1,6 @@
 """Any map as a Gymnasium environment, stepping through the same MDP as the engine."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -9,11 +10,11 @@ from tui_gold.grid.compile import OFF_GRID, landings
 from tui_gold.grid.grid import ENDING_NAMES, RGB, SYMBOLS
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import random_start, step
+from tui_gold.mdp.mdp import MDP, random_start, step
 from tui_gold.messages import InputError
 from tui_gold.render.palette import ROBOT_RGB
 from tui_gold.runs.start import make_problem
-from tui_gold.settings import parse
+from tui_gold.settings import parse, without
 from tui_gold.standalone import checked_index
 
 
@@ -39,13 +40,21 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
             raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}.")
         self.render_mode = render_mode
         self.problem = make_problem(load_map(map, legend, start, gold), parse(settings))
-        mdp = self._mdp = self.problem.mdp
+        mdp = self.problem.mdp
         self.observation_space = gymnasium.spaces.Discrete(mdp.n_states)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)  # type: ignore[assignment]
         self._landings = landings(self.problem.grid, self.problem.settings, np.arange(mdp.n_states))
-        self._is_random = not mdp.is_deterministic or bool(np.any(mdp.next_state == mdp.restart))
+        self._restarts = bool(np.any(mdp.next_state == mdp.restart))
         self._state, self._steps, self._running = int(mdp.starts[0]), 0, False
         self._bits: list[int] = []
+
+    @cached_property
+    def _mdp(self) -> MDP:
+        """Python reads one number from a memoryview several times faster than from an array."""
+        return MDP._make(p.data if isinstance(p, np.ndarray) else p for p in self.problem.mdp)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return without(vars(self), "_mdp")  # A memoryview cannot be copied.
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -53,26 +62,26 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         super().reset(seed=seed)
         if seed is not None:
             self._bits = []
-        self._state = int(random_start(self._mdp, self._random_bits()))
+        self._state = random_start(self._mdp, self._random_bits())
         self._steps, self._running = 0, True
         return self._state, {}
 
-    @np.errstate(over="ignore")  # Random bits overflow on purpose.
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         mdp, state = self._mdp, self._state
         action = checked_index(action, mdp.n_actions, "action")
         if not self._running:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
-        bits = self._random_bits() if self._is_random else 0
-        outcome, reward, next_state = step(mdp, state, action, bits)
+        bits = self._random_bits() if self._restarts or not mdp.is_deterministic else 0
+        take = np.errstate(over="ignore")(step) if self._restarts else step  # Random bits overflow.
+        outcome, reward, next_state = take(mdp, state, action, bits)
         self._steps += 1
-        if ending := mdp.ending.item(state, outcome):
+        if ending := mdp.ending[state, outcome]:
             landed = self._landings.item(state, outcome)
             self._state, self._running = state if landed == OFF_GRID else landed, False
-            return self._state, float(reward), True, False, {"outcome": ENDING_NAMES[ending]}
-        self._state, self._running = int(next_state), self._steps < mdp.max_steps
+            return self._state, reward, True, False, {"outcome": ENDING_NAMES[ending]}
+        self._state, self._running = next_state, self._steps < mdp.max_steps
         info = {} if self._running else {"outcome": "timeout"}
-        return self._state, float(reward), False, not self._running, info
+        return self._state, reward, False, not self._running, info
 
     def render(self) -> Any:
         if self.render_mode == "ansi":

@@ -21,9 +21,6 @@ Indices = tuple[int, ...] | Array
 P = ParamSpec("P")
 R = TypeVar("R")
 
-# Widens a small integer read from a table, so that compiled code sees one integer type throughout.
-as_int: Callable[[Any], int] = np.int64  # type: ignore[assignment]
-
 # Python gets through this many steps, or cells, in less time than Numba takes to load.
 SMALL_JOB = 6000
 
@@ -35,6 +32,12 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call `function`, which stays callable from Python. It may not allocate."""
     _unregistered.append(function)
     return function
+
+
+@inline
+def as_int(value: Any) -> int:
+    """Widens a small integer from a table, so that compiled code sees just one integer type."""
+    return int(value)
 
 
 def indices(count: int) -> Indices:
@@ -87,14 +90,18 @@ class Kernel(Generic[P, R]):
 
     def _build(self, args: tuple[Any, ...], cached: bool) -> Any:
         import numba
-        from numba.extending import register_jitable
+        from numba.extending import overload, register_jitable
 
         if numba.config.DISABLE_JIT:
             return self.in_python
         # Without reference counting, passing arrays to helpers costs nothing.
         options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+        inlined = options | {"forceinline": True}
         while _unregistered:
-            register_jitable(forceinline=True, **options)(_unregistered.pop())
+            if (helper := _unregistered.pop()) is as_int:  # Numba's own `int` would not widen.
+                overload(helper, jit_options=inlined)(lambda value: lambda value: np.int64(value))
+            else:
+                register_jitable(**inlined)(helper)
         # The name picks the cache file. Numba would not notice an edit to a helper in another
         # file, and two processes compiling different closures would fight over one index.
         variant = re.sub(r"\W", "_", self._variant)

@@ -1,18 +1,24 @@
-"""What the methods that learn from experience share: a table, exploration, and the loop."""
+"""What the methods that learn from experience share: a table, exploration, and the loop.
 
+The one-step TD methods (Sutton and Barto, chapter 6) differ only in their target:
+Q(S, A) ← Q(S, A) + α [target − Q(S, A)]. The term in brackets is the TD error, and α the step size.
+"""
+
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from tui_gold.agents.agent import Agent, Arrays, Explanation, Spec, Update
 from tui_gold.agents.exploration import behaviour_policy, epsilon_greedy, softmax
 from tui_gold.episodes.log import Log
-from tui_gold.episodes.loop import Act, Rates, TimeStep, training_loop
+from tui_gold.episodes.loop import Act, Learn, Rates, TimeStep, training_loop
 from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
-from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, UPDATE, UPDATES, Table
-from tui_gold.jit import Array, Kernel
+from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, UPDATE, UPDATES, Table, move_towards
+from tui_gold.jit import Array, Kernel, inline
 from tui_gold.mdp.policy import greedy, packed
+from tui_gold.mdp.random_bits import random_fraction
 from tui_gold.problem import Problem
 from tui_gold.settings import MOST_VISITS, Choices
 
@@ -25,8 +31,8 @@ class Learner(Agent):
     learn: ClassVar["staticmethod[[Table, Any, TimeStep], None]"]
     # Whether it chooses A′ before it learns, and then takes that very action.
     chooses_next_action: ClassVar[bool] = False
-    # Whether its target is R + γ × a value.
-    has_one_step_target: ClassVar[bool] = True
+    # Whether its target is just R + γ × a value, so that the screen may print it so.
+    has_one_step_target: ClassVar[bool] = False
     why_no_update: ClassVar[str] = "No update on this step."
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
@@ -36,7 +42,12 @@ class Learner(Agent):
             if spec := specs.get(name):
                 shape, dtype, _ = spec
                 arrays[name] = kept[name] if name in kept else np.full(shape, first, dtype)
-        arrays["greedy"] = kept["greedy"] if "greedy" in kept else packed(greedy(arrays["q"]))
+        if "greedy" in kept:
+            arrays["greedy"] = kept["greedy"]
+        else:  # In a new table all actions tie, so one row stands for every state.
+            q = arrays["q"]
+            rows = packed(greedy(q if "q" in kept else q[:1]))
+            arrays["greedy"] = rows.repeat(len(q) // len(rows), axis=0)
         arrays["updates"] = kept.get("updates", np.zeros(MOST_UPDATES_KEPT, UPDATE))
         arrays["counts"] = kept.get("counts", np.zeros(3, np.int64))
 
@@ -144,3 +155,41 @@ class Learner(Agent):
         method, shape = type(self), (self.mdp.n_actions, self.mdp.n_outcomes)
         name = method.__module__.rpartition(".")[2] if self.is_built_in else ""
         return training_loop(self.act, method.learn, self.chooses_next_action, *shape, name)
+
+
+class Transition(NamedTuple):
+    """What a target is a function of. Students' rules get this too, so its names are public."""
+
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    # The action that will be taken next, if the method `chooses_next_action`.
+    next_action: int
+    # The Q-values of the next state: all zero if it is terminal.
+    next_q: Array
+    # Whether it is. A time-out is not `done`, so it bootstraps.
+    done: bool
+    gamma: float
+    epsilon: float
+    # Above 0 if the agent explores by softmax and not by epsilon.
+    temperature: float
+    # From 0 to 1, for a rule that needs chance. Unlike `random`, it repeats with the seed.
+    luck: float
+
+
+Target = Callable[[Transition], float]
+
+
+def one_step(target: Target) -> Learn:
+    """The update rule that moves Q(S, A) towards this target."""
+
+    @inline
+    def learn(q: Table, memory: Any, t: TimeStep) -> None:
+        transition = Transition(
+            t.state, t.action, t.reward, t.next_state, t.next_action, q.read_only[t.next_state],
+            t.done, t.gamma, t.epsilon, t.temperature, random_fraction(t.bits),
+        )  # fmt: skip
+        move_towards(q, t.state, t.action, target(transition), t.alpha)
+
+    return learn

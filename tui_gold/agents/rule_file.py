@@ -19,8 +19,7 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents.agent import Method
-from tui_gold.agents.learner import Learner
-from tui_gold.agents.one_step import Transition, one_step
+from tui_gold.agents.learner import Learner, Transition, one_step
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.jit import inline
@@ -36,7 +35,6 @@ class UnloadedRule(Learner):
     """Stands in for a rule whose file has not been run. Its table can be read, but not trained."""
 
     formula = "target"
-    has_one_step_target = False
     is_built_in = False
     # The safer guess, since it makes the step size fall.
     on_policy = True

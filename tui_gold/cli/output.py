@@ -86,18 +86,11 @@ def progress_bar(first_words: str) -> Iterator[ShowProgress]:
     def show() -> None:
         if finished.wait(0.4):
             return
-        from rich.console import Console
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
         columns = "{task.description}", BarColumn(24), TaskProgressColumn(), TimeElapsedColumn()
-        with Progress(
-            *columns,
-            console=Console(stderr=True),
-            transient=True,
-            auto_refresh=False,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        ) as bar:
+        plain: Any = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
+        with Progress(*columns, console=Console(stderr=True), transient=True, **plain) as bar:
             task = bar.add_task(first_words, total=None)
             while not finished.wait(0.1):
                 words, share = latest[0]

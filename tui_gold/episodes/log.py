@@ -96,6 +96,11 @@ class Log(NamedTuple):
 
 
 @inline
+def log_visit(log: Log, time: int, state: int) -> None:
+    log.trail[time & (RECENT_STEPS - 1)], log.visited[state] = state, True
+
+
+@inline
 def log_episode(log: Log, steps: int, return_: float, ending: int) -> None:
     progress, bins = log.progress[0], log.bins
     log.last_step[0]["ending"] = ending

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from tui_gold.episodes.log import NONE, RECENT_STEPS, Log, log_episode
+from tui_gold.episodes.log import NONE, Log, log_episode, log_visit
 from tui_gold.episodes.stop_rules import NEVER, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import UPDATES, Table, is_greedy
 from tui_gold.jit import Kernel, as_int, inline
@@ -112,9 +112,10 @@ def training_loop(
         # Loop for each episode. The first may be one that an earlier call left unfinished.
         while time < stop.last_step and progress["episodes"] < stop.last_episode and met == NEVER:
             alpha, epsilon = alpha_and_epsilon(rates, progress)
+            # Initialize S, or take it up where it was.
             state, action = current_state(mdp, rates, progress), as_int(progress["action"])
             return_, began = progress["episode_return"], time - progress["episode_steps"]
-            time_up = max(began + mdp.max_steps, time + 1)
+            time_up = max(began + mdp.max_steps, time + 1)  # The limit may have just been cut.
             bits, ending, done = random_bits(rates.key, time), TIMEOUT, False
 
             # Loop for each step of the episode.
@@ -125,7 +126,7 @@ def training_loop(
                 # Take action A, observe R, S′.
                 outcome, reward, next_state = step(mdp, state, action, bits)
                 done = next_state == terminal
-                # Choose A′ from S′, if the method learns from that.
+                # Choose A′ from S′, if the method learns from that. A terminal S′ has zeros.
                 next_bits, next_action = random_bits(rates.key, time + 1), as_int(NONE)
                 if chooses_next_action:
                     next_action = act(table, next_state, next_bits, epsilon, temperature)
@@ -139,7 +140,7 @@ def training_loop(
                     _log_step(log, table, t, outcome)
                 learn(table, memory, t)
 
-                log.trail[time & (RECENT_STEPS - 1)], log.visited[state] = state, True
+                log_visit(log, time, state)
                 if done:
                     ending = as_int(mdp.ending[state, outcome])
                 # S ← S′; A ← A′.

@@ -61,7 +61,7 @@ def towards(value: float, target: float, alpha: float) -> float:
 
 @inline
 def step_size(table: Table, state: int, action: int, alpha: float) -> float:
-    """Alpha for a pair's first visits, and then less, as 1 / n (section 2.5)."""
+    """The α of every update. With `alpha_visits` set, it falls as 1 / n after n updates (2.5)."""
     if table.alpha_visits and table.visits[state, action] > table.alpha_visits:
         return alpha * table.alpha_visits / table.visits[state, action]
     return alpha
@@ -69,7 +69,7 @@ def step_size(table: Table, state: int, action: int, alpha: float) -> float:
 
 @inline
 def move_towards(table: Table, state: int, action: int, target: float, alpha: float) -> None:
-    """Q(S, A) ← Q(S, A) + α [target − Q(S, A)]"""
+    """Q(S, A) ← Q(S, A) + α [target − Q(S, A)], where α is the pair's `step_size`."""
     alpha = step_size(table, state, action, alpha)
     assign(table, state, action, towards(table.values[state, action], target, alpha), target, alpha)
 

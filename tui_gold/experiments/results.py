@@ -12,12 +12,9 @@ from tui_gold.settings import Choices, Settings
 # Each is a field of `Row`, and has a mean in `Summary`.
 COUNTS = ("episodes", "steps")
 TEST_FIGURES = (
-    "greedy_success_rate",
-    "greedy_mean_steps",
-    "exploring_success_rate",
-    "exploring_mean_steps",
+    "greedy_success_rate", "greedy_mean_steps", "exploring_success_rate", "exploring_mean_steps",
     "final_return",
-)
+)  # fmt: skip
 MEASURES = (*COUNTS, *TEST_FIGURES, "converged_at")
 
 # The values of `stopped_by` that are not a stop rule.

@@ -15,12 +15,11 @@ from threading import Event
 from typing import Any
 
 from tui_gold.diagnosis import diagnose_world
-from tui_gold.experiments.case import Case, Measured
+from tui_gold.experiments.case import Case, Measured, Tally
 from tui_gold.experiments.folder import REPORT, RUNS, SUMMARY, claim, release, replace_earlier
 from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.readable import with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
-from tui_gold.experiments.statistics import Tally
 from tui_gold.experiments.tables import RunsCsv, write_summary_csv
 from tui_gold.interrupts import Abandoned
 from tui_gold.messages import InputError, count

@@ -14,6 +14,7 @@ from tui_gold.settings import Settings
 
 # Where a fall off the edge lands.
 OFF_GRID = -1
+_OWN_PRICE = [k for k in Kind if k.rules.can_stand and k.rules.reward != "step_reward"]
 
 
 def compile_grid(grid: Grid, settings: Settings) -> MDP:
@@ -38,7 +39,7 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
     cells = np.arange(grid.size, dtype=np.int32)
     landed, tried = _move(grid, settings, cells)
     next_state, reward, ending = (table.take(landed) for table in (leads_to, pays, ends))
-    if grid.payouts is not None:  # A bump pays what the wall does, not what the floor does.
+    if grid.payouts is not None or _OWN_PRICE:  # A bump pays what the wall does, not the floor.
         bumped = landed == cells[:, None]
         obstacle = tried[bumped]
         reward[bumped] = np.where(obstacle == OFF_GRID, settings.step_reward, pays[obstacle])

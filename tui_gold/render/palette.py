@@ -1,4 +1,4 @@
-"""Colours, chosen by hand for each colour depth. No view needs red to be told from green."""
+"""Colours, with a set of its own for each colour depth. No view needs red to be told from green."""
 
 from dataclasses import dataclass, fields, replace
 from functools import cache

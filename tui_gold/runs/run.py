@@ -23,9 +23,8 @@ from tui_gold.runs import review, storage
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
-from tui_gold.training.judging import judge_for, still_converged_at
 from tui_gold.training.stopping import StopRule, has_room
-from tui_gold.training.trainer import Trainer
+from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -66,8 +66,11 @@ def record(model: Model, state: int, action: int, reward: float, next_state: int
 
 @inline
 def sample(model: Model, bits: int, draw: int) -> tuple[int, int, float, int]:
-    """A random, previously observed S and A, with the R and S′ that the model gives for them."""
-    # The loop itself uses entries 0 and 1 of a step's bits.
+    """A random, previously observed pair, with the R and S′ that the model gives for it.
+
+    Every such pair is equally likely. The book draws a state first, and then one of its actions.
+    """
+    # Each draw has random bits of its own. The loop has used the step's first two sets.
     i = random_index(as_int(model.length[0]), random_bits(bits, 2 + draw))
     state, action = as_int(model.observed[i, 0]), as_int(model.observed[i, 1])
     return state, action, model.reward[state, action], as_int(model.next_state[state, action])
@@ -90,6 +93,7 @@ class DynaQ(Learner):
     summary = "Replays remembered moves between real ones"
     weakness = "plans from each move's latest outcome alone, which misleads under slip"
     learn: ClassVar[Any] = staticmethod(learn)
+    has_one_step_target = True
     updates_other_states = True
 
     @staticmethod

@@ -4,8 +4,7 @@ Q(S, A) ← Q(S, A) + α [R + γ Σ π(a | S′) Q(S′, a) − Q(S, A)]
 """
 
 from tui_gold.agents.exploration import expected_value
-from tui_gold.agents.learner import Learner
-from tui_gold.agents.one_step import Transition, one_step
+from tui_gold.agents.learner import Learner, Transition, one_step
 from tui_gold.jit import inline
 
 
@@ -19,4 +18,5 @@ class ExpectedSarsa(Learner):
     formula = "r + γ Σ π(a) Q(s′, a)"
     summary = "SARSA without the noise of the next action"
     learn = staticmethod(one_step(target))
+    has_one_step_target = True
     on_policy = True

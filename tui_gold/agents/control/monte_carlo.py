@@ -40,7 +40,6 @@ class MonteCarlo(Learner):
     learn = staticmethod(learn)
     chooses_next_action = True
     on_policy = True
-    has_one_step_target = False
     updates_other_states = True
     step_cost = 2
     # Whole returns are noisy, so it averages over more of them. And since its policy does not

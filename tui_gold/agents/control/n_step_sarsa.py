@@ -63,7 +63,6 @@ class NStepSarsa(Learner):
     learn = staticmethod(learn)
     chooses_next_action = True
     on_policy = True
-    has_one_step_target = False
     updates_other_states = True
 
     @staticmethod

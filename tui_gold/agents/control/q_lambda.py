@@ -26,6 +26,7 @@ class QLambda(Learner):
     formula = "r + γ max Q′"
     summary = "Q-learning with traces, cut by any non-greedy move"
     learn = staticmethod(learn)
+    has_one_step_target = True
     describe_memory = staticmethod(sarsa_lambda.describe_traces)
     chooses_next_action = True
     updates_other_states = True

@@ -3,8 +3,7 @@
 Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
 """
 
-from tui_gold.agents.learner import Learner
-from tui_gold.agents.one_step import Transition, one_step
+from tui_gold.agents.learner import Learner, Transition, one_step
 from tui_gold.jit import inline
 
 
@@ -18,5 +17,6 @@ class Sarsa(Learner):
     formula = "r + γ Q(s′, a′)"
     summary = "Learns the route that is best for a robot that explores"
     learn = staticmethod(one_step(target))
+    has_one_step_target = True
     chooses_next_action = True
     on_policy = True

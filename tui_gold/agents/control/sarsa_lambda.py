@@ -52,7 +52,7 @@ def replace_trace(z: Traces, state: int, action: int) -> None:
             length -= 1
             z.state[i], z.action[i], z.value[i] = z.state[length], z.action[length], z.value[length]
             break
-    last = min(length, len(z.value) - 1)
+    last = min(length, len(z.value) - 1)  # There is always room, unless a file was damaged.
     z.state[last], z.action[last], z.value[last], z.length[0] = state, action, 1.0, last + 1
 
 
@@ -62,7 +62,8 @@ def update_by_traces(q: Table, z: Traces, td_error: float, alpha: float) -> None
     for i in range(as_int(z.length[0]) - 1, -1, -1):
         state, action = z.state[i], z.action[i]
         old, rate = q.values[state, action], step_size(q, state, action, alpha)
-        assign(q, state, action, old + rate * td_error * z.value[i], old + td_error, rate)
+        new = old + rate * td_error * z.value[i]
+        assign(q, state, action, new, old + td_error, rate)  # The last two are for the screen.
 
 
 @inline
@@ -79,7 +80,7 @@ def decay_traces(z: Traces, factor: float) -> None:
 
 def describe_traces(mdp: MDP, settings: Settings) -> Traces:
     decay, most = settings.gamma * settings.lambda_, mdp.n_states * mdp.n_actions
-    if decay < 1:
+    if decay < 1:  # A trace then lasts only so many steps.
         most = min(most, 2 + int(math.log(SMALLEST) / math.log(max(decay, SMALLEST))))
     state, action = integers(most, below=mdp.n_states), integers(most, below=mdp.n_actions)
     return Traces(state, action, floats(most), integers(1, below=most + 1), settings.lambda_)
@@ -90,6 +91,7 @@ class SarsaLambda(Learner):
     formula = "r + γ Q(s′, a′)"
     summary = "Shares each error with the moves that led to it"
     learn = staticmethod(learn)
+    has_one_step_target = True
     describe_memory = staticmethod(describe_traces)
     chooses_next_action = True
     on_policy = True

@@ -131,7 +131,8 @@ def _rows_on_line(text: str, legend: Legend) -> Iterator[str]:
     """The rows on one line, without their brackets or a spreadsheet's quotes."""
     if text.startswith("```"):  # Copied from Markdown, with its fence.
         return
-    for part in re.split(r"[\]}][ ,;]*[\[{]", _without_brackets(plain_text(text), legend)):
+    text = _without_brackets(plain_text(text), legend)
+    for part in re.split(r"[\]}][ ,;]*[\[{]", text) if "]" in text or "}" in text else [text]:
         has_quotes = '"' in part or "'" in part  # Far quicker to ask than the pattern is.
         strings = [match[2] for match in _QUOTED.finditer(part)] if has_quotes else []
         only_strings = strings and not _QUOTED.sub("", part).strip(" ,;\t")

@@ -45,9 +45,8 @@ class _Candidate(NamedTuple):
 
 def find_pasted(text: str, legend: Legend) -> Pasted | None:
     """The one map that is written as a literal in `text`, or None if it is written as lines."""
-    if not re.search(r"""[\[({]|\"{3}|'{3}""", text):
-        return None
-    if _has_brackets_as_cells(text, legend):
+    has_literal = any(opening in text for opening in ("[", "(", "{", '"""', "'''"))
+    if not has_literal or _has_brackets_as_cells(text, legend):
         return None
     literals, calls, comments = outline(text)
     code = blanked(text, comments)

@@ -182,7 +182,11 @@ def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid
             raise InputError(explain_unknown(rows, list(used), symbols, given, unit))
         meanings.append(meaning)
     codes = {symbol: code for code, symbol in enumerate(used)}
-    coded = np.array([np.fromiter(map(codes.__getitem__, row.cells), np.int32) for row in rows])
+    if len(codes) < 128 and all(isinstance(row.cells, str) for row in rows):  # Far quicker.
+        text = "".join(str(row.cells) for row in rows).translate(str.maketrans(codes))
+        coded = np.frombuffer(text.encode(), np.uint8).reshape(len(rows), -1)
+    else:
+        coded = np.array([np.fromiter(map(codes.__getitem__, r.cells), np.int32) for r in rows])
     kinds = np.array([kind for kind, _ in meanings], np.uint8)
     payouts = np.array([payout for _, payout in meanings])
     return Grid(kinds[coded], None if np.isnan(payouts).all() else payouts[coded])

@@ -16,7 +16,7 @@ from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import unpacked
 from tui_gold.problem import Problem
-from tui_gold.training.judging import judge_for
+from tui_gold.training.trainer import judge_for
 
 # Time that was not used can be spent later, up to this much, so that a short job never waits.
 CREDIT_SECONDS = 0.15

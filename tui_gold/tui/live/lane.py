@@ -17,9 +17,8 @@ from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
 from tui_gold.settings import STOP_GROUP
-from tui_gold.training.judging import LARGE_MAP
 from tui_gold.training.stopping import StopRule
-from tui_gold.training.trainer import Trainer
+from tui_gold.training.trainer import LARGE_MAP, Trainer
 from tui_gold.tui.live.background import Analysis, Question
 from tui_gold.tui.live.timeline import Timeline
 

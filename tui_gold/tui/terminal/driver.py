@@ -31,7 +31,7 @@ class DrivenApp(Protocol):
     stop_asked: Event
 
     def send_frame(self) -> None: ...
-    def leave_at_once(self) -> None: ...
+    def exit(self) -> None: ...
 
 
 class Output:
@@ -100,7 +100,7 @@ class SturdyDriver(LinuxDriver):
                     data = os.read(self.fileno, 4096)
                 if not data:
                     self._has_vanished = True
-                    self._loop.call_soon_threadsafe(self._app.leave_at_once)
+                    self._loop.call_soon_threadsafe(self._app.exit)
                     return
                 try:
                     messages = list(parser.feed(text)) if (text := decode(data)) else []

@@ -65,7 +65,7 @@ class PacedApp(App[None]):
         def leave_when_asked() -> None:
             self.stop_asked.wait()
             with suppress(RuntimeError):  # The app has already gone.
-                loop.call_soon_threadsafe(self.leave_at_once)
+                loop.call_soon_threadsafe(self.exit)
 
         threading.Thread(target=leave_when_asked, name="signals", daemon=True).start()
 
@@ -88,10 +88,6 @@ class PacedApp(App[None]):
     def on_unmount(self) -> None:
         if self._driver and not self.is_headless:
             self._driver.write(RESET)
-
-    def leave_at_once(self) -> None:
-        """Exit without asking for confirmation, after a signal or when the terminal has gone."""
-        self.exit()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
