@@ -93,6 +93,8 @@ class Update(NamedTuple):
     reward_and_gamma: tuple[float, float] | None = None
     # Given if `old` and `new` are of something else, and so do not obey that sum.
     of: str = ""
+    # Then this is the TD error, which otherwise is target − old.
+    error: float | None = None
 
 
 class Explanation(NamedTuple):
@@ -107,6 +109,8 @@ class Explanation(NamedTuple):
     # What to say in place of the move, and in place of the update.
     headline: str = ""
     remark: str = ""
+    # What the book calls target − old.
+    error_name: str = ""
 
 
 class Agent(ABC):

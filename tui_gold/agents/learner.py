@@ -34,6 +34,7 @@ class Learner(Agent):
     # Whether its target is just R + γ × a value, so that the screen may print it so.
     has_one_step_target: ClassVar[bool] = False
     why_no_update: ClassVar[str] = "No update on this step."
+    error_name: ClassVar[str] = "TD error δ"
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
@@ -135,7 +136,7 @@ class Learner(Agent):
         if self.has_one_step_target and is_of_this_step:
             update = update._replace(reward_and_gamma=last[["reward", "gamma"]].tolist())
         states = self.table.updates["state"][:count].copy() if self.updates_other_states else None
-        return Explanation(rule, update, count, states)
+        return Explanation(rule, update, count, states, error_name=self.error_name)
 
     @property
     def quick_steps(self) -> int:

@@ -33,6 +33,8 @@ PROGRESS = np.dtype(
         ("check_due", "i8"),
         # A bin of the curves holds 2 ** bin_shift episodes.
         ("bin_shift", "i8"),
+        # The step from which visits were counted. Saved runs of format 1 have no counts.
+        ("counted_from", "i8"),
     ]
 )
 
@@ -66,8 +68,9 @@ class Log(NamedTuple):
     trail: Array
     # Sums over the whole run. When the bins are full, neighbours merge.
     bins: Array
-    # By state.
+    # By state: whether the agent has a value for it, and the steps that it has taken from there.
     visited: Array
+    visit_counts: Array
 
     @property
     def has_last_step(self) -> bool:
@@ -87,6 +90,7 @@ class Log(NamedTuple):
             np.zeros(RECENT_STEPS, np.uint32),
             np.zeros((BINS, 3)),
             np.zeros(n_states, np.bool_),
+            np.zeros(n_states, np.int64),
         )
 
     @classmethod
@@ -98,6 +102,7 @@ class Log(NamedTuple):
 @inline
 def log_visit(log: Log, time: int, state: int) -> None:
     log.trail[time & (RECENT_STEPS - 1)], log.visited[state] = state, True
+    log.visit_counts[state] += 1
 
 
 @inline

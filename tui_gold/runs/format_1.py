@@ -42,6 +42,8 @@ def upgrade(about: dict[str, Any], old: dict[str, Array]) -> dict[str, Array]:
     for name in ("history", "recent"):
         for column, was in (("steps", "steps"), ("ending", "outcome"), ("return", "score")):
             new[f"{name}.{column}"] = old[name][was]
+    new["visit_counts"] = np.zeros(old["visited"].shape, np.int64)
+    progress["counted_from"] = progress["steps"]
     _upgrade_memory(new)
     return new
 

@@ -35,7 +35,7 @@ SUFFIXES = (".npz", ".npy")
 # Unpacked. The largest map under the hungriest method, with snapshots, needs a little less.
 LARGEST_RUN = 2 * 2**30
 # The parts of the log that are stored as they are.
-_PLAIN_LOGS = ("trail", "bins", "visited")
+_PLAIN_LOGS = ("trail", "bins", "visited", "visit_counts")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -206,6 +206,7 @@ def _as_log(about: dict[str, Any], stored: Arrays, problem: Problem) -> Log:
         blank[:] = _take(stored, name, blank.shape, blank.dtype)
     log.recent[:] = _as_episodes(stored, "recent", len(log.recent))
     _require(np.all(log.trail < mdp.n_states) and np.isfinite(log.bins).all(), "history")
+    _require(log.visit_counts.min() >= 0, "history")
     for record, numbers in ((log.progress, about["progress"]), (log.verdict, about["verdict"])):
         for name in numbers.keys() & set(record.dtype.names or ()):
             record[name] = numbers[name]

@@ -52,5 +52,8 @@ class DoubleQ(Learner):
 
     def explain(self, log: Log) -> Explanation:
         explanation = super().explain(log)
-        update = explanation.update and explanation.update._replace(of="the mean of A, B")
+        if update := explanation.update:
+            # One table moved by α × its error, and so the mean by half of that.
+            error = 2 * (update.new - update.old) / update.step_size if update.step_size else None
+            update = update._replace(of="the mean of A, B", error=error)
         return explanation._replace(update=update)

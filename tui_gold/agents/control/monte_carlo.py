@@ -37,6 +37,7 @@ class MonteCarlo(Learner):
     formula = "G, the return that followed"
     summary = "Learns only from whole episodes"
     why_no_update = "No update until the episode ends."
+    error_name = "Monte Carlo error"
     learn = staticmethod(learn)
     chooses_next_action = True
     on_policy = True

@@ -231,7 +231,7 @@ def _sums(update: Update, fewest: int) -> Iterator[tuple[str, str]]:
     Rounded terms need not give the rounded result, so each is worked out as a reader would work
     it out, from the printed digits. Only those that add up are offered.
     """
-    _, _, old, target, alpha, new, reward_and_gamma, _ = update
+    _, _, old, target, alpha, new, reward_and_gamma, *_ = update
     for decimals in range(fewest, fewest + 4):
         q, step_size = f"{old:z.{decimals}f}", f"{alpha:.{max(decimals + 1, 3)}g}"
         if reward_and_gamma:
