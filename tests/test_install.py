@@ -44,7 +44,7 @@ def test_the_environment():
 async def test_the_games_screens():
     async with playing("four-by-three") as player:
         await player.press("n", "v", "T", "?", "escape", "o", "escape", "f", "escape")
-        assert "Steps 1 " in player.text
+        assert "Steps 1\n" in player.text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Needs a Unix terminal")

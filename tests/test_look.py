@@ -21,7 +21,8 @@ async def test_an_empty_no_color_counts_as_unset(monkeypatch):
     async with playing("dyna-maze", look=detect("256")) as player:
         strips = player.app.screen._compositor.render_strips()
         papers = {part.style.bgcolor.name for strip in strips for part in strip if part.style}
-        assert player.app.look.depth == "256" and player.app.look.palette.wall in papers
+        wall = player.app.look.colours("bomb").grounds["wall"][0]
+        assert player.app.look.depth == "256" and wall in papers
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's first variables")

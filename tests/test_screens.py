@@ -43,6 +43,12 @@ class Player:
             strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()
         )
 
+    def point(self, cell):
+        """The place on screen of a cell of the first board."""
+        board = self.app.watching.boards[0]
+        width, height = board.framing.cell_size
+        return tuple(board.corner + (cell[1] * width + 1, cell[0] * height + height // 2))  # noqa: RUF005
+
     async def until(self, condition):
         deadline = time.monotonic() + 60
         while not condition():
@@ -102,7 +108,7 @@ async def test_views(as_drawn, size):
     trainer.advance(4000)
     async with started(lambda app: app.play(trainer), size) as player:
         pictures = []
-        for key in "nvvv":
+        for key in "nvvvv":
             await player.press(key)
             pictures.append(player.text)
         assert "\n\n".join(pictures) == as_drawn
@@ -148,11 +154,13 @@ async def test_driving_is_learnt_from_and_explained():
         await player.press("d", "right", "down")
         assert "(0, 1) down, driven. Gold! Reward 10" in player.text
         assert "= 0.00 + 0.1 (10 + 0.9 × 0.00 − 0.00) = 1.00" in player.text
-        assert "You 8" in player.text and "Best 8" in player.text and "🎉" in player.text
+        assert (
+            "You 8" in player.text and "Best 8" in player.text and player.lane.step.ending == "win"
+        )
         await player.press("right")
         assert "= -0.20 + 0.1 (-2 + 0.9 × 1.00 + 0.20) = -0.29" in player.text
         await player.press("left", "down")
-        assert "💥" in player.text
+        assert player.lane.step.ending == "blast"
 
 
 async def test_a_very_long_episode_can_be_interrupted():
@@ -179,12 +187,12 @@ async def test_the_robots_moves_are_not_the_players_score():
 async def test_inspecting_by_key_and_click():
     async with playing() as player:
         await player.press("up", "l")
-        assert "Q-values (2, 7)" in player.text
-        await player.pilot.click("#board", offset=(1 + 3 * 4, 1 + 2 * 5))
+        assert "Q (2, 7)" in player.text
+        await player.pilot.click(offset=player.point((5, 4)))
         await player.press()
-        assert "Q-values (5, 4)" in player.text
+        assert "Q (5, 4)" in player.text
         await player.press("escape")
-        assert "Q-values (3, 6)" in player.text
+        assert "Q (3, 6)" in player.text
 
 
 async def test_a_stop_is_announced_once_and_the_walk_does_not_learn():
@@ -246,7 +254,7 @@ async def test_the_mouse_paints_and_erases():
     async with playing() as player:
         await player.press("m")
         for button, kind in ((1, Kind.WALL), (3, Kind.FLOOR)):
-            await player.pilot.click("#board", offset=(1, 1), button=button)
+            await player.pilot.click(offset=player.point((0, 0)), button=button)
             await player.press()
             assert player.lane.problem.grid.kinds[0, 0] == kind
 
@@ -310,10 +318,10 @@ async def test_a_large_map_scrolls_and_zooms():
         await player.press("d", *["down"] * 20)
         window = player.lane.framing.window
         assert (
-            window.top > 0 and window.place_of((20, 0)) and player.lane.patch.q.shape == (14, 25, 4)
+            window.top > 0 and window.place_of((20, 0)) and player.lane.patch.q.shape == (16, 25, 4)
         )
         await player.press("z")
-        assert "▀" in player.text and "1:11" in player.text
+        assert "▀" in player.text and "1:10" in player.text
 
 
 @pytest.mark.parametrize(
@@ -321,7 +329,9 @@ async def test_a_large_map_scrolls_and_zooms():
 )
 async def test_resizing_is_safe_in_every_view(look):
     async with playing("windy", look=look, options={"paused": False}) as player:
-        for size, view in zip([(200, 50), (80, 22), (120, 36), (80, 24)], VIEWS, strict=True):
+        for size, view in zip(
+            [(200, 50), (80, 22), (120, 36), (80, 24), (99, 29)], VIEWS, strict=True
+        ):
             await player.pilot.resize_terminal(30, 8)
             await player.until(lambda: "too small" in player.text)
             await player.pilot.resize_terminal(*size)
@@ -346,6 +356,7 @@ async def test_the_tour_visits_every_scene_and_hands_over(monkeypatch):
         for words in (
             "knowing nothing",
             "from 0.00 to",
+            "The best sum",
             "SARSA counts",
             "the wall moves",
             "knowing nothing",

@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 import tui_gold
+from tests.terminal import LEFT
 from tui_gold.tui import autosave
 
 pytest.importorskip("termios", reason="pseudo-terminals need Unix")
@@ -56,7 +57,7 @@ def test_nothing_is_lost_however_it_ends(ending):
     with Terminal(PAUSED, controlling=ending != "vanish") as term:
         term.expect("Paused")
         term.send(f"nnnnnnnm{RIGHT}kk1")
-        term.expect("wall: no move")
+        term.expect("wall: no")
         if ending.startswith("SIG"):
             term.process.send_signal(getattr(signal, ending))
         else:
@@ -207,7 +208,7 @@ def test_only_what_the_terminal_can_show_is_sent(env, forbidden):
         term.expect("Paused")
         for keys, expected in (
             ("eeev", "Values"),
-            ("zv", "Q-values max"),
+            ("zv", "Q-values "),
             ("?", "Help"),
             ("?o", "Options"),
         ):
@@ -277,3 +278,25 @@ def test_a_held_key_leaves_the_screen_alive_and_the_way_out_open(cli):
         term.send("q")
         assert term.wait_for_exit() == 0
     assert tui_gold.load("run.npz").episodes < 2000
+
+
+def times_drawn(term, key):
+    """How often the robot is drawn after a key."""
+    term.wait(0.5)
+    before = len(term.received)
+    term.send(key)
+    term.expect("driven")
+    term.wait(1)
+    drawn = term.received[before:].decode()
+    return len(re.findall("🤖", drawn))
+
+
+def test_the_robot_slides_unless_the_link_is_busy():
+    frames = []
+    for link in ({}, {"rate": 1500, "buffer": 100_000}):
+        with Terminal(PAUSED, **link) as term:
+            term.expect("(?s)best is 6.*quit")
+            term.send("d")
+            term.expect("The arrows move")
+            frames.append(times_drawn(term, LEFT))
+    assert frames[0] > 2 >= frames[1] > 0

@@ -1,6 +1,7 @@
 """What the game and the commands show is so: sums, rewards, legends, help and charts."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,15 +15,16 @@ from tests.test_screens import playing, started
 from tui_gold.experiments.plan import line_up
 from tui_gold.grid.library import load_map
 from tui_gold.messages import fitted
+from tui_gold.render.board import draw
 from tui_gold.render.curve import Series, _means_at, draw_curves
-from tui_gold.render.framing import Framing, draw
+from tui_gold.render.framing import Framing
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
 from tui_gold.tui.live.frames import Camera, LaneFrame
 from tui_gold.tui.live.lane import Lane
-from tui_gold.tui.widgets.panels import explain
+from tui_gold.tui.widgets.update import explain
 
 NUMBER = r"(-?\d[\d.]*(?:e[-+]\d+)?)"
 WORKED_SUM = re.compile(
@@ -69,8 +71,8 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
         frame = LaneFrame(lane, Camera(), is_blur=False)
         if frame.explanation.update is None:
             continue
-        for width in (49, 73, 117):
-            line = explain(frame, Look(), width, is_paused=True)[2].plain
+        for width in (51, 73, 117):
+            line, brace = (text.plain for text in explain(frame, Look(), width, is_paused=True)[2:])
             assert len(line) <= width and not NEGATIVE_ZERO.search(line), line
             lines += 1
             if "=" not in line:
@@ -81,6 +83,10 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
             ).groups()
             target = Fraction(reward) + Fraction(gamma or 0) * Fraction(future or 0)
             error = target + Fraction(sign.replace("−", "-") + again)
+            named = re.search(rf"error(?: δ)? = {NUMBER}", brace)[1]
+            assert abs(Fraction(named) - error) <= Fraction(
+                1, 2 * 10 ** len(named.partition(".")[2])
+            )
             half = Fraction(1, 2 * 10 ** len(new.partition(".")[2]))
             assert abs(Fraction(old) + Fraction(alpha) * error - Fraction(new)) < half, line
             state, action = frame.explanation.update[:2]
@@ -112,14 +118,14 @@ def test_the_rewards_named_are_those_of_the_map(text, rewards):
 async def test_the_panel_and_the_help_speak_of_this_map():
     async with playing("four-by-three", (160, 48)) as player:
         assert "step -0.04, bomb -1, gold" in player.text and "-20" not in player.text
-        for _ in ("the panel", "the help"):
-            assert "bomb: ends" in player.text and " wall" in player.text
+        for bomb in ("💣 bomb", "bomb: ends"):  # In the panel, and in the help.
+            assert bomb in player.text and " wall" in player.text
             assert "cliff" not in player.text and "traced" not in player.text
             await player.press("?")
 
 
 @pytest.mark.parametrize("look", [Look(), Look("standard", "unicode"), Look(None, "ascii")])
-@pytest.mark.parametrize("size", [None, (2, 1), (3, 1), (5, 2), (8, 4)])
+@pytest.mark.parametrize("size", [None, (2, 1), (3, 2), (4, 2), (8, 4), (14, 5)])
 @pytest.mark.parametrize("q", [None, np.full((12, 4), -12.0)], ids=["bare", "learnt"])
 def test_a_cell_with_its_own_reward_looks_different(look, size, q):
     problem = problem_of(SWAMP)
@@ -129,7 +135,7 @@ def test_a_cell_with_its_own_reward_looks_different(look, size, q):
         plain = grid.painted([cell], grid.kinds[cell])
         for view in VIEWS:
             with_reward, without = (
-                draw(framing, Patch(one, framing.window, q), view, look, problem.settings, {})
+                draw(framing, Patch(replace(problem, world=one), framing.window, q), view, look)
                 for one in (grid, plain)
             )
             assert with_reward != without, (cell, view.name)
@@ -174,15 +180,15 @@ async def test_the_dyna_race_shows_who_learns_sooner(planning):
     vary, look = {"planning-steps": planning}, Look(None, "ascii")
     async with racing("dyna-maze", vary, look=look, steps=6000, algo="dyna-q") as player:
         assert "Steps per episode" in player.text and "reward" not in player.text.lower()
+        chart = player.text.partition("Steps per episode")[2].splitlines()[1:]
         chart = [
-            strip.text
-            for strip in player.app.screen.panel("race-curve").render_lines(
-                player.app.screen.panel("race-curve").outer_size.region
-            )
-        ][1:-1]
-        assert len(chart) >= 4
+            line[max(line.rfind("│"), line.rfind("┤")) :]
+            for line in chart
+            if re.search("[│┤↑↓]", line)
+        ]
+        assert len(chart) >= 6
         slowest, fastest = (
-            np.mean([y for y, line in enumerate(chart) for x in line[7:-1] if x == letter])
+            np.mean([y for y, line in enumerate(chart) for x in line if x == letter])
             for letter in ("*", "*o+x"[planning.count(",")])
         )
         assert slowest < fastest  # Rows count downwards, and fewer steps are lower.

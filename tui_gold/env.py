@@ -12,7 +12,7 @@ from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP, random_start, step
 from tui_gold.messages import InputError
-from tui_gold.render.palette import ROBOT_RGB
+from tui_gold.render.colours import ROBOT_RGB
 from tui_gold.runs.start import make_problem
 from tui_gold.settings import parse, without
 from tui_gold.standalone import checked_index

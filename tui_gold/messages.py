@@ -30,11 +30,12 @@ def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
-def brief(amount: float) -> str:
-    """A count in at most six characters."""
-    for size, suffix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if amount >= max(size * 0.9995, 10_000):
-            return f"{amount / size:.3g}{suffix}"
+def brief(amount: float, width: int = 6) -> str:
+    """A count in at most `width` characters, which must be four or more."""
+    for size, suffix in ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if amount >= max(size * 0.9995, 10_000 if width >= 5 else 1000):
+            text = f"{amount / size:.3g}"
+            return (text if len(text) < width else f"{float(f'{amount / size:.2g}'):g}") + suffix
     return f"{amount:,.0f}"
 
 
@@ -55,6 +56,12 @@ def fitted(value: float, width: int, decimals: int = 2) -> str:
         if len(sign + text) <= width and text != "0k":
             return sign + text
     return ("<<" if value < 0 else ">>")[:width]
+
+
+def decimals_for(values: Iterable[float]) -> int:
+    """Two decimals; or more, if all of the values are so small that two would show nothing."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)
+    return min(max(2, 1 - math.floor(math.log10(largest))), 6) if largest else 2
 
 
 def exact(value: float) -> str:

@@ -35,9 +35,10 @@ def key_delays(term):
     """The median and worst, over every view and a pause."""
     delays = []
     for key, shows in [
-        ("v", "Values "),
-        ("v", "Q-values max"),
+        ("v", " Values"),
+        ("v", r"Q-values(?! \()"),
         ("v", "Mistakes"),
+        ("v", "Visits"),
         ("v", "Trail"),
         (" ", "Paused"),
         (" ", "Turbo"),

@@ -8,14 +8,17 @@ from tui_gold.agents import title_of
 from tui_gold.cli.output import Printer, print_json
 from tui_gold.diagnosis import describe
 from tui_gold.dp.evaluation import Route
+from tui_gold.episodes.log import History
 from tui_gold.grid.grid import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import count
 from tui_gold.problem import Problem
-from tui_gold.render.curve import Series, draw_curves
-from tui_gold.render.framing import draw, whole_map
+from tui_gold.render.board import draw
+from tui_gold.render.curve import Chart, charts_of, draw_chart
+from tui_gold.render.framing import whole_map
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import describe_rewards
+from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
 from tui_gold.settings import Settings, as_text, public_name
@@ -28,12 +31,12 @@ def print_board(
 ) -> None:
     """The map, with a route on it, or with the values of `q`."""
     grid = problem.grid
-    framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=1 if q is None else 3)
-    patch = Patch(grid, framing.window, q)
+    framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=2 if q is None else 3)
+    patch = Patch(problem, framing.window, q)
     if route:
-        patch.add_route(route)
+        patch.add_route(*sides_touched(route, problem))
     view = TRAIL if q is None else VALUES
-    out.panel(draw(framing, patch, view, out.look, problem.settings, {}), title)
+    out.panel(draw(framing, patch, view, out.look), title)
 
 
 def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
@@ -60,14 +63,18 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     out.warnings(warnings)
 
 
+def chart_of(run: Run) -> Chart:
+    best, samples = run.judge.best, History(run.history).samples(run.episodes)
+    performance = best.performance if run.agent.acts else None
+    return charts_of(type(run.agent), run.curves, samples, performance, best)[0]
+
+
 def _print_curve(out: Printer, run: Run) -> None:
-    title, best, golds = f"{run.agent.curve_titles[0]}, by round", None, None
-    if run.agent.acts:
-        title, golds = run.agent.curve_titles[0], run.curves.golds
-        if performance := run.judge.best.performance:
-            title, best = f"{title} (┄ the best)", performance.mean_return
-    curve, width = Series(run.curves.scores, run.episodes), min(out.width - 2, 60)
-    out.panel(draw_curves([curve], (width, 8), out.look, best, golds=golds), title)
+    chart = chart_of(run)
+    title = chart.title
+    if chart.best is not None and not chart.is_constant:
+        title += " (┄ the best)"
+    out.panel(draw_chart(chart, (min(out.width - 2, 60), 8), out.look, x_axis=True), title)
 
 
 def _rates(run: Run) -> str:

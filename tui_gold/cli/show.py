@@ -60,7 +60,8 @@ def command(
 
     if run:
         q, route, tables = run.q, run.verdict.route, run.snapshots | {run.episodes: run.q}
-        values = np.where(run.log.visited, run.values.ravel(), np.nan)
+        is_learnt = run.log.visited & (run.values.ravel() != run.settings.initial_q)
+        values = np.where(is_learnt, run.values.ravel(), np.nan)
         maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
         best = Solution(problem.mdp, problem.settings.gamma)

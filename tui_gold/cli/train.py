@@ -32,7 +32,7 @@ def command(
 
     from tui_gold import api
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.boards import print_run, print_run_as_json
+    from tui_gold.cli.boards import chart_of, print_run, print_run_as_json
     from tui_gold.cli.output import Printer, progress_bar
     from tui_gold.files import check_csv, check_writable, several_outputs
     from tui_gold.interrupts import deferred_interrupts
@@ -85,7 +85,8 @@ def command(
 
                 update("Drawing", None)
                 episodes = run.episodes - replay.episodes
-                attempt(partial(save_animation, gif, replay, episodes, run.verdict.route))
+                route = run.verdict.route
+                attempt(partial(save_animation, gif, replay, episodes, route, chart_of(run)))
         if json:
             print_run_as_json(run, warnings)
         else:

@@ -141,6 +141,11 @@ class History:
     def is_full(self) -> bool:
         return self.kept >= MOST_KEPT
 
+    def samples(self, episodes: int) -> Array:
+        """A few hundred of a run's episodes, evenly spaced; or none, if it has outgrown this."""
+        stride = 2 ** (self.kept // 512).bit_length()
+        return self.episodes[::stride].copy() if episodes <= self.kept else self.episodes[:0].copy()
+
     def add(self, episodes: Array) -> None:
         episodes = episodes[: MOST_KEPT - self.kept]
         end = self.kept + len(episodes)

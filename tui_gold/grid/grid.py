@@ -46,8 +46,7 @@ class Appearance(NamedTuple):
     symbol: str
     # Three characters: for terminals with emoji, with Unicode, and with ASCII alone.
     glyphs: str
-    # The name of its colour in a `Palette`, or none to let the view shade it; and for figures.
-    colour: str
+    # Its colour in small pictures, and on the board unless `render/colours.py` has one.
     rgb: tuple[int, int, int]
     # The keys that paint it in the editor. The first is its place among the brushes.
     brush: str
@@ -69,24 +68,24 @@ class Kind(IntEnum):
     FLOOR = (
         0,
         Rules(can_stand=True),
-        Appearance("F", "", "", (250, 248, 242), "6,0,F,x,full_stop,backspace,delete"),
+        Appearance("F", "", (250, 248, 242), "6,0,F,x,full_stop,backspace,delete"),
     )
-    START = 1, Rules(can_stand=True), Appearance("S", "SSS", "start", (217, 43, 43), "5,S")
-    WALL = 2, Rules(blocks=True), Appearance("#", "", "wall", (138, 106, 74), "1,w,number_sign")
+    START = 1, Rules(can_stand=True), Appearance("S", "SSS", (217, 43, 43), "5,S")
+    WALL = 2, Rules(blocks=True), Appearance("#", "", (138, 106, 74), "1,w,number_sign")
     CLIFF = (
         3,
         Rules(restarts=True, reward="hazard_reward"),
-        Appearance("C", "▲▲A", "hazard", (74, 74, 74), "3,c,C", "back to the start"),
+        Appearance("C", "▲▲A", (74, 74, 74), "3,c,C", "back to the start"),
     )
     HAZARD = (
         4,
         Rules(ending=FAILURE, reward="hazard_reward"),
-        Appearance("H", "💣✱*", "hazard", (0, 0, 0), "2,H", "ends the episode"),
+        Appearance("H", "💣✱*", (0, 0, 0), "2,H", "ends the episode"),
     )
     GOLD = (
         5,
         Rules(ending=SUCCESS, reward="gold_reward"),
-        Appearance("G", "💰◆$", "gold", (255, 210, 31), "4,G", "ends the episode"),
+        Appearance("G", "💰◆$", (255, 210, 31), "4,G", "ends the episode"),
     )
 
     def called(self, hazard: str) -> str:

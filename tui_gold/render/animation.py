@@ -9,38 +9,46 @@ from PIL import Image, ImageDraw, ImageFont
 from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import RECENT_STEPS, latest_episodes
 from tui_gold.files import replacing
-from tui_gold.grid.grid import ENDING_NAMES, RGB, Grid, Kind
+from tui_gold.grid.grid import ENDING_NAMES, Kind
 from tui_gold.jit import Array
-from tui_gold.messages import count
-from tui_gold.problem import outcome_of
-from tui_gold.render.palette import OWN_REWARD_RGB, ROBOT_RGB
-from tui_gold.render.rewards import hatched_cells
+from tui_gold.mdp.mdp import SUCCESS
+from tui_gold.messages import count, fitted
+from tui_gold.problem import Problem, outcome_of
+from tui_gold.render.board import Marks, board_image
+from tui_gold.render.colours import rgb
+from tui_gold.render.curve import Chart, resampled, scale
+from tui_gold.render.look import Look
+from tui_gold.render.motion import step_in
+from tui_gold.render.patch import Patch, Window
+from tui_gold.render.route_line import sides_touched
+from tui_gold.render.views import TRAIL
 from tui_gold.training.trainer import Trainer
 
 MOST_FRAMES = 120
-CAPTION_HEIGHT = 34
+LARGEST_BOARD = (720, 560)
+NARROWEST, MARGIN, CAPTION_HEIGHT, CHART_HEIGHT = 440, 16, 48, 104
+LOOK = Look("truecolor")
+PATH_COLOUR = "#ffb454"
 
 
-def save_animation(path: Path, replay: Trainer, episodes: int, route: Route) -> None:
+def save_animation(path: Path, replay: Trainer, episodes: int, route: Route, chart: Chart) -> None:
     """`replay` is the run as it began: it is trained again, for `episodes`, to see its paths."""
-    grid = replay.problem.grid
-    depth, frames = np.zeros(grid.size), []
-    bare = RGB[grid.kinds.ravel()]
-    hatched = hatched_cells(grid.kinds, grid.payouts).ravel()
-    bare[hatched] = bare[hatched] // 2 + np.array(OWN_REWARD_RGB) // 2
+    problem, grid = replay.problem, replay.problem.grid
+    film, frames = Film(problem, chart), []
     for states in _sampled_paths(replay, episodes):
-        walked = np.zeros(grid.size)
-        walked[states] = 1
-        depth += 0.1 * (walked - depth)
-        last = latest_episodes(replay.log, 1)[0]
+        last, move = latest_episodes(replay.log, 1)[0], replay.log.last_step[0]
         is_on_hazard = grid.kinds.flat[states[-1]] == Kind.HAZARD
-        hazard = replay.problem.settings.hazard if is_on_hazard else "fell off"
+        hazard = problem.settings.hazard if is_on_hazard else "fell off"
         outcome = ENDING_NAMES[last["ending"]].replace("hazard", hazard)
-        caption = f"Episode {replay.episodes:,}: {count(int(last['steps']), 'step')}, {outcome}"
-        frames.append(_frame(grid, bare, depth, states, caption, "#ff8c1a"))
-    ending = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
-    states = replay.problem.path_of(route)
-    frames.append(_frame(grid, bare, depth, states, f"Greedy route: {ending}", "#d92b2b"))
+        result = f"{count(int(last['steps']), 'step')}, {outcome}"
+        film.walk(states)
+        board = film.board(int(move["state"]), int(move["outcome"]), states)
+        caption = (f"Episode {replay.episodes:,}", result, last["ending"] == SUCCESS)
+        frames.append(film.frame(board, *caption, replay.episodes))
+    film.patch.add_route(*sides_touched(route, problem), walking=True)
+    result = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
+    board = film.board(int(route.states[-1]), int(route.outcomes[-1]))
+    frames.append(film.frame(board, "Greedy route", result, route.succeeds, chart.series.episodes))
     with replacing(path) as draft:
         durations = [130] * (len(frames) - 1) + [3000]
         frames[0].save(draft, save_all=True, append_images=frames[1:], duration=durations, loop=0)
@@ -64,28 +72,90 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
         yield np.concatenate(pieces).astype(np.int64)
 
 
-def _frame(
-    grid: Grid, bare: Array, depth: Array, states: Array, caption: str, ink: str
-) -> Image.Image:
-    scale = min(64, 640 / grid.columns, 560 / grid.rows)
-    scale = int(scale) or scale
-    width, height = max(1, round(grid.columns * scale)), max(1, round(grid.rows * scale))
-    cells = bare.copy()
-    floor = np.flatnonzero((depth > 0) & (grid.kinds.ravel() == Kind.FLOOR.value))
-    cells[floor] = cells[floor] + depth[floor, None] * (np.array(ROBOT_RGB) - cells[floor])
-    board = Image.fromarray(cells.reshape(grid.rows, grid.columns, 3))
-    board = board.resize((width, height), Image.Resampling.NEAREST)
-    pen = ImageDraw.Draw(board)
-    for line in range(0, max(width, height) + 1, int(scale)) if scale >= 8 else []:
-        pen.line([(line, 0), (line, height)], "#d8d4c8")
-        pen.line([(0, line), (width, line)], "#d8d4c8")
-    row, column = np.divmod(states[-20_000:], grid.columns)
-    points = (np.column_stack([column, row]) + 0.5) * scale
-    if len(points) == 1:  # A line needs two.
-        points = points.repeat(2, axis=0)
-    pen.line(points.ravel().tolist(), ink, max(1, int(scale / 10)))
+class Film:
+    """Draws the frames: a caption, the game's own board, and the learning curve so far."""
 
-    frame = Image.new("RGB", (max(width, 360), height + CAPTION_HEIGHT), "white")
-    frame.paste(board, ((frame.width - width) // 2, CAPTION_HEIGHT))
-    ImageDraw.Draw(frame).text((8, 6), caption, "black", ImageFont.load_default(18))
-    return frame.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    def __init__(self, problem: Problem, chart: Chart) -> None:
+        self._problem, self._chart, grid = problem, chart, problem.grid
+        cell = min(96, LARGEST_BOARD[0] / grid.columns, LARGEST_BOARD[1] / grid.rows)
+        stride = int(np.ceil(1 / cell))
+        window = Window(0, 0, -(-grid.rows // stride), -(-grid.columns // stride), stride)
+        self.patch = Patch(problem, window)
+        # The pixels to a cell that sprites are drawn with, and how many times those are enlarged.
+        self._side = (
+            16 if cell >= 32 else 10 if cell >= 20 else int(cell) // 2 * 2 if cell >= 6 else 1
+        )
+        self._zoom = max(int(cell // self._side), 1)
+        self._font, self._small_font = ImageFont.load_default(22), ImageFont.load_default(14)
+
+    def walk(self, states: Array) -> None:
+        """Deepen the trail where an episode went, and let it fade elsewhere."""
+        self.patch.trail += 0.15 * ((self.patch.gathered(states) > 0) - self.patch.trail)
+
+    def board(self, state: int, outcome: int, path: Array | None = None) -> Image.Image:
+        """With the robot after that last step, over the `path` that led to it."""
+        marks = Marks(step=step_in(self._problem, state, outcome, outcome))
+        bare, with_robot = (
+            board_image(self.patch, TRAIL, LOOK, self._side, each) for each in (Marks(), marks)
+        )
+        size = (bare.shape[1] * self._zoom, len(bare) * self._zoom)
+        board, robot, mask = (
+            Image.fromarray(pixels).resize(size, Image.Resampling.NEAREST)
+            for pixels in (bare, with_robot, (bare != with_robot).any(axis=2))
+        )
+        if path is not None:
+            self._draw_path(board, path[-20_000:])
+        board.paste(robot, mask=mask)
+        return board
+
+    def frame(
+        self, board: Image.Image, title: str, result: str, is_good: bool, episode: int
+    ) -> Image.Image:
+        palette, has_chart = (
+            LOOK.palette,
+            self._chart.series.episodes > 1 and not self._chart.is_constant,
+        )
+        width, bottom = max(board.width + 2 * MARGIN, NARROWEST), CAPTION_HEIGHT + board.height
+        height = bottom + MARGIN + (CHART_HEIGHT if has_chart else 0)
+        frame = Image.new("RGB", (width, height), rgb(palette.paper))
+        frame.paste(board, ((width - board.width) // 2, CAPTION_HEIGHT))
+        pen, ink = ImageDraw.Draw(frame), rgb(palette.accent if is_good else palette.bad)
+        pen.text((MARGIN, CAPTION_HEIGHT // 2), title, "white", self._font, "lm")
+        pen.text((width - MARGIN, CAPTION_HEIGHT // 2), result, ink, self._font, "rm")
+        if has_chart:
+            self._draw_chart(
+                pen, (MARGIN + 44, bottom + 34, width - MARGIN, height - MARGIN), episode
+            )
+        return frame.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+    def _draw_path(self, board: Image.Image, states: Array) -> None:
+        grid, pen = self._problem.grid, ImageDraw.Draw(board)
+        cell = self._side * self._zoom / self.patch.window.stride
+        places = np.column_stack(np.divmod(states, grid.columns))[:, ::-1]
+        # The wind moves the robot up or down. Any other jump is a cliff that sent it back.
+        jumps = np.flatnonzero(abs(np.diff(places[:, 0])) > 1) + 1
+        for piece in np.split((places + 0.5) * cell, jumps):
+            if len(piece) > 1:
+                pen.line(piece.ravel().tolist(), PATH_COLOUR, max(1, int(cell / 10)), "curve")
+
+    def _draw_chart(self, pen: ImageDraw.ImageDraw, box: tuple[int, ...], episode: int) -> None:
+        (left, top, right, bottom), (title, series, best, *_) = box, self._chart
+        line, faint = resampled(series.means, right - left), rgb(LOOK.palette.faint)
+        low, high = scale([line], np.zeros(0), best)
+
+        def y_of(values: Array) -> Array:
+            return bottom - (bottom - top) * (np.clip(values, low, high) - low) / (high - low)
+
+        pen.text((left, top - 8), title, faint, self._small_font, "ls")
+        for value, end in ((high, top), (low, bottom)):
+            pen.text((left - 6, end), fitted(value, 5), faint, self._small_font, "rm")
+        if best is not None:
+            y, accent = float(y_of(np.array(best))), rgb(LOOK.palette.accent)
+            pen.text(
+                (right, top - 8), f"best {round(best, 12):z.4g}", accent, self._small_font, "rs"
+            )
+            for x in range(left, right - 4, 10):
+                pen.line([(x, y), (x + 4, y)], accent)
+        points = np.column_stack([np.arange(left, right), y_of(line)])
+        so_far = max(round(len(points) * episode / series.episodes), 2)
+        pen.line(points[:so_far].ravel().tolist(), rgb(LOOK.palette.good), 3, "curve")

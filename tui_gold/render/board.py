@@ -1,197 +1,182 @@
-"""A patch of the map as lines of coloured cells."""
+"""A whole board: the floor, a view of it, the things on it, and the robot."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import BLOCKS, CAN_STAND, Cell, Kind
+from tui_gold.grid.grid import Cell, Kind
 from tui_gold.jit import Array
+from tui_gold.render import tiles
+from tui_gold.render.canvas import Canvas, Drawing, number_of, numbers_of
+from tui_gold.render.colours import rgb
+from tui_gold.render.framing import Framing
 from tui_gold.render.look import Look
-from tui_gold.render.patch import OFF_ROUTE, Patch
-from tui_gold.render.rewards import HATCH, reward_label
-from tui_gold.render.views import STRONG, TRAIL, UNSHADED, Label, View
-
-Drawing = list[list[Segment]]
-
-
-class Mark(NamedTuple):
-    """Something on top of a cell: the robot, an explosion, the cursor."""
-
-    glyph: str = ""
-    paper: str = ""
-    framed: bool = False
+from tui_gold.render.motion import Step, draw_robot, draw_step
+from tui_gold.render.overview import draw_overview, overview_colours
+from tui_gold.render.patch import Patch
+from tui_gold.render.views import TRAIL, UNSHADED, View
 
 
-Marks = Mapping[Cell, Mark]
+class Marks(NamedTuple):
+    """What is on top of the map."""
+
+    robot: Cell | None = None
+    # The robot's latest step, which is drawn in its place, and how far that has got.
+    step: Step | None = None
+    phase: float = 1.0
+    cursor: Cell | None = None
+    # The cell whose value has just changed, and those that a backup draws on.
+    updated: Cell | None = None
+    lit: tuple[Cell, ...] = ()
 
 
-def draw_board(
-    patch: Patch, view: View, look: Look, size: tuple[int, int], hazard: str, marks: Marks
+NO_MARKS = Marks()
+
+
+def draw(
+    framing: Framing, patch: Patch, view: View, look: Look, marks: Marks = NO_MARKS
 ) -> Drawing:
-    width, height = size
-    papers, levels = view.shade(patch, look)
-    backgrounds = _backgrounds(patch, look, papers, levels, checked=width > 2).tolist()
-    labels, fills = view.label(patch, look, width, height), _fills(patch, look, levels).tolist()
-    for kind in Kind:
-        glyph = look.glyph_of(kind, hazard)
-        if kind.rules.can_stand and not glyph:
-            continue
-        for row, column in np.argwhere(patch.kinds == kind.value).tolist():
-            if not kind.rules.can_stand:
-                labels[row][column] = (glyph,)
-            elif view is TRAIL or not labels[row][column]:
-                labels[row][column] = (STRONG + glyph,)
-
-    for row, column in np.argwhere(patch.has_own_reward).tolist():
-        kind, reward = Kind(patch.kinds[row, column]), float(patch.payouts[row, column])
-        labels[row][column] = _with_reward(labels[row][column], kind, reward, view, size)
-        # Without colour, only its fill shows that a wall is one.
-        if kind.rules.can_stand or (kind.rules.blocks and look.depth):
-            fills[row][column] = HATCH
-
-    if look.depth is None:  # With no colour, bare floor would be invisible.
-        bare = (levels == UNSHADED) & (patch.kinds == Kind.FLOOR.value) & ~patch.has_own_reward
-        for row, column in np.argwhere(bare):
-            labels[row][column] = labels[row][column] or ("·",)
-
-    for cell, mark in marks.items():
-        if place := patch.window.place_of(cell):
-            row, column = place
-            backgrounds[row][column] = mark.paper or backgrounds[row][column]
-            labels[row][column] = _marked(labels[row][column], mark, width, height)
-
-    lines: Drawing = []
-    for across in zip(labels, backgrounds, fills, strict=True):
-        cells = zip(*across, strict=True)
-        tiles = [_tile(label, paper, fill, width, height, look) for label, paper, fill in cells]
-        lines += map(list, zip(*tiles, strict=True))
+    """The board; and under it, if there is wind, one more line."""
+    if framing.cell_size is None:
+        robot = marks.step.landing if marks.step else marks.robot
+        return draw_overview(patch, view, look, framing.scale, robot, marks.cursor)
+    # Large cells of values get a gap below and to the right. Starting half a line down keeps their
+    # text clear of it, and needs no spare line, since the last gap can be left off.
+    has_gaps = view is not TRAIL and look.has_half_blocks and framing.cell_size[1] >= 4
+    shift = 1 if has_gaps or (framing.is_shifted and look.has_half_blocks) else 0
+    canvas = Canvas(patch.kinds.shape, framing.cell_size, look, patch.hazard, shift, int(has_gaps))
+    draw_map(canvas, patch, view, marks)
+    canvas.draw_gaps()
+    draw_marks(canvas, patch, view, marks)
+    lines = canvas.drawing()[: framing.size[1]]
+    if any(patch.wind):
+        down, up = look.glyphs.arrows[1], look.glyphs.arrows[3]
+        labels = (f"{up if gust > 0 else down}{abs(gust)}" if gust else "" for gust in patch.wind)
+        text = "".join(label[: canvas.width].center(canvas.width) for label in labels)
+        lines.append([Segment(text, Style(color=look.palette.good, bold=True))])
     return lines
 
 
-def draw_overview(patch: Patch, view: View, look: Look, scale: int, marks: Marks) -> Drawing:
-    """Two places to a character, one above the other, each drawn `scale` times as large."""
-    papers, levels = view.shade(patch, look)
-    if view is TRAIL:
-        levels = np.where(patch.route != OFF_ROUTE, len(papers) - 1, levels)
-    in_letters = look.depth is None or look.is_ascii
-    if in_letters:
-        pixels = _fills(patch, Look(None, look.glyph_set), levels * 4 // len(papers))
-        pixels[~CAN_STAND[patch.kinds] & ~BLOCKS[patch.kinds]] = "x"
-        pixels[patch.kinds == Kind.START.value] = "S"
-        pixels[patch.kinds == Kind.GOLD.value] = "$"
-    else:
-        pixels = _backgrounds(patch, look, papers, levels, checked=False)
-    # A place has room for one colour or letter, and a start or a wall needs its own.
-    hatched = patch.has_own_reward & (patch.kinds == Kind.FLOOR.value)
-    if 2 * np.count_nonzero(hatched) > hatched.size:  # So many would hide the view.
-        hatched &= levels == UNSHADED
-    if view is TRAIL:
-        hatched &= patch.route == OFF_ROUTE
-    pixels[hatched] = HATCH if in_letters else look.palette.own_reward
-    for cell, mark in marks.items():
-        if place := patch.window.place_of(cell):
-            robot, cursor = ("@", "+") if in_letters else (look.palette.robot, look.palette.cursor)
-            pixels[place] = cursor if mark.framed else robot
+def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) -> None:
+    colours, is_floor = canvas.colours, patch.kinds == Kind.FLOOR.value
+    tiles.draw_floor(canvas, patch)
+    ramp, levels = view.shade(patch, colours)
+    is_shaded = (levels != UNSHADED) & patch.is_open
+    canvas.cells[is_shaded] = numbers_of(ramp)[levels[is_shaded], None, None]
+    tiles.draw_glints(canvas, is_floor if view is TRAIL else is_floor & ~is_shaded)
+    if colours.floors[0] == colours.floors[1]:  # Bare floor would be invisible.
+        is_bare = is_floor & ~is_shaded & ~patch.has_own_reward & (patch.route == 0)
+        canvas.label(is_bare, "·", ink=colours.first_guess)
+    if view is TRAIL or canvas.side < 4:
+        canvas.fill(patch.touched & patch.is_open, colours.touched)
+    is_flashing = marks.updated is not None and marks.phase < 0.7
+    if is_flashing and view is TRAIL:
+        canvas.fill(_only(patch, marks.updated), colours.flash)
 
-    rows = pixels.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
-    if len(rows) % 2:
-        rows.append([" " if in_letters else look.palette.paper] * len(rows[0]))
-    pairs = zip(rows[::2], rows[1::2], strict=True)
-    if in_letters:
-        return [[Segment("".join(map(_bolder_letter, upper, lower)))] for upper, lower in pairs]
-    return [list(map(_half_blocks, upper, lower)) for upper, lower in pairs]
-
-
-@lru_cache(maxsize=2048)
-def _half_blocks(upper: str, lower: str) -> Segment:
-    return Segment(" " if upper == lower else "▀", Style(color=upper, bgcolor=lower))
-
-
-def _bolder_letter(upper: str, lower: str) -> str:
-    return max(upper, lower, key=lambda letter: (f"{HATCH}xS$+@".find(letter), letter != " "))
-
-
-def _backgrounds(
-    patch: Patch, look: Look, papers: tuple[str, ...], levels: Array, checked: bool
-) -> Array:
-    palette, window = look.palette, patch.window
-    squares = np.indices(levels.shape).sum(axis=0) + window.top + window.left
-    floors = np.array(palette.floors, object)[squares % 2 if checked else 0]
-    backgrounds = np.where(levels == UNSHADED, floors, np.array(papers, object)[levels])
-    backgrounds[patch.touched] = palette.touched
-    for kind in Kind:
-        cells = patch.kinds == kind.value
-        # Where many cells are starts, their colour would hide the view.
-        hides_view = kind.rules.can_stand and np.count_nonzero(cells) > 4
-        if kind.appearance.colour and not hides_view:
-            backgrounds[cells] = getattr(palette, kind.appearance.colour)
-    return backgrounds
+    # Where many cells are of one such kind, as starts may be, their colour would hide the view.
+    open_kinds = [kind for kind in Kind if kind.rules.can_stand and kind is not Kind.FLOOR]
+    framed = []
+    for kind in open_kinds:
+        where = patch.kinds == kind.value
+        ground = tiles.ground_of(kind, canvas.look, canvas.hazard)[0]
+        if np.count_nonzero(where) > 4:
+            if view is TRAIL:
+                canvas.label(where, canvas.look.glyph_of(kind, canvas.hazard))
+            continue
+        is_hidden = view is TRAIL and marks.robot is not None
+        tiles.draw_kind(canvas, kind, where & ~is_shaded if view is not TRAIL else where)
+        if is_hidden and canvas.look.depth:
+            canvas.fill(where & _only(patch, marks.robot), ground)
+        if view is not TRAIL and canvas.look.depth:
+            framed.append((where & is_shaded, ground))
+    view.detail(canvas, patch)
+    if view is TRAIL and (
+        canvas.side < 4 or not canvas.look.has_half_blocks
+    ):  # The route's line has covered it.
+        canvas.label((patch.kinds == Kind.START.value) & (patch.route > 0), "S", bold=True)
+    for where, ground in framed:
+        _corners(canvas, where, ground)
+    if view is not TRAIL and canvas.side >= 4:
+        _corners(canvas, patch.touched & patch.is_open, colours.touched)
+    canvas.erase_text(~patch.is_open)
+    tiles.draw_kinds(canvas, patch)
+    tiles.draw_hatching(canvas, patch, with_numbers=view is TRAIL)
 
 
-def _fills(patch: Patch, look: Look, levels: Array) -> Array:
-    """Without colour, characters do the shading."""
-    if look.depth is not None:
-        return np.full(levels.shape, " ", object)
-    fills = np.array([*look.glyphs.shades, " "], object)[levels]
-    fills[patch.touched] = "'"
-    fills[~CAN_STAND[patch.kinds]] = " "
-    fills[BLOCKS[patch.kinds]] = look.glyphs.wall
-    return fills
+def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
+    colours, window, is_small = canvas.colours, patch.window, view is not TRAIL
+    if marks.updated and marks.phase < 0.7 and is_small:
+        _outline(canvas, _only(patch, marks.updated), colours.flash, "")
+    elif marks.updated and canvas.look.has_half_blocks and canvas.side >= 4:
+        _corners(canvas, _only(patch, marks.updated), colours.flash)
+    if canvas.side < 4 and canvas.look.depth:
+        # Here a mark colours a whole cell, and an emoji could not be read against that.
+        plainer = replace(canvas.look, glyph_set="ascii" if canvas.look.is_ascii else "unicode")
+        marked = _only(patch, marks.cursor, *marks.lit) & ~patch.is_open & ~patch.has_own_reward
+        canvas.erase_text(marked)
+        glyphs = [
+            plainer.glyph_of(Kind(kind), canvas.hazard) or "#" for kind in patch.kinds[marked]
+        ]
+        canvas.label(marked, glyphs, bold=True)
+    _outline(canvas, _only(patch, *marks.lit), colours.lit, "()", is_broken=True)
+    _outline(canvas, _only(patch, marks.cursor), colours.cursor, "[]")
+    if marks.step:
+        draw_step(canvas, window, marks.step, marks.phase, small=is_small)
+    is_waiting = marks.step is None or (marks.step.ending and marks.phase == 1)
+    if marks.robot and is_waiting:
+        draw_robot(canvas, window, marks.robot, small=is_small, explores=False)
 
 
-def _with_reward(
-    label: Label, kind: Kind, reward: float, view: View, size: tuple[int, int]
-) -> Label:
-    """A cell's label and its own reward: under it, or else in its place, if the number fits."""
-    width, height = size
-    is_open = kind.rules.can_stand
-    if is_open and view is not TRAIL:  # There a number would pass for the cell's value.
-        return label
-    if kind.rules.blocks:  # It must keep some of its fill.
-        return (STRONG + (reward_label(reward, width - 1) or HATCH),)
-    number = reward_label(reward, width)
-    if not number:
-        return label
-    if len(label) < height:
-        return (*label, STRONG + number)
-    return label if is_open else (STRONG + number,)
+def _only(patch: Patch, *cells: Cell | None) -> Array:
+    where = np.zeros(patch.kinds.shape, bool)
+    for place in filter(None, map(patch.window.place_of, cells)):
+        where[place] = True
+    return where
 
 
-def _marked(label: Label, mark: Mark, width: int, height: int) -> Label:
-    if mark.glyph:
-        label = (STRONG + mark.glyph, *(label if height > len(label) == 4 else ()))
-    if mark.framed and len(label) < 4:
-        first = label[0].removeprefix(STRONG) if label else ""
-        if cell_len(first) + 2 <= width:
-            return (f"{STRONG}[{_centred(first, ' ', width - 2)}]", *label[1:])
-        return label if first else (STRONG + "[]",)
-    return label
+def _corners(canvas: Canvas, where: Array, colour: str) -> None:
+    """Colour the corners of some cells; or all of them, if they are too small to have corners."""
+    if not where.any():
+        return
+    y, x = canvas.from_edges()
+    depth = x + (y if canvas.look.has_half_blocks else y // 2 * 2)
+    size = 9 if canvas.side < 4 else 1 + canvas.side // 8
+    canvas.paint(where, (depth < size) * number_of(colour))
 
 
-def _centred(text: str, fill: str, width: int) -> str:
-    spare = max(width - cell_len(text), 0)
-    if fill != " " and text and spare >= 4:  # Keep the shading off the text.
-        text, spare = f" {text} ", spare - 2
-    return set_cell_size(fill * (spare // 2) + text + fill * (spare - spare // 2), width)
+def _outline(
+    canvas: Canvas, where: Array, colour: str, brackets: str, *, is_broken: bool = False
+) -> None:
+    """Frame some cells. A broken frame keeps clear of the wedges' numbers."""
+    if not where.any():
+        return
+    if canvas.look.has_half_blocks and canvas.side >= 4:
+        frame = tiles.frame(canvas)
+        if is_broken and canvas.side > 4:
+            frame &= np.maximum(*canvas.from_edges()) <= canvas.side // 5
+        canvas.paint(where, frame * number_of(colour))
+        return
+    if canvas.look.depth:
+        sides = np.isin(np.arange(canvas.width), (0, canvas.width - 1)) | (canvas.width < 4)
+        canvas.paint(where, np.tile(sides, (canvas.height, 1)) * number_of(colour))
+    if brackets and (canvas.width >= 4 or not canvas.look.depth):
+        for line in range(canvas.text_lines):
+            canvas.label(where, brackets[0], line, "<", bold=True)
+            canvas.label(where, brackets[1], line, ">", bold=True)
 
 
-@lru_cache(maxsize=8192)
-def _tile(
-    label: Label, paper: str, fill: str, width: int, height: int, look: Look
-) -> tuple[Segment, ...]:
-    above = max(height - len(label), 0) // 2
-    texts = (("",) * above + label + ("",) * height)[:height]
-    ink = look.palette.blast if paper == look.palette.hazard else ""
-    lines = [_centred(text.removeprefix(STRONG), fill, width) for text in texts]
-    # Text that leaves no room for the hatching is underlined instead.
-    hides_hatching = fill == HATCH and HATCH not in "".join(lines)
-    underline = Style(underline=True) if hides_hatching else None
-    return tuple(
-        Segment(line, look.palette.on(paper, ink, text.startswith(STRONG)) + underline)
-        for line, text in zip(lines, texts, strict=True)
-    )
+def board_image(patch: Patch, view: View, look: Look, side: int, marks: Marks = NO_MARKS) -> Array:
+    """The board as red, green and blue, with `side` pixels to a cell: 1, or an even number."""
+    if side == 1:
+        places = overview_colours(patch, view, look)
+        image = np.zeros((*places.shape, 3), np.uint8)
+        for colour in set(places.ravel().tolist()):
+            image[places == colour] = rgb(colour)
+        return image
+    canvas = Canvas(patch.kinds.shape, (side, side // 2), look, patch.hazard)
+    draw_map(canvas, patch, view, marks)
+    draw_marks(canvas, patch, view, marks)
+    return canvas.image()

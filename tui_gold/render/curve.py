@@ -9,9 +9,13 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
+from tui_gold.agents.agent import Method
+from tui_gold.dp.performance import Performance
+from tui_gold.dp.solver import Solution
+from tui_gold.episodes.log import Curves
 from tui_gold.jit import Array
-from tui_gold.messages import brief, fitted
-from tui_gold.render.board import Drawing
+from tui_gold.messages import brief, decimals_for, fitted
+from tui_gold.render.canvas import Drawing
 from tui_gold.render.look import Look
 
 LABEL_WIDTH = 5
@@ -27,6 +31,65 @@ class Series(NamedTuple):
     episodes: int
     # The first episodes one by one, which a logarithmic axis has room for.
     opening: Array = np.zeros(0)
+    # Single episodes, evenly spaced over the run, to be drawn faintly behind the mean.
+    samples: Array = np.zeros(0)
+
+
+class Chart(NamedTuple):
+    title: str
+    series: Series
+    # What the best policy gets.
+    best: float | None
+    # The share of episodes that reached gold, in the same bins.
+    golds: Array | None = None
+    unit: str = "episode"
+
+    @property
+    def is_constant(self) -> bool:
+        values = np.append(self.series.means, self.series.samples)
+        return len(values) > 0 and bool(np.allclose(values, values[0], rtol=1e-9, atol=0))
+
+
+def charts_of(
+    method: Method,
+    curves: Curves,
+    samples: Array,
+    performance: Performance | None,
+    best: Solution | None,
+) -> list[Chart]:
+    """A run's return and its steps. The steps come first if only they have varied."""
+    best_return = best_steps = None
+    if method.acts and performance:
+        best_return, best_steps = performance.mean_return, performance.mean_steps
+    elif not method.acts and best and math.isfinite(best.start_value):
+        best_return = best.start_value
+    returns = Series(curves.scores, curves.episodes, samples=samples["return"])
+    steps = Series(curves.steps, curves.episodes, samples=samples["steps"].astype(np.float64))
+    titles, golds = method.curve_titles, curves.golds if method.acts else None
+    unit = "episode" if method.acts else "round"
+    charts = [
+        Chart(titles[0], returns, best_return, golds, unit),
+        Chart(titles[1], steps, best_steps, None, unit),
+    ]
+    return sorted(charts, key=lambda chart: chart.is_constant)
+
+
+def draw_chart(
+    chart: Chart, size: tuple[int, int], look: Look, changes: Sequence[int] = (), *, x_axis: bool
+) -> Drawing:
+    """A constant is said in words, since its curve would show nothing."""
+    if chart.is_constant:
+        value, episodes = round(float(chart.series.means[0]), 12), chart.series.episodes
+        return _saying(f"{value:z.4g} {'every time ' if episodes > 1 else ''}so far", size, look)
+    # Reward can fall while the robot learns, as it stops dying early. The gold shows that.
+    golds = chart.golds if size[1] > 7 else None
+    series, best, unit = [chart.series], chart.best, chart.unit
+    return draw_curves(series, size, look, best, changes, x_axis=x_axis, golds=golds, unit=unit)
+
+
+def _saying(words: str, size: tuple[int, int], look: Look) -> Drawing:
+    line = [Segment(words.center(size[0]), Style(color=look.palette.faint))]
+    return [[]] * ((size[1] - 1) // 2) + [line]
 
 
 def draw_curves(
@@ -39,6 +102,7 @@ def draw_curves(
     x_axis: bool = True,
     golds: Array | None = None,
     logarithmic: bool = False,
+    unit: str = "episode",
 ) -> Drawing:
     """Draw the curves, with a dashed line at `best` and an upright one at each of `changes`.
 
@@ -50,62 +114,94 @@ def draw_curves(
     rows = height - (1 if x_axis else 0) - (0 if golds is None else 1)
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
-        return [[]] * ((height - 1) // 2) + [[Segment("no episode yet".center(width), faint)]]
+        return _saying(f"no {unit} yet", size, look)
     if logarithmic:
         places = np.geomspace(1, episodes, 2 * columns)
         lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
         best = math.log(best) if best else None
     else:
-        lines = [_resampled(s.means, round(2 * columns * s.episodes / episodes)) for s in series]
-    everything = np.concatenate([*lines, [] if best is None else [best]])
-    low, high = float(everything.min()), float(everything.max())
-    if len(series) > 1 and not logarithmic:
-        # The low returns of the first episodes would squash the gap between the learners.
-        low = max(low, high - 2.5 * (high - min(np.median(one) for one in lines if len(one))))
-    low, high = (low - 1, high + 1) if high - low < 1e-9 else (low, high)
+        lines = [resampled(s.means, round(2 * columns * s.episodes / episodes)) for s in series]
+    samples = series[0].samples if len(series) == 1 else np.zeros(0)
+    samples = (
+        samples[:: 2 ** max(len(samples) // (3 * columns), 0).bit_length()]
+        if len(samples)
+        else samples
+    )
+    low, high = scale(lines, samples, best, keeps_all=logarithmic)
+    ticks = ["↑" if max(map(np.max, filter(len, lines))) > high else "┤", "┤"]
+    ticks.append("↓" if min(map(np.min, filter(len, lines))) < low else "┤")
 
     def dot_row(values: Array) -> Array:
         return np.clip((high - values) / (high - low) * (4 * rows - 1), 0, 4 * rows - 1).round()
 
     text = np.full((rows, columns), " ", object)
     colours = np.full((rows, columns), palette.faint, object)
+    if len(samples) and (look.depth or look.is_ascii):  # Otherwise they would pass for the curve.
+        is_inside = (low <= samples) & (samples <= high)
+        x = np.linspace(0, 2 * columns - 1, len(samples)).round().astype(int)[is_inside]
+        y, bits = dot_row(samples[is_inside]).astype(int), np.zeros((rows, columns), np.int64)
+        np.bitwise_or.at(bits, (y // 4, x // 2), _DOT_BITS[y % 4, x % 2])
+        text[bits > 0] = ["." if look.is_ascii else chr(0x2800 + b) for b in bits[bits > 0]]
+        colours[bits > 0] = palette.border
     for episode in changes:
         text[:, min(episode * columns // episodes, columns - 1)] = "┊"
     if best is not None:
         row, dot = divmod(int(dot_row(np.array(best))), 4)
         # Dots sit at the exact height, but without colour they would pass for the curve.
-        dash = "┄" if look.is_ascii or not look.depth else chr(0x2800 + _DOT_BITS[dot, 0])
-        text[row], colours[row] = dash, palette.accent if len(series) == 1 else palette.faint
+        dash = "┄" if look.is_ascii or not look.depth else chr(0x2800 + _DOT_BITS[dot].sum())
+        dashes = slice(None) if look.is_ascii or not look.depth else slice(None, None, 2)
+        text[row, dashes] = dash
+        colours[row, dashes] = palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
     for number, values in enumerate(lines):
         bits = _dots(dot_row(values), rows, columns)
         for row, column in np.argwhere(bits).tolist():
             text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + bits[row, column])
-            colours[row, column] = palette.series[number]
+            colours[row, column] = f"bold {palette.series[number]}"
 
     drawn: Drawing = []
-    decimals = 0 if high - low > 5 or logarithmic else 1 if high - low > 1 else 2
+    decimals = (
+        0 if high - low > 5 or logarithmic else 1 if high - low > 1 else decimals_for([high - low])
+    )
     for row in range(rows):
         is_labelled = row in (0, rows - 1) or (rows > 6 and row == rows // 2)
         value = high - (high - low) * row / max(rows - 1, 1)
         if logarithmic:
             value = math.exp(value)
         label = fitted(value, LABEL_WIDTH, decimals) if is_labelled else ""
-        line = [Segment(label.rjust(LABEL_WIDTH) + ("┤" if is_labelled else "│"), faint)]
+        tick = ticks[0 if row == 0 else 2 if row == rows - 1 else 1] if is_labelled else "│"
+        line = [Segment(label.rjust(LABEL_WIDTH) + tick, faint)]
         for colour, run in groupby(zip(text[row], colours[row], strict=True), key=lambda c: c[1]):
             line.append(Segment("".join(character for character, _ in run), Style.parse(colour)))
         drawn.append(line)
     if golds is not None:
         name = Segment("gold".rjust(LABEL_WIDTH) + "│", faint)
-        drawn.append([name, _bars(_resampled(golds, columns), look)])
+        drawn.append([name, _bars(resampled(golds, columns), look)])
     if x_axis:
         start, last = "└ 1 ", f" {brief(episodes)}"
-        axis = start + " episode ".center(columns + 1 - len(start + last), "─") + last
+        axis = start + f" {unit} ".center(columns + 1 - len(start + last), "─") + last
         drawn.append([Segment((" " * LABEL_WIDTH + axis)[:width], faint)])
     return drawn
 
 
-def _resampled(means: Array, points: int) -> Array:
+def scale(
+    lines: Sequence[Array], samples: Array, best: float | None, *, keeps_all: bool = False
+) -> tuple[float, float]:
+    """The ends of the y axis. A few very low or high points go off it, or they would flatten it."""
+    means, aim = np.concatenate(lines), [] if best is None else [best]
+    usual = [end for line in lines if len(line) for end in np.quantile(line, [0.2, 0.8])]
+    if len(samples) >= 10:
+        usual += np.quantile(samples, [0.2, 0.8], method="nearest").tolist()
+    low, high = min(usual + aim), max(usual + aim)
+    # Tukey's fences: no further than this from the middle values.
+    reach = math.inf if keeps_all or high - low < 1e-9 else 1.5 * (high - low)
+    near = samples[(samples >= low - reach) & (samples <= high + reach)]
+    everything = np.concatenate([means.clip(low - reach, high + reach), [low, high], near])
+    low, high = float(everything.min()), float(everything.max())
+    return (low - 1, high + 1) if high - low < 1e-9 else (low, high)
+
+
+def resampled(means: Array, points: int) -> Array:
     """The means, smoothed and then interpolated at `points` evenly spaced positions."""
     size, points = len(means), max(points, 1)
     if not size:

@@ -2,17 +2,11 @@
 
 from typing import NamedTuple
 
-from rich.segment import Segment
-from rich.style import Style
-
 from tui_gold.grid.grid import Cell, Grid
-from tui_gold.render.board import Drawing, Marks, draw_board, draw_overview
-from tui_gold.render.look import Look
-from tui_gold.render.patch import Patch, Window
-from tui_gold.render.views import View
-from tui_gold.settings import Settings
+from tui_gold.render.patch import Window
 
 SMALLEST_CELL = (2, 1)
+ROOM_FOR_NUMBERS = 12
 
 
 class Framing(NamedTuple):
@@ -20,12 +14,23 @@ class Framing(NamedTuple):
     # Columns and lines for each cell; None when zoomed out to half blocks, `scale` to a place.
     cell_size: tuple[int, int] | None
     scale: int = 1
+    # Whether the cells may start half a line down, which centres the text in them.
+    is_shifted: bool = False
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The columns and lines of the drawn board."""
+        _, _, rows, columns, _ = self.window
+        if self.cell_size is None:
+            return columns * self.scale, -(-rows * self.scale // 2)
+        return columns * self.cell_size[0], rows * self.cell_size[1] + int(self.is_shifted)
 
     def cell_at(self, x: int, y: int) -> Cell | None:
         """The cell under a character of the drawn board."""
         top, left, rows, columns, stride = self.window
         if self.cell_size:
             row, column = y // self.cell_size[1], x // self.cell_size[0]
+            row = min(row, rows - 1) if y < self.size[1] else row
         else:
             row, column = 2 * y // self.scale, x // self.scale
         inside = 0 <= row < rows and 0 <= column < columns
@@ -36,17 +41,24 @@ def fits(grid: Grid, width: int, height: int) -> bool:
     return grid.columns * SMALLEST_CELL[0] <= width and grid.rows <= height
 
 
-def _whole(grid: Grid, width: int, height: int, tallest: int) -> Framing:
-    """The largest roughly square cells that fit."""
-    wide, tall = width // grid.columns, min(height // grid.rows, tallest)
-    tall = min(tall, 1 if wide < 3 else 2 if wide < 5 else (wide + 2) // 2)
-    return Framing(Window.whole(grid), (min(wide, 3 if tall == 1 else 2 * tall + 2), tall))
+def whole(grid: Grid, width: int, height: int, *, tallest: int = 99, wide: bool = False) -> Framing:
+    """The largest square cells that fit. If `wide`, they stretch to make room for numbers."""
+    columns, lines = width // grid.columns, min(height // grid.rows, tallest)
+    if columns == 3 and lines >= 2:  # Nearer to square than 3 by 1, and larger than 2 by 1.
+        return Framing(Window.whole(grid), (3, 2), is_shifted=2 * grid.rows < height)
+    lines = max(min(lines, columns // 2), 1)
+    if wide and lines >= 3 and columns >= ROOM_FOR_NUMBERS:
+        columns = max(2 * lines, min(columns // 2 * 2, 14))
+    else:
+        columns = 2 * lines
+    is_shifted = lines % 2 == 0 and grid.rows * lines < height
+    return Framing(Window.whole(grid), (columns, lines), is_shifted=is_shifted)
 
 
 def close_up(grid: Grid, width: int, height: int, focus: Cell, earlier: Window | None) -> Framing:
     """The whole map if it fits, and otherwise the part round `focus`."""
     if fits(grid, width, height):
-        return _whole(grid, width, height, tallest=7)
+        return whole(grid, width, height)
     rows, columns = max(min(height, grid.rows), 1), max(min(width // 2, grid.columns), 1)
     top = _scrolled(earlier.top if earlier else 0, rows, grid.rows, focus[0])
     left = _scrolled(earlier.left if earlier else 0, columns, grid.columns, focus[1])
@@ -65,28 +77,11 @@ def zoomed_out(grid: Grid, width: int, height: int) -> Framing:
     width, height = max(width, 1), 2 * max(height, 1)
     stride = max(-(-grid.columns // width), -(-grid.rows // height))
     rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
-    scale = min(width // columns, height // rows, 2)
+    scale = min(width // columns, height // rows)
     return Framing(Window(0, 0, rows, columns, stride), None, scale)
 
 
 def whole_map(grid: Grid, width: int, height: int, tallest: int) -> Framing:
     if fits(grid, width, height):
-        return _whole(grid, width, height, tallest)
+        return whole(grid, width, height, tallest=tallest)
     return zoomed_out(grid, width, height)
-
-
-def draw(
-    framing: Framing, patch: Patch, view: View, look: Look, settings: Settings, marks: Marks
-) -> Drawing:
-    """The board; and under it, if there is wind, one more line."""
-    if framing.cell_size is None:
-        return draw_overview(patch, view, look, framing.scale, marks)
-    lines = draw_board(patch, view, look, framing.cell_size, settings.hazard, marks)
-    if any(settings.wind):
-        down, up = look.glyphs.arrows[1], look.glyphs.arrows[3]
-        window, width = framing.window, framing.cell_size[0]
-        gusts = settings.wind[window.left : window.left + window.columns]
-        labels = (f"{up if gust > 0 else down}{abs(gust)}" if gust else "" for gust in gusts)
-        text = "".join(label[:width].center(width) for label in labels)
-        lines.append([Segment(text, Style(color=look.palette.good))])
-    return lines

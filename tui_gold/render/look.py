@@ -5,13 +5,15 @@ import sys
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from rich.cells import cell_len
 
 from tui_gold.grid.grid import Kind
+from tui_gold.render import colours
 from tui_gold.render import palette as palettes
+from tui_gold.render.colours import Colours
 from tui_gold.render.palette import Palette
 
 # Every terminal for Windows sets one of these, except the classic console.
@@ -24,22 +26,23 @@ class Glyphs:
     win: str
     blast: str
     splash: str
+    # Left behind by an exploring move and by a slip, and shown on what the robot bumped into.
+    explore: str
+    slip: str
+    bump: str
     # Left, down, right, up.
-    arrows: str
-    # Fills, for when there is no colour. The shades run from faint to strong.
-    wall: str
-    shades: str
+    arrows: str = "←↓→↑"
 
 
-UNICODE = Glyphs("☻", win="★", blast="✖", splash="✖", arrows="←↓→↑", wall="█", shades=":░▒▓")
 # Only emoji that are two cells wide everywhere: none that needs a variation selector.
-EMOJI = replace(UNICODE, robot="🤖", win="🎉", blast="💥", splash="💦")
-ASCII = Glyphs("@", win="$!", blast="X!", splash="X!", arrows="<v>^", wall="#", shades=":=%&")
+EMOJI = Glyphs("🤖", "🎉", "💥", "💦", "🎲", "💨", "💫")
+UNICODE = Glyphs("☻", "★", "✖", "✖", "?", "~~", "!")
+ASCII = Glyphs("@", "$!", "X!", "X!", "?", "~~", "!", "<v>^")
 # In the order of the glyphs in the table of kinds.
 GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
 
 _STAND_INS = str.maketrans(
-    "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕", "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||"
+    "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕≤≥", "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||<>"
 )
 
 
@@ -77,7 +80,25 @@ class Look:
             return palettes.LIGHT_TRUE if self.light else palettes.DARK_TRUE
         if self.depth == "256":
             return palettes.LIGHT_256 if self.light else palettes.DARK_256
-        return palettes.ANSI if self.depth else palettes.PLAIN
+        if self.depth:
+            return palettes.LIGHT_ANSI if self.light else palettes.DARK_ANSI
+        return palettes.PLAIN
+
+    @cache  # noqa: B019 (there are only a few looks)
+    def colours(self, hazard: str) -> Colours:
+        """The board's. `hazard` is the setting of that name: where there are holes, it is ice."""
+        if self.depth == "truecolor":
+            dark, light, ice = colours.DARK_TRUE, colours.LIGHT_TRUE, colours.ICE_TRUE
+        elif self.depth == "256":
+            dark, light, ice = colours.DARK_256, colours.LIGHT_256, colours.ICE_256
+        elif self.depth:
+            dark, light, ice = colours.DARK_ANSI, colours.LIGHT_ANSI, colours.ICE_ANSI
+        else:
+            return colours.PLAIN
+        usual = light if self.light else dark
+        if hazard != "hole":
+            return usual
+        return replace(ice, dim=usual.dim, gap=usual.gap, first_guess=usual.first_guess)
 
     @cached_property
     def glyphs(self) -> Glyphs:
@@ -87,6 +108,11 @@ class Look:
     @property
     def is_ascii(self) -> bool:
         return self.glyph_set == "ascii"
+
+    @property
+    def has_half_blocks(self) -> bool:
+        """Whether a character can show two colours, one above the other."""
+        return self.depth is not None and not self.is_ascii
 
     def glyph_of(self, kind: Kind, hazard: str) -> str:
         """Empty for a kind that has none. `hazard` is the setting of that name."""

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Agent
-from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import RECENT_STEPS, Log, latest_episodes
 from tui_gold.grid.grid import ACTIONS, CAN_STAND, Cell, Grid, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
+from tui_gold.problem import Problem
+from tui_gold.render.rewards import own_rewards
 
-OFF_ROUTE = -1
 # The trail fades over about this many episodes.
 TRAIL_EPISODES = 12
 
@@ -40,9 +40,14 @@ class Window(NamedTuple):
 class Patch:
     """Each of its arrays is by row and column of the window."""
 
-    def __init__(self, grid: Grid, window: Window, q: Array | None = None) -> None:
+    def __init__(self, problem: Problem, window: Window, q: Array | None = None) -> None:
         """The map, with a table if one is given. The methods below add the rest of a run."""
-        self.window, self._columns = window, grid.columns
+        grid, settings = problem.grid, problem.settings
+        self.window, self._columns, self.hazard = window, grid.columns, settings.hazard
+        self.wind = settings.wind[window.left : window.left + window.columns]
+        # The most that any gold pays, which is the top of the scale of values.
+        own = np.nan_to_num(own_rewards(grid)[Kind.GOLD], nan=settings.gold_reward)
+        self.gold = float(own.max())
         top, left, rows, columns, stride = window
         if stride == 1:
             row, column = np.ogrid[top : top + rows, left : left + columns]
@@ -56,29 +61,49 @@ class Patch:
         self.has_own_reward = ~np.isnan(self.payouts)
         self.q = np.zeros((*shape, len(ACTIONS))) if q is None else q.take(states, axis=0)
         self.values, self.best = row_max(self.q), greedy(self.q)
-        self.visited, self.touched = np.full(shape, q is not None), np.full(shape, False)
-        # The trail's depth from 0 to 1, and the direction in which the route leaves each cell.
-        self.trail, self.route = np.zeros(shape), np.full(shape, OFF_ROUTE)
+        self.is_open, self.touched = CAN_STAND[self.kinds], np.full(shape, False)
+        # The cells that have a value to show. One that equals `first_guess` has not been learnt.
+        self.known, self.first_guess = self.is_open & (q is not None), np.nan
+        self.visits, self.counted_from = np.zeros(shape, np.int64), 0
+        # The trail's depth from 0 to 1, and the sides of each cell that the route touches.
+        self.trail, self.route = np.zeros(shape), np.zeros(shape, np.int64)
         # Where the greedy policy differs from the best one; None until that is known.
         self.wrong: Array | None = None
+        self.optimal = np.ones_like(self.best)
+        # The cells that the backup on show reads, and the values that it reads there.
+        self.is_drawn_on, self.earlier = np.full(shape, False), self.values
 
     def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:
-        self.values, self.visited = agent.values(self.states), log.visited.take(self.states)
-        trail = self._gathered(*_recent_steps(log))
+        self.values, self.first_guess = agent.values(self.states), agent.settings.initial_q
+        self.earlier = self.values
+        self.known = self.is_open & (log.visited.take(self.states) | (not agent.acts))
+        self.visits = log.visit_counts.take(self.states)
+        self.counted_from = int(log.progress[0]["counted_from"])
+        trail = self.gathered(*_recent_steps(log))
         self.trail = trail / (trail.max() or 1)
         if touched is not None:
-            self.touched = self._gathered(touched) > 0
+            self.touched = self.gathered(touched) > 0
 
-    def add_route(self, route: Route, *, walking: bool = False) -> None:
-        directions = self._gathered(route.states, route.outcomes + 1.0)
-        self.route += np.minimum(directions, len(ACTIONS)).astype(int)
+    def add_sweep(self, swept: Agent, last: int) -> None:
+        """Take the values up to state `last` from an agent that is one sweep further on."""
+        is_done = self.states <= last
+        self.values = np.where(is_done, swept.values(self.states), self.values)
+        self.q = np.where(is_done[..., None], swept.q.take(self.states, axis=0), self.q)
+        self.best = greedy(self.q)
+
+    def add_backup(self, drawn_on: list[int]) -> None:
+        self.is_drawn_on = np.isin(self.states, drawn_on)
+
+    def add_route(self, states: Array, sides: Array, *, walking: bool = False) -> None:
+        self.route = self.gathered(states, sides).astype(np.int64)
         if walking:
-            self.trail = np.where(self.route != OFF_ROUTE, 1.0, self.trail / 3)
+            self.trail = np.where(self.route > 0, 1.0, self.trail / 3)
 
     def add_mistakes(self, optimal_actions: Array) -> None:
-        self.wrong = row_max(self.best & ~optimal_actions[self.states])
+        self.optimal = optimal_actions[self.states]
+        self.wrong = row_max(self.best & ~self.optimal)
 
-    def _gathered(self, states: Array, weights: Array | None = None) -> Array:
+    def gathered(self, states: Array, weights: Array | None = None) -> Array:
         """For each place, the total weight of those of `states` that lie in it."""
         top, left, rows, columns, stride = self.window
         row, column = np.divmod(states.astype(np.int64), self._columns)

@@ -6,22 +6,28 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, to_rgba
+from matplotlib.collections import PatchCollection
+from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from tui_gold.dp.evaluation import Route
 from tui_gold.figure_style import saved_figure
-from tui_gold.grid.grid import CAN_STAND, OFFSETS, RGB, Grid, Kind
+from tui_gold.grid.grid import CAN_STAND, OFFSETS, Grid, Kind
 from tui_gold.jit import Array
 from tui_gold.messages import fitted, printable
 from tui_gold.problem import Problem
-from tui_gold.render.palette import OWN_REWARD_RGB
+from tui_gold.render.board import board_image
+from tui_gold.render.colours import OWN_REWARD_RGB, rgb
+from tui_gold.render.look import Look
+from tui_gold.render.patch import Patch as Board
+from tui_gold.render.patch import Window
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
+from tui_gold.render.tiles import ground_of
+from tui_gold.render.views import TRAIL
 
-# Floor and starts show their value instead.
-COLOURS = {kind: "#" + bytes(RGB[kind]).hex() for kind in Kind if not kind.rules.can_stand}
-ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e8e4da", "#" + bytes(OWN_REWARD_RGB).hex()
+LOOK = Look("truecolor", light=True)
+ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e4e1da", "#" + bytes(OWN_REWARD_RGB).hex()
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
 ROUTE_OFFSET = -0.28
@@ -35,7 +41,7 @@ def save_picture(
     path: Path, problem: Problem, values: Array, policy: Array, route: Route, title: str
 ) -> None:
     """`values` is by state, and NaN where there is none."""
-    grid, hazard = problem.grid, problem.settings.hazard
+    grid = problem.grid
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
     values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
@@ -45,14 +51,11 @@ def save_picture(
         shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
         heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
         figure.colorbar(heat, label="value", shrink=0.8)
-        overlay = np.array([to_rgba(COLOURS.get(kind, "none")) for kind in Kind], np.float32)
-        axes.imshow(overlay[grid.kinds])
-        present = [kind for kind in COLOURS if len(grid.states_of(kind))]
-        keys = [Patch(color=COLOURS[kind], label=kind.called(hazard)) for kind in present]
+        keys = _draw_things(axes, problem, inch)
         if has_hatching(grid):
             keys.append(_hatch(axes, grid, inch))
         if np.isnan(values[grid.standing]).any():
-            keys.append(Patch(color=UNVISITED, label="no value"))
+            keys.append(Patch(color=UNVISITED, label="not learnt"))
         if inch >= ROOM_FOR_ARROWS:
             _draw_arrows(axes, grid, values, policy)
         _draw_route(axes, grid, problem.path_of(route), inch)
@@ -62,6 +65,32 @@ def save_picture(
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         figure.legend(handles=[*axes.lines, *keys], loc="outside lower center", ncols=6)
+
+
+def _draw_things(axes: Axes, problem: Problem, inch: float) -> list[Patch]:
+    """The game's own sprites, over all but the open cells. Returns their keys."""
+    grid, hazard = problem.grid, problem.settings.hazard
+    side = 16 if inch >= ROOM_FOR_NUMBERS else 8 if inch >= 0.1 else 1
+    image = board_image(Board(problem, Window.whole(grid)), TRAIL, LOOK, side)
+    is_start = grid.kinds == Kind.START.value
+    is_shown = ~CAN_STAND[grid.kinds] | (is_start & (inch < ROOM_FOR_ARROWS))
+    opacity = np.kron(is_shown, np.full((side, side), 255)).astype(np.uint8)
+    extent = (-0.5, grid.columns - 0.5, grid.rows - 0.5, -0.5)
+    axes.imshow(np.dstack([image, opacity]), extent=extent, interpolation="nearest")
+    red = ground_of(Kind.START, LOOK, hazard)[0]
+    keys = [Patch(edgecolor=red, facecolor="none", linewidth=2, label="start")]
+    if inch >= ROOM_FOR_ARROWS:
+        axes.hlines(np.arange(grid.rows) - 0.5, *extent[:2], "white", linewidth=1, zorder=1)
+        axes.vlines(np.arange(grid.columns) - 0.5, *extent[2:], "white", linewidth=1, zorder=1)
+        frames = [Rectangle((x - 0.49, y - 0.49), 0.98, 0.98) for y, x in np.argwhere(is_start)]
+        axes.add_collection(
+            PatchCollection(frames, facecolor="none", edgecolor=red, lw=2, zorder=4)
+        )
+    for kind in Kind:
+        if side < 16 and not kind.rules.can_stand and len(grid.states_of(kind)):
+            colour = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
+            keys.append(Patch(color="#" + bytes(rgb(colour)).hex(), label=kind.called(hazard)))
+    return keys
 
 
 def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
@@ -90,7 +119,7 @@ def _write_values(axes: Axes, grid: Grid, values: Array, colours: Array, inch: f
     for state in np.flatnonzero(~np.isnan(values)).tolist():
         row, column = grid.cell(state)
         box = {"boxstyle": "square,pad=0.1", "color": papers[state], "linewidth": 0}
-        text, size = fitted(values[state], 6), 11 * inch
+        text, size = fitted(values[state], 6), 12.5 * inch
         axes.text(column + 0.45, row + 0.46, text, ha="right", va="bottom", size=size, bbox=box)
 
 
@@ -105,7 +134,7 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
     box = {"boxstyle": "round,pad=0.15", "color": "white"}
     va = "center" if inch >= ROOM_FOR_ARROWS else "top"
     for row, column in np.argwhere(has_own).tolist():
-        x, y, size = (0.2, -0.36, 9) if CAN_STAND[grid.kinds[row, column]] else (0.08, 0.14, 14)
+        x, y, size = (0.2, -0.36, 9) if CAN_STAND[grid.kinds[row, column]] else (0.22, 0.33, 12)
         text, size = reward_label(grid.payouts[row, column], 12), max(5, round(size * inch))
         axes.text(column + x, row + y, text, ha="center", va=va, size=size, weight="bold", bbox=box)
 

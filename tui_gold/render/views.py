@@ -8,158 +8,198 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
-from tui_gold.grid.grid import ACTIONS, CAN_STAND
+from tui_gold.grid.grid import OFFSETS
 from tui_gold.jit import Array
-from tui_gold.messages import count, fitted
+from tui_gold.mdp.policy import row_max
+from tui_gold.messages import brief, count, decimals_for, fitted
+from tui_gold.render import sprites
+from tui_gold.render.canvas import Canvas, colour_of, number_of
+from tui_gold.render.colours import Colours, Ramp
 from tui_gold.render.look import Look
-from tui_gold.render.patch import OFF_ROUTE, Patch
+from tui_gold.render.patch import Patch
+from tui_gold.render.route_line import draw_route
+from tui_gold.render.wedges import ALL_NUMBERS, BEST_NUMBER, draw_wedges
 
 UNSHADED = -1
-
-# The lines of text in one cell. One that starts with STRONG is drawn bold.
-Label = tuple[str, ...]
-STRONG = "\1"
 
 
 class View(NamedTuple):
     name: str
-    # The backgrounds, and for each cell an index into them, or UNSHADED.
-    shade: Callable[[Patch, Look], tuple[tuple[str, ...], Array]]
-    # Each cell's text, by row and column, given a cell's width and height.
-    label: Callable[[Patch, Look, int, int], list[list[Label]]]
-    legend: Callable[[Patch, Look], Text]
+    # The colours, and for each cell an index into them, or UNSHADED.
+    shade: Callable[[Patch, Colours], tuple[Ramp, Array]]
+    # Draws whatever else the cells have room for.
+    detail: Callable[[Canvas, Patch], None]
+    # Its parts, the most needed first.
+    legend: Callable[[Patch, Look], list[Text]]
 
 
-def _known(patch: Patch) -> Array:
-    return patch.visited & CAN_STAND[patch.kinds]
-
-
-def _swatches(papers: tuple[str, ...], look: Look) -> Text:
+def swatches(ramp: Ramp, look: Look, most: int = 6) -> Text:
+    picks = np.linspace(0, len(ramp) - 1, min(most, len(ramp))).round().astype(int)
     if look.depth is None:
-        return Text(look.glyphs.shades)
-    picks = np.linspace(0, len(papers) - 1, min(6, len(papers))).round().astype(int)
-    return Text.assemble(*((" ", f"on {papers[pick]}") for pick in picks))
+        return Text("".join(ramp[pick] for pick in picks))
+    return Text.assemble(*((" ", f"on {ramp[pick]}") for pick in picks))
 
 
-def _lookup(labels: list[Label], indices: Array) -> list[list[Label]]:
-    return [[labels[index] for index in row] for row in indices.tolist()]
+def _shade_trail(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+    levels = np.minimum((patch.trail * len(colours.trail)).astype(int), len(colours.trail) - 1)
+    return colours.trail, np.where(patch.trail > 0.05, levels, UNSHADED)
 
 
-def _shade_trail(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
-    papers = look.palette.trail
-    levels = np.minimum((patch.trail * len(papers)).astype(int), len(papers) - 1)
-    return papers, np.where(patch.trail > 0.05, levels, UNSHADED)
+def _legend_trail(patch: Patch, look: Look) -> list[Text]:
+    ramp = swatches(look.colours(patch.hazard).trail, look)
+    parts = [Text.assemble("seldom ", ramp, " often")]
+    return [*parts, Text("━ route")] if patch.route.any() else parts
 
 
-def _label_trail(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    labels: list[Label] = [(), *((STRONG + arrow,) for arrow in look.glyphs.arrows)]
-    return _lookup(labels, patch.route - OFF_ROUTE)
+def heat_levels(values: Array, is_learnt: Array, gold: float, steps: int) -> Array:
+    """Each learnt value's place on a ramp of `steps`, which ends at the gold's reward or above.
+
+    Far from the gold, values crowd together. So half of the place goes by size and half by rank.
+    """
+    levels = np.full(values.shape, UNSHADED)
+    distinct, rank = np.unique(np.append(values[is_learnt], gold), return_inverse=True)
+    place = np.linspace(0, 1, len(distinct)) if len(distinct) > 1 else np.ones(1)
+    if len(distinct) > 1 and np.isfinite(distinct).all():
+        place = (place + (distinct - distinct[0]) / np.ptp(distinct)) / 2
+    levels[is_learnt] = np.round(place[rank[:-1]] * (steps - 1))
+    return levels
 
 
-def _legend_trail(patch: Patch, look: Look) -> Text:
-    swatches = _swatches(look.palette.trail, look)
-    return Text.assemble("seldom ", swatches, f" often  {look.glyphs.arrows[2]} route")
+def _shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+    is_learnt = patch.known & (patch.values != patch.first_guess)
+    levels = heat_levels(patch.values, is_learnt, patch.gold, len(colours.heat))
+    levels[patch.known & ~is_learnt] = len(colours.heat)
+    return (*colours.heat, colours.first_guess), levels
 
 
-def _shade_values(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
-    """Where there are many values, by rank: far from the gold, they crowd together."""
-    papers, known = look.palette.heat, _known(patch)
-    levels = np.full(known.shape, UNSHADED)
-    if known.any():
-        distinct, rank = np.unique(patch.values[known], return_inverse=True)
-        by_rank = len(distinct) > 16 or not np.isfinite(distinct).all()
-        height = rank if by_rank else patch.values[known] - distinct[0]
-        levels[known] = np.round(height / (height.max() or 1) * (len(papers) - 1))
-    return papers, levels
+def _detail_values(canvas: Canvas, patch: Patch) -> None:
+    known = patch.known
+    if canvas.width >= 5 and canvas.text_lines >= 2:
+        line = min(canvas.middle + 1 + canvas.side // 8, canvas.text_lines - 1)
+        learnt = known & ((patch.values != patch.first_guess) | patch.is_drawn_on)
+        canvas.label(learnt, _numbers(canvas, patch.values[learnt]), line, gap=1)
+        # In mid-sweep, a backup reads the old value of a cell that has its new one.
+        is_old = known & patch.is_drawn_on & (patch.values != patch.earlier)
+        _draw_arrows(canvas, known & ~is_old, patch.best, lift=True)
+        earlier = _numbers(canvas, patch.earlier[is_old])
+        texts = [f"was {text}" if len(text) + 5 <= canvas.width else text for text in earlier]
+        canvas.label(is_old, texts, max(line - 2, 0), gap=1)
+    else:
+        _draw_arrows(canvas, known, patch.best)
+
+
+def _numbers(canvas: Canvas, values: Array) -> list[str]:
+    decimals = decimals_for(values)
+    return [fitted(value, min(canvas.width - 1, 8), decimals) for value in values.tolist()]
 
 
 @lru_cache(maxsize=256)
-def _arrows_for(arrows: str, width: int, *is_best: bool) -> str:
-    """As many of the best actions' arrows as fit, or a plus sign if all of them tie."""
-    return "+" if all(is_best) else "".join(compress(arrows, is_best))[: max(width - 1, 1)]
+def _arrows_for(arrows: str, room: int, *is_best: bool) -> str:
+    """As many of the best actions' arrows as fit, or a dot if all of them tie."""
+    return "·" if all(is_best) else "".join(compress(arrows, is_best))[: max(room, 1)]
 
 
-def _label_values(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    if width >= 5 and height >= 2:
-        return _label_with_value(patch, look.glyphs.arrows, width)
-
-    def label(seen: bool, best: list[bool]) -> Label:
-        return (_arrows_for(look.glyphs.arrows, width, *best),) if seen else ()
-
-    rows = zip(patch.visited.tolist(), patch.best.tolist(), strict=True)
-    return [list(map(label, *row)) for row in rows]
+def _write_arrows(canvas: Canvas, where: Array, best: Array, room: int, gap: int = 0) -> None:
+    texts = [_arrows_for(canvas.look.glyphs.arrows, room, *row) for row in best[where].tolist()]
+    canvas.label(where, texts, bold=True, gap=gap)
 
 
-def _label_with_value(patch: Patch, arrows: str, width: int) -> list[list[Label]]:
-    """Each cell's value, under its best actions if there are `arrows` to draw them with."""
-
-    def label(seen: bool, best: list[bool], value: float) -> Label:
-        if not seen:
-            return ()
-        # A gap between neighbours matters more than a decimal, but less than a digit.
-        number = fitted(value, max(width - 1, min(width, len(f"{value:.0f}"))))
-        return (STRONG + _arrows_for(arrows, width, *best), number) if arrows else (number,)
-
-    rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.values.tolist(), strict=True)
-    return [list(map(label, *row)) for row in rows]
-
-
-def _legend_values(patch: Patch, look: Look) -> Text:
-    known = patch.values[_known(patch)]
-    low, high = (fitted(known.min(), 6), fitted(known.max(), 6)) if len(known) else ("low", "high")
-    return Text.assemble(f"{low} ", _swatches(look.palette.heat, look), f" {high}  blank: unseen")
+def _draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = False) -> None:
+    """In a large cell, a single best action gets a large arrow. `lift` leaves room below it."""
+    if canvas.look.has_half_blocks and canvas.side >= (10 if lift else 8):
+        single, side = where & (best.sum(axis=-1) == 1), canvas.side // 2 + 1
+        for action in range(len(OFFSETS)):
+            cells = single & best[..., action]
+            grounds = canvas.cells[cells][:, 1, 1].tolist()
+            inks = [number_of(canvas.colours.ink_on(colour_of(ground))) for ground in grounds]
+            shape = np.pad(sprites.arrow(action, side), ((0, 3 if lift else 1), (0, 1)))
+            canvas.paint(cells, np.array(inks, np.uint16)[:, None, None] * shape)
+        where = where & ~single
+    _write_arrows(canvas, where, best, canvas.width - 1, 1 if lift else 0)
 
 
-def _label_q(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    if height < 4 or width < 5:
-        return _label_with_value(patch, look.glyphs.arrows if height > 1 else "", width)
-    arrows, digits = look.glyphs.arrows, min(width - 2, 7)
-
-    order = [ACTIONS.index(action) for action in ("up", "left", "right", "down")]
-
-    def label(seen: bool, best: list[bool], q: list[float]) -> Label:
-        if not seen:
-            return ()
-        return tuple(
-            (STRONG if best[a] else "") + arrows[a] + fitted(q[a], digits).rjust(digits)
-            for a in order
-        )
-
-    rows = zip(patch.visited.tolist(), patch.best.tolist(), patch.q.tolist(), strict=True)
-    return [list(map(label, *row)) for row in rows]
+def _legend_of(values: Array, patch: Patch, look: Look) -> list[Text]:
+    colours, learnt = look.colours(patch.hazard), values[values != patch.first_guess]
+    ends = np.append(learnt, patch.gold)
+    low, high = (fitted(end, 6, decimals_for(ends)) for end in (ends.min(), ends.max()))
+    legend = [
+        Text.assemble(f"{low} " if low != high else "", swatches(colours.heat, look), f" {high}")
+    ]
+    if len(learnt) < len(values) and look.depth:
+        legend.append(Text.assemble(swatches((colours.first_guess,) * 2, look), " first guess"))
+    return legend
 
 
-def _legend_q(patch: Patch, look: Look) -> Text:
-    return Text("max: ") + _legend_values(patch, look)
+def _legend_values(patch: Patch, look: Look) -> list[Text]:
+    return _legend_of(patch.values[patch.known], patch, look)
 
 
-def _shade_mistakes(patch: Patch, look: Look) -> tuple[tuple[str, ...], Array]:
-    papers = (look.palette.right, look.palette.wrong)
-    if patch.wrong is None or look.depth is None:
-        return papers, np.full(patch.kinds.shape, UNSHADED)
-    return papers, np.where(_known(patch), patch.wrong, UNSHADED)
+def _detail_q(canvas: Canvas, patch: Patch) -> None:
+    where, q = patch.known, patch.q[patch.known]
+    if canvas.lines > 1 and (canvas.look.depth or canvas.width >= BEST_NUMBER):
+        levels = heat_levels(q, q != patch.first_guess, patch.gold, len(canvas.colours.heat))
+        draw_wedges(canvas, where, q, levels, patch.best[where])
+    # In some sizes an arrow would crowd out the bright wedge, or its number.
+    is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
+    if is_crowded and canvas.look.has_half_blocks:
+        where = where & (row_max(patch.q) == patch.first_guess)
+    room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
+    _write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)
 
 
-def _label_mistakes(patch: Patch, look: Look, width: int, height: int) -> list[list[Label]]:
-    arrows = look.glyphs.arrows
-    labels: list[Label] = [(), *((a,) for a in arrows), *((f"{STRONG}{a}!",) for a in arrows)]
-    indices = 1 + patch.best.argmax(axis=-1)
-    if patch.wrong is not None:
-        indices[patch.wrong] += len(arrows)
-    return _lookup(labels, np.where(patch.visited, indices, 0))
+def _legend_q(patch: Patch, look: Look) -> list[Text]:
+    return _legend_of(patch.q[patch.known].ravel(), patch, look)
 
 
-def _legend_mistakes(patch: Patch, look: Look) -> Text:
+def _shade_mistakes(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+    wrong = UNSHADED if patch.wrong is None else patch.wrong
+    return (colours.right, colours.wrong), np.where(patch.known, wrong, UNSHADED)
+
+
+def _detail_mistakes(canvas: Canvas, patch: Patch) -> None:
+    # Of tied actions, a wrong one is shown if there is one.
+    shown = patch.best & (~patch.optimal | (patch.best <= patch.optimal).all(-1, keepdims=True))
+    first = shown.argmax(axis=-1)
+    _draw_arrows(canvas, patch.known, np.eye(len(OFFSETS), dtype=bool)[first])
+    if patch.wrong is not None and not (canvas.look.has_half_blocks and canvas.side >= 8):
+        wrong = patch.known & patch.wrong
+        arrows = canvas.look.glyphs.arrows
+        canvas.label(wrong, [f"{arrows[action]}!" for action in first[wrong].tolist()], bold=True)
+
+
+def _legend_mistakes(patch: Patch, look: Look) -> list[Text]:
     if patch.wrong is None:
-        return Text("solving…")
-    arrow, palette = look.glyphs.arrows[2], look.palette
-    wrong = int((patch.wrong & _known(patch)).sum())
-    good, bad = (f"{arrow} ", palette.on(palette.right)), (f"{arrow}!", palette.on(palette.wrong))
-    return Text.assemble(good, " right  ", bad, f" wrong: {count(wrong, 'cell')}")
+        return [Text("solving…")]
+    colours, wrong = look.colours(patch.hazard), int((patch.wrong & patch.known).sum())
+    good, bad = (swatches((colour, colour), look) for colour in (colours.right, colours.wrong))
+    return [Text.assemble(bad, f" wrong: {count(wrong, 'cell')}"), Text.assemble(good, " right")]
 
 
-TRAIL = View("Trail", _shade_trail, _label_trail, _legend_trail)
-VALUES = View("Values", _shade_values, _label_values, _legend_values)
-Q_VALUES = View("Q-values", _shade_values, _label_q, _legend_q)
-MISTAKES = View("Mistakes", _shade_mistakes, _label_mistakes, _legend_mistakes)
-VIEWS = (TRAIL, VALUES, Q_VALUES, MISTAKES)
+def _shade_visits(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+    """On a log scale, since the route soon has thousands of times the visits of the rest."""
+    size = np.log(np.maximum(patch.visits, 1))
+    levels = np.round(size / (size.max() or 1) * (len(colours.visits) - 1)).astype(int)
+    return colours.visits, np.where(patch.visits > 0, levels, UNSHADED)
+
+
+def _detail_visits(canvas: Canvas, patch: Patch) -> None:
+    if canvas.width >= 5:
+        where = patch.known & (patch.visits > 0)
+        texts = [brief(visits, canvas.width - 1) for visits in patch.visits[where].tolist()]
+        canvas.label(where, texts, min(canvas.middle + 1, canvas.text_lines - 1), gap=1)
+
+
+def _legend_visits(patch: Patch, look: Look) -> list[Text]:
+    if not patch.visits.any():
+        return [Text("none yet")]
+    ramp, most = swatches(look.colours(patch.hazard).visits, look), brief(patch.visits.max())
+    since = f" since step {patch.counted_from:,}" if patch.counted_from else ""
+    return [Text.assemble("1 ", ramp, f" {most}{since}"), Text("log scale")]
+
+
+TRAIL = View("Trail", _shade_trail, lambda c, patch: draw_route(c, patch.route), _legend_trail)
+VALUES = View("Values", _shade_values, _detail_values, _legend_values)
+Q_VALUES = View("Q-values", _shade_values, _detail_q, _legend_q)
+MISTAKES = View("Mistakes", _shade_mistakes, _detail_mistakes, _legend_mistakes)
+VISITS = View("Visits", _shade_visits, _detail_visits, _legend_visits)
+VIEWS = (TRAIL, VALUES, Q_VALUES, MISTAKES, VISITS)

@@ -75,6 +75,11 @@ class GoldApp(HasKeys, PacedApp):
     def is_playing(self) -> bool:
         return self.watching is not None
 
+    @property
+    def may_animate(self) -> bool:
+        """Frames that only show movement are the first to go, on a slow link or in a kiosk."""
+        return not (self.is_headless or self.shares.drawing.is_limited) and self.link.is_idle
+
     def play_after_asking(self, trainer: Trainer) -> None:
         self.after_asking(lambda: self.call_later(self.play, trainer))
 

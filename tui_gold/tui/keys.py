@@ -22,7 +22,7 @@ class Activity(Flag):
     RACING = auto()
 
 
-NOWHERE, ANYWHERE = Activity(0), ~Activity(0)
+ANYWHERE = ~Activity(0)
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Key(Generic[S]):
     # For the help page. An empty one is left out.
     help: str = ""
     works: Activity = ANYWHERE
-    # When it is in the line of keys, and whether it is in the second line that a game has.
+    # It is in the line of keys during these activities, whenever `matters` says so.
     hinted: Activity = ANYWHERE
-    more: bool | Callable[[S], bool] = False
+    matters: Callable[[S], bool] = lambda screen: True
     # Whether it comes before the keys of the focused widget, and those of a dialog.
     priority: bool = False
     # Whether it has the whole screen made again, which is too slow for a held key.
@@ -50,9 +50,6 @@ class Key(Generic[S]):
         """By Textual's name for each key."""
         by_names = {self.shown: self.press} if callable(self.press) else self.press or {}
         return {name: press for names, press in by_names.items() for name in names.split(",")}
-
-    def is_in_second_line(self, screen: S) -> bool:
-        return self.more(screen) if callable(self.more) else self.more
 
     def hint(self, screen: S) -> tuple[str, str]:
         return self.shown, self.label(screen) if callable(self.label) else self.label
@@ -80,5 +77,6 @@ class HasKeys:
 
     def hints(self) -> list[tuple[str, str]]:
         """The keys and labels for the line of keys."""
-        found = (key.hint(self) for key in self.KEYS if self.activity & key.works & key.hinted)
+        keys = (key for key in self.KEYS if self.activity & key.works & key.hinted)
+        found = (key.hint(self) for key in keys if key.matters(self))
         return [(shown, label) for shown, label in found if label]

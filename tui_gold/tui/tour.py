@@ -17,7 +17,7 @@ from tui_gold.grid.grid import ACTIONS, Kind
 from tui_gold.grid.library import bundled
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.messages import count
-from tui_gold.render.views import Q_VALUES, TRAIL, VALUES
+from tui_gold.render.views import Q_VALUES, TRAIL, VALUES, VISITS
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
 from tui_gold.training.trainer import Trainer
@@ -54,7 +54,7 @@ Scene = Generator[Beat, Frame, None]
 class Tour:
     def __init__(self, app: Stage) -> None:
         self._app = app
-        self._scenes = cycle((gold_hunt, one_update, cliff_race, moving_wall))
+        self._scenes = cycle((gold_hunt, one_update, one_backup, cliff_race, moving_wall))
         self._timer = app.set_interval(0.2, self._check)
 
     def next_scene(self) -> None:
@@ -131,6 +131,8 @@ def gold_hunt(app: Stage) -> Scene:
     yield Beat(
         "This is all that it has learnt: a value for each cell, and the best move from it.", 7
     )
+    screen.view = VISITS
+    yield Beat("And this is where it went to learn it. The brighter a cell, the more visits.", 5)
 
 
 def one_update(app: Stage) -> Scene:
@@ -155,6 +157,25 @@ def one_update(app: Stage) -> Scene:
     for _ in range(5):
         screen.session.send(Game.step)
         yield Beat(update, 5)
+
+
+def one_backup(app: Stage) -> Scene:
+    screen = _play(app, "four-by-three", algo="value-iteration")
+    screen.session.send(Game.step)
+    yield Beat("A planner knows the map. On this floor, one move in five slips to a side.", 5)
+
+    def backup(frame: Frame) -> str:
+        return (
+            f"For {frame.lanes[0].focus}, it weighs each move's outcomes, in the marked cells, by "
+            "their chances. The best sum is the cell's new value."
+        )
+
+    for _ in range(4):
+        screen.session.send(Game.next_cell)
+        yield Beat(backup, 3)
+    screen.view = Q_VALUES
+    _speed(screen, 4)
+    yield Beat("Sweep after sweep, the values spread. The bright wedge is the best move.", 12)
 
 
 def cliff_race(app: Stage) -> Scene:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tui_gold.agents.agent import Agent, Method
@@ -16,6 +16,7 @@ from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import unpacked
 from tui_gold.problem import Problem
+from tui_gold.render.route_line import sides_touched
 from tui_gold.training.trainer import judge_for
 
 # Time that was not used can be spent later, up to this much, so that a short job never waits.
@@ -85,6 +86,8 @@ class Analysis:
     best_performance: Performance | None
     warnings: list[str]
     verdict: Verdict
+    # The greedy route as a line. See `sides_touched`.
+    line: tuple[Array, Array]
 
 
 Answer = Callable[[Analysis], None]
@@ -140,11 +143,14 @@ class Analyst(threading.Thread):
         problem = question.problem
         policy = unpacked(question.policy, problem.mdp.n_actions)
         if earlier and earlier.question.problem is problem:
-            return replace(earlier, question=question, verdict=earlier.judge.verdict(policy))
-        judge = judge_for(problem, question.method.on_policy)
-        judge.report = self._on_progress
-        warnings = diagnose_world(problem, judge.prepare().best)
-        return Analysis(question, judge, judge.best.performance, warnings, judge.verdict(policy))
+            judge, warnings = earlier.judge, earlier.warnings
+        else:
+            judge = judge_for(problem, question.method.on_policy)
+            judge.report = self._on_progress
+            warnings = diagnose_world(problem, judge.prepare().best)
+        verdict = judge.verdict(policy)
+        line = sides_touched(verdict.route, problem)
+        return Analysis(question, judge, judge.best.performance, warnings, verdict, line)
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

@@ -8,10 +8,12 @@ import numpy as np
 
 from tui_gold.episodes.log import BINS, curves, latest_episodes
 from tui_gold.episodes.stop_rules import converged_at
-from tui_gold.grid.grid import CAN_STAND, Cell, Kind
-from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
+from tui_gold.grid.compile import OFF_GRID, landings
+from tui_gold.grid.grid import CAN_STAND, Cell
 from tui_gold.render.framing import Framing, close_up, zoomed_out
+from tui_gold.render.motion import Step, step_in
 from tui_gold.render.patch import Patch, Window
+from tui_gold.tui.live.backup import Backup, backup_of
 from tui_gold.tui.live.commands import light
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
@@ -25,6 +27,7 @@ class Sight(NamedTuple):
     height: int = 14
     zoomed_out: bool = False
     cursor: Cell | None = None
+    wants_backup: bool = True
 
 
 class Move(NamedTuple):
@@ -39,6 +42,14 @@ class Move(NamedTuple):
     # None if it fell off the grid.
     landing: Cell | None
     was_driven: bool
+
+
+class PartSweepFrame(NamedTuple):
+    # Which of the sweep's cells is being backed up, and its value before and after that.
+    place: int
+    cells: int
+    before: float
+    after: float
 
 
 class LaneFrame:
@@ -60,25 +71,49 @@ class LaneFrame:
         self.recent, self.curves = latest_episodes(trainer.log, 100), curves(trainer.log)
         # The lengths of the first episodes, which the curves merge as a run grows long.
         self.first_steps = trainer.history.episodes["steps"][:BINS].astype(np.float64)
+        self.samples = trainer.history.samples(self.episodes)
         self.changes = [c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= self.steps]
         self.player_returns = [total for step, total in lane.player_returns if step <= self.steps]
         self.is_players_episode = lane.timeline.were_driven(int(self.progress["episode_steps"]))
 
-        # A planner has no robot. `flash` is where an episode has just ended, and how.
-        self.robot, self.flash = _robot(lane, None if is_blur else self.move)
+        # A planner has no robot.
+        self.robot, self.step = _robot(lane, None if is_blur else self.move)
+        self.moment = (lane.number, self.steps, lane.walked)
+        part, agent = lane.part_sweep, trainer.agent
         stands = self.robot if self.robot and CAN_STAND[grid.kinds[self.robot]] else None
-        self.focus = cursor or stands or grid.cell(self.problem.mdp.starts[0])
-        self.focus_q: list[float] = trainer.agent.q[grid.state(self.focus)].tolist()
-        looked_at = cursor or (self.flash[0] if self.flash else self.focus)
-        self.framing = camera.framing(lane, looked_at, is_blur)
+        usual = grid.cell(part.state) if part else stands or grid.cell(agent.mdp.starts[0])
+        self.focus = cursor or usual
+        state = grid.state(self.focus)
+        ended_at = self.step and self.step.ending and (self.step.landing or self.step.origin)
+        self.framing = camera.framing(lane, cursor or ended_at or self.focus, is_blur)
 
-        self.patch = Patch(grid, self.framing.window, trainer.agent.q)
-        touched = None if is_blur or lane.is_walking else self.explanation.states
-        self.patch.add_run(trainer.agent, trainer.log, touched)
+        is_followed = not (is_blur or lane.is_walking)
+        update = self.explanation.update if is_followed else None
+        self.updated = grid.cell(update.state) if update else None
+        self.backup: Backup | None = None
+        self.lit: tuple[Cell, ...] = ()
+        is_wanted = camera.sight.wants_backup and (cursor or not (agent.acts or lane.is_walking))
+        if is_wanted and grid.standing[state]:
+            self.backup = backup_of(agent, state)
+            ends = landings(grid, self.problem.settings, np.array([state], np.int32))[0]
+            self.lit = tuple(grid.cell(e) for e in ends[self.backup.outcomes] if e != OFF_GRID)
+
+        self.patch = Patch(self.problem, self.framing.window, agent.q)
+        self.patch.add_run(agent, trainer.log, self.explanation.states if is_followed else None)
+        self.part_sweep: PartSweepFrame | None = None
+        if self.lit:
+            self.patch.add_backup([grid.state(cell) for cell in self.lit])
+        if part:
+            self.patch.add_sweep(part.swept, part.state)
+        if part and state == part.state:
+            before, after = (float(a.values(np.array([state]))[0]) for a in (agent, part.swept))
+            self.part_sweep = PartSweepFrame(part.place, len(part.states), before, after)
+        shown = part.swept if part and state <= part.state else agent
+        self.focus_q: list[float] = shown.q[state].tolist()
         if self.analysis:
             self.patch.add_mistakes(self.analysis.judge.best.optimal_actions)
             if self.analysis.verdict.route.succeeds or lane.is_walking:
-                self.patch.add_route(self.analysis.verdict.route, walking=lane.is_walking)
+                self.patch.add_route(*self.analysis.line, walking=lane.is_walking)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,19 +175,22 @@ def _last_move(lane: Lane) -> Move | None:
     return Move(state, action, outcome, bool(explored), ending, reward, landing, was_driven)
 
 
-def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, tuple[Cell, int] | None]:
-    trainer, grid = lane.trainer, lane.trainer.problem.grid
+def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, Step | None]:
+    """Where the robot's next step will begin, and the step that it has just taken."""
+    trainer, problem = lane.trainer, lane.trainer.problem
     if lane.walked is not None and (analysis := lane.current_analysis):
         route = analysis.verdict.route
-        path = trainer.problem.path_of(route)
-        cell = grid.cell(path[min(lane.walked, len(path) - 1)])
-        has_ended = lane.walked >= route.steps and route.ending != GOES_ON
-        return cell, (cell, route.ending) if has_ended else None
+        if not (taken := min(lane.walked, route.steps)):
+            return problem.grid.cell(route.states[0]), None
+        state, outcome = int(route.states[taken - 1]), int(route.outcomes[taken - 1])
+        step = step_in(problem, state, outcome, outcome)
+        return step.landing or step.origin, step
     if not trainer.agent.acts:
         return None, None
-    robot = grid.cell(trainer.position)
+    robot = problem.grid.cell(trainer.position)
     if move is None:
         return robot, None
-    cell = move.landing or grid.cell(move.state)
-    ending = FAILURE if Kind(grid.kinds[cell]).rules.restarts else move.ending
-    return robot, (cell, ending) if ending in (SUCCESS, FAILURE) else None
+    explored = move.explored and not move.was_driven
+    step = step_in(lane.timeline.stepped_in, *move[:3], explored=explored)
+    # After a time-out, or an edit under its feet, the robot is not where its step took it.
+    return robot, step if step.ending or step.landing == robot else None

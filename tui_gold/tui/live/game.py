@@ -106,6 +106,14 @@ class Game(Playback):
         self.lanes[0].drive(action)
         self._count_key()
 
+    @repeating
+    def next_cell(self) -> None:
+        if self.lanes[0].trainer.agent.acts:
+            raise InputError("c backs up one cell for a planner. Press a until you have one.")
+        self.pause()
+        self.lanes[0].next_cell()
+        self._count_key()
+
     @merging
     def paint(self, cells: list[Cell], kind: Kind, /) -> None:
         self.lanes[0].paint(cells, kind)

@@ -20,6 +20,7 @@ from tui_gold.settings import STOP_GROUP
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import LARGE_MAP, Trainer
 from tui_gold.tui.live.background import Analysis, Question
+from tui_gold.tui.live.backup import PartSweep
 from tui_gold.tui.live.timeline import Timeline
 
 # Steps a second.
@@ -88,6 +89,8 @@ class Lane:
         # What stopped it, once that has been announced; and how far the walk has got, if it is on.
         self.stopped_by: str | None = None
         self.walked: int | None = None
+        # A planner's next sweep, if the player is going through it a cell at a time.
+        self.part_sweep: PartSweep | None = None
         # The step at which each episode that the player drove ended, and its return.
         self.player_returns: list[tuple[int, float]] = []
         self._problem = trainer.problem
@@ -185,7 +188,7 @@ class Lane:
         self.forward(50 // agent.step_cost + 1 if agent.acts else 1, watched=True)
 
     def begin_walk(self) -> None:
-        self.walked = 0
+        self.walked, self.part_sweep = 0, None
 
     def end_walk(self) -> None:
         self.walked = None
@@ -202,6 +205,10 @@ class Lane:
     def back(self, breathe: Callable[[], object] = lambda: None, *, whole_episode: bool) -> bool:
         """Go back a step or an episode, if there is one. A long replay calls `breathe` often."""
         self.walked = None
+        if part := self.part_sweep:
+            part.place -= 1
+            self.part_sweep = None if whole_episode or part.place < 0 else part
+            return True
         if self.trainer.steps == self.timeline.earliest:
             return False
         if self._furthest is None:
@@ -215,6 +222,18 @@ class Lane:
         if self.trainer.steps < self._stopped_at:
             self.stopped_by = None  # It is news again when it gets there.
         return moved
+
+    def next_cell(self) -> None:
+        """Show one more backup of a planner's sweep. After the last, the sweep is really made."""
+        self.walked, part = None, self.part_sweep
+        if part and part.place + 1 < len(part.states):
+            part.place += 1
+            return
+        before = self.trainer.steps
+        while part and self.trainer.steps == before:  # A cap that is used up takes no step.
+            self.forward(1, watched=True)
+        if not self.trainer.agent.acts:  # Going forward may have met a change of method.
+            self.part_sweep = PartSweep(self.trainer)
 
     def drive(self, action: int) -> None:
         trainer = self.trainer
@@ -271,7 +290,7 @@ class Lane:
         self.edited = grid
 
     def _note_change(self) -> None:
-        self.version += 1
+        self.version, self.part_sweep = self.version + 1, None
         if self._furthest and self.trainer.steps >= self._furthest.run.steps:
             self._furthest = None
         self._follow_problem()

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar, Protocol, cast
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.css.query import NoMatches
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -16,7 +17,7 @@ from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.background import Shares
 from tui_gold.tui.options import Options
 from tui_gold.tui.widgets.bars import key_line
-from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.page import Page
 
 SMALLEST = Size(80, 22)
 
@@ -32,6 +33,8 @@ class Host(Protocol):
 
     @property
     def is_playing(self) -> bool: ...
+    @property
+    def may_animate(self) -> bool: ...
 
     def hints(self) -> list[tuple[str, str]]: ...
     def pick_map(self) -> None: ...
@@ -50,12 +53,13 @@ class GoldScreen(HasKeys, Screen[None]):
     def look(self) -> Look:
         return self.host.look
 
-    def panel(self, name: str) -> Lines:
-        return self.query_one(f"#{name}", Lines)
-
-    def show_keys(self, *, with_quit: bool = True) -> None:
+    def keys_line(self, *, with_quit: bool = True) -> Text:
         shown = self.hints() + (self.host.hints() if with_quit else [])
-        self.panel("keys").show([key_line(shown, self.look, self.size.width)])
+        return key_line(shown, self.look, self.app.size.width)
+
+    def show_line(self, name: str, line: Text) -> None:
+        """On the page of that name, which is one line tall."""
+        self.query_one(f"#{name}", Page).show({Region(0, 0, self.app.size.width, 1): [line]})
 
     def redraw(self) -> None:
         """Called when the size or the theme has changed."""

@@ -1,91 +1,111 @@
 """The game's main screen: one learner, watched, driven or with its map being edited."""
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.geometry import Region, Size
 
 from tui_gold.grid.grid import Kind
+from tui_gold.render.views import Q_VALUES, TRAIL
 from tui_gold.tui.keys import Activity
+from tui_gold.tui.layout import GameLayout, Needs, game_layout
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.game_keys import GAME_KEYS
-from tui_gold.tui.screens.watch import WatchScreen
+from tui_gold.tui.screens.watch import Panels, WatchScreen
 from tui_gold.tui.widgets import panels
-from tui_gold.tui.widgets.bars import key_line, top_line
-from tui_gold.tui.widgets.board import Board, route_report
-from tui_gold.tui.widgets.lines import Lines
-from tui_gold.tui.widgets.panels import explain, heading
+from tui_gold.tui.widgets.backup import backup_panel
+from tui_gold.tui.widgets.bars import top_line
+from tui_gold.tui.widgets.board import Board, lines_for_wind, route_report
+from tui_gold.tui.widgets.legend import about_panels, kind_swatch
+from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+from tui_gold.tui.widgets.update import explain, title_of_update
 
 _WALKING = (
     "The robot takes the best move it knows in each cell, and learns nothing. "
     "Press v to see its values, or m to put a wall in its way."
 )
+_DRIVING = "The arrows move the robot, and it learns from every move."
+# A curve that is still constant after this many episodes gives up its place.
+PATIENT_EPISODES = 3
 
 
 class GameScreen(WatchScreen):
     KEYS = GAME_KEYS
 
-    def compose(self) -> ComposeResult:
-        yield Lines("top")
-        with Horizontal(classes="fill"):
-            with Vertical(classes="fill"):
-                yield Board("board", "panel")
-                with Horizontal(id="wide-curves"):
-                    yield Lines("wide-rewards", "panel")
-                    yield Lines("wide-lengths", "panel")
-                yield Lines("step", "panel padded")
-            with Vertical(id="side"):
-                yield Lines("run", "panel padded")
-                yield Lines("q", "panel")
-                yield Lines("rewards", "panel curve")
-                yield Lines("lengths", "panel curve")
-                yield Lines("about", "panel padded")
-        yield Lines("banner")
-        yield Lines("keys")
+    def draw(self, frame: Frame) -> Panels:
+        lane, look, (width, height) = frame.lanes[0], self.look, self.app.size
+        charts, news = panels.charts(lane), self.news_lines(frame)
+        note = lane.problem.scaling_note
+        if not news and note and not self.has_been_touched:
+            news = wrapped(Text(note, look.palette.faint), width - 2)
+        # One line of news borrows the route's line, so that the board need not shrink for it.
+        is_warning = not frame.notice and lane.analysis and lane.analysis.warnings
+        borrows = bool(self.caption) or (len(news) == 1 and not is_warning)
+        is_announcement = lane.stopped_by and not (frame.notice or self.caption)
+        if borrows and is_announcement and self.view is not TRAIL:
+            news, borrows = [], False  # The legend matters more, once the player looks round.
+        needs = Needs(
+            under_board=lines_for_wind(lane),
+            status_lines=len(news) + (0 if borrows else 1),
+            wide_cells=self.view is Q_VALUES,
+            wide_step=lane.backup is not None and len(lane.backup.terms[0]) > 1,
+            one_curve=charts[1].is_constant and lane.episodes >= PATIENT_EPISODES,
+        )
+        layout = game_layout(Size(width, height), self._grid, needs)
+        self.boards = [Board.placed(lane, layout.board, self.view)]
 
-    def arrange_panels(self) -> None:
-        width, height = self.app.size
-        self.set_class(width >= 110 and height >= 30, "roomy")
-        self.set_class(width >= 160 and height >= 40, "spacious")
-        # Wide curves go under the board only if the map does not need that height.
-        cell_height = min(4, (width - 41) // self._grid.columns // 2 + 1)
-        has_room = width >= 110 and height - 20 >= max(self._grid.rows * cell_height, 16)
-        self.set_class(has_room, "curves-below")
-
-    def draw(self, frame: Frame) -> None:
-        lane, look = frame.lanes[0], self.look
-        driving = self.activity is Activity.DRIVING
         doing = {Activity.DRIVING: "Driving", Activity.EDITING: "Editing"}.get(self.activity, "")
-        self.panel("top").show([top_line(frame, look, self.size.width, doing)])
-        title = f"Greedy route: {route_report(lane)}"
-        self.query_one(Board).show_lane(lane, self.view, look, self.cursor, title, driving=driving)
-        panels.show_run(self.panel("run"), lane, look, driving)
-        panels.show_q_values(self.panel("q"), lane, look, inspecting=self.cursor is not None)
-        wide = "wide-" if self.has_class("curves-below") else ""
-        panels.show_curves(self.panel(f"{wide}rewards"), self.panel(f"{wide}lengths"), lane, look)
-        if wide:
-            panels.show_about(self.panel("about"), lane, look)
-        step = self.panel("step")
-        if frame.mode is Mode.WALKING:
-            step.show(step.wrapped(_WALKING), "The walk")
-        else:
-            is_paused = frame.mode is Mode.PAUSED
-            step.show(explain(lane, look, step.size.width, is_paused=is_paused), heading(lane))
-        self._draw_banner(frame)
-        self.show_keys()
+        is_driving = self.activity is Activity.DRIVING
+        about = about_panels(lane, look, [region.size for region in layout.about])
+        shown: Panels = {
+            Region(0, 0, width, 1): [top_line(frame, look, width, doing)],
+            layout.status: news if borrows else [self._status(layout.status.width), *news],
+            layout.step: self._step(frame, layout),
+            layout.run: panels.run_panel(lane, look, layout.run.size, driving=is_driving),
+            layout.q: panels.q_panel(lane, look, layout.q.size, inspecting=bool(self.cursor)),
+            Region(0, height - 1, width, 1): [self.keys_line()],
+            **dict(zip(layout.about, about, strict=True)),
+        }
+        for region, chart in zip(layout.curves, charts, strict=False):
+            shown[region] = panels.chart_panel(chart, lane, look, region.size)
+        return shown
 
-    def _draw_banner(self, frame: Frame) -> None:
+    def _status(self, width: int) -> Text:
+        """The greedy route against the best, and as much of the view's legend as fits."""
+        board = self.boards[0]
+        report, legends = route_report(board.lane), board.legend(self.view, self.look)
+        forms = ((name, legend) for legend in legends for name in ("Greedy route: ", "Route: "))
+        name, legend = next(
+            (form for form in forms if len(form[0] + report) + form[1].cell_len + 2 <= width),
+            ("Route: ", legends[-1]),
+        )
+        line = Text.assemble((name, self.look.palette.faint), (report, "bold"))
+        # In a wide window, the legend stays under the board's own corner.
+        end = max(min(width, board.region.width), line.cell_len + 3 + legend.cell_len)
+        line.truncate(min(end, width) - legend.cell_len, pad=True)
+        return line + legend
+
+    def _step(self, frame: Frame, layout: GameLayout) -> list[Line]:
+        lane, look, width = frame.lanes[0], self.look, layout.step.width
+        counts = panels.counts(lane) if layout.run.width < panels.ROOM_FOR_COUNTS else ""
+        if lane.backup:
+            with_rule = layout.run.width < panels.ROOM_FOR_WORDS
+            return backup_panel(lane, lane.backup, look, width, counts=counts, with_rule=with_rule)
         if self.activity is Activity.EDITING:
-            line = Text("Brush: ")
-            for kind in sorted(Kind, key=lambda kind: kind.appearance.brush):
-                style = "bold reverse" if kind is self.brush else ""
-                line.append(f" {kind.appearance.brush[0]} {kind.name.lower()} ", style)
-            self.show_banner(frame, line)
-        elif self.activity is Activity.DRIVING:
-            hint = "The arrows move the robot, and it learns from every move."
-            self.show_banner(frame, hint, insist=True)
-        elif not self.has_been_touched and (note := frame.lanes[0].problem.scaling_note):
-            self.show_banner(frame, note)
+            title, lines = "Brushes", self._brushes(lane.problem.settings.hazard, width)
+        elif frame.mode is Mode.WALKING:
+            title, lines = "The walk", [*wrapped(_WALKING, width)]
+        elif self.activity is Activity.DRIVING and not (lane.move and lane.move.was_driven):
+            title, lines = "Driving", [*wrapped(_DRIVING, width)]
         else:
-            more = [key.hint(self) for key in GAME_KEYS if key.is_in_second_line(self)]
-            self.show_banner(frame, key_line(more, self.look, self.size.width - 1)[1:])
+            title = title_of_update(lane)
+            lines = explain(lane, look, width, is_paused=frame.mode is Mode.PAUSED)
+        return [heading(title, look, width, counts, counts.rpartition("  ")[2]), *lines]
+
+    def _brushes(self, hazard: str, width: int) -> list[Line]:
+        brushes = []
+        for kind in sorted(Kind, key=lambda kind: kind.appearance.brush):
+            label = f" {kind.appearance.brush[0]} {kind.called(hazard):<6} "
+            style = "bold reverse" if kind is self.brush else ""
+            brushes.append(Text.assemble(kind_swatch(kind, self.look, hazard), " ", (label, style)))
+        hint = Text("A click paints, and a right click erases.", self.look.palette.faint)
+        return [*packed(brushes, min(width, 44)), "", hint]

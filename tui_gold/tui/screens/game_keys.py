@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tui_gold.grid.grid import ACTIONS, Kind
-from tui_gold.tui.keys import NOWHERE, Activity, Key
+from tui_gold.tui.keys import Activity, Key
 from tui_gold.tui.live.game import Game
-from tui_gold.tui.live.playback import Pace
+from tui_gold.tui.live.playback import Mode, Pace
 from tui_gold.tui.screens.watch import WatchScreen
 
 Press = Callable[[WatchScreen], object]
@@ -86,6 +86,24 @@ _SPEEDS = {
 }
 _BRUSHES = {kind.appearance.brush: paint(kind) for kind in Kind}
 
+
+def is_paused(screen: WatchScreen) -> bool:
+    return screen.mode is Mode.PAUSED
+
+
+def is_learning(screen: WatchScreen) -> bool:
+    return screen.mode is Mode.LEARNING
+
+
+def is_walking(screen: WatchScreen) -> bool:
+    return screen.mode is Mode.WALKING
+
+
+def _unless_watching(matters: Callable[[WatchScreen], bool]) -> Callable[[WatchScreen], bool]:
+    return lambda screen: screen.activity is not WATCHING or matters(screen)
+
+
+# Where the line of keys is too short, the last of them go first, but never help.
 # fmt: off
 GAME_KEYS: list[Key[WatchScreen]] = [
     Key("m", "done", toggle(EDITING), works=EDITING),
@@ -93,37 +111,43 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("click", "paint", {"enter": paint(None)}, works=EDITING),
     Key("arrows", "drive", for_each_arrow(lambda way: send(Game.drive, way)), works=DRIVING),
     Key("d", "done", toggle(DRIVING), works=DRIVING),
-
-    Key("space", lambda screen: "run" if screen.is_paused else "pause", send(Game.toggle_pause),
-        "pause, resume", hinted=~DRIVING),
-    Key("n", "step", send(Game.step), "one step", hinted=LOOKING),
-    Key("e", "episode", send(Game.finish_episode), "one episode", hinted=LOOKING),
-    Key("+/-", "speed", _SPEEDS, "faster, slower", hinted=LOOKING),
-    Key("t", "turbo", send(Game.change_speed, Pace.toggle_turbo), "turbo", hinted=LOOKING),
-    Key("v", "view", WatchScreen.next_view, "next view", hinted=~EDITING),
-    Key("b", "back", send(Game.back), "back one step", hinted=DRIVING | RACING, more=True),
+    Key("space", lambda screen: "run" if is_paused(screen) else "pause", send(Game.toggle_pause),
+        "pause, resume", hinted=~DRIVING, matters=lambda screen: not is_walking(screen)),
+    Key("c", "cell", send(Game.next_cell), "a planner: back up one cell", works=GAME,
+        hinted=WATCHING, matters=lambda screen: screen.is_planning and not is_walking(screen)),
+    Key("n", lambda screen: "sweep" if screen.is_planning else "step", send(Game.step),
+        "one step, or one sweep", hinted=LOOKING, matters=is_paused),
+    Key("e", "episode", send(Game.finish_episode), "one episode", hinted=LOOKING,
+        matters=lambda screen: is_paused(screen) and not screen.is_planning),
+    Key("+/-", lambda screen: "learn on" if is_walking(screen) else "speed", _SPEEDS,
+        "faster, slower", hinted=LOOKING, matters=lambda screen: not is_paused(screen)),
+    Key("t", "turbo", send(Game.change_speed, Pace.toggle_turbo), "turbo", hinted=LOOKING,
+        matters=is_learning),
+    Key("b", "back", send(Game.back), "back one step", hinted=~EDITING, matters=is_paused),
     Key("B", "", send(Game.back, whole_episode=True), "back one episode"),
-    Key("g", lambda screen: "walk routes" if screen.activity is RACING else "walk route",
-        send(Game.toggle_walk), "walk the greedy route", hinted=LOOKING),
-    Key("r", "restart", send(Game.restart), "restart", hinted=~EDITING),
-    Key("R", "", reseed, "restart with a new seed"),
-    Key("u", "undo", send(Game.undo), "undo an edit or a restart", hinted=EDITING),
-    Key("z", "zoom", WatchScreen.toggle_zoom, "zoom out, and back in", hinted=WATCHING,
-        more=lambda screen: not screen.map_fits),
-    Key("s", lambda screen: "" if screen.host.options.kiosk else "save", open_save,
-        "save the run, table or map", works=GAME, hinted=WATCHING | EDITING),
+    Key("v", "view", WatchScreen.next_view, "next view", hinted=~EDITING),
+    Key("z", "zoom", WatchScreen.toggle_zoom, "zoom out, and back in", hinted=LOOKING,
+        matters=lambda screen: not screen.map_fits),
+    Key("esc", "let go", {"escape": WatchScreen.let_go}, "let go", hinted=LOOKING,
+        matters=lambda screen: screen.cursor is not None),
     Key("arrows", lambda screen: "move" if screen.activity is EDITING else "inspect",
-        for_each_arrow(move_cursor), "inspect (or hjkl, or click)", hinted=WATCHING | EDITING),
-    Key("esc", "", {"escape": WatchScreen.let_go}, "let go"),
-    Key("d", "drive", toggle(DRIVING), "drive with the arrows", works=GAME, hinted=NOWHERE,
-        more=True),
-    Key("m", "edit map", toggle(EDITING), "edit the map", works=GAME, hinted=NOWHERE, more=True),
-    Key("o", "options", open_options, "options", works=GAME, hinted=NOWHERE, more=True),
-    Key("a", "algo", send(Game.next_algorithm), "next algorithm", works=GAME, hinted=NOWHERE,
-        more=True),
-    Key("f", "table", open_table, "the full Q-table", works=GAME, hinted=NOWHERE, more=True,
-        is_slow=True),
-    Key("p", "maps", pick_map, "pick another map", hinted=NOWHERE, more=True),
+        for_each_arrow(move_cursor), "inspect (or hjkl, or click)", hinted=~DRIVING,
+        matters=lambda screen: screen.activity is EDITING or is_paused(screen)),
+    Key("u", "undo", send(Game.undo), "undo an edit or a restart", hinted=EDITING),
+    Key("d", "drive", toggle(DRIVING), "drive with the arrows", works=GAME, hinted=WATCHING,
+        matters=lambda screen: not (screen.is_planning or is_walking(screen))),
+    Key("m", "edit map", toggle(EDITING), "edit the map", works=GAME, hinted=WATCHING),
+    Key("g", "walk routes", send(Game.toggle_walk), "walk the greedy route", hinted=RACING),
+    Key("r", "restart", send(Game.restart), "restart", hinted=~EDITING,
+        matters=_unless_watching(is_walking)),
+    Key("R", "", reseed, "restart with a new seed"),
+    Key("a", "algo", send(Game.next_algorithm), "next algorithm", works=GAME, hinted=WATCHING,
+        matters=is_walking),
+    Key("p", "maps", pick_map, "pick another map", hinted=LOOKING, matters=is_walking),
+    Key("o", "options", open_options, "options", works=GAME, hinted=WATCHING),
+    Key("s", lambda screen: "" if screen.host.options.kiosk else "save", open_save,
+        "save the run, table or map", works=GAME, hinted=EDITING),
+    Key("f", "", open_table, "the full Q-table", works=GAME, is_slow=True),
     Key("?", "help", {"question_mark,f1": open_help}, is_slow=True),
 ]
 # fmt: on

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, ClassVar
 
+from rich.columns import Columns
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
@@ -15,24 +16,28 @@ from textual.widgets import Static
 from tui_gold.tui.keys import Key
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.lines import Lines
-from tui_gold.tui.widgets.panels import legend_of_cells
+from tui_gold.tui.widgets.legend import legend
+from tui_gold.tui.widgets.page import Page
 
-GAME_TOPICS = ("Last step", "Editor")
+GAME_TOPICS = ("Last step", "Backup", "Editor")
 TOPICS = {
-    "Trail": "Deepens where recent episodes walked. Arrows mark the greedy route, once it "
-    "reaches gold.",
-    "Values": "Each cell's best Q-value, lighter for higher, and its best move. A + is a "
-    "four-way tie.",
-    "Q-values": "The numbers themselves: all four in a large window, otherwise the best.",
+    "Trail": "Deepens where recent episodes walked. A line is the greedy route, once that reaches "
+    "gold. Marked corners show the cell that was just updated.",
+    "Values": "Each cell's best Q-value, from purple up to yellow, and its best move. Grey is "
+    "still the first guess, and a dot is a four-way tie.",
+    "Q-values": "A wedge for each move, coloured in the same way, with the best picked out.",
     "Mistakes": "Where the robot's best move is not truly best, as an exact solver knows.",
+    "Visits": "How many steps the robot has taken from each cell, in the whole run.",
     "Q": "The robot's guess at the total reward from one move and good play afterwards.",
     "α γ ε": "Alpha: how far each update moves Q. Gamma: how much later rewards count. "
     "Epsilon: the chance of a random move.",
     "Last step": "The update just made: r is the reward, and Q′ the values of the cell it "
-    "landed on. Greedy means that it took its best move.",
+    "landed on. The TD error is how far Q was from its target. Greedy means its best move.",
+    "Backup": "For a planner, or an inspected cell: each move's outcomes, as chance × (reward + "
+    "γ × the next cell's value). Those cells are outlined on the board.",
     "Episode": "One trip from the start, until gold, a hazard or the time limit (late).",
-    "Curves": "A moving mean over episodes. The dashed line is what the best policy gets; "
+    "Curves": "A moving mean, over faint single episodes. An arrow on the axis says that it goes "
+    "off the chart. The dashed line is what the best policy gets; "
     "exploring keeps the robot short of it. An upright line marks an edit or a changed option. "
     "The bars are the share of episodes that reached gold.",
     "Greedy route": "Where the robot would go now if it never explored, against the exact best.",
@@ -55,7 +60,7 @@ class HelpScreen(GoldScreen):
         with VerticalScroll(classes="panel padded") as page:
             page.border_title = "Help: keys, legend and panels"
             yield Static()
-        yield Lines("keys")
+        yield Page("keys")
 
     def redraw(self) -> None:
         strong = f"bold {self.look.palette.accent}"
@@ -69,6 +74,8 @@ class HelpScreen(GoldScreen):
         for name, meaning in TOPICS.items():
             if self._is_game or name not in GAME_TOPICS:
                 topics.add_row(Text(name, strong), Text(meaning))
-        legend = legend_of_cells(self.look, self._frame.lanes) if self._frame else Text()
-        self.query_one(Static).update(Group(keys, Text(), legend, Text(), topics))
-        self.show_keys()
+        cells = legend(self.look, self._frame.lanes, in_full=True) if self._frame else []
+        self.query_one(Static).update(
+            Group(keys, Text(), Columns(cells, padding=(0, 3)), Text(), topics)
+        )
+        self.show_line("keys", self.keys_line())

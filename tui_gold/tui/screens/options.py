@@ -16,7 +16,7 @@ from tui_gold.tui.keys import Key
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.page import Page
 
 _UP_AND_DOWN = {"up": Screen.focus_previous, "down": Screen.focus_next}
 
@@ -63,10 +63,10 @@ class OptionsScreen(GoldScreen):
                 for name in settings:
                     words = algorithms if name == "algo" else FIELDS[name].accepts.words
                     yield Field(name, as_text(getattr(self._problem.settings, name)), words)
-        yield Lines("keys")
+        yield Page("keys")
 
     def redraw(self) -> None:
-        self.show_keys(with_quit=False)  # Here q is typed into a field.
+        self.show_line("keys", self.keys_line(with_quit=False))  # Here q is typed into a field.
 
     async def on_input_changed(self, event: Input.Changed) -> None:
         field = event.input.query_ancestor(Field)

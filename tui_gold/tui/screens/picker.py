@@ -9,23 +9,24 @@ from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.widgets import OptionList
 
 from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import bundled, bundled_names, load_map
 from tui_gold.messages import InputError, count, printable
-from tui_gold.render.framing import draw, whole_map
+from tui_gold.render.board import Marks, draw
+from tui_gold.render.framing import whole_map
 from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.board import Board
-from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.page import Line, Page, heading, wrapped
 
 MOST_FILES = 200
 
@@ -53,35 +54,38 @@ class PickerScreen(GoldScreen):
         for path in [] if self.host.options.kiosk else _files_here():
             self._loaders[f"./{path}"] = partial(load_map, path)
         self._loaders.update(others)
-        yield Lines("top")
+        yield Page("top")
         with Horizontal(classes="fill"):
             names = (Text(printable(n), no_wrap=True, overflow="ellipsis") for n in self._loaders)
             yield OptionList(*names, id="maps", classes="panel")
-            with Vertical(classes="fill"):
-                yield Board("preview", "panel")
-                yield Lines("lesson", "panel padded")
-        yield Lines("keys")
+            yield Page("preview", "fill")
+        yield Page("keys")
 
     def redraw(self) -> None:
-        board, lesson, look = self.query_one(Board), self.panel("lesson"), self.look
         top = Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")
-        self.panel("top").show([top])
-        self.show_keys()
+        self.show_line("top", top)
+        self.show_line("keys", self.keys_line())
+        page = self.query_one("#preview", Page)
+        region = page.size.region.shrink((0, 1, 0, 1))
+        page.show({region: self._preview(*region.size)})
+
+    def _preview(self, width: int, height: int) -> list[Line]:
+        look = self.look
         try:
             problem = make_problem(self._chosen(), self.host.options.choices)
         except InputError as error:
             message = Text(printable(str(error)), look.palette.bad)
-            board.show(board.wrapped(message, 1), "Cannot be played")
-            lesson.show([])
-            return
+            return [heading("Cannot be played", look, width), *wrapped(message, width)]
         grid, steps = problem.grid, problem.shortest_path
-        height = board.size.height - (1 if any(problem.settings.wind) else 0)
-        framing = whole_map(grid, board.size.width, height, tallest=4)
-        lines = draw(framing, Patch(grid, framing.window), TRAIL, look, problem.settings, {})
+        lesson = wrapped(grid.about or "A map of your own.", width)
+        room = height - len(lesson) - (4 if any(problem.settings.wind) else 3)
+        framing = whole_map(grid, width, max(room, 1), tallest=10)
+        start = Marks(robot=grid.cell(problem.mdp.starts[0]))
+        board = draw(framing, Patch(problem, framing.window), TRAIL, look, start)
+        margin = Segment(" " * ((width - framing.size[0]) // 2))
         way = f"{count(steps, 'step') if steps else 'no way'} to the gold"
-        size = f"{grid.rows}x{grid.columns}, {way}"
-        board.show_centred(framing, lines, grid.title or grid.name, size)
-        lesson.show(lesson.wrapped(grid.about or "A map of your own."), "What it teaches")
+        title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
+        return [title, *lesson, "", *([margin, *line] for line in board)]
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw_soon()

@@ -1,82 +1,65 @@
 """Two to four learners on one map, stepped together."""
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Container
+from textual.geometry import Region, Size
 
 from tui_gold.diagnosis import ending_of
 from tui_gold.messages import brief, fitted
 from tui_gold.render.curve import LETTERS, Series, draw_curves
 from tui_gold.render.rewards import pays_the_same_by_any_route
+from tui_gold.render.views import Q_VALUES
 from tui_gold.tui.keys import Activity
+from tui_gold.tui.layout import Needs, race_layout
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.screens.game_keys import GAME_KEYS
-from tui_gold.tui.screens.watch import WatchScreen
-from tui_gold.tui.widgets.bars import news, top_line
-from tui_gold.tui.widgets.board import Board
-from tui_gold.tui.widgets.lines import Lines
-
-# Inside its border, this leaves four lines, or sixteen dots, for the curves.
-SHORTEST_CHART = 6
+from tui_gold.tui.screens.watch import Panels, WatchScreen
+from tui_gold.tui.widgets.bars import top_line
+from tui_gold.tui.widgets.board import Board, lines_for_wind
+from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
 
 
 class RaceScreen(WatchScreen):
     KEYS = GAME_KEYS
     activity = Activity.RACING
+    _is_cramped = False
 
-    def compose(self) -> ComposeResult:
-        yield Lines("top")
-        with Container(id="lanes"):
-            for _ in self.session.game.lanes:
-                yield Board(classes="panel")
-            yield Lines("race-curve", "panel")
-        yield Lines("banner")
-        yield Lines("keys")
+    @property
+    def shows_overview(self) -> bool:
+        """Where the whole map has no room, a race starts zoomed out."""
+        return self.is_zoomed_out != self._is_cramped
 
-    def arrange_panels(self) -> None:
-        (width, height), lanes = self.app.size, len(self.session.game.lanes)
-        # The top line, the banner and the keys take three lines; a board's border takes two.
-        room, board = height - 3, self._grid.rows + 2
-        usual_chart = height * 3 // 8
-        if lanes == 2 or width // lanes >= max(38, 3 * self._grid.columns + 2):
-            columns, span, rows = lanes, lanes, f"1fr {usual_chart}"
-            has_spare_lines = True
-        elif lanes == 3:  # The chart takes the place of a fourth board.
-            columns, span, rows = 2, 1, "1fr 1fr"
-            has_spare_lines = room // 2 >= board + 2 or height >= 36
-        else:
-            spare = room + 1 - 2 * board
-            chart = max(min(spare, usual_chart), SHORTEST_CHART, height // 4)
-            columns, span, rows = 2, 2, f"1fr 1fr {chart}"
-            has_spare_lines = height >= 36
-        self.query_one("#lanes").set_styles(grid_size_columns=columns, grid_rows=rows)
-        self.panel("race-curve").styles.column_span = span
-        # In a small window the standings move into the panel's border, to leave room for the map.
-        self.lines_under_board = 2 if has_spare_lines else 0
-
-    def draw(self, frame: Frame) -> None:
-        look, by_steps = self.look, _is_about_steps(frame)
-        self.panel("top").show([top_line(frame, look, self.size.width)])
+    def draw(self, frame: Frame) -> Panels:
+        look, (width, height), by_steps = self.look, self.app.size, _is_about_steps(frame)
+        news = self.news_lines(frame) or [
+            line for line in wrapped(_lesson(frame), width - 2) if line
+        ]
+        wind = max(map(lines_for_wind, frame.lanes))
+        needs = Needs(wind, max(len(news), 1), wide_cells=self.view is Q_VALUES)
+        layout = race_layout(Size(width, height), self._grid, len(frame.lanes), needs)
+        self._is_cramped, self.boards = layout.is_zoomed_out, []
+        shown: Panels = {
+            Region(0, 0, width, 1): [top_line(frame, look, width)],
+            Region(0, height - 1, width, 1): [self.keys_line()],
+        }
         names = []
-        for number, (board, lane) in enumerate(zip(self.query(Board), frame.lanes, strict=True)):
+        for number, (lane, area) in enumerate(zip(frame.lanes, layout.lanes, strict=True)):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
-            names.append(Text(f"{mark} {lane.name}", f"bold {look.palette.series[number]}"))
-            title = Text.assemble(names[-1], f"  Episode {brief(lane.episodes)}")
-            route, standing = _route(lane), self._standing(lane, by_steps)
-            if self.lines_under_board:
-                below = f" route: {route}", f" {standing}"
-                board.show_lane(lane, self.view, look, self.cursor, title, *below)
-            else:
-                both = f"{route} · {standing}" if standing else route
-                subtitle = both if len(both) <= board.size.width - 4 else route
-                subtitle = standing if self.cursor else subtitle
-                board.show_lane(lane, self.view, look, self.cursor, title, subtitle=subtitle)
-        self._draw_chart(frame, names, by_steps)
-        self.panel("banner").display = bool(self.lines_under_board or news(frame, look))
-        self.show_banner(frame, _lesson(frame))
-        self.show_keys()
+            # The end of a long name is what tells it apart.
+            name = (
+                lane.name if len(lane.name) + 2 <= area.width else f"…{lane.name[3 - area.width :]}"
+            )
+            names.append(Text(f"{mark} {name}", f"bold {look.palette.series[number]}"))
+            top, board, under = area.split_horizontal(1)[0], *_split(area, layout.lines_under)
+            episodes = brief(lane.episodes)
+            shown[top] = [heading(names[-1], look, area.width, f"Episode {episodes}", episodes)]
+            shown[under] = self._figures(lane, by_steps, under.size)
+            self.boards.append(Board.placed(lane, board, self.view))
+        shown[layout.chart] = self._chart(frame, names, by_steps, layout.chart.size)
+        legends = self.boards[0].legend(self.view, look)
+        shown[layout.status] = news or [next(t for t in legends if t.cell_len <= width - 2)]
+        return shown
 
-    def _draw_chart(self, frame: Frame, names: list[Text], by_steps: bool) -> None:
+    def _chart(self, frame: Frame, names: list[Text], by_steps: bool, size: Size) -> list[Line]:
         performances = [lane.best_performance for lane in frame.lanes]
         if by_steps:
             series = [Series(ln.curves.steps, ln.episodes, ln.first_steps) for ln in frame.lanes]
@@ -86,36 +69,46 @@ class RaceScreen(WatchScreen):
             bests = {best.mean_return if best else None for best in performances}
         learners = [lane.method for lane in frame.lanes if lane.method.acts]
         return_title, steps_title = (learners or [frame.lanes[0].method])[0].curve_titles
-        title = steps_title if by_steps else return_title
+        title = f"{steps_title if by_steps else return_title} · Steps {brief(frame.lanes[0].steps)}"
         best = bests.pop() if learners and len(bests) == 1 else None
-        plot = self.panel("race-curve")
-        width, height = plot.size
         # Every learner's steps fall to the same floor. They differ only in how soon.
-        lines = draw_curves(
-            series, plot.size, self.look, best, x_axis=height > 4, logarithmic=by_steps
-        )
-        key = Text("" if best is None else f"┄ best {best:z.4g}")
-        if by_steps:
-            key.append("  log scales")
-        with_names = Text("  ").join([*names, key])
-        if with_names.cell_len <= width - 4:  # If not, the boards' titles have the names.
-            key = with_names
-        plot.show(lines, f"{title} · Steps {brief(frame.lanes[0].steps)}", key)
+        inside = (size.width, size.height - 1)
+        lines = draw_curves(series, inside, self.look, best, logarithmic=by_steps)
+        aim = "" if best is None else f"┄ best {best:z.4g}"
+        key = f"{aim}  log scales".strip() if by_steps else aim
+        notes = Text("  ").join([*names, Text(key)]), key, "log scales" if by_steps else ""
+        return [heading(title, self.look, size.width, *notes), *lines]
 
-    def _standing(self, lane: LaneFrame, by_steps: bool) -> str:
-        """Its recent mean of the chart's measure, or the Q-values of the inspected cell."""
+    def _figures(self, lane: LaneFrame, by_steps: bool, size: Size) -> list[Text]:
+        """Its route and its standing, in words as short as they must be; or a cell's Q-values."""
         if self.cursor:
             values = zip(self.look.glyphs.arrows, lane.focus_q, strict=True)
-            return " ".join(arrow + fitted(value, 6) for arrow, value in values)
-        if not len(lane.recent):
-            return ""
-        if not lane.method.acts:
-            return f"start's value {fitted(lane.recent['return'][-1], 7)}"
-        measure = "steps" if by_steps else "reward"
-        mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
-        if not self.lines_under_board:
-            return f"mean {fitted(mean, 5)}"
-        return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
+            return packed([arrow + fitted(value, 6) for arrow, value in values], size.width)
+        route = _route(lane)
+        for is_brief in (False, True):
+            standing = Text(_standing(lane, by_steps, is_brief), self.look.palette.faint)
+            lines = packed([route if is_brief else f"route: {route}", standing], size.width)
+            if len(lines) <= size.height and all(line.cell_len <= size.width for line in lines):
+                break
+        return lines
+
+
+def _split(area: Region, lines_under: int) -> tuple[Region, Region]:
+    """A lane's area, less its heading: the board, and the lines under that."""
+    return area.shrink((1, 0, 0, 0)).split_horizontal(-lines_under)
+
+
+def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
+    """Its recent mean of the chart's measure."""
+    if not len(lane.recent):
+        return ""
+    if not lane.method.acts:
+        return f"start's value {fitted(lane.recent['return'][-1], 7)}"
+    measure = "steps" if by_steps else "reward"
+    mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
+    if is_brief:
+        return f"mean {fitted(mean, 5)}"
+    return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
 
 
 def _is_about_steps(frame: Frame) -> bool:
@@ -141,7 +134,7 @@ def mean_reward(lane: LaneFrame) -> float:
 
 
 def _lesson(frame: Frame) -> str:
-    """The line under the race. It names the cliff's lesson only while the runs bear it out."""
+    """The cliff's lesson, but only while the runs bear it out."""
     lanes = [lane for lane in frame.lanes if lane.analysis and len(lane.recent) == 100]
     for careful in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.safer):
         for bold in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.optimal):
@@ -150,4 +143,4 @@ def _lesson(frame: Frame) -> str:
                     f"{bold.name} has the best route, but exploring, "
                     f"{careful.name}'s detour earns more."
                 )
-    return "The same map and the same seed. The arrows inspect a cell on every board."
+    return ""

@@ -15,7 +15,7 @@ from tui_gold.jit import Array
 from tui_gold.render.q_table import HEADING, draw_row
 from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.lines import Lines
+from tui_gold.tui.widgets.page import Page
 
 
 class Rows(ScrollView, can_focus=True):
@@ -47,10 +47,10 @@ class TableScreen(GoldScreen):
         self.grid, self.q, self.marked = grid, q, marked
 
     def compose(self) -> ComposeResult:
-        yield Lines("top")
-        yield Lines("heading")
+        yield Page("top")
+        yield Page("heading")
         yield Rows(self)
-        yield Lines("keys")
+        yield Page("keys")
 
     def on_mount(self) -> None:
         top = self.marked - self.app.size.height // 2
@@ -58,6 +58,6 @@ class TableScreen(GoldScreen):
 
     def redraw(self) -> None:
         top = Text.assemble((" Q-table", "bold"), f" · {self.grid.name} · Paused")
-        self.panel("top").show([top])
-        self.panel("heading").show([Text(HEADING, "bold underline")])
-        self.show_keys()
+        self.show_line("top", top)
+        self.show_line("heading", Text(HEADING, "bold underline"))
+        self.show_line("keys", self.keys_line())

@@ -1,30 +1,34 @@
 """A screen that watches a session: what the game and the race share."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from rich.text import Text
 from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
 
 from tui_gold.grid.grid import OFFSETS, Cell, Kind
 from tui_gold.render.framing import fits
 from tui_gold.render.views import TRAIL, VALUES, VIEWS
+from tui_gold.tui.animation import FRAME_SECONDS, Animation
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.live.frames import Frame, Sight
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
-from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.screens.base import GoldScreen, is_too_small
 from tui_gold.tui.widgets.bars import news
 from tui_gold.tui.widgets.board import Board
+from tui_gold.tui.widgets.page import Line, Page, wrapped
+
+Panels = dict[Region, Sequence[Line]]
 
 
 class WatchScreen(GoldScreen):
     AUTO_FOCUS = ""
     activity = Activity.WATCHING
-    # Lines of each board's panel that are not for the map.
-    lines_under_board = 0
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -36,81 +40,95 @@ class WatchScreen(GoldScreen):
         # Set by the tour, in place of the news.
         self.caption: Callable[[Frame], str] | None = None
         self.drawn: Frame | None = None
+        self.boards: list[Board] = []
+        self._page = Page("page")
         self._grid = session.game.lanes[0].trainer.problem.grid
-        self._is_draw_pending = self._has_started = False
+        self._animations = [Animation() for _ in session.game.lanes]
+        self._sight: Sight | None = None
+        self._is_draw_pending = self._is_animating = False
 
-    def arrange_panels(self) -> None:
-        """Suit the layout to the window's size."""
-        raise NotImplementedError
+    def compose(self) -> ComposeResult:
+        yield self._page
 
-    def draw(self, frame: Frame) -> None:
+    def draw(self, frame: Frame) -> Panels:
+        """Set `boards`, and return every other panel."""
         raise NotImplementedError
 
     def redraw(self) -> None:
         self._is_draw_pending = False
         frame = self.session.frame
-        if frame and self.is_attached and self.is_current and not self.session.is_closed:
+        is_shown = self.is_attached and self.is_current and not is_too_small(self.app.size)
+        if frame and is_shown and not self.session.is_closed:
             self.drawn = frame
-            self.draw(frame)
+            panels = self.draw(frame)
+            for animation, lane in zip(self._animations, frame.lanes, strict=True):
+                animation.follow(lane, may_start=self.host.may_animate)
+            self._page.show(panels | self._boards_lines())
+            self.update_sight()
             self.host.charge_for_drawing()
 
     @property
-    def is_paused(self) -> bool:
-        return self.drawn is not None and self.drawn.mode is Mode.PAUSED
+    def mode(self) -> Mode | None:
+        return self.drawn.mode if self.drawn else None
+
+    @property
+    def is_planning(self) -> bool:
+        return self.drawn is not None and not any(lane.method.acts for lane in self.drawn.lanes)
 
     @property
     def map_fits(self) -> bool:
-        return fits(self._grid, *self.query(Board).first().size)
+        return all(fits(self._grid, *board.region.size) for board in self.boards)
+
+    @property
+    def shows_overview(self) -> bool:
+        return self.is_zoomed_out
 
     def on_mount(self) -> None:
-        self.arrange_panels()
+        self._start()
 
     def on_resize(self) -> None:
-        self.arrange_panels()
+        self.try_redraw()
 
-    def on_board_resized(self) -> None:
-        self.update_sight()
-        if not self._has_started:
-            self._has_started = True
-            self._start()
-
-    def on_board_pointed(self, event: Board.Pointed) -> None:
-        if event.cell or self.activity is not Activity.EDITING:
-            self.cursor = event.cell
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        cells = (board.cell_at(event.screen_offset) for board in self.boards)
+        cell = next(filter(None, cells), None)
+        if cell or self.activity is not Activity.EDITING:
+            self.cursor = cell
             self.update_sight()
-        if event.cell and self.activity is Activity.EDITING:
-            kind = self.brush if event.button == 1 else Kind.FLOOR
-            self.session.send(Game.paint, [event.cell], kind)
+        if cell and self.activity is Activity.EDITING:
+            self.session.send(Game.paint, [cell], self.brush if event.button == 1 else Kind.FLOOR)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button:
+            self.on_mouse_down(event)
 
     def on_key(self, event: events.Key) -> None:
         self.has_been_touched = True
         if self.drawn and self.drawn.notice:
             self.session.send(Game.tell, "")
 
-    def update_sight(self) -> None:
-        if not (boards := self.query(Board)):  # A key can beat the screen's first layout.
+    def update_sight(self, *, insist: bool = False) -> None:
+        """Tell the session what is in view, if that has changed. It answers with a frame."""
+        if not self.boards:  # A key can beat the first frame.
             return
-        width = min(board.size.width for board in boards)
-        height = min(board.size.height for board in boards) - self.lines_under_board
-        self.session.look(Sight(max(width, 2), max(height, 2), self.is_zoomed_out, self.cursor))
+        size, is_editing = self.boards[0].region.size, self.activity is Activity.EDITING
+        sight = Sight(*size, self.shows_overview, self.cursor, wants_backup=not is_editing)
+        if insist or sight != self._sight:
+            self._sight = sight
+            self.session.look(sight)
 
-    def show_banner(self, frame: Frame, hint: Text | str, *, insist: bool = False) -> None:
-        """The news if there is any, or else `hint`. With `insist`, only a notice displaces it."""
-        banner = self.panel("banner")
-        text = Text(hint, self.look.palette.faint) if isinstance(hint, str) else hint
+    def news_lines(self, frame: Frame) -> list[Text]:
+        """The tour's caption, or else the news, if there is any."""
         if self.caption:
-            text = Text(self.caption(frame), f"bold {self.look.palette.accent}")
-        elif frame.notice or not insist:
-            text = news(frame, self.look) or text
-        lines = banner.wrapped(text, indent=1)[:4]
-        if (height := max(len(lines), 2 if self.caption else 1)) != banner.size.height:
-            banner.styles.height = height
-        banner.show(lines)
+            caption = Text(self.caption(frame), f"bold {self.look.palette.accent}")
+            return [*wrapped(caption, self.app.size.width - 2), Text()][:2]
+        text = news(frame, self.look)
+        return wrapped(text, self.app.size.width - 2)[:4] if text else []
 
     def next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
         if self.host.shares.drawing.seconds_to_wait:
-            self.update_sight()  # The next frame will show it.
+            self.update_sight(insist=True)  # The next frame will show it.
         else:
             self.redraw()
 
@@ -135,7 +153,7 @@ class WatchScreen(GoldScreen):
             self.cursor = None
         if activity is Activity.DRIVING:
             self.session.send(Game.stop_walking)
-        self.update_sight()
+        self.update_sight(insist=True)
 
     def let_go(self) -> None:
         """Stop inspecting, driving or editing."""
@@ -146,6 +164,26 @@ class WatchScreen(GoldScreen):
         self.brush = self.brush if kind is None else kind
         if self.cursor:
             self.session.send(Game.paint, [self.cursor], self.brush)
+
+    def _boards_lines(self) -> Panels:
+        phases = [animation.phase() for animation in self._animations]
+        if min(phases) < 1 and not self._is_animating:
+            self._is_animating = True
+            self.set_timer(FRAME_SECONDS, self._next_phase)
+        driving = self.activity is Activity.DRIVING
+        return {
+            board.region: board.lines(self.view, self.look, self.cursor, phase, driving)
+            for board, phase in zip(self.boards, phases, strict=True)
+        }
+
+    def _next_phase(self) -> None:
+        """Draw the boards again. If the link is busy, skip to where the robots come to rest."""
+        self._is_animating = False
+        if not self.host.may_animate:
+            for animation in self._animations:
+                animation.finish()
+        for region, lines in self._boards_lines().items():
+            self._page.update(region, lines)
 
     def _start(self) -> None:
         loop, app = asyncio.get_running_loop(), self.app

@@ -30,6 +30,13 @@ class Link:
     def awaits_answer(self) -> bool:
         return bool(self._in_flight) and (self._has_answered or self._oldest_frame_age < 0.5)
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether all that was sent has arrived, so that there is room for a frame of ornament."""
+        if self._has_answered:
+            return not self._in_flight
+        return self._budget_clear_at <= time.monotonic()
+
     def seconds_until_ready(self, *, for_key: bool) -> float:
         """How long until the next frame may be sent. A reply from the terminal may shorten it."""
         if not self._has_answered:

@@ -1,0 +1,71 @@
+"""A map zoomed out, so far that a cell, or a block of cells, is just a colour."""
+
+from functools import lru_cache
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from tui_gold.grid.grid import Cell, Kind
+from tui_gold.jit import Array
+from tui_gold.render.canvas import Drawing
+from tui_gold.render.look import Look
+from tui_gold.render.patch import Patch
+from tui_gold.render.rewards import HATCH
+from tui_gold.render.tiles import ground_of
+from tui_gold.render.views import TRAIL, UNSHADED, View
+
+# Where two places share a character, the later of these letters is the one shown.
+_LETTERS = f"{HATCH}x*S$+@"
+
+
+def draw_overview(
+    patch: Patch, view: View, look: Look, scale: int, robot: Cell | None, cursor: Cell | None
+) -> Drawing:
+    """Two places to a character, one above the other, each drawn `scale` times as large."""
+    in_letters = not look.has_half_blocks
+    places = overview_colours(patch, view, Look(None) if in_letters else look)
+    colours = look.colours(patch.hazard)
+    ink = colours.ink_on(colours.floors[0]) if look.depth else ""
+    for cell, letter, colour in ((robot, "@", ink), (cursor, "+", colours.cursor)):
+        if place := patch.window.place_of(cell):
+            places[place] = letter if in_letters else colour
+
+    rows = places.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
+    if len(rows) % 2:
+        rows.append([" " if in_letters else look.palette.paper] * len(rows[0]))
+    pairs = zip(rows[::2], rows[1::2], strict=True)
+    if in_letters:
+        return [[Segment("".join(map(_bolder_letter, upper, lower)))] for upper, lower in pairs]
+    return [list(Segment.simplify(map(_half_blocks, upper, lower))) for upper, lower in pairs]
+
+
+def overview_colours(patch: Patch, view: View, look: Look) -> Array:
+    """The colour of each place; or without colour, its letter."""
+    colours = look.colours(patch.hazard)
+    ramp, levels = view.shade(patch, colours)
+    places = np.array([*ramp, colours.floors[0] if look.depth else "·"], object)[levels]
+    # A place has room for one colour or letter, and a start or a wall needs its own.
+    hatched = patch.has_own_reward & (patch.kinds == Kind.FLOOR.value)
+    if 2 * np.count_nonzero(hatched) > hatched.size:  # So many would hide the view.
+        hatched &= levels == UNSHADED
+    places[hatched] = colours.own_reward
+    if view is TRAIL:
+        places[patch.route > 0] = colours.route if look.depth else "*"
+    letters = {Kind.WALL: "█", Kind.START: "S", Kind.GOLD: "$"}
+    for kind in set(Kind) - {Kind.FLOOR}:
+        where = patch.kinds == kind.value
+        if not (kind.rules.can_stand and np.count_nonzero(where) > 4):
+            ground = ground_of(kind, look, patch.hazard)
+            brightest = ground[-1] if kind in (Kind.GOLD, Kind.CLIFF) else ground[0]
+            places[where] = brightest if look.depth else letters.get(kind, "x")
+    return places
+
+
+@lru_cache(maxsize=2048)
+def _half_blocks(upper: str, lower: str) -> Segment:
+    return Segment(" " if upper == lower else "▀", Style(color=upper, bgcolor=lower))
+
+
+def _bolder_letter(upper: str, lower: str) -> str:
+    return max(upper, lower, key=lambda letter: (_LETTERS.find(letter), letter not in " ·"))

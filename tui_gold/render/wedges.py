@@ -1,0 +1,88 @@
+"""Q-values as wedges: each action has the part of its cell that lies in its direction."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tui_gold.grid.grid import OFFSETS
+from tui_gold.jit import Array
+from tui_gold.messages import decimals_for, fitted
+from tui_gold.render.canvas import Canvas, number_of, numbers_of
+
+# From this many columns, a cell has room for all of its numbers; and from this many, for the best.
+ALL_NUMBERS, BEST_NUMBER = 12, 10
+_LEFT, _DOWN, _RIGHT, _UP = range(4)
+
+
+def draw_wedges(
+    canvas: Canvas,
+    where: Array,
+    q: Array,
+    levels: Array,
+    best: Array,
+    *,
+    every_number: bool = False,
+) -> None:
+    """`q`, `levels` of the heat and `best` have a row for each cell that `where` selects.
+
+    A level of -1 is a first guess, which gets no colour, and as a rule no number.
+    """
+    colours = canvas.colours
+    bright, dim = (numbers_of((*ramp, colours.first_guess)) for ramp in (colours.heat, colours.dim))
+    papers = np.where(best, bright[levels], dim[levels])
+    # A cell too small for lines has the best wedge's colour in its middle.
+    middle = papers[np.arange(len(papers)), q.argmax(axis=1)]
+    with_gap = np.column_stack([papers, np.full(len(papers), number_of(colours.gap)), middle])
+    shape = _wedges(canvas.height, canvas.width, canvas.look.has_half_blocks)
+    canvas.cells[where] = with_gap[:, shape]
+    if canvas.width >= BEST_NUMBER and canvas.text_lines >= 3:
+        _write_numbers(canvas, where, q, papers, best, (levels >= 0) | every_number)
+
+
+def _write_numbers(
+    canvas: Canvas, where: Array, q: Array, papers: Array, best: Array, is_learnt: Array
+) -> None:
+    has_all = canvas.width >= ALL_NUMBERS
+    beside = min((canvas.width - 4) // 2, 7) if has_all else 4
+    decimals = decimals_for(q[is_learnt])
+    lines = canvas.text_lines if canvas.look.has_half_blocks else _lines(canvas.lines)
+    inset = lines // 8
+    places = {
+        _UP: (inset, "^", min(canvas.width - 5, 7)),
+        _DOWN: (lines - 1 - inset, "^", min(canvas.width - 5, 7)),
+        _LEFT: (canvas.middle, "<", beside),
+        _RIGHT: (canvas.middle, ">", beside),
+    }
+    margin = "\0" * max((canvas.width - 14) // 5, 0)
+    for action, (line, align, room) in places.items():
+        for is_best in (False, True) if has_all else (True,):
+            chosen = is_learnt[:, action] & (best[:, action] == is_best)
+            cells = np.zeros_like(where)
+            cells[where] = chosen
+            numbers = (fitted(value, room, decimals) for value in q[chosen, action].tolist())
+            texts = [margin + number + margin for number in numbers]
+            paper = papers[chosen, action]
+            canvas.label(cells, texts, line, align, paper=paper, bold=is_best, gap=1)
+
+
+@lru_cache(maxsize=16)
+def _wedges(height: int, width: int, has_half_blocks: bool) -> Array:
+    """For each pixel of a cell, its action. The next two numbers are a gap and the middle."""
+    gap = 1 if width >= 6 else 0
+    rows = height - gap if has_half_blocks else _lines(height // 2)
+    y, x = np.meshgrid(
+        *((np.arange(n) + 0.5) / n - 0.5 for n in (rows, width - gap)), indexing="ij"
+    )
+    towards = np.array([1.001 * down * y + across * x for down, across in OFFSETS])
+    wedges = towards.argmax(axis=0)  # The diagonals go to up and down.
+    wedges[(y == 0) & (x == 0)] = len(OFFSETS) + 1
+    if has_half_blocks and width < 6:
+        wedges[0], wedges[-1], wedges[1:-1, 1:-1] = _UP, _DOWN, len(OFFSETS) + 1
+    if not has_half_blocks:
+        wedges = wedges.repeat(2, axis=0)
+    return np.pad(wedges, ((0, height - len(wedges)), (0, gap)), constant_values=len(OFFSETS))
+
+
+def _lines(of_cell: int) -> int:
+    """Without half blocks, the gap under a cell takes a whole line, if one can be spared."""
+    return of_cell - 1 if of_cell >= 4 else of_cell

@@ -1,0 +1,112 @@
+"""What the map is about, and what the things on the board mean."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.style import Style
+from rich.text import Text
+from textual.geometry import Size
+
+from tui_gold.grid.grid import Kind
+from tui_gold.render.colours import Colours
+from tui_gold.render.look import Look
+from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, own_rewards, reward_label
+from tui_gold.render.tiles import glyph_ground
+from tui_gold.tui.layout import NARROWEST_CHART
+from tui_gold.tui.live.frames import LaneFrame
+from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+
+
+def swatch(glyph: str, paper: str, colours: Colours, look: Look) -> Text:
+    """A cell of two columns."""
+    text = Text(glyph or (" " if look.depth else paper) * 2)
+    text.truncate(2, pad=True)
+    text.style = Style(color=colours.ink_on(paper), bgcolor=paper) if look.depth else ""
+    return text
+
+
+def kind_swatch(kind: Kind, look: Look, hazard: str) -> Text:
+    colours = look.colours(hazard)
+    paper = colours.floors[0] if kind is Kind.FLOOR else glyph_ground(kind, look, hazard)
+    return swatch(look.glyph_of(kind, hazard), paper, colours, look)
+
+
+def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Text]:
+    """Only what can appear on these learners' boards."""
+    grid, settings = lanes[0].problem.grid, lanes[0].problem.settings
+    glyphs, hazard, colours = look.glyphs, settings.hazard, look.colours(settings.hazard)
+    learners = [lane.method for lane in lanes if lane.method.acts]
+    entries = []
+    for kind in sorted(own_rewards(grid), key=lambda kind: (not kind.rules.can_stand, -kind)):
+        if kind is not Kind.FLOOR:
+            meaning = kind.appearance.meaning if in_full else ""
+            name = ": ".join(filter(None, [kind.called(hazard), meaning]))
+            entries.append(Text.assemble(kind_swatch(kind, look, hazard), f" {name}"))
+    others = []
+    if learners and in_full:
+        entries.insert(
+            0, Text.assemble(swatch(glyphs.robot, colours.black, colours, look), " the robot")
+        )
+    if has_hatching(grid):
+        others.append((HATCH * 2, colours.floors[0], "own reward"))
+    if learners:
+        others.append((glyphs.explore, colours.inks["X"], "exploring"))
+    if learners and settings.slip and in_full:
+        others.append((glyphs.slip, colours.black, "slipped"))
+    if learners and in_full:
+        others.append((glyphs.bump, colours.inks["o"], "bumped"))
+    if any(method.updates_other_states for method in learners):
+        others.append(("", colours.touched, "traced or replayed"))
+    return entries + [Text.assemble(swatch(g, p, colours, look), f" {m}") for g, p, m in others]
+
+
+def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[list[Line]]:
+    """The map's lesson, its rewards, the method and the legend, in as many panels as there are."""
+    grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
+    rules = describe_rewards(grid, settings)
+    if settings.slip:
+        rules += f"; slip {settings.slip:.3g}"
+    paragraphs: list[Text | list[Text]] = [
+        Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
+        Text.assemble(("Rewards: ", faint), rules),
+        legend(look, [lane], in_full=False),
+        Text.assemble((f"{lane.method.title}: ", faint), f"{lane.method.summary}."),
+        *map(Text, filter(None, [lane.problem.scaling_note])),
+    ]
+    titles, panels = [grid.title or grid.name, "About"], []
+    for width, height in sizes:
+        if width < NARROWEST_CHART:
+            panels.append(_pays(lane, look, width, height))
+            continue
+        # A paragraph that does not fit whole waits for the next panel.
+        blocks, left_over, room = [], [], height - 1
+        for each in paragraphs:
+            block = wrapped(each, width) if isinstance(each, Text) else packed(each, width)
+            if len(block) <= room:
+                blocks.append(block)
+                room -= len(block)
+            else:
+                left_over.append(each)
+        gap = [Text()] if room >= len(blocks) - 1 else []
+        lines = [line for block in blocks for line in (*block, *gap)]
+        panels.append([heading(titles.pop(0), look, width), *lines] if blocks else [])
+        paragraphs = left_over
+    return panels
+
+
+def _pays(lane: LaneFrame, look: Look, width: int, height: int) -> list[Line]:
+    """The legend for a narrow strip: each kind that has a price, beside that price."""
+    settings = lane.problem.settings
+    lines: list[Line] = [heading("Rewards", look, width)]
+    for kind, own in reversed(own_rewards(lane.problem.grid).items()):
+        if not (kind.rules.can_stand or kind.rules.blocks):
+            pays = np.unique(np.nan_to_num(own, nan=getattr(settings, kind.rules.reward)))
+            price = reward_label(float(pays[0]), width - 3) if len(pays) == 1 else "varies"
+            name = f" {kind.called(settings.hazard)}" if width >= 14 else ""
+            lines.append(Text.assemble(kind_swatch(kind, look, settings.hazard), f"{name} {price}"))
+    lines.append(f"step {reward_label(settings.step_reward, width - 5)}")
+    if height >= len(lines) + 5 and width >= 12:
+        others = legend(look, [lane], in_full=False)
+        named = [e for e in others if e.plain.split()[-1] in ("start", "wall", "exploring")]
+        lines += ["", *named]
+    return lines

@@ -1,0 +1,131 @@
+"""A learner's last update, in words and numbers. The agent gives the terms; this formats them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich.text import Text
+
+from tui_gold.agents.agent import Update
+from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
+from tui_gold.messages import fitted
+from tui_gold.render.look import Look
+from tui_gold.tui.layout import NARROWEST_STEP
+from tui_gold.tui.live.frames import LaneFrame, Move
+from tui_gold.tui.widgets.page import Line, wrapped
+
+_BLUR = "Too fast to follow: space pauses, n steps."
+
+
+class _Sum(NamedTuple):
+    before: str
+    # The term that the step size multiplies, the whole sum's result, and that term's value.
+    bracket: str
+    result: str
+    error: str
+
+
+def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list[Line]:
+    explanation, move = lane.explanation, lane.move
+    rule = explanation.rule.replace("←", "=") if look.is_ascii else explanation.rule
+    formula = Text(rule, look.palette.faint)
+    if explanation.headline:
+        return [explanation.headline, formula, explanation.remark]
+    if move is None:
+        return ["Press n to take a step." if is_paused or not lane.steps else _BLUR, formula]
+    if explanation.update is None:
+        return [_words(lane, move, look, width), formula, f"  {explanation.remark}"]
+    line = _words(lane, move, look, width)
+    words = wrapped(line, width) if width < NARROWEST_STEP else [line]
+    name = explanation.error_name.removesuffix(" δ") if look.is_ascii else explanation.error_name
+    return [*words, formula, *_numbers(explanation.update, name, look, width)]
+
+
+def title_of_update(lane: LaneFrame) -> str:
+    """It names the update on show, if that is not simply the last move's."""
+    title, move, update = "Last step", lane.move, lane.explanation.update
+    if move and update and (update.state, update.action) != (move.state, move.action):
+        title += f" · updates {lane.problem.grid.cell(update.state)} {ACTIONS[update.action]}"
+    if lane.explanation.updates > 1:
+        title += f" · {lane.explanation.updates:,} updates"
+    return title
+
+
+def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
+    grid, palette = lane.problem.grid, look.palette
+    origin = grid.cell(move.state)
+    manner = "driven" if move.was_driven else "exploring" if move.explored else "greedy"
+    slip = f", slipped {ACTIONS[move.outcome]}" if move.outcome != move.action else ""
+    if move.ending == SUCCESS:
+        event = ("Gold! ", f"bold {palette.good}")
+    elif move.ending == FAILURE:
+        cause = lane.problem.settings.hazard.title() if move.landing else "Fell off"
+        event = (f"{cause}! ", f"bold {palette.bad}")
+    elif move.ending == TIMEOUT:
+        event = ("Time is up. ", "bold")
+    elif move.landing and (kind := Kind(grid.kinds[move.landing])).rules.restarts:
+        event = (f"{kind.name.title()}! ", f"bold {palette.bad}")
+    else:
+        event = ("Bump. " if move.landing == origin else "", "")
+    how = (manner, "" if manner == "greedy" else palette.accent), (slip, palette.accent)
+    line = Text.assemble(f"{origin} {ACTIONS[move.action]}, ", *how, ". ", event)
+    reward = f"Reward {move.reward:zg}"
+    return line + (reward if line.cell_len + len(reward) <= width else f"r {move.reward:zg}")
+
+
+def _numbers(update: Update, error_name: str, look: Look, width: int) -> list[Text]:
+    """The sum; and under its bracket, the error."""
+    old, new, strong = update.old, update.new, f"bold {look.palette.good}"
+    # Enough decimals to see the change, where there is room for them.
+    decimals = next((n for n in (2, 3, 4) if round(old, n) != round(new, n)), 2)
+    # With the target's own terms if they fit, and otherwise with just the target.
+    forms = [] if update.of else [update._replace(reward_and_gamma=None)]
+    if update.reward_and_gamma and update.reward_and_gamma[1]:
+        forms.insert(0, update)
+    sums = (s for fewest in range(decimals, -1, -1) for f in forms for s in _sums(f, fewest))
+    for before, bracket, result, error in sums:
+        if (spare := width - len(f"{before}{bracket} = {result}")) >= 0:
+            before, label = " " * min(spare, 2) + before, f" {error_name} = {error} "
+            brace = f"└{label:─^{len(bracket) - 2}}┘"
+            if look.is_ascii:
+                brace = f"\\{brace[1:-1].replace('─', '_')}/"
+            left = max(len(before) - (len(brace) - len(bracket)) // 2, 0)
+            line = Text.assemble(f"{before}{bracket} = ", (result, strong))
+            return [line, Text(" " * left + brace, look.palette.accent)]
+
+    before, aim, after = (fitted(value, 9, decimals) for value in (old, update.target, new))
+    of, true_error = (f"{update.of}: ", update.error) if update.of else ("", update.target - old)
+    lines = [Text.assemble(f"  target {aim}; {of}{before} to ", (after, strong))]
+    if true_error is not None:
+        error = fitted(true_error, 9, decimals)
+        lines.append(Text(f"  {error_name} = {error}", look.palette.accent))
+    return lines
+
+
+def _sums(update: Update, fewest: int) -> Iterator[_Sum]:
+    """Ways to print the update, with `fewest` decimals or more.
+
+    Rounded terms need not give the rounded result, so each is worked out as a reader would work
+    it out, from the printed digits. Only those that add up are offered.
+    """
+    _, _, old, target, alpha, new, reward_and_gamma, *_ = update
+    for decimals in range(fewest, fewest + 4):
+        q, step_size = f"{old:z.{decimals}f}", f"{alpha:.{max(decimals + 1, 3)}g}"
+        if reward_and_gamma:
+            reward, gamma = reward_and_gamma
+            r, discount = f"{reward:zg}", f"{gamma:g}"
+            future = f"{(target - reward) / gamma:z.{decimals}f}"
+            aim = f"{r} + {discount} × {future}"
+            aim_as_read = float(r) + float(discount) * float(future)
+        else:
+            aim = f"{target:z.{decimals}f}"
+            aim_as_read = float(aim)
+        error = aim_as_read - float(q)
+        total = float(q) + float(step_size) * error
+        minus_q = f"+ {q[1:]}" if q.startswith("-") else f"− {q}"
+        for places in range(decimals, fewest - 1, -1):
+            result = f"{new:z.{places}f}"
+            # Just under a half, since readers round an exact half in different ways.
+            if abs(total - float(result)) < 0.499 * 10**-places:
+                before, bracket = f"= {q} + {step_size} ", f"({aim} {minus_q})"
+                yield _Sum(before, bracket, result, f"{error:z.{decimals}f}")
