@@ -6,18 +6,22 @@ Needs the DejaVu Sans Mono and Noto Color Emoji fonts, where Debian puts them.
 import os
 import sys
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyte
 from PIL import Image, ImageDraw, ImageFont
 from rich.cells import cell_len
 
-from tests.terminal import Terminal
+from tests.terminal import UNKNOWN_TO_PYTE, Terminal
 
 WIDTH, HEIGHT = 12, 24
 FONTS = Path("/usr/share/fonts/truetype")
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
-FRAME_SECONDS = 0.25
+FRAME_SECONDS = 0.125
+# The smallest window in which this map has room for sprites of eight pixels.
+SIZE = (156, 41)
 
 
 @cache
@@ -28,6 +32,9 @@ def tile(glyph, ink, paper, bold):
         for bit, (across, down) in enumerate(BRAILLE_DOTS):
             if dots >> bit & 1:
                 pen.rectangle([2 + 6 * across, 2 + 6 * down, 4 + 6 * across, 4 + 6 * down], ink)
+    elif glyph in "▀▄":  # Terminals draw these edge to edge, and the font does not.
+        top = 0 if glyph == "▀" else HEIGHT // 2
+        pen.rectangle([0, top, WIDTH, top + HEIGHT // 2 - 1], ink)
     elif cell_len(glyph) == 2:
         large, font = Image.new("RGB", (136, 128), paper), FONTS / "noto/NotoColorEmoji.ttf"
         ImageDraw.Draw(large).text(
@@ -52,22 +59,29 @@ def picture(screen):
 
 def film(folder):
     command = [sys.executable, "-m", "tui_gold", "play", "maps/7x17.txt", "--seed", "1"]
-    frames = []
+    lengths = []
 
     def record(count):
         for _ in range(count):
             term.wait(FRAME_SECONDS)
-            frames.append(picture(term.screen))
+            lengths.append(len(term.received))
 
-    with Terminal(command, env={"COLORTERM": "truecolor", "XDG_STATE_HOME": folder}) as term:
+    with Terminal(command, SIZE, env={"COLORTERM": "truecolor", "XDG_STATE_HOME": folder}) as term:
         term.expect("the best is")
         while "best route is found" not in term.text:
             record(1)
-        record(12)
-        term.send("v")
-        record(12)
+        record(24)
+        for _ in range(2):
+            term.send("v")
+            record(16)
+    # Drawn afterwards, since that is slower than the game.
+    screen, frames = pyte.Screen(*SIZE), []
+    stream = pyte.ByteStream(screen)
+    for start, end in pairwise([0, *lengths]):
+        stream.feed(UNKNOWN_TO_PYTE.sub(b"", term.received[start:end]))
+        frames.append(picture(screen).reduce(2))
     # It opens on the finished route, for viewers that show only the first frame.
-    return [frames[-22], *frames]
+    return [frames[-48], *frames]
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ def test_the_terminal_ends_up_showing_each_frame(frames):
             for place, (text, ink, paper, bold) in enumerate(row):
                 shown = screen.buffer[y][2 * place]
                 assert (shown.data, shown.bg) == (text[0], paper)
+                assert text[1:] != "b" or screen.buffer[y][2 * place + 1].data == "b"
                 assert text[0] == " " or (shown.fg, shown.bold) == (ink, bold)
 
 
@@ -43,3 +44,19 @@ def test_the_terminal_ends_up_showing_each_frame(frames):
 def test_ascii_stand_ins_keep_their_width(text):
     text = set_cell_size(text, 2)
     assert to_ascii(text).isascii() and len(to_ascii(text)) == cell_len(text)
+
+
+COLOURS = st.sampled_from(["#102030", "#ff0000", "#5f87af", "#abcdef"])
+
+
+@given(st.lists(st.lists(st.tuples(COLOURS, COLOURS), min_size=8, max_size=8), max_size=4))
+def test_half_blocks_keep_their_upper_and_lower_colours(frames):
+    painter, screen = Painter(), pyte.Screen(9, 1)
+    painter.resize(9, 1)
+    for pixels in frames:
+        line = [Segment("▀", Style(color=upper, bgcolor=lower)) for upper, lower in pixels]
+        painter.put(0, 0, line, Look("truecolor"))
+        pyte.Stream(screen).feed(painter.difference())
+        for x, pair in enumerate(pixels):
+            cell = screen.buffer[0][x]
+            assert (f"#{cell.fg}", f"#{cell.bg}")[:: {"▀": 1, "▄": -1}[cell.data]] == pair

@@ -163,9 +163,8 @@ DARK_TRUE = replace(
     trail=_ramp("#2c405f", "#1c62c0"),
     visits=_ramp("#38185c", "#8c2981", "#de4968", "#fe9f6d", "#fcf6b8"),
     heat=_HEAT,
-    dim=tuple(_blend(colour, "#11141b", 0.5) for colour in _HEAT),
+    dim=tuple(_blend(colour, "#121212", 0.5) for colour in _HEAT),
     first_guess="#434857",
-    gap="#11141b",
     right="#2563a8",
     touched="#6c4fae",
 )

@@ -76,9 +76,7 @@ class Look:
 
     @cached_property
     def palette(self) -> Palette:
-        if self.depth == "truecolor":
-            return palettes.LIGHT_TRUE if self.light else palettes.DARK_TRUE
-        if self.depth == "256":
+        if self.depth in ("truecolor", "256"):
             return palettes.LIGHT_256 if self.light else palettes.DARK_256
         if self.depth:
             return palettes.LIGHT_ANSI if self.light else palettes.DARK_ANSI

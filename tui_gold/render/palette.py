@@ -25,14 +25,13 @@ def _in_256(series: tuple[int, ...], **numbers: int) -> Palette:
     return Palette(**named, series=xterm(*series))
 
 
+# These serve for true colour too, since their codes are half as long to send.
 DARK_256 = _in_256(
-    (81, 214, 213, 231), paper=233, text=253, faint=247, border=240, accent=220, good=81, bad=209
+    (81, 214, 213, 231), paper=233, text=253, faint=247, border=241, accent=220, good=81, bad=209
 )
 LIGHT_256 = _in_256(
     (25, 166, 127, 235), paper=231, text=235, faint=241, border=249, accent=130, good=25, bad=160
 )
-DARK_TRUE = replace(DARK_256, paper="#11141b", border="#586482", faint="#97a1b6")
-LIGHT_TRUE = LIGHT_256
 # Sixteen colours sit on the terminal's own background, which only the theme tells us about.
 DARK_ANSI = Palette(
     border="bright_black",

@@ -16,7 +16,7 @@ from tui_gold.render.patch import Patch, Window
 from tui_gold.tui.live.backup import Backup, backup_of
 from tui_gold.tui.live.commands import light
 from tui_gold.tui.live.game import Game
-from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.lane import WALKING, Lane
 from tui_gold.tui.live.playback import Mode
 
 
@@ -55,7 +55,9 @@ class PartSweepFrame(NamedTuple):
 class LaneFrame:
     """One learner at one moment. It shares nothing that learning goes on to change."""
 
-    def __init__(self, lane: Lane, camera: "Camera", *, is_blur: bool) -> None:
+    def __init__(
+        self, lane: Lane, camera: "Camera", *, is_blur: bool, is_walking_pace: bool = True
+    ) -> None:
         trainer, grid, cursor = lane.trainer, lane.trainer.problem.grid, camera.sight.cursor
         self.name, self.problem, self.method = lane.name, trainer.problem, trainer.method
         self.progress = trainer.log.progress.copy()[0]
@@ -89,7 +91,8 @@ class LaneFrame:
 
         is_followed = not (is_blur or lane.is_walking)
         update = self.explanation.update if is_followed else None
-        self.updated = grid.cell(update.state) if update else None
+        # Any faster, its flash would be a flicker, and cost a slow link a third of its bytes.
+        self.updated = grid.cell(update.state) if update and is_walking_pace else None
         self.backup: Backup | None = None
         self.lit: tuple[Cell, ...] = ()
         is_wanted = camera.sight.wants_backup and (cursor or not (agent.acts or lane.is_walking))
@@ -147,7 +150,11 @@ class Camera:
         if now - self._measured_at > 0.5:
             self._rate = max(steps - self._steps_then, 0) / (now - self._measured_at)
             self._measured_at, self._steps_then = now, steps
-        lanes = [LaneFrame(lane, self, is_blur=game.is_blur) for lane in game.lanes]
+        is_slow = game.mode is not Mode.LEARNING or game.speed < 1.5 * WALKING
+        lanes = [
+            LaneFrame(each, self, is_blur=game.is_blur, is_walking_pace=is_slow)
+            for each in game.lanes
+        ]
         return Frame(lanes, game.mode, game.speed, self._rate, is_compiling, game.notice, commands)
 
     def framing(self, lane: Lane, looked_at: Cell, is_blur: bool) -> Framing:

@@ -60,8 +60,12 @@ class Painter:
             cursor = None
             for x in [x for x, cell in enumerate(wanted) if cell != shown[x] and cell[0]]:
                 text, pen = wanted[x]
-                if x != cursor:
-                    output.append(f"\x1b[{y + 1};{x + 1}H" if cursor is None else f"\x1b[{x + 1}G")
+                if cursor is None:
+                    output.append(f"\x1b[{y + 1};{x + 1}H")
+                elif x != cursor:
+                    output.append(self._skip(wanted, cursor, x))
+                if text == "▀":
+                    text, pen = _nearer_half_block(self._pen, pen)
                 codes, self._pen = _change_pen(self._pen, pen)
                 output.append(codes + text)
                 # After a wide character this is one short. Terminals disagree on those, so the
@@ -69,6 +73,26 @@ class Painter:
                 cursor = x + 1
             self._shown[y] = wanted.copy()
         return "".join(output)
+
+    def _skip(self, row: list[ScreenCell], start: int, end: int) -> str:
+        """Move along a row. Over a few plain characters, writing them again is the shortest way."""
+        between = row[start:end]
+        if len(between) < 5 and all(
+            len(text) == 1 and text.isascii() and not _change_pen(self._pen, pen)[0]
+            for text, pen in between
+        ):
+            return "".join(text for text, _ in between)
+        return f"\x1b[{end + 1}G"
+
+
+@lru_cache(maxsize=4096)
+def _nearer_half_block(now: Pen, wanted: Pen) -> ScreenCell:
+    """The upper half block, or the lower with its colours swapped: whichever needs fewer codes."""
+    *others, ink, paper = wanted
+    if not (ink.startswith("38;") and paper.startswith("48;")):
+        return "▀", wanted
+    swapped = (*others, "3" + paper[1:], "4" + ink[1:])
+    return min(("▀", wanted), ("▄", swapped), key=lambda cell: len(_change_pen(now, cell[1])[0]))
 
 
 @lru_cache(maxsize=4096)
@@ -105,7 +129,9 @@ def _pen(style: Style, depth: str | None) -> Pen:
 def _colour_code(colour: Color | None, depth: str | None, *, foreground: bool) -> str:
     if colour is None or depth is None:
         colour = Color.default()
-    elif colour.type == ColorType.TRUECOLOR and depth == "256":
+    elif (
+        colour.type == ColorType.TRUECOLOR and depth in _SYSTEMS
+    ):  # The shorter code, if it is exact.
         colour = _xterm_colours().get(colour.triplet, colour)
     system = _SYSTEMS.get(depth or "", ColorSystem.STANDARD)
     return ";".join(colour.downgrade(system).get_ansi_codes(foreground))
