@@ -31,6 +31,12 @@ from tui_gold.tui.live.lane import Lane
 LEFT, DOWN, RIGHT, UP = range(4)
 IN_COLOUR = list(product(("truecolor", "256", "standard"), (False, True)))
 SIZES = [(2, 1), (3, 2), (4, 2), (6, 3), (8, 4), (10, 5), (14, 4), (20, 10)]
+CELLS = [
+    *product([(3, 2), (4, 2)], (False, True)),
+    ((2, 1), False),
+    ((6, 3), False),
+    ((14, 4), True),
+]
 EVERY_KIND = ["SFFH", "F#FF", "CFFG"]
 # The main colour of each emoji, judged by a model from Noto's pictures of them.
 EMOJI = {
@@ -80,8 +86,8 @@ def test_every_glyph_reads_against_its_ground(depth, light, glyphs):
         marks += [
             Marks(step=step_in(problem, *s, explored=not s[0]), updated=(0, 1)) for s in steps
         ]
-        for size, view in product(SIZES[:5:2] + SIZES[6:7], VIEWS):
-            framing = Framing(patch.window, size, is_shifted=size[1] % 2 == 0)
+        for (size, is_shifted), view in product(CELLS, VIEWS):
+            framing = Framing(patch.window, size, is_shifted=is_shifted)
             for mark in marks if view is TRAIL else marks[:2]:
                 for line in draw(framing, patch, view, look, mark):
                     for text, style, _ in line:

@@ -93,9 +93,8 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
         if view is not TRAIL and canvas.look.depth:
             framed.append((where & is_shaded, ground))
     view.detail(canvas, patch)
-    if view is TRAIL and (
-        canvas.side < 4 or not canvas.look.has_half_blocks
-    ):  # The route's line has covered it.
+    if view is TRAIL and (canvas.side < 4 or not canvas.look.has_half_blocks):
+        # The route's line has covered the start's letter.
         canvas.label((patch.kinds == Kind.START.value) & (patch.route > 0), "S", bold=True)
     for where, ground in framed:
         _corners(canvas, where, ground)
@@ -163,9 +162,7 @@ def _outline(
         sides = np.isin(np.arange(canvas.width), (0, canvas.width - 1)) | (canvas.width < 4)
         canvas.paint(where, np.tile(sides, (canvas.height, 1)) * number_of(colour))
     if brackets and (canvas.width >= 4 or not canvas.look.depth):
-        for line in range(canvas.text_lines):
-            canvas.label(where, brackets[0], line, "<", bold=True)
-            canvas.label(where, brackets[1], line, ">", bold=True)
+        canvas.bracket(where, brackets)
 
 
 def board_image(patch: Patch, view: View, look: Look, side: int, marks: Marks = NO_MARKS) -> Array:

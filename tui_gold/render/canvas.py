@@ -81,6 +81,10 @@ class Canvas:
         """The pixels across the largest square in a cell."""
         return min(self.width, self.height)
 
+    @property
+    def glyphs_reach_the_top(self) -> bool:
+        return self.middle == self.shift == 0
+
     def from_edges(self) -> tuple[Array, Array]:
         """For each pixel inside a cell's gap: how far it is from the top or bottom, and a side."""
         y, x = np.indices((self.height - self.gap, self.width - self.gap))
@@ -168,6 +172,15 @@ class Canvas:
                 self._letters[y, span], self._inks[y, span] = letters, number_of(ink) | _BOLD
                 if paper:
                     self._all_pixels[2 * y : 2 * y + 2, span] = number_of(paper)
+
+    def bracket(self, where: Array, pair: str) -> None:
+        """Put brackets round some cells, on the lines whose text leaves room, or else on all."""
+        ends = slice(None, None, self.width - 1)
+        letters = self._cell_letters[:, :, : self.text_lines, ends]
+        inks = self._cell_inks[:, :, : self.text_lines, ends]
+        is_free = np.isin(letters, (0, ord(" "))).all(axis=-1)
+        lines = where[..., None] & (is_free | ~is_free.any(axis=-1, keepdims=True))
+        letters[lines], inks[lines] = [ord(letter) for letter in pair], _BOLD
 
     def erase_text(self, where: Array | tuple[int, int]) -> None:
         self._cell_letters[where] = 0

@@ -153,10 +153,12 @@ def draw_curves(
         text[row, dashes] = dash
         colours[row, dashes] = palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
+    every = np.zeros((rows, columns), np.int64)  # Where curves meet, each keeps its dots.
     for number, values in enumerate(lines):
         bits = _dots(dot_row(values), rows, columns)
+        every |= bits
         for row, column in np.argwhere(bits).tolist():
-            text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + bits[row, column])
+            text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + every[row, column])
             colours[row, column] = f"bold {palette.series[number]}"
 
     drawn: Drawing = []

@@ -146,7 +146,7 @@ def _draw_signs(canvas: Canvas, window: Window, step: Step) -> None:
 def _draw_bump(canvas: Canvas, window: Window, step: Step) -> None:
     row, column = step.origin[0] - window.top, step.origin[1] - window.left
     down, across = OFFSETS[step.outcome]
-    if canvas.look.has_half_blocks and canvas.side >= 4:
+    if canvas.look.has_half_blocks and not canvas.glyphs_reach_the_top and canvas.side >= 4:
         # A bar along the side that it hit.
         y, x = np.indices((canvas.height, canvas.width))
         depth = (y if down else x) * (down + across)

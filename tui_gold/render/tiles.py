@@ -96,8 +96,9 @@ def draw_kind(canvas: Canvas, kind: Kind, where: Array, *, leaves_a_line: bool =
 
 
 def frame(canvas: Canvas) -> Array:
-    """The pixels round the edge of a cell."""
-    return np.minimum(*canvas.from_edges()) <= canvas.side // 24
+    """The pixels round the edge of a cell; or its sides alone, if a glyph reaches the top."""
+    y, x = canvas.from_edges()
+    return x == 0 if canvas.glyphs_reach_the_top else np.minimum(y, x) <= canvas.side // 24
 
 
 def draw_hatching(canvas: Canvas, patch: Patch, *, with_numbers: bool) -> None:

@@ -134,11 +134,24 @@ def _legend_values(patch: Patch, look: Look) -> list[Text]:
     return _legend_of(patch.values[patch.known], patch, look)
 
 
+def _q_levels(patch: Patch, colours: Colours) -> Array:
+    q = patch.q[patch.known]
+    return heat_levels(q, q != patch.first_guess, patch.gold, len(colours.heat))
+
+
+def _shade_q(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+    """The colour of the best wedge, for cells too small to show them all."""
+    best = patch.q[patch.known].argmax(axis=1)
+    of_best = _q_levels(patch, colours)[np.arange(len(best)), best]
+    levels = np.full(patch.known.shape, UNSHADED)
+    levels[patch.known] = np.where(of_best == UNSHADED, len(colours.heat), of_best)
+    return (*colours.heat, colours.first_guess), levels
+
+
 def _detail_q(canvas: Canvas, patch: Patch) -> None:
     where, q = patch.known, patch.q[patch.known]
-    if canvas.lines > 1 and (canvas.look.depth or canvas.width >= BEST_NUMBER):
-        levels = heat_levels(q, q != patch.first_guess, patch.gold, len(canvas.colours.heat))
-        draw_wedges(canvas, where, q, levels, patch.best[where])
+    if canvas.lines > 1 and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER):
+        draw_wedges(canvas, where, q, _q_levels(patch, canvas.colours), patch.best[where])
     # In some sizes an arrow would crowd out the bright wedge, or its number.
     is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
     if is_crowded and canvas.look.has_half_blocks:
@@ -199,7 +212,7 @@ def _legend_visits(patch: Patch, look: Look) -> list[Text]:
 
 TRAIL = View("Trail", _shade_trail, lambda c, patch: draw_route(c, patch.route), _legend_trail)
 VALUES = View("Values", _shade_values, _detail_values, _legend_values)
-Q_VALUES = View("Q-values", _shade_values, _detail_q, _legend_q)
+Q_VALUES = View("Q-values", _shade_q, _detail_q, _legend_q)
 MISTAKES = View("Mistakes", _shade_mistakes, _detail_mistakes, _legend_mistakes)
 VISITS = View("Visits", _shade_visits, _detail_visits, _legend_visits)
 VIEWS = (TRAIL, VALUES, Q_VALUES, MISTAKES, VISITS)

@@ -21,7 +21,10 @@ def swatch(glyph: str, paper: str, colours: Colours, look: Look) -> Text:
     """A cell of two columns."""
     text = Text(glyph or (" " if look.depth else paper) * 2)
     text.truncate(2, pad=True)
-    text.style = Style(color=colours.ink_on(paper), bgcolor=paper) if look.depth else ""
+    if look.depth:
+        text.style = Style(color=colours.ink_on(paper), bgcolor=paper)
+    elif glyph and paper == "█":
+        text.style = Style(reverse=True)
     return text
 
 
@@ -54,7 +57,7 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
     if learners and settings.slip and in_full:
         others.append((glyphs.slip, colours.black, "slipped"))
     if learners and in_full:
-        others.append((glyphs.bump, colours.inks["o"], "bumped"))
+        others.append((glyphs.bump, colours.black, "bumped"))
     if any(method.updates_other_states for method in learners):
         others.append(("", colours.touched, "traced or replayed"))
     return entries + [Text.assemble(swatch(g, p, colours, look), f" {m}") for g, p, m in others]
