@@ -236,7 +236,7 @@ async def test_editing_undoing_and_saving_with_questions():
     Path("mine.txt").write_text("precious")
     async with playing(["SFG", "FFF"], slip=0) as player:
         await player.press("e", "m", "right", "1")
-        assert "the best is 4" in player.text or "4 steps" in player.text
+        assert "the best takes 4" in player.text or "4 steps" in player.text
         await player.press("down", "2")
         assert "No gold can be reached" in player.text
         await player.press("u", "q")

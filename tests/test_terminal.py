@@ -40,7 +40,7 @@ def test_fifty_presses_of_n_are_fifty_steps_of_train(cli):
 
 def test_a_paused_game_sends_nothing_and_stray_bytes_are_harmless():
     with Terminal(PAUSED) as term:
-        term.expect("the best is 6")
+        term.expect("the best takes 6")
         term.wait(0.5)
         assert term.load(0.5)[0] == 0
         junk = bytes(random.Random(1).choices(range(128, 256), k=200))
@@ -295,7 +295,7 @@ def test_the_robot_slides_unless_the_link_is_busy():
     frames = []
     for link in ({}, {"rate": 1500, "buffer": 100_000}):
         with Terminal(PAUSED, **link) as term:
-            term.expect("(?s)best is 6.*quit")
+            term.expect("(?s)best takes 6.*quit")
             term.send("d")
             term.expect("The arrows move")
             frames.append(times_drawn(term, LEFT))

@@ -245,7 +245,7 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
 
 def ending_of(route: Route, problem: Problem) -> str:
     if route.succeeds:
-        return count(route.steps, "step")
+        return count(route.steps, "step") + (" with luck" if problem.settings.slip else "")
     if route.ending == GOES_ON:
         return "goes in circles"
     has_fallen = problem.landing(route.states[-1], route.outcomes[-1]) is None
@@ -264,4 +264,4 @@ def describe(verdict: Verdict, problem: Problem) -> str:
         return f"{found}; not yet optimal"
     if route.succeeds and (route.steps <= best.steps or problem.settings.slip):
         return f"{found}, but not yet optimal"
-    return f"{found}; the best is {best.steps:,}"
+    return f"{found}; the best takes {best.steps:,}"

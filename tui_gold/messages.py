@@ -58,6 +58,12 @@ def fitted(value: float, width: int, decimals: int = 2) -> str:
     return ("<<" if value < 0 else ">>")[:width]
 
 
+def fitted_nonzero(value: float, width: int, decimals: int) -> str:
+    """As `fitted`, but with more decimals for a value that would otherwise read as zero."""
+    is_lost = value != 0 and round(value, decimals) == 0
+    return fitted(value, width, decimals_for([value]) - 1 if is_lost else decimals)
+
+
 def decimals_for(values: Iterable[float]) -> int:
     """Two decimals; or more, if all of the values are so small that two would show nothing."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)

@@ -37,7 +37,7 @@ def tables(rows: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def jax_steps_per_second(rows: list[str], seeds: int = 1, steps: int = 2_000_000) -> float:
-    """Hand-tuned: random bits are drawn in bulk, and the row is carried so Q updates in place."""
+    """Tuned: random bits are drawn in bulk, and the row is carried so Q updates in place."""
     import jax
     import jax.numpy as jnp
 

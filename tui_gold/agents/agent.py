@@ -118,8 +118,9 @@ class Agent(ABC):
     title: ClassVar[str]
     formula: ClassVar[str]
     summary: ClassVar[str]
-    # What it logs as the return and the length of an episode.
+    # What it logs as the return and the length of an episode, and what it calls an episode.
     curve_titles: ClassVar[tuple[str, str]] = ("Reward per episode", "Steps per episode")
+    episode_name: ClassVar[str] = "episode"
     # Which of alpha, gamma and epsilon it uses.
     rates: ClassVar[tuple[str, ...]] = ("alpha", "gamma", "epsilon")
     # Why it may fail to settle in a stochastic MDP, if there is a known reason.

@@ -35,6 +35,7 @@ class Planner(Agent):
     """Its memory must have `values`, which is V."""
 
     curve_titles = ("Value of the start", "Sweeps per round")
+    episode_name = "round"
     rates = ("gamma",)
     acts = False
     most_steps = 100_000

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from tui_gold.cli.options import Glyphs, Map, with_settings
+from tui_gold.messages import printable
 from tui_gold.settings import Choices
 
 
@@ -71,7 +72,9 @@ def command(
     def draw(path: Path) -> None:
         from tui_gold.render.picture import save_picture
 
-        title = f"{grid.title or grid.name}: {maker}; route {ending_of(route, problem)}"
+        slip = f", slip {problem.settings.slip:.3g}" if problem.settings.slip else ""
+        title = f"{printable(grid.title or grid.name)} (γ {problem.settings.gamma:g}{slip})\n"
+        title += f"{maker}; route {ending_of(route, problem)}"
         save_picture(path, problem, values, greedy(q), route, title)
 
     def write(path: Path) -> None:

@@ -26,7 +26,7 @@ from tui_gold.training.trainer import Trainer
 
 MOST_FRAMES = 120
 LARGEST_BOARD = (720, 560)
-NARROWEST, MARGIN, CAPTION_HEIGHT, CHART_HEIGHT = 440, 16, 48, 104
+NARROWEST, MARGIN, CAPTION_HEIGHT, CHART_HEIGHT = 440, 16, 48, 120
 LOOK = Look("truecolor")
 PATH_COLOUR = "#ffb454"
 
@@ -124,7 +124,7 @@ class Film:
         pen.text((width - MARGIN, CAPTION_HEIGHT // 2), result, ink, self._font, "rm")
         if has_chart:
             self._draw_chart(
-                pen, (MARGIN + 44, bottom + 34, width - MARGIN, height - MARGIN), episode
+                pen, (MARGIN + 44, bottom + 34, width - MARGIN, height - 2 * MARGIN), episode
             )
         return frame.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
 
@@ -147,6 +147,8 @@ class Film:
             return bottom - (bottom - top) * (np.clip(values, low, high) - low) / (high - low)
 
         pen.text((left, top - 8), title, faint, self._small_font, "ls")
+        pen.text((left, bottom + 8), f"{self._chart.unit} 1", faint, self._small_font, "lt")
+        pen.text((right, bottom + 8), f"{series.episodes:,}", faint, self._small_font, "rt")
         for value, end in ((high, top), (low, bottom)):
             pen.text((left - 6, end), fitted(value, 5), faint, self._small_font, "rm")
         if best is not None:

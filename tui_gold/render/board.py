@@ -109,7 +109,7 @@ def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
     colours, window, is_small = canvas.colours, patch.window, view is not TRAIL
     if marks.updated and marks.phase < 0.7 and is_small:
         _outline(canvas, _only(patch, marks.updated), colours.flash, "")
-    elif marks.updated and canvas.look.has_half_blocks and canvas.side >= 4:
+    elif marks.updated and not marks.lit and canvas.look.has_half_blocks and canvas.side >= 4:
         _corners(canvas, _only(patch, marks.updated), colours.flash)
     if canvas.side < 4 and canvas.look.depth:
         # Here a mark colours a whole cell, and an emoji could not be read against that.
@@ -154,7 +154,7 @@ def _outline(
         return
     if canvas.look.has_half_blocks and canvas.side >= 4:
         frame = tiles.frame(canvas)
-        if is_broken and canvas.side > 4:
+        if is_broken:
             frame &= np.maximum(*canvas.from_edges()) <= canvas.side // 5
         canvas.paint(where, frame * number_of(colour))
         return

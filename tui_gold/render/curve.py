@@ -66,7 +66,7 @@ def charts_of(
     returns = Series(curves.scores, curves.episodes, samples=samples["return"])
     steps = Series(curves.steps, curves.episodes, samples=samples["steps"].astype(np.float64))
     titles, golds = method.curve_titles, curves.golds if method.acts else None
-    unit = "episode" if method.acts else "round"
+    unit = method.episode_name
     charts = [
         Chart(titles[0], returns, best_return, golds, unit),
         Chart(titles[1], steps, best_steps, None, unit),
@@ -153,13 +153,14 @@ def draw_curves(
         text[row, dashes] = dash
         colours[row, dashes] = palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
-    every = np.zeros((rows, columns), np.int64)  # Where curves meet, each keeps its dots.
-    for number, values in enumerate(lines):
-        bits = _dots(dot_row(values), rows, columns)
-        every |= bits
-        for row, column in np.argwhere(bits).tolist():
-            text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + every[row, column])
-            colours[row, column] = f"bold {palette.series[number]}"
+    dots = np.array([_dots(dot_row(values), rows, columns) for values in lines])
+    every = np.bitwise_or.reduce(dots)
+    for row, column in np.argwhere(every).tolist():
+        # A character has one colour, so curves that run together take turns.
+        here = np.flatnonzero(dots[:, row, column])
+        number = here[column % len(here)]
+        text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + every[row, column])
+        colours[row, column] = f"bold {palette.series[number]}"
 
     drawn: Drawing = []
     decimals = (

@@ -15,7 +15,7 @@ from tui_gold.dp.evaluation import Route
 from tui_gold.figure_style import saved_figure
 from tui_gold.grid.grid import CAN_STAND, OFFSETS, Grid, Kind
 from tui_gold.jit import Array
-from tui_gold.messages import fitted, printable
+from tui_gold.messages import fitted
 from tui_gold.problem import Problem
 from tui_gold.render.board import board_image
 from tui_gold.render.colours import OWN_REWARD_RGB, rgb
@@ -27,7 +27,7 @@ from tui_gold.render.tiles import ground_of
 from tui_gold.render.views import TRAIL
 
 LOOK = Look("truecolor", light=True)
-ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#e4e1da", "#" + bytes(OWN_REWARD_RGB).hex()
+ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#a9a39a", "#" + bytes(OWN_REWARD_RGB).hex()
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
 ROUTE_OFFSET = -0.28
@@ -47,7 +47,7 @@ def save_picture(
     values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
     with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
         figure.set_layout_engine("compressed")
-        axes = figure.add_subplot(title=printable(title), xlabel="column", ylabel="row")
+        axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
         shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
         heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
         figure.colorbar(heat, label="value", shrink=0.8)

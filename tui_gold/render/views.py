@@ -11,7 +11,7 @@ from rich.text import Text
 from tui_gold.grid.grid import OFFSETS
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import row_max
-from tui_gold.messages import brief, count, decimals_for, fitted
+from tui_gold.messages import brief, count, decimals_for, fitted, fitted_nonzero
 from tui_gold.render import sprites
 from tui_gold.render.canvas import Canvas, colour_of, number_of
 from tui_gold.render.colours import Colours, Ramp
@@ -73,24 +73,29 @@ def _shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 
 def _detail_values(canvas: Canvas, patch: Patch) -> None:
-    known = patch.known
-    if canvas.width >= 5 and canvas.text_lines >= 2:
-        line = min(canvas.middle + 1 + canvas.side // 8, canvas.text_lines - 1)
-        learnt = known & ((patch.values != patch.first_guess) | patch.is_drawn_on)
-        canvas.label(learnt, _numbers(canvas, patch.values[learnt]), line, gap=1)
-        # In mid-sweep, a backup reads the old value of a cell that has its new one.
-        is_old = known & patch.is_drawn_on & (patch.values != patch.earlier)
-        _draw_arrows(canvas, known & ~is_old, patch.best, lift=True)
-        earlier = _numbers(canvas, patch.earlier[is_old])
-        texts = [f"was {text}" if len(text) + 5 <= canvas.width else text for text in earlier]
-        canvas.label(is_old, texts, max(line - 2, 0), gap=1)
-    else:
-        _draw_arrows(canvas, known, patch.best)
+    if canvas.width < 5 or canvas.text_lines < 2:
+        _draw_arrows(canvas, patch.known, patch.best)
+        return
+    line = min(canvas.middle + 1 + canvas.side // 8, canvas.text_lines - 1)
+    # In mid-sweep, a backup reads the old value of a cell that has its new one.
+    is_old = patch.known & patch.is_drawn_on & (patch.values != patch.earlier)
+    others = patch.known & ~is_old
+    learnt = others & ((patch.values != patch.first_guess) | patch.is_drawn_on)
+    canvas.label(learnt, _numbers(canvas, patch.values[learnt]), line, gap=1)
+    _draw_arrows(canvas, others, patch.best, lift=True)
+
+    def named(name: str, number: str) -> str:
+        return f"{name} {number}" if len(name + number) + 2 <= canvas.width else number
+
+    arrows = [_arrows_for(canvas.look.glyphs.arrows, 1, *b) for b in patch.best[is_old].tolist()]
+    new, old = (_numbers(canvas, values[is_old]) for values in (patch.values, patch.earlier))
+    canvas.label(is_old, list(map(named, arrows, new)), line, gap=1)
+    canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
 
 
 def _numbers(canvas: Canvas, values: Array) -> list[str]:
     decimals = decimals_for(values)
-    return [fitted(value, min(canvas.width - 1, 8), decimals) for value in values.tolist()]
+    return [fitted_nonzero(value, min(canvas.width - 1, 8), decimals) for value in values.tolist()]
 
 
 @lru_cache(maxsize=256)
@@ -188,9 +193,13 @@ def _legend_mistakes(patch: Patch, look: Look) -> list[Text]:
     return [Text.assemble(bad, f" wrong: {count(wrong, 'cell')}"), Text.assemble(good, " right")]
 
 
+def _fewest_visits(patch: Patch) -> int:
+    return int(patch.visits.min(where=patch.visits > 0, initial=patch.visits.max() or 1))
+
+
 def _shade_visits(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
     """On a log scale, since the route soon has thousands of times the visits of the rest."""
-    size = np.log(np.maximum(patch.visits, 1))
+    size = np.log(np.maximum(patch.visits / _fewest_visits(patch), 1))
     levels = np.round(size / (size.max() or 1) * (len(colours.visits) - 1)).astype(int)
     return colours.visits, np.where(patch.visits > 0, levels, UNSHADED)
 
@@ -207,7 +216,10 @@ def _legend_visits(patch: Patch, look: Look) -> list[Text]:
         return [Text("none yet")]
     ramp, most = swatches(look.colours(patch.hazard).visits, look), brief(patch.visits.max())
     since = f" since step {patch.counted_from:,}" if patch.counted_from else ""
-    return [Text.assemble("1 ", ramp, f" {most}{since}"), Text("log scale")]
+    return [
+        Text.assemble(f"{brief(_fewest_visits(patch))} ", ramp, f" {most}{since}"),
+        Text("log scale"),
+    ]
 
 
 TRAIL = View("Trail", _shade_trail, lambda c, patch: draw_route(c, patch.route), _legend_trail)

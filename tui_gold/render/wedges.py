@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_gold.grid.grid import OFFSETS
 from tui_gold.jit import Array
-from tui_gold.messages import decimals_for, fitted
+from tui_gold.messages import decimals_for, fitted_nonzero
 from tui_gold.render.canvas import Canvas, number_of, numbers_of
 
 # From this many columns, a cell has room for all of its numbers; and from this many, for the best.
@@ -59,7 +59,9 @@ def _write_numbers(
             chosen = is_learnt[:, action] & (best[:, action] == is_best)
             cells = np.zeros_like(where)
             cells[where] = chosen
-            numbers = (fitted(value, room, decimals) for value in q[chosen, action].tolist())
+            numbers = (
+                fitted_nonzero(value, room, decimals) for value in q[chosen, action].tolist()
+            )
             texts = [margin + number + margin for number in numbers]
             paper = papers[chosen, action]
             canvas.label(cells, texts, line, align, paper=paper, bold=is_best, gap=1)

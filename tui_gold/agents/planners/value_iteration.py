@@ -21,6 +21,7 @@ class ValueIteration(Planner):
     title = "Value iteration"
     formula = "max over a of E[r + γ V(s′)]"
     summary = "Knows the map, and backs up every cell in each sweep"
+    episode_name = "sweep"
 
     @staticmethod
     def describe_memory(mdp: MDP, settings: Settings) -> Memory:

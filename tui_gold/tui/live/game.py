@@ -156,7 +156,8 @@ class Game(Playback):
         place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
         self.choose({"algo": self.algorithms[place % len(self.algorithms)]})
         method = self.lanes[0].trainer.method
-        self.tell(f"{method.title}: {method.summary}. The table is kept; r restarts.")
+        table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
+        self.tell(f"{method.title}: {method.summary}. {table}.")
 
     def table(self) -> tuple[Grid, Array, int]:
         """Pause. Returns the map, a copy of the Q-table, and the robot's state."""

@@ -28,7 +28,8 @@ TOPICS = {
     "Q-values": "A wedge for each move, coloured in the same way, with the best picked out.",
     "Mistakes": "Where the robot's best move is not truly best, as an exact solver knows.",
     "Visits": "How many steps the robot has taken from each cell, in the whole run.",
-    "Q": "The robot's guess at the total reward from one move and good play afterwards.",
+    "Q": "The robot's guess at the total reward from one move and good play afterwards. "
+    "V*, or true V, is a cell's exact value under the best policy.",
     "α γ ε": "Alpha: how far each update moves Q. Gamma: how much later rewards count. "
     "Epsilon: the chance of a random move.",
     "Last step": "The update just made: r is the reward, and Q′ the values of the cell it "

@@ -42,6 +42,7 @@ class RaceScreen(WatchScreen):
             Region(0, height - 1, width, 1): [self.keys_line()],
         }
         names = []
+        figures = self._figures(frame, by_steps, Size(layout.lanes[0].width, layout.lines_under))
         for number, (lane, area) in enumerate(zip(frame.lanes, layout.lanes, strict=True)):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
             # The end of a long name is what tells it apart.
@@ -52,7 +53,7 @@ class RaceScreen(WatchScreen):
             top, board, under = area.split_horizontal(1)[0], *_split(area, layout.lines_under)
             episodes = brief(lane.episodes)
             shown[top] = [heading(names[-1], look, area.width, f"Episode {episodes}", episodes)]
-            shown[under] = self._figures(lane, by_steps, under.size)
+            shown[under] = figures[number]
             self.boards.append(Board.placed(lane, board, self.view))
         shown[layout.chart] = self._chart(frame, names, by_steps, layout.chart.size)
         legends = self.boards[0].legend(self.view, look)
@@ -79,18 +80,22 @@ class RaceScreen(WatchScreen):
         notes = Text("  ").join([*names, Text(key)]), key, "log scales" if by_steps else ""
         return [heading(title, self.look, size.width, *notes), *lines]
 
-    def _figures(self, lane: LaneFrame, by_steps: bool, size: Size) -> list[Text]:
-        """Its route and its standing, in words as short as they must be; or a cell's Q-values."""
+    def _figures(self, frame: Frame, by_steps: bool, size: Size) -> list[list[Text]]:
+        """Each lane's route and standing, in words as short as any needs; or a cell's Q-values."""
         if self.cursor:
-            values = zip(self.look.glyphs.arrows, lane.focus_q, strict=True)
-            return packed([arrow + fitted(value, 6) for arrow, value in values], size.width)
-        route = _route(lane)
+            arrows = self.look.glyphs.arrows
+            values = (zip(arrows, lane.focus_q, strict=True) for lane in frame.lanes)
+            return [packed([arrow + fitted(q, 6) for arrow, q in v], size.width) for v in values]
         for is_brief in (False, True):
-            standing = Text(_standing(lane, by_steps, is_brief), self.look.palette.faint)
-            lines = packed([route if is_brief else f"route: {route}", standing], size.width)
-            if len(lines) <= size.height and all(line.cell_len <= size.width for line in lines):
+            figures = []
+            for lane in frame.lanes:
+                route = _route(lane) if is_brief else f"route: {_route(lane)}"
+                standing = Text(_standing(lane, by_steps, is_brief), self.look.palette.faint)
+                figures.append(packed([route, standing], size.width))
+            widest = max(line.cell_len for lines in figures for line in lines)
+            if widest <= size.width and max(map(len, figures)) <= size.height:
                 break
-        return lines
+        return figures
 
 
 def _split(area: Region, lines_under: int) -> tuple[Region, Region]:
@@ -107,7 +112,7 @@ def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
     measure = "steps" if by_steps else "reward"
     mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
     if is_brief:
-        return f"mean {fitted(mean, 5)}"
+        return f"lately {fitted(mean, 5)}"
     return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
 
 

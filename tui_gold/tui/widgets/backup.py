@@ -17,7 +17,7 @@ def backup_panel(
 ) -> list[Line]:
     """`counts` and the planner's rule are for a screen that has no other room for them."""
     explanation, title, note = lane.explanation, f"Backup of {lane.focus}", counts
-    asides = ["V′ is the robot's", "own max Q′"] if lane.method.acts else []
+    asides = ["with the robot's", "own values (max Q)"] if lane.method.acts else []
     if not lane.method.acts:
         note = explanation.headline
         if with_rule:
@@ -27,6 +27,8 @@ def backup_panel(
         before, after = (fitted(value, 8, decimals_for(part[2:])) for value in part[2:])
         title += f": V from {before} to {after}"
         note = f"cell {part.place + 1:,} of {part.cells:,} in sweep {lane.steps + 1:,}"
+    elif not lane.method.acts:
+        title = f"Next backup of {lane.focus}"
     short = note.replace("the largest change was", "changed by").partition(" in sweep")[0]
     top = heading(title, look, width, note, short)
     lines = backup_lines(backup, look, width)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui_gold.diagnosis import describe, diagnose_run
+from tui_gold.diagnosis import describe, diagnose_run, ending_of
 from tui_gold.messages import brief, count
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame
@@ -32,7 +32,9 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     shown = [rates[field] for field in lane.method.rates if shared(field)]
     state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")
     seed = f"  seed {settings.seed}" if shared("seed") else ""
-    title = lane.method.title if len(lanes) == 1 else "race"
+    title = lane.method.title
+    if len(lanes) > 1:
+        title = f"{title} race" if shared("algo") else "race"
     # Whatever does not fit goes, least useful first. The seed stays.
     brand, numbers = " tui-gold ·", "  " + " ".join(shown)
     forms = [(brand, 40, numbers), ("", 20, numbers), ("", 10, numbers), ("", 20, ""), ("", 6, "")]
@@ -86,7 +88,7 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
         return Text("Checking the route against the best…", look.palette.faint)
     verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
     if verdict.optimal:
-        length = count(verdict.route.steps, "step")
+        length = ending_of(verdict.route, lane.problem)
         found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
         if not lane.method.acts:
             news = f"{found} is found: {length}, after {count(lane.steps, 'sweep')}."

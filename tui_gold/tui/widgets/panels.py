@@ -42,12 +42,14 @@ def run_panel(lane: LaneFrame, look: Look, size: Size, *, driving: bool) -> list
 
 
 def _planner_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
-    """Its step is one sweep, and its episode one round."""
+    """Its step is one sweep. Policy iteration takes several to a round."""
+    sweep = lane.steps + (1 if lane.part_sweep else 0)
+    rounds = f"round {brief(lane.episodes, 4)}" if lane.method.episode_name == "round" else ""
     if width < ROOM_FOR_WORDS:
-        return [f"Sweep {brief(lane.steps, 4)}", f"round {brief(lane.episodes, 4)}"]
+        return [f"Sweep {brief(sweep, 4)}", rounds]
     explanation = lane.explanation
     rule = explanation.rule.replace("←", "=") if look.is_ascii else explanation.rule
-    title = heading(f"Sweep {lane.steps:,}", look, width, f"round {lane.episodes:,}")
+    title = heading(f"Sweep {sweep:,}", look, width, "under way" if lane.part_sweep else rounds)
     remark = wrapped(explanation.remark, width) if explanation.remark else []
     return [title, *remark, *wrapped(Text(rule, look.palette.faint), width)]
 
@@ -64,7 +66,7 @@ def _endings(lane: LaneFrame, look: Look, width: int) -> list[Text | str]:
         name = "lost" if settings.edge == "fall" else settings.hazard
         items.append(Text.assemble(f"{name} ", (brief(endings[FAILURE]), palette.bad)))
     if endings[TIMEOUT]:
-        items.append(f"late {brief(endings[TIMEOUT])}")
+        items.append(f"{'late' if width < 16 else 'timed out'} {brief(endings[TIMEOUT])}")
     if len(recent):
         items.append(f"last took {count(int(recent['steps'][-1]), 'step')}")
         items.append(f"last {len(recent)}: {np.mean(recent['ending'] == SUCCESS):.0%} gold")
@@ -92,7 +94,8 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         notes.append(f"pays {grid.payouts[lane.focus]:zg}")
     if lane.analysis and kind.rules.can_stand:
         exact = lane.analysis.judge.best.values[grid.state(lane.focus)]
-        notes.append(f"true {fitted(exact, 5 if width < 28 else 8, decimals_for([exact]))}")
+        value = fitted(exact, 5 if width < 28 else 8, decimals_for([exact]))
+        notes.append(f"true V {value}" if width >= 12 else f"V* {value}")
     is_narrow = width < 20
     name = f"Q {lane.focus}" if is_narrow else f"Q-values {lane.focus}"
     title = heading(name, look, width, ", ".join(notes), *notes)
