@@ -67,7 +67,7 @@ def film(folder):
             lengths.append(len(term.received))
 
     with Terminal(command, SIZE, env={"COLORTERM": "truecolor", "XDG_STATE_HOME": folder}) as term:
-        term.expect("the best is")
+        term.expect("the best takes")
         while "best route is found" not in term.text:
             record(1)
         record(24)

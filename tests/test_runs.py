@@ -285,7 +285,7 @@ def test_softmax_is_tested_as_the_policy_that_it_is(cli):
 
 @pytest.fixture
 def small():
-    """A map, and its exact table worked out by hand: each step costs 1, and the gold pays 10."""
+    """A map and its exact table, from the rules: each step costs 1, and the gold pays 10."""
     Path("small.txt").write_text("step-reward: -1\n\nSFF\nFFG\n")
     one, two, three, four = 10, 8, 6.2, 4.58
     return np.array(

@@ -120,8 +120,9 @@ def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
             plainer.glyph_of(Kind(kind), canvas.hazard) or "#" for kind in patch.kinds[marked]
         ]
         canvas.label(marked, glyphs, bold=True)
-    _outline(canvas, _only(patch, *marks.lit), colours.lit, "()", is_broken=True)
-    _outline(canvas, _only(patch, marks.cursor), colours.cursor, "[]")
+    cursor = _only(patch, marks.cursor)
+    _outline(canvas, _only(patch, *marks.lit) & ~cursor, colours.lit, "()", is_broken=True)
+    _outline(canvas, cursor, colours.cursor, "[]")
     if marks.step:
         draw_step(canvas, window, marks.step, marks.phase, small=is_small)
     is_waiting = marks.step is None or (marks.step.ending and marks.phase == 1)

@@ -58,7 +58,8 @@ def save_picture(
             keys.append(Patch(color=UNVISITED, label="not learnt"))
         if inch >= ROOM_FOR_ARROWS:
             _draw_arrows(axes, grid, values, policy)
-        _draw_route(axes, grid, problem.path_of(route), inch)
+        label = "likeliest route, slips included" if problem.settings.slip else "route from step 0"
+        _draw_route(axes, grid, problem.path_of(route), inch, label)
         if inch >= ROOM_FOR_NUMBERS:
             _write_values(axes, grid, values, heat.to_rgba(values), inch)
         _write_rewards(axes, grid, inch)
@@ -139,10 +140,10 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
         axes.text(column + x, row + y, text, ha="center", va=va, size=size, weight="bold", bbox=box)
 
 
-def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float) -> None:
+def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float, label: str) -> None:
     offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
     row, column = np.array(np.divmod(route, grid.columns)) + offset
-    axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label="route from step 0")
+    axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label=label)
     every = 1 if inch >= 0.3 else max(1, (len(route) - 1) // 12)
     style: Any = {"ha": "center", "va": "center", "color": "white", "size": max(5, 11 * inch)}
     box = {"boxstyle": "circle,pad=0.2", "color": ROUTE}

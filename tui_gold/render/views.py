@@ -81,21 +81,20 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
     is_old = patch.known & patch.is_drawn_on & (patch.values != patch.earlier)
     others = patch.known & ~is_old
     learnt = others & ((patch.values != patch.first_guess) | patch.is_drawn_on)
-    canvas.label(learnt, _numbers(canvas, patch.values[learnt]), line, gap=1)
-    _draw_arrows(canvas, others, patch.best, lift=True)
+    room, decimals = min(canvas.width - 1, 8), decimals_for(patch.values[patch.known])
+
+    def numbers(values: Array) -> list[str]:
+        return [fitted_nonzero(value, room, decimals) for value in values.tolist()]
 
     def named(name: str, number: str) -> str:
         return f"{name} {number}" if len(name + number) + 2 <= canvas.width else number
 
+    canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
+    _draw_arrows(canvas, others, patch.best, lift=True)
     arrows = [_arrows_for(canvas.look.glyphs.arrows, 1, *b) for b in patch.best[is_old].tolist()]
-    new, old = (_numbers(canvas, values[is_old]) for values in (patch.values, patch.earlier))
+    new, old = numbers(patch.values[is_old]), numbers(patch.earlier[is_old])
     canvas.label(is_old, list(map(named, arrows, new)), line, gap=1)
     canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
-
-
-def _numbers(canvas: Canvas, values: Array) -> list[str]:
-    decimals = decimals_for(values)
-    return [fitted_nonzero(value, min(canvas.width - 1, 8), decimals) for value in values.tolist()]
 
 
 @lru_cache(maxsize=256)

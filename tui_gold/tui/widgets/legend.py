@@ -79,7 +79,13 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
     titles, panels = [grid.title or grid.name, "About"], []
     for width, height in sizes:
         if width < NARROWEST_CHART:
-            panels.append(_pays(lane, look, width, height))
+            strip = _pays(lane, look, width, height)
+            if len(sizes) == 1 and width >= 12:  # The lesson has no better place.
+                for text in (grid.about, f"{lane.method.title}: {lane.method.summary}."):
+                    words = wrapped(Text(text, faint), width)
+                    if text and len(strip) + len(words) < height:
+                        strip += ["", *words]
+            panels.append(strip)
             continue
         # A paragraph that does not fit whole waits for the next panel.
         blocks, left_over, room = [], [], height - 1
