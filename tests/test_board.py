@@ -237,3 +237,21 @@ def test_the_sixteen_colours_are_only_those():
         colours = vars(Look("standard", light=light).colours(hazard))
         named = re.findall(r"'([a-z_]*|#\w+|color\(\d+\))'(?!:)", str(list(colours.values())))
         assert all(Color.parse(name).number < 16 for name in named if name)
+
+
+@pytest.mark.parametrize("look", [Look(None), Look("256", "ascii")])
+def test_brackets_round_a_cell_leave_its_number_whole(look):
+    trainer = trainer_on(["SFG"])
+    patch = Patch(trainer.problem, Window(0, 0, 1, 3), np.full((3, 4), -12.25))
+    marks = Marks(cursor=(0, 1), lit=((0, 0), (0, 1)))
+    text = "\n".join(text_of(draw(Framing(patch.window, (7, 3)), patch, VALUES, look, marks)))
+    assert text.count("-12.25") == 2 and "(" in text and "[" in text
+
+
+def test_a_small_value_beside_a_large_one_does_not_read_as_zero():
+    trainer = trainer_on(["SFG"])
+    q = np.array([[0.0031] * 4, [0.9] * 4, [0] * 4])
+    patch = Patch(trainer.problem, Window(0, 0, 1, 3), q)
+    for view in (VALUES, Q_VALUES):
+        text = " ".join(text_of(draw(Framing(patch.window, (20, 10)), patch, view, Look())))
+        assert set(re.findall(r"\d\.\d+", text)) == {"0.003", "0.90"}

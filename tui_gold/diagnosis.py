@@ -260,7 +260,7 @@ def describe(verdict: Verdict, problem: Problem) -> str:
         if problem.settings.slip:
             return f"{found}, within 1% of the best"
         return f"{found}, {'the best possible' if best.succeeds else 'as the best does'}"
-    if not best.succeeds:
+    if not best.succeeds or (problem.settings.slip and not route.succeeds):
         return f"{found}; not yet optimal"
     if route.succeeds and (route.steps <= best.steps or problem.settings.slip):
         return f"{found}, but not yet optimal"

@@ -71,6 +71,8 @@ def draw_kind(canvas: Canvas, kind: Kind, where: Array, *, leaves_a_line: bool =
         canvas.paint(
             where, np.pad(picture, ((0, canvas.gap + (2 if leaves_a_line else 0)), (0, 0)))
         )
+        if kind is Kind.GOLD and look.depth is None:  # In one colour, a coin is much like a bomb.
+            canvas.label(where, "$$", (side // 2 - 1) // 2, bold=True)
         return
     if name == "hole" and canvas.side >= 4 and not look.is_ascii:
         _draw_hole(canvas, where, ground, texture[0])
@@ -141,6 +143,8 @@ def _draw_hole(canvas: Canvas, where: Array, water: str, rim: str) -> None:
         edge = radius * (1 + 0.05 * np.cos(7 * angle)) if is_large else radius
         ripple = (abs(radius - 0.5) < 1 / canvas.side) & (np.cos(angle + 2.4) > 0.7)
         water_edge = 0.8 if is_large else 0.93 if canvas.side >= 8 else 1.01
+        if canvas.look.depth is None:  # Only the rim shows.
+            water_edge, ripple = min(water_edge, 1 - 2.2 / canvas.side), ripple & is_large
         letters = np.select([ripple, edge < water_edge, edge < 1.04], list("bhR"), ".")
     inks = {"h": water, "R": rim, "b": canvas.colours.inks["b"]}
     canvas.paint(where, sprites.inked(letters, inks))
