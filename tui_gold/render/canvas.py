@@ -207,10 +207,10 @@ class Canvas:
 
     def image(self) -> Array:
         """The pixels as red, green and blue, without the text."""
-        used = np.unique(self.pixels)
+        used = np.flatnonzero(np.bincount(self.pixels.ravel()))
         table = np.zeros((len(_COLOURS), 3), np.uint8)
         table[used] = [rgb(colour_of(number)) for number in used]
-        return table[self.pixels]
+        return table.take(self.pixels, axis=0)
 
 
 def _halves(text: str) -> str:
