@@ -207,7 +207,7 @@ class Canvas:
 
     def image(self) -> Array:
         """The pixels as red, green and blue, without the text."""
-        used = np.flatnonzero(np.bincount(self.pixels.ravel()))
+        used = np.flatnonzero(np.bincount(self.pixels.ravel())).tolist()
         table = np.zeros((len(_COLOURS), 3), np.uint8)
         table[used] = [rgb(colour_of(number)) for number in used]
         return table.take(self.pixels, axis=0)
