@@ -64,6 +64,12 @@ def fitted_nonzero(value: float, width: int, decimals: int) -> str:
     return fitted(value, width, decimals_for([value]) - 1 if is_lost else decimals)
 
 
+def rounds_to(value: float, printed: str) -> bool:
+    """Whether any reader would round it so. They round an exact half in different ways."""
+    places = len(printed.partition(".")[2])
+    return abs(value - float(printed)) < 0.499 * 10.0**-places
+
+
 def decimals_for(values: Iterable[float]) -> int:
     """Two decimals; or more, if all of the values are so small that two would show nothing."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)

@@ -76,13 +76,12 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
     if is_flashing and view is TRAIL:
         canvas.fill(_only(patch, marks.updated), colours.flash)
 
-    # Where many cells are of one such kind, as starts may be, their colour would hide the view.
     open_kinds = [kind for kind in Kind if kind.rules.can_stand and kind is not Kind.FLOOR]
     framed = []
     for kind in open_kinds:
         where = patch.kinds == kind.value
         ground = tiles.ground_of(kind, canvas.look, canvas.hazard)[0]
-        if np.count_nonzero(where) > 4:
+        if tiles.would_hide_the_view(kind, where):
             if view is TRAIL:
                 canvas.label(where, canvas.look.glyph_of(kind, canvas.hazard))
             continue

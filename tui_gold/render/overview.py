@@ -12,7 +12,7 @@ from tui_gold.render.canvas import Drawing
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH
-from tui_gold.render.tiles import ground_of
+from tui_gold.render.tiles import ground_of, would_hide_the_view
 from tui_gold.render.views import TRAIL, UNSHADED, View
 
 # Where two places share a character, the later of these letters is the one shown.
@@ -55,7 +55,7 @@ def overview_colours(patch: Patch, view: View, look: Look) -> Array:
     letters = {Kind.WALL: "█", Kind.START: "S", Kind.GOLD: "$"}
     for kind in set(Kind) - {Kind.FLOOR}:
         where = patch.kinds == kind.value
-        if not (kind.rules.can_stand and np.count_nonzero(where) > 4):
+        if not would_hide_the_view(kind, where):
             ground = ground_of(kind, look, patch.hazard)
             brightest = ground[-1] if kind in (Kind.GOLD, Kind.CLIFF) else ground[0]
             places[where] = brightest if look.depth else letters.get(kind, "x")

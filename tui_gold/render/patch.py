@@ -11,7 +11,7 @@ from tui_gold.grid.grid import ACTIONS, CAN_STAND, Cell, Grid, Kind
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.problem import Problem
-from tui_gold.render.rewards import own_rewards
+from tui_gold.render.rewards import rewards_of
 
 # The trail fades over about this many episodes.
 TRAIL_EPISODES = 12
@@ -46,8 +46,7 @@ class Patch:
         self.window, self._columns, self.hazard = window, grid.columns, settings.hazard
         self.wind = settings.wind[window.left : window.left + window.columns]
         # The most that any gold pays, which is the top of the scale of values.
-        own = np.nan_to_num(own_rewards(grid)[Kind.GOLD], nan=settings.gold_reward)
-        self.gold = float(own.max())
+        self.gold = max(rewards_of(Kind.GOLD, grid, settings))
         top, left, rows, columns, stride = window
         if stride == 1:
             row, column = np.ogrid[top : top + rows, left : left + columns]

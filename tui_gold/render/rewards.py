@@ -23,6 +23,12 @@ def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
     return {kind: np.unique(grid.payouts[grid.kinds == kind.value]).tolist() for kind in present}
 
 
+def rewards_of(kind: Kind, grid: Grid, settings: Settings) -> list[float]:
+    """The distinct rewards that the map's cells of this kind pay, from low to high."""
+    usual = getattr(settings, kind.rules.reward)
+    return np.unique(np.nan_to_num(own_rewards(grid)[kind], nan=usual)).tolist()
+
+
 def hatched_cells(kinds: Array, payouts: Array | None) -> Array:
     if payouts is None:
         return np.zeros(kinds.shape, bool)
@@ -40,8 +46,7 @@ def describe_rewards(grid: Grid, settings: Settings) -> str:
     for kind, own in own_rewards(grid).items():
         name = kind.called(settings.hazard)
         if kind not in _PLAIN_KINDS:
-            usual = getattr(settings, kind.rules.reward)
-            parts.append(f"{name} {_listed(np.nan_to_num(own, nan=usual).tolist())}")
+            parts.append(f"{name} {_listed(rewards_of(kind, grid, settings))}")
         elif rewards := [reward for reward in own if not np.isnan(reward)]:
             parts.append(f"hatched {name} {_listed(rewards)}")
     if settings.edge == "fall":
@@ -58,11 +63,12 @@ def _listed(rewards: list[float]) -> str:
 
 def pays_the_same_by_any_route(grid: Grid, settings: Settings) -> bool:
     """Whether every episode that ends in time has one and the same return."""
-    own = own_rewards(grid)
-    pays_otherwise = own.keys() - {Kind.GOLD, *_PLAIN_KINDS} or settings.edge == "fall"
+    pays_otherwise = (
+        own_rewards(grid).keys() - {Kind.GOLD, *_PLAIN_KINDS} or settings.edge == "fall"
+    )
     if settings.step_reward or pays_otherwise or has_hatching(grid):
         return False
-    return len(set(np.nan_to_num(own[Kind.GOLD], nan=settings.gold_reward))) == 1
+    return len(rewards_of(Kind.GOLD, grid, settings)) == 1
 
 
 def reward_label(reward: float, width: int) -> str:

@@ -25,6 +25,11 @@ def glyph_ground(kind: Kind, look: Look, hazard: str) -> str:
     return ground_of(kind, look, hazard)[-1 if is_yellow or kind.called(hazard) == "bomb" else 0]
 
 
+def would_hide_the_view(kind: Kind, where: Array) -> bool:
+    """Whether so many open cells are of this kind, as starts may be, that they go uncoloured."""
+    return kind.rules.can_stand and int(np.count_nonzero(where)) > 4
+
+
 def has_sprites(canvas: Canvas) -> bool:
     return canvas.side >= sprites.SMALLEST and not canvas.look.is_ascii
 

@@ -5,11 +5,12 @@ from itertools import product
 
 from rich.text import Text
 
-from tui_gold.messages import decimals_for, fitted
+from tui_gold.messages import decimals_for, fitted, rounds_to
 from tui_gold.render.look import Look
 from tui_gold.tui.live.backup import Backup
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.page import Line, heading, wrapped
+from tui_gold.tui.widgets.update import rule_of
 
 
 def backup_panel(
@@ -21,8 +22,7 @@ def backup_panel(
     if not lane.method.acts:
         note = explanation.headline
         if with_rule:
-            rule = explanation.rule.replace("←", "=") if look.is_ascii else explanation.rule
-            asides = [rule, explanation.remark]
+            asides = [rule_of(lane, look), explanation.remark]
     if part := lane.part_sweep:
         before, after = (fitted(value, 8, decimals_for(part[2:])) for value in part[2:])
         title += f": V from {before} to {after}"
@@ -88,8 +88,7 @@ def _sum(
         as_read += float(Fraction(p)) * worth
     for places in range(fewest, decimals + 1):
         result = f"{backup.total(action):z.{places}f}"
-        # Just under a half, since readers round an exact half in different ways.
-        if abs(as_read - float(result)) < 0.499 * 10**-places:
+        if rounds_to(as_read, result):
             return " + ".join(parts), result
     return "", ""
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from rich.style import Style
 from rich.text import Text
 from textual.geometry import Size
@@ -10,7 +9,14 @@ from textual.geometry import Size
 from tui_gold.grid.grid import Kind
 from tui_gold.render.colours import Colours
 from tui_gold.render.look import Look
-from tui_gold.render.rewards import HATCH, describe_rewards, has_hatching, own_rewards, reward_label
+from tui_gold.render.rewards import (
+    HATCH,
+    describe_rewards,
+    has_hatching,
+    own_rewards,
+    reward_label,
+    rewards_of,
+)
 from tui_gold.render.tiles import glyph_ground
 from tui_gold.tui.layout import NARROWEST_CHART
 from tui_gold.tui.live.frames import LaneFrame
@@ -105,12 +111,12 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
 
 def _pays(lane: LaneFrame, look: Look, width: int, height: int) -> list[Line]:
     """The legend for a narrow strip: each kind that has a price, beside that price."""
-    settings = lane.problem.settings
+    grid, settings = lane.problem.grid, lane.problem.settings
     lines: list[Line] = [heading("Rewards", look, width)]
-    for kind, own in reversed(own_rewards(lane.problem.grid).items()):
+    for kind in reversed(own_rewards(grid)):
         if not (kind.rules.can_stand or kind.rules.blocks):
-            pays = np.unique(np.nan_to_num(own, nan=getattr(settings, kind.rules.reward)))
-            price = reward_label(float(pays[0]), width - 3) if len(pays) == 1 else "varies"
+            pays = rewards_of(kind, grid, settings)
+            price = reward_label(pays[0], width - 3) if len(pays) == 1 else "varies"
             name = f" {kind.called(settings.hazard)}" if width >= 14 else ""
             lines.append(Text.assemble(kind_swatch(kind, look, settings.hazard), f"{name} {price}"))
     lines.append(f"step {reward_label(settings.step_reward, width - 5)}")

@@ -15,6 +15,7 @@ from tui_gold.render.views import heat_levels
 from tui_gold.render.wedges import draw_wedges
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+from tui_gold.tui.widgets.update import rule_of
 
 # A narrower panel has no room for the count of episodes and of steps.
 ROOM_FOR_COUNTS = 17
@@ -48,7 +49,7 @@ def _planner_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
     if width < ROOM_FOR_WORDS:
         return [f"Sweep {brief(sweep, 4)}", rounds]
     explanation = lane.explanation
-    rule = explanation.rule.replace("←", "=") if look.is_ascii else explanation.rule
+    rule = rule_of(lane, look)
     title = heading(f"Sweep {sweep:,}", look, width, "under way" if lane.part_sweep else rounds)
     remark = wrapped(explanation.remark, width) if explanation.remark else []
     return [title, *remark, *wrapped(Text(rule, look.palette.faint), width)]

@@ -8,7 +8,7 @@ from rich.text import Text
 from tui_gold.agents.agent import Update
 from tui_gold.grid.grid import ACTIONS, Kind
 from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
-from tui_gold.messages import fitted
+from tui_gold.messages import fitted, rounds_to
 from tui_gold.render.look import Look
 from tui_gold.tui.layout import NARROWEST_STEP
 from tui_gold.tui.live.frames import LaneFrame, Move
@@ -27,8 +27,7 @@ class _Sum(NamedTuple):
 
 def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list[Line]:
     explanation, move = lane.explanation, lane.move
-    rule = explanation.rule.replace("←", "=") if look.is_ascii else explanation.rule
-    formula = Text(rule, look.palette.faint)
+    formula = Text(rule_of(lane, look), look.palette.faint)
     if explanation.headline:
         return [explanation.headline, formula, explanation.remark]
     if move is None:
@@ -39,6 +38,12 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
     words = wrapped(line, width) if width < NARROWEST_STEP else [line]
     name = explanation.error_name.removesuffix(" δ") if look.is_ascii else explanation.error_name
     return [*words, formula, *_numbers(explanation.update, name, look, width)]
+
+
+def rule_of(lane: LaneFrame, look: Look) -> str:
+    """The method's update rule. In ASCII its arrow would become "<", and read as "less than"."""
+    rule = lane.explanation.rule
+    return rule.replace("←", "=") if look.is_ascii else rule
 
 
 def title_of_update(lane: LaneFrame) -> str:
@@ -125,7 +130,6 @@ def _sums(update: Update, fewest: int) -> Iterator[_Sum]:
         minus_q = f"+ {q[1:]}" if q.startswith("-") else f"− {q}"
         for places in range(decimals, fewest - 1, -1):
             result = f"{new:z.{places}f}"
-            # Just under a half, since readers round an exact half in different ways.
-            if abs(total - float(result)) < 0.499 * 10**-places:
+            if rounds_to(total, result):
                 before, bracket = f"= {q} + {step_size} ", f"({aim} {minus_q})"
                 yield _Sum(before, bracket, result, f"{error:z.{decimals}f}")
