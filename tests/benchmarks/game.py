@@ -131,11 +131,12 @@ def _links():
             report(f"A key in turbo at 32 KB/s, {name}", key_delays(term))
             term.send("q")
             report(f"Quitting at 32 KB/s, {name}", ms(once(term.wait_for_exit)))
-    with Terminal(ENDLESS.format("7x17")) as term:
-        term.expect("Episode")
-        term.send("+")
-        term.expect("10 steps/s")
-        report("Sent at ten steps a second", f"{term.load(10)[0] / 1000:.1f} KB/s")
+    for source in ("7x17", "frozen-lake"):  # At 80x24, one has glyphs and the other sprites.
+        with Terminal(ENDLESS.format(source)) as term:
+            term.expect("Episode")
+            term.send("+")
+            term.expect("10 steps/s")
+            report(f"Sent at ten steps a second, {source}", f"{term.load(10)[0] / 1000:.1f} KB/s")
 
 
 def soak():
