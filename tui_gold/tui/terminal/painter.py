@@ -57,17 +57,18 @@ class Painter:
         for y, (wanted, shown) in enumerate(zip(self._wanted, self._shown, strict=True)):
             if wanted == shown:
                 continue
-            cursor = None
+            cursor, follows_block = None, False
             for x in [x for x, cell in enumerate(wanted) if cell != shown[x] and cell[0]]:
                 text, pen = wanted[x]
                 if cursor is None:
                     output.append(f"\x1b[{y + 1};{x + 1}H")
                 elif x != cursor:
                     output.append(self._skip(wanted, cursor, x))
-                if text == "▀":
-                    text, pen = _nearer_half_block(self._pen, pen)
+                if text == "▀" or (text == " " and follows_block):
+                    text, pen = _nearest_block(self._pen, text, pen)
                 codes, self._pen = _change_pen(self._pen, pen)
                 output.append(codes + text)
+                follows_block = text in "▀▄█" or (follows_block and text == " ")
                 # After a wide character this is one short. Terminals disagree on those, so the
                 # next cell is then placed outright.
                 cursor = x + 1
@@ -86,13 +87,15 @@ class Painter:
 
 
 @lru_cache(maxsize=4096)
-def _nearer_half_block(now: Pen, wanted: Pen) -> ScreenCell:
-    """The upper half block, or the lower with its colours swapped: whichever needs fewer codes."""
+def _nearest_block(now: Pen, text: str, wanted: Pen) -> ScreenCell:
+    """Of the ways to draw the same two pixels, the one that needs the fewest bytes."""
     *others, ink, paper = wanted
-    if not (ink.startswith("38;") and paper.startswith("48;")):
-        return "▀", wanted
-    swapped = (*others, "3" + paper[1:], "4" + ink[1:])
-    return min(("▀", wanted), ("▄", swapped), key=lambda cell: len(_change_pen(now, cell[1])[0]))
+    ways = [(text, wanted)]
+    if text == "▀" and ink.startswith("38;") and paper.startswith("48;"):
+        ways.append(("▄", (*others, "3" + paper[1:], "4" + ink[1:])))
+    elif text == " " and now[3] == "3" + paper[1:] and paper.startswith("48;") and not ink:
+        ways.append(("█", (*others, now[3], "")))
+    return min(ways, key=lambda way: len(_change_pen(now, way[1])[0] + way[0]))
 
 
 @lru_cache(maxsize=4096)
