@@ -1,5 +1,8 @@
 """The painter's bytes, read back by an independent terminal emulator."""
 
+import math
+from types import SimpleNamespace
+
 import pyte
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.render.look import Look, to_ascii
+from tui_gold.tui.terminal.link import QUERY, RATION_CREDIT_SECONDS, Link
 from tui_gold.tui.terminal.painter import Painter
 
 CELL = st.tuples(
@@ -54,9 +58,26 @@ def test_half_blocks_keep_their_upper_and_lower_colours(frames):
     painter, screen = Painter(), pyte.Screen(9, 1)
     painter.resize(9, 1)
     for pixels in frames:
-        line = [Segment("▀", Style(color=upper, bgcolor=lower)) for upper, lower in pixels]
+        line = [
+            Segment(" " if upper == lower else "▀", Style(color=upper, bgcolor=lower))
+            for upper, lower in pixels
+        ]
         painter.put(0, 0, line, Look("truecolor"))
         pyte.Stream(screen).feed(painter.difference())
         for x, pair in enumerate(pixels):
             cell = screen.buffer[0][x]
-            assert (f"#{cell.fg}", f"#{cell.bg}")[:: {"▀": 1, "▄": -1}[cell.data]] == pair
+            ink, paper = f"#{cell.fg}", f"#{cell.bg}"
+            halves = {"▀": (ink, paper), "▄": (paper, ink), "█": (ink, ink), " ": (paper, paper)}
+            assert halves[cell.data] == pair
+
+
+def test_a_ration_holds_back_frames_but_never_the_answer_to_a_key(monkeypatch):
+    monkeypatch.setattr("tui_gold.tui.terminal.link.time", SimpleNamespace(monotonic=lambda: 50.0))
+    link = Link()
+    link.ration = 1000
+    link.wrap("x" * (2000 - len(QUERY)))
+    link.answered()
+    assert link.seconds_until_ready(for_key=False) == 2 - RATION_CREDIT_SECONDS
+    assert link.seconds_until_ready(for_key=True) == 0
+    link.ration = math.inf
+    assert link.seconds_until_ready(for_key=False) == 0

@@ -66,7 +66,7 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
     ramp, levels = view.shade(patch, colours)
     is_shaded = (levels != UNSHADED) & patch.is_open
     canvas.cells[is_shaded] = numbers_of(ramp)[levels[is_shaded], None, None]
-    tiles.draw_glints(canvas, is_floor if view is TRAIL else is_floor & ~is_shaded)
+    tiles.draw_glints(canvas, is_floor & ~is_shaded)
     if colours.floors[0] == colours.floors[1]:  # Bare floor would be invisible.
         is_bare = is_floor & ~is_shaded & ~patch.has_own_reward & (patch.route == 0)
         canvas.label(is_bare, "·", ink=colours.first_guess)

@@ -149,9 +149,7 @@ LIGHT_256 = replace(
     touched="color(183)",
     lit="color(16)",
 )
-ICE_256 = replace(
-    LIGHT_256, floors=xterm(195, 153), glint="color(231)", trail=xterm(117, 81, 75, 39)
-)
+ICE_256 = replace(LIGHT_256, floors=xterm(195, 153), glint="color(231)", trail=xterm(117, 75, 39))
 
 _HEAT = _ramp("#5a1a7a", "#4350b0", "#2580a0", "#22ab88", "#7ad151", "#f4e63a")
 DARK_TRUE = replace(
@@ -177,9 +175,7 @@ LIGHT_TRUE = replace(
     heat=_HEAT,
     dim=tuple(_blend(colour, "#ffffff", 0.55) for colour in _HEAT),
 )
-ICE_TRUE = replace(
-    LIGHT_TRUE, floors=("#d4eefb", "#c2e4f7"), glint="#ffffff", trail=_ramp("#a9d6f7", "#4aa3f0")
-)
+ICE_TRUE = replace(LIGHT_TRUE, floors=("#d4eefb", "#c2e4f7"), glint="#ffffff", trail=ICE_256.trail)
 
 DARK_ANSI = Colours(
     floors=("black", "black"),

@@ -31,6 +31,8 @@ class Step(NamedTuple):
     explored: bool = False
     # "win", "blast" or "splash", if it ends the episode or sends the robot back.
     ending: str = ""
+    # Faster than a walk, the signs of what happened would only flicker, and fill a slow link.
+    is_hurried: bool = False
 
     @property
     def seconds(self) -> float:
@@ -104,15 +106,15 @@ def draw_robot(
 def draw_step(canvas: Canvas, window: Window, step: Step, phase: float, *, small: bool) -> None:
     place = position(step, phase)
     has_ended = step.ending and phase >= _TRAVEL
-    if not small and phase >= 0.5:
+    if not (small or step.is_hurried) and phase >= 0.5:
         _draw_signs(canvas, window, step)
-    has_bumped = step.landing == step.origin and phase >= 0.5
+    has_bumped = step.landing == step.origin and phase >= 0.5 and not step.is_hurried
     if has_bumped and phase < 1:  # The robot is still against it.
         _draw_bump(canvas, window, step)
     if has_ended:
         share = (phase - _TRAVEL) / (1 - _TRAVEL)
         # It spreads beyond its cell, and comes to rest inside it if there are numbers to be read.
-        spread = 0.6 + 2.6 * share - (2.2 if small else 1.6) * share**2
+        spread = 0.6 + 2.6 * share - (2.2 if small or step.is_hurried else 1.6) * share**2
         _draw_ending(canvas, window, step.ending, place, share, spread)
     else:
         draw_robot(canvas, window, place, small=small, explores=step.explored)

@@ -80,6 +80,8 @@ class LaneFrame:
 
         # A planner has no robot.
         self.robot, self.step = _robot(lane, None if is_blur else self.move)
+        if self.step and not is_walking_pace:
+            self.step = self.step._replace(is_hurried=True)
         self.moment = (lane.number, self.steps, lane.walked)
         part, agent = lane.part_sweep, trainer.agent
         stands = self.robot if self.robot and CAN_STAND[grid.kinds[self.robot]] else None
@@ -130,6 +132,8 @@ class Frame:
     notice: str
     # How many commands had been carried out.
     commands: int
+    # Whether it is learning faster than a walk, though not yet in a blur.
+    is_hurried: bool
 
 
 class Camera:
@@ -155,7 +159,9 @@ class Camera:
             LaneFrame(each, self, is_blur=game.is_blur, is_walking_pace=is_slow)
             for each in game.lanes
         ]
-        return Frame(lanes, game.mode, game.speed, self._rate, is_compiling, game.notice, commands)
+        pace = game.mode, game.speed, self._rate
+        is_hurried = not (is_slow or game.is_blur)
+        return Frame(lanes, *pace, is_compiling, game.notice, commands, is_hurried)
 
     def framing(self, lane: Lane, looked_at: Cell, is_blur: bool) -> Framing:
         problem, sight = lane.trainer.problem, self.sight

@@ -16,6 +16,7 @@ from tui_gold.training.trainer import Trainer
 from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.background import Shares
 from tui_gold.tui.options import Options
+from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.widgets.bars import key_line
 from tui_gold.tui.widgets.page import Page
 
@@ -26,6 +27,7 @@ class Host(Protocol):
     """What the screens need of the app."""
 
     look: Look
+    link: Link
     options: Options
     shares: Shares
     # Those that work on every screen.

@@ -1,6 +1,8 @@
 """A screen that watches a session: what the game and the race share."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -24,6 +26,11 @@ from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.page import Line, Page, wrapped
 
 Panels = dict[Region, Sequence[Line]]
+# Text that changes faster than this cannot be read, and only fills a slow link.
+READING_SECONDS = 0.24
+# What hurried steps may send: at 80x24 and ten steps a second, 4.4 KB/s. Only the largest sprites
+# need more, and some of their steps then go unshown.
+BYTES_A_STEP_A_CHARACTER = 0.23
 
 
 class WatchScreen(GoldScreen):
@@ -46,6 +53,9 @@ class WatchScreen(GoldScreen):
         self._animations = [Animation() for _ in session.game.lanes]
         self._sight: Sight | None = None
         self._is_draw_pending = self._is_animating = False
+        self._read: Panels = {}
+        self._read_moment: object = None
+        self._read_until = 0.0
 
     def compose(self) -> ComposeResult:
         yield self._page
@@ -60,7 +70,9 @@ class WatchScreen(GoldScreen):
         is_shown = self.is_attached and self.is_current and not is_too_small(self.app.size)
         if frame and is_shown and not self.session.is_closed:
             self.drawn = frame
-            panels = self.draw(frame)
+            for_each_step = BYTES_A_STEP_A_CHARACTER * self.app.size.area
+            self.host.link.ration = for_each_step * frame.speed if frame.is_hurried else math.inf
+            panels = self._at_reading_pace(frame, self.draw(frame))
             for animation, lane in zip(self._animations, frame.lanes, strict=True):
                 animation.follow(lane, may_start=self.host.may_animate)
             self._page.show(panels | self._boards_lines())
@@ -164,6 +176,13 @@ class WatchScreen(GoldScreen):
         self.brush = self.brush if kind is None else kind
         if self.cursor:
             self.session.send(Game.paint, [self.cursor], self.brush)
+
+    def _at_reading_pace(self, frame: Frame, panels: Panels) -> Panels:
+        """While steps are hurried, text changes less often than the board, unless for a key."""
+        moment, now = (frame.commands, self.view, self.look, set(panels)), time.monotonic()
+        if not (frame.is_hurried and moment == self._read_moment and now < self._read_until):
+            self._read, self._read_moment, self._read_until = panels, moment, now + READING_SECONDS
+        return self._read
 
     def _boards_lines(self) -> Panels:
         phases = [animation.phase() for animation in self._animations]

@@ -4,6 +4,7 @@ Each frame ends with a query for the cursor's position. The answer proves that t
 Some terminals never answer, and tmux and screen answer for themselves; those get a byte budget.
 """
 
+import math
 import os
 import time
 from collections import deque
@@ -15,6 +16,8 @@ KEY_CREDIT_SECONDS = 0.3
 # Small frames need not wait for each other, or a distant link would stutter.
 BYTES_IN_FLIGHT = 1000
 LOST_AFTER_SECONDS = 10.0
+# One large frame may run this far ahead of a ration.
+RATION_CREDIT_SECONDS = 0.25
 
 
 class Link:
@@ -24,7 +27,9 @@ class Link:
         self._sends_queries = not in_multiplexer
         self._has_answered = False
         self._in_flight: deque[tuple[float, int]] = deque()
-        self._budget_clear_at = 0.0
+        self._budget_clear_at = self._ration_clear_at = 0.0
+        # Bytes a second for the frames that answer no key, however fast the link is.
+        self.ration = math.inf
 
     @property
     def awaits_answer(self) -> bool:
@@ -39,6 +44,9 @@ class Link:
 
     def seconds_until_ready(self, *, for_key: bool) -> float:
         """How long until the next frame may be sent. A reply from the terminal may shorten it."""
+        rationed = self._ration_clear_at - time.monotonic() - RATION_CREDIT_SECONDS
+        if rationed > 0 and self.ration < math.inf and not for_key:
+            return rationed
         if not self._has_answered:
             credit = KEY_CREDIT_SECONDS if for_key else 0.0
             return self._budget_clear_at - time.monotonic() - credit
@@ -54,6 +62,7 @@ class Link:
     def wrap(self, frame: str) -> str:
         """Record a frame that is about to be sent, and return it with QUERY added if that helps."""
         now, size = time.monotonic(), len(frame.encode())
+        self._ration_clear_at = max(self._ration_clear_at, now) + (size + len(QUERY)) / self.ration
         clear_at = max(self._budget_clear_at, now) + size / BYTES_A_SECOND
         self._budget_clear_at = now if self._has_answered else clear_at
         if not self._sends_queries or (self._in_flight and not self._has_answered):
