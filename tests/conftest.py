@@ -6,6 +6,7 @@ from hypothesis import settings
 from platformdirs import user_state_path
 
 from tui_gold.cli import main
+from tui_gold.jit import Kernel
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, max_examples=60
@@ -42,3 +43,10 @@ def cli(capsys):
         return error if status == 2 else out
 
     return run
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """Each count of actions and outcomes would be compiled anew."""
+    monkeypatch.setattr(Kernel, "for_work", lambda kernel, work: kernel.in_python)
+    monkeypatch.setattr(Kernel, "__call__", Kernel.in_python)

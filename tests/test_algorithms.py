@@ -10,7 +10,7 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
 from tui_gold.agents import method_named
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Kernel
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
@@ -248,7 +248,7 @@ def test_a_students_rule_equals_the_built_in_one(future, same_as):
     [
         ("return t.reward +", "line 7: invalid syntax"),
         ("return t.next_q[4]", "line 7: IndexError"),
-        ("return t.next_q[t.state]", "IndexError.*four entries"),
+        ("return t.next_q[t.state]", "IndexError.*an entry for each action"),
         ("return t.rewad", "line 7.*A transition has state"),
         ("t.next_q[0] = 1; return 0", "line 7.*read-only"),
         ("t.reward", "must return one number"),

@@ -1,26 +1,28 @@
 """The board: that everything on it can be read, moves as it should, and shows true values."""
 
 import re
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.color import Color
 from rich.segment import Segment
 
+from tests.plain import LEGEND, mixtures
 from tests.test_engine import trainer_on
 from tui_gold.dp.solver import Solution
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.render import sprites
+from tui_gold.render import step as told
 from tui_gold.render.board import Marks, board_image, draw
 from tui_gold.render.canvas import colour_of
 from tui_gold.render.colours import rgb
 from tui_gold.render.framing import Framing
 from tui_gold.render.look import Look
-from tui_gold.render.motion import position, step_in
+from tui_gold.render.motion import position
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.tiles import ground_of
@@ -38,11 +40,13 @@ CELLS = [
     ((14, 4), True),
 ]
 EVERY_KIND = ["SFFH", "F#FF", "CFFG"]
+NEW_KINDS = f"legend: {LEGEND}\nguard: 1,0 1,2\nS$kD\nIFRA\nMaxG\n"
 # The main colour of each emoji, judged by a model from Noto's pictures of them.
 EMOJI = {
     "🤖": "#b0bec5", "💣": "#424242", "💰": "#ffca28", "🌊": "#42a5f5", "🌀": "#2196f3",
     "🎉": "#ffc107", "💥": "#ff9800", "💦": "#64b5f6", "🎲": "#f5f5f5", "💨": "#cfe3ee",
-    "💫": "#fdd835",
+    "💫": "#fdd835", "📀": "#ffca28", "🔑": "#fdd835", "🚪": "#b5835a", "🔮": "#b388ff",
+    "🔄": "#ffffff", "👮": "#ffca28",
 }  # fmt: skip
 
 
@@ -54,10 +58,15 @@ def contrast(one, other):
     return luminance.max() / luminance.min()
 
 
-def patch_of(trainer):
-    patch = Patch(trainer.problem, Window.whole(trainer.problem.grid), trainer.agent.q)
+def patch_of(trainer, layer=0):
+    patch = Patch(trainer.problem, Window.whole(trainer.problem.grid), trainer.agent.q, layer)
     patch.add_run(trainer.agent, trainer.log, None)
     return patch
+
+
+def step_in(problem, state, action, outcome, explored=False):
+    ending = problem.mdp.ending[state, outcome]
+    return told.step_in(problem, state, action, outcome, ending, explored=explored)
 
 
 def text_of(lines):
@@ -73,6 +82,14 @@ def test_contrast_is_worked_out_as_the_guidelines_do():
 @pytest.mark.parametrize(("depth", "light"), IN_COLOUR)
 def test_every_glyph_reads_against_its_ground(depth, light, glyphs):
     look, seen = Look(depth, glyphs, light), set()
+
+    def note(lines):
+        for text, style, _ in chain.from_iterable(lines):
+            # The dot on bare floor is meant to be faint, and half blocks are pixels.
+            for glyph in set(text) - set(" ▀▄·"):
+                ink = EMOJI[glyph] if cell_len(glyph) == 2 else style.color.name
+                seen.add((glyph, ink, style.bgcolor.name))
+
     for hazard in ("bomb", "pond", "hole"):
         trainer = trainer_on(EVERY_KIND, hazard=hazard, slip=0.2, epsilon=0.5)
         trainer.advance(400)
@@ -80,21 +97,22 @@ def test_every_glyph_reads_against_its_ground(depth, light, glyphs):
         best = Solution(problem.mdp, 0.9)
         patch.add_mistakes(best.optimal_actions)
         patch.add_route(*sides_touched(best.route, problem))
-        steps = [(0, RIGHT, RIGHT), (1, LEFT, LEFT), (1, DOWN, DOWN), (1, UP, RIGHT), (0, UP, UP)]
-        steps += [(2, RIGHT, RIGHT), (10, RIGHT, RIGHT)]
+        moves = [(0, RIGHT, RIGHT), (1, LEFT, LEFT), (1, DOWN, DOWN), (1, UP, RIGHT), (0, UP, UP)]
+        moves += [(2, RIGHT, RIGHT), (10, RIGHT, RIGHT)]
         marks = [Marks(robot=(2, 1), cursor=(0, 2), lit=((1, 2), (2, 3), (0, 3)))]
         marks += [
-            Marks(step=step_in(problem, *s, explored=not s[0]), updated=(0, 1)) for s in steps
+            Marks(step=step_in(problem, *s, explored=not s[0]), updated=(0, 1)) for s in moves
         ]
         for (size, is_shifted), view in product(CELLS, VIEWS):
             framing = Framing(patch.window, size, is_shifted=is_shifted)
             for mark in marks if view is TRAIL else marks[:2]:
-                for line in draw(framing, patch, view, look, mark):
-                    for text, style, _ in line:
-                        # The dot on bare floor is meant to be faint, and half blocks are pixels.
-                        for glyph in set(text) - set(" ▀▄·"):
-                            ink = EMOJI[glyph] if cell_len(glyph) == 2 else style.color.name
-                            seen.add((glyph, ink, style.bgcolor.name))
+                note(draw(framing, patch, view, look, mark))
+    for moves, layer in ((4, 0), (9, 6)):
+        trainer = trainer_on(NEW_KINDS, moves=moves, epsilon=0.9)
+        trainer.advance(400)
+        patch = patch_of(trainer, layer)
+        for (size, is_shifted), view in product(CELLS, VIEWS):
+            note(draw(Framing(patch.window, size, is_shifted=is_shifted), patch, view, look))
     is_text = re.compile(r"[\w.-]").match
     assert [s for s in seen if contrast(*s[1:]) < (4.5 if is_text(s[0]) else 3)] == []
     assert glyphs != "emoji" or {glyph for glyph, *_ in seen} >= set(EMOJI)
@@ -110,7 +128,7 @@ def test_every_sprite_and_the_route_read_against_their_ground(depth, light, haza
         picture = sprites.sprite(name, 14, colours, swaps)
         return colour_of(np.bincount(picture[picture > 0]).argmax())
 
-    for kind in (Kind.START, Kind.GOLD, Kind.HAZARD):
+    for kind in set(Kind) - {Kind.FLOOR, Kind.WALL, Kind.CLIFF, Kind.ICE}:
         assert contrast(main_colour(kind.called("bomb")), ground_of(kind, look, "bomb")[0]) >= 3
     for ground in (*colours.floors, *colours.trail):
         assert contrast(colours.route, ground) >= 3, ground
@@ -255,3 +273,50 @@ def test_a_small_value_beside_a_large_one_does_not_read_as_zero():
     for view in (VALUES, Q_VALUES):
         text = " ".join(text_of(draw(Framing(patch.window, (20, 10)), patch, view, Look())))
         assert set(re.findall(r"\d\.\d+", text)) == {"0.003", "0.90"}
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize(
+    "look", [Look(), Look("standard", "unicode"), Look(None), Look(None, "ascii")]
+)
+def test_every_kind_of_cell_looks_unlike_every_other(look, size):
+    def drawn(symbol, guard=""):
+        problem = trainer_on(f"legend: {LEGEND}\n{guard}\n{symbol}SGa\n").problem
+        patch = Patch(problem, Window(0, 0, 1, 1))
+        return draw(Framing(patch.window, size), patch, TRAIL, look)
+
+    pictures = {symbol: drawn(symbol) for symbol in "FS#CHG$kDIARMx"}
+    pictures["guard"] = drawn("F", "guard: 0,0 0,0")
+    assert [(a, b) for a, b in combinations(pictures, 2) if pictures[a] == pictures[b]] == []
+
+
+@pytest.mark.usefixtures("uncompiled")
+@settings(max_examples=150)
+@given(
+    mixtures(changes=(None, 5)),
+    st.sampled_from([Look(), Look("standard", "unicode"), Look(None), Look("256", "ascii")]),
+    st.sampled_from([*SIZES, (24, 7), None]),
+    st.integers(1, 60),
+    st.floats(0, 1),
+)
+def test_any_world_is_drawn_in_every_view_at_the_size_that_it_says(plain, look, size, steps, phase):
+    lane = Lane(trainer_on(plain.text, epsilon=0.5, **plain.settings))
+    while lane.trainer.steps < steps:
+        lane.forward(1, watched=True)
+    frame, problem = LaneFrame(lane, Camera(), is_blur=False), lane.trainer.problem
+    frame.patch.add_route(*sides_touched(Solution(problem.mdp, 0.8).route, problem))
+    framing = Framing(frame.patch.window, size, 2)
+    for view in VIEWS:
+        lines = draw(framing, frame.patch, view, look, Marks(frame.robot, frame.step, phase))
+        assert set(map(Segment.get_line_length, lines[: framing.size[1]])) == {framing.size[0]}
+
+
+def test_the_route_goes_diagonally_but_not_through_a_portal():
+    def drawn(text, **settings):
+        problem = trainer_on(text, **settings).problem
+        patch = Patch(problem, Window.whole(problem.grid))
+        patch.add_route(*sides_touched(Solution(problem.mdp, 0.9).route, problem))
+        return text_of(draw(Framing(patch.window, (2, 1)), patch, TRAIL, Look(None, "unicode")))
+
+    assert drawn(["FFG", "FFF", "SFF"], moves=8)[1] == "· ╱ · "
+    assert drawn(f"legend: {LEGEND}\nSFAFFFaFG\n")[0][6:12] == "· · · "

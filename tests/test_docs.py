@@ -55,7 +55,10 @@ def summary(folder):
     "page",
     [
         "README.md",
-        *(f"docs/{name}.md" for name in ("playing", "maps", "algorithms", "python", "ssh")),
+        *(
+            f"docs/{name}.md"
+            for name in ("playing", "maps", "worlds", "algorithms", "python", "ssh")
+        ),
     ],
 )
 def test_a_page_can_be_followed(page, cli, monkeypatch):
@@ -118,12 +121,12 @@ async def play():
     trainer = begin(load_map(["SFG", "FFF"]), {"algo": "hedged-q", "seed": 5})
     app = GoldApp(Look(), Options(paused=True, kiosk=True), lambda app: app.play(trainer))
     async with app.run_test() as pilot:
-        for key in ("n", "0", "m", "right", "7"):
+        for key in ("n", "0", "m", "right", "J"):
             await pilot.press(key)
             while not app.watching.session.is_caught_up or not app.watching.drawn:
                 await pilot.pause(0.01)
         problem = app.watching.session.frame.lanes[0].problem
-        assert problem.settings.seed == 0 and problem.grid.kinds[0, 1] == 6
+        assert problem.settings.seed == 0 and problem.grid.kinds[0, 1] == 12
         app.put_away()
 
 asyncio.run(play())

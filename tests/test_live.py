@@ -14,12 +14,13 @@ from textual import events
 import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold.episodes.stop_rules import converged_at
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
 from tui_gold.tui.autosave import Keeper, Leaving
+from tui_gold.tui.brushes import BRUSH_FOR
 from tui_gold.tui.live import background, playback
 from tui_gold.tui.live import game as game_module
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
@@ -112,8 +113,8 @@ def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
     make_slow(monkeypatch, session, "change")
     for column in range(1, 31):
         session.look(Sight(cursor=(0, column)))
-        session.send(Game.paint, [(0, column)], Kind.WALL)
-    session.send(Game.paint, [(0, 30)], Kind.FLOOR)
+        session.send(Game.paint, [(0, column)], BRUSH_FOR[Kind.WALL])
+    session.send(Game.paint, [(0, 30)], BRUSH_FOR[Kind.FLOOR])
     carry_out_all(session)
     lane = session.game.lanes[0]
     assert lane.trainer.problem.grid.kinds[0, 1:31].tolist() == [Kind.WALL] * 29 + [Kind.FLOOR]
@@ -267,7 +268,7 @@ def test_going_back_keeps_the_furthest_point(back, saved, kept):
 
 def test_glances_push_out_nothing_and_edits_outlive_runs():
     with game() as session:
-        session.send(Game.paint, [(0, 0)], Kind.WALL)
+        session.send(Game.paint, [(0, 0)], BRUSH_FOR[Kind.WALL])
     edited = autosave.latest()
     with game(paused=False) as session:
         until(lambda: session.game.lanes[0].trainer.steps)
@@ -308,7 +309,7 @@ def test_a_map_saved_over_its_file_keeps_its_seed_comments_and_mode():
     Path("mine.txt").chmod(0o600)
     mode = Path("mine.txt").stat().st_mode
     with game("mine.txt") as session:
-        session.send(Game.paint, [(1, 1)], Kind.WALL)
+        session.send(Game.paint, [(1, 1)], BRUSH_FOR[Kind.WALL])
         session.send(Game.save, Path("mine.txt")).result()
     saved = load_map("mine.txt")
     assert saved.header["seed"] == 7 and saved.kinds[1, 1] == Kind.WALL

@@ -1,6 +1,7 @@
 """Map files as people save them, and maps that are generated."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from tui_gold import InputError
 from tui_gold.grid.files.reader import read_map, tidy
 from tui_gold.grid.files.writer import write_map
 from tui_gold.grid.generate import generate
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.grid import Grid, unless_blank
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Guard
 from tui_gold.grid.library import bundled_names, load_map
 from tui_gold.settings import hint_for_setting, parse
 
@@ -211,27 +214,48 @@ def grids(draw):
     def cells(values):
         return np.reshape([draw(values) for _ in range(shape[0] * shape[1])], shape)
 
-    payouts = cells(st.just(np.nan) | st.floats(-1e9, 1e9)) if draw(st.booleans()) else None
+    def stage():
+        kinds = cells(st.sampled_from(Kind)).astype(np.uint8)
+        amounts = st.floats(-1e9, 1e9) | st.sampled_from([5.0, -9.0])
+        payouts = cells(st.just(np.nan) | amounts if draw(st.booleans()) else st.just(np.nan))
+        details = {
+            "payouts": np.where(kinds == Kind.COIN, cells(amounts), payouts),
+            "slips": np.where(kinds == Kind.ICE, cells(st.floats(0, 1)), np.nan),
+            "targets": np.where(
+                kinds == Kind.PORTAL, cells(st.integers(0, kinds.size - 1)), np.nan
+            ),
+        }
+        return Grid(kinds, **{name: unless_blank(array) for name, array in details.items()})
+
     optional = {
         "gamma": st.floats(0, 1),
         "edge": st.just("fall"),
         "wind": st.just("0 -1 2"),
         "seed": st.integers(0, 2**63 - 1),
         "steps": st.integers(0, 10**15),
+        "moves": st.sampled_from([2, 9]),
+        "slip-to": st.sampled_from(["stay", "double,back"]),
+        "bump-reward": st.floats(-9, 9),
+        "exit-step": st.booleans(),
+        "change-at": st.sampled_from([0, 3000, "none"]),
     }
     header = parse(draw(st.fixed_dictionaries({}, optional=optional)))
     title, about = (tidy(draw(st.text(max_size=12))) for _ in range(2))
     remarks = draw(st.lists(st.text(max_size=12) | MAP_LIKE, max_size=3))
     comments = read_map("".join(f"// {tidy(remark)}\n" for remark in remarks) + "SG").comments
-    kinds = cells(st.sampled_from(Kind)).astype(np.uint8)
-    return Grid(kinds, payouts, title, about, header, comments=comments)
+    places = st.tuples(st.integers(0, 3), st.integers(0, 3))
+    guards = tuple(draw(st.lists(st.builds(Guard, places, places), max_size=2)))
+    grid = stage().becoming(stage()) if draw(st.booleans()) else stage()
+    return replace(grid, title=title, about=about, header=header, comments=comments, guards=guards)
 
 
 @settings(max_examples=400)
 @given(grids())
 def test_writing_then_reading_loses_nothing(grid):
     again = read_map(write_map(grid).encode())
-    assert again.same_cells(grid)
+    assert again.guards == grid.guards and (again.later is None) == (grid.later is None)
+    for theirs, ours in ((again, grid), (again.after_change, grid.after_change)):
+        np.testing.assert_equal(theirs.arrays, ours.arrays)
     assert (again.title, again.about, again.header) == (grid.title, grid.about, grid.header)
     assert again.comments == grid.comments
 

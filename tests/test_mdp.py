@@ -15,8 +15,8 @@ from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import performance, play_episodes
 from tui_gold.dp.solver import Solution
-from tui_gold.jit import Kernel
-from tui_gold.mdp.mdp import from_transitions, step
+from tui_gold.mdp.environment import Environment, from_transitions
+from tui_gold.mdp.mdp import step
 from tui_gold.mdp.policy import unpacked
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
@@ -58,7 +58,7 @@ EXAM = [
 
 
 def trained(mdp, **settings):
-    trainer = Trainer(resolve(mdp, {"seed": 1} | settings))
+    trainer = Trainer(resolve(Environment(mdp), {"seed": 1} | settings))
     trainer.judge_by(judge_for(trainer.problem, trainer.agent.on_policy))
     stopped_by, _ = learn(trainer, StopRule(trainer, budgeted=True))
     return trainer, stopped_by
@@ -139,12 +139,6 @@ def random_transitions(chance, n_states, n_actions):
     return [[transitions() for _ in range(n_actions)] for _ in range(n_states)]
 
 
-@pytest.fixture
-def uncompiled(monkeypatch):
-    """Each count of actions and outcomes would be compiled anew."""
-    monkeypatch.setattr(Kernel, "for_work", lambda kernel, work: kernel.in_python)
-
-
 @pytest.mark.usefixtures("uncompiled")
 @given(st.integers(0, 10**6), st.integers(1, 5), st.integers(1, 6))
 def test_any_mdp_is_solved_as_a_plain_loop_would(seed, n_states, n_actions):
@@ -181,12 +175,14 @@ def test_a_step_draws_each_transition_with_its_chance():
 def test_ties_and_exploring_are_fair_among_any_number_of_actions(arms, tied):
     """The first pull of each of the first arms lowers it, so that the last ones tie for best."""
     bandit = from_transitions([[[(1, 0, arm, True)] for arm in range(arms)]], starts=[0])
-    trainer = Trainer(resolve(bandit, {"seed": 1, "alpha": 1.0, "initial_q": 99.0}))
+    trainer = Trainer(resolve(Environment(bandit), {"seed": 1, "alpha": 1.0, "initial_q": 99.0}))
     for arm in range(arms - tied):
         trainer.steer(arm)
         trainer.advance(1)
     assert unpacked(trainer.agent.packed_policy, arms).tolist() == trainer.agent.policy.tolist()
-    trainer.change(resolve(bandit, {"seed": 1, "alpha": 0.0, "epsilon": 0.33}), trainer.method)
+    trainer.change(
+        resolve(Environment(bandit), {"seed": 1, "alpha": 0.0, "epsilon": 0.33}), trainer.method
+    )
     trainer.advance(50_000)
     shares = np.bincount(trainer.history.episodes["return"].astype(int)) / 50_000
     expected = [0.33 / arms] * (arms - tied) + [0.33 / arms + 0.67 / tied] * tied

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import tui_gold
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAVED = FIXTURES / "format-1"

@@ -14,7 +14,7 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold.experiments.plan import line_up
 from tui_gold.grid.generate import generate
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.render.look import Look, detect
 from tui_gold.render.views import VIEWS
@@ -280,7 +280,7 @@ async def test_a_kiosk_touches_no_file():
         await player.press("ctrl+p", "o", *"rule.py", "enter")
         assert "may name a Python file only" in player.text
         await player.press("escape", "p")
-        assert "cliff" in player.text and "secret" not in player.text
+        assert "minefield" in player.text and "secret" not in player.text
     assert sorted(path.name for path in Path().iterdir()) == ["rule.py", "secret.txt"]
 
 
@@ -288,7 +288,7 @@ async def test_the_picker_lists_maps_here_and_starts_one():
     Path("[b]mine.txt").write_text("title: [red]Mine\nSFG")
     Path("notes.txt").write_text("Buy more milk")
     async with started(lambda app: app.pick_map()) as player:
-        await player.press("down", "down", "down")
+        await player.press(*["down"] * 6)
         assert (
             "./[b]mine.txt" in player.text
             and "[red]Mine" in player.text

@@ -16,7 +16,7 @@ from tests.plain import Plain, worlds
 from tui_gold.dp import solver
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.performance import performance
-from tui_gold.grid.compile import landings
+from tui_gold.grid.landings import landings
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 
 

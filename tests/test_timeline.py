@@ -12,22 +12,30 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
 from tui_gold.agents import method_named
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
+from tui_gold.tui.brushes import BRUSH_FOR, BRUSHES
 from tui_gold.tui.live import timeline
 from tui_gold.tui.live.lane import Lane
+
+
+def edit(lane, cells, brush):
+    cells = [*cells, (cells[0][0], 3)] if brush.second_cell else cells
+    lane.edit(lane.with_map(brush.edit(lane.trainer.problem.map, cells)))
+
 
 OPTIONS = [
     *({"algo": algo} for algo in ALGORITHMS),
     {"alpha": 0.7}, {"slip": 0.3}, {"edge": "fall"}, {"max_steps": 3}, {"n_step": 2},
     {"lambda_": 0.3}, {"until": "settled"}, {"seed": 9}, {"epsilon_decay": 0.9},
+    {"moves": 9}, {"exit_step": True}, {"change_at": 20},
 ]  # fmt: skip
 ACTS = st.one_of(
     st.tuples(st.just("steps"), st.integers(1, 25)),
     st.tuples(st.just("drive"), st.integers(0, 3)),
     st.tuples(
-        st.just("paint"), st.tuples(st.integers(0, 3), st.integers(0, 3), st.sampled_from(Kind))
+        st.just("paint"), st.tuples(st.integers(0, 3), st.integers(0, 3), st.sampled_from(BRUSHES))
     ),
     st.tuples(st.just("option"), st.sampled_from(OPTIONS)),
     st.tuples(st.just("back"), st.booleans()),
@@ -48,9 +56,9 @@ def perform(lane, act, detail):
         elif act == "drive":
             lane.drive(detail)
         elif act == "paint":
-            lane.paint([detail[:2]], detail[2])
+            edit(lane, [detail[:2]], detail[2])
         elif act == "option":
-            problem = resolve(lane.trainer.problem.grid, lane.trainer.problem.choices | detail)
+            problem = resolve(lane.trainer.problem.map, lane.trainer.problem.choices | detail)
             lane.change(problem, method_named(problem.settings.algo))
         elif act == "back":
             lane.back(whole_episode=detail)
@@ -64,6 +72,7 @@ def everything(trainer):
     return [array.tobytes() for array in arrays], problem.settings, trainer.position
 
 
+@pytest.mark.usefixtures("uncompiled")
 @settings(max_examples=200)
 @given(st.lists(ACTS, max_size=20), st.integers(1, 40))
 def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(acts, k):
@@ -100,7 +109,7 @@ def test_a_step_back_after_millions_is_the_table_of_a_shorter_run(monkeypatch):
 def test_a_new_move_replaces_the_future():
     lane, untouched = Lane(trainer_on("6x6")), Lane(trainer_on("6x6"))
     forward(lane, 10)
-    lane.paint([(0, 0)], Kind.WALL)
+    edit(lane, [(0, 0)], BRUSH_FOR[Kind.WALL])
     lane.drive(1)
     lane.timeline.seek(5)
     forward(untouched, 5)
@@ -122,4 +131,4 @@ def test_history_is_cut_when_there_are_too_many_events(monkeypatch):
 
 def test_the_last_start_or_gold_cannot_be_painted_over():
     with pytest.raises(InputError, match="only gold"):
-        Lane(trainer_on("2x2")).paint([(1, 1)], Kind.WALL)
+        edit(Lane(trainer_on("2x2")), [(1, 1)], BRUSH_FOR[Kind.WALL])

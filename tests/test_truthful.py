@@ -163,7 +163,7 @@ async def test_the_races_help_offers_only_its_own_keys():
         keys = player.text.partition("the robot")[0]
         offered = set(re.findall(r"(?<= )[a-zA-Z](?=  )", keys))
         assert {"n", "g", "p"} <= offered <= bound
-        assert "Editor" not in player.text
+        assert "m" in offered and "drive" not in player.text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The Python interface. The commands are thin wrappers round the same pieces."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from signal import SIGINT
@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from tui_gold.dp.evaluation import Report
 from tui_gold.dp.solver import Solution
-from tui_gold.grid.library import MapSource, Places, load_map
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.library import Places
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
+from tui_gold.mdp.environment import is_environment
 from tui_gold.messages import InputError
 from tui_gold.runs import storage
 from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
-from tui_gold.runs.start import Source, as_judged_with, begin, make_problem, open_source
+from tui_gold.runs.start import Source, as_judged_with, begin, load_world, make_problem, open_source
 from tui_gold.runs.table_file import ActionOrder, TableSource
 from tui_gold.settings import parse
 from tui_gold.training.stopping import StopRule, learn
-from tui_gold.training.trainer import Trainer, judge_for
+from tui_gold.training.trainer import Trainer, judge_for, later_judge_for
 
 if TYPE_CHECKING:
     from tui_gold.experiments.results import SweepResult
@@ -36,9 +38,9 @@ def train(
     **settings: Any,
 ) -> Run:
     """Learn a map, or continue a run. Settings are keywords: `gamma=0.6`, `lambda_=0.5`."""
-    grid, earlier = open_source(map, legend, start, gold)
+    world, earlier = open_source(map, legend, start, gold)
     choices = parse(settings, may_name_code=True)
-    trainer = begin(grid, choices, earlier, load, action_order)
+    trainer = begin(world, choices, earlier, load, action_order)
     with deferred_interrupts((SIGINT,)) as interrupted:
         stop_rule = StopRule(trainer, budgeted=True)
         run = finish(trainer, stop_rule, earlier, snapshot_every, lambda: not interrupted.is_set())
@@ -73,8 +75,11 @@ def finish(
         if report:
             report(share)
 
-    judge.report = while_solving
-    snapshots = dict(earlier.snapshots) if earlier else {}
+    trainer.later_judge = later_judge_for(trainer.problem, trainer.agent.on_policy)
+    judges = list(filter(None, [judge, trainer.later_judge]))
+    for each in judges:
+        each.report = while_solving
+    snapshots = earlier.snapshots_for(trainer.problem) if earlier else {}
     loaded_table = trainer.agent.q.copy() if trainer.is_order_assumed else None
     try:
         trainer.judge_by(judge)
@@ -83,9 +88,10 @@ def finish(
     stopped_by, seconds = learn(
         trainer, stop_rule, carry_on=carry_on, snapshot_every=snapshot_every, snapshots=snapshots
     )
-    judge.report = report
+    for each in judges:
+        each.report = report
     run = Run.of(trainer, stop_rule, stopped_by, seconds=seconds, snapshots=snapshots)
-    return replace(run, known_judge=judge, loaded_table=loaded_table)
+    return replace(run, known_judge=trainer.judge, loaded_table=loaded_table)
 
 
 def solve(
@@ -98,8 +104,8 @@ def solve(
     **settings: Any,
 ) -> SolveResult:
     """The exact best values and route. `report` is told how far along a long solve is."""
-    grid, run = open_source(map, legend, start, gold)
-    problem = make_problem(grid, parse(settings, may_name_code=True), run)
+    world, run = open_source(map, legend, start, gold)
+    problem = make_problem(world, parse(settings, may_name_code=True), run)
     return SolveResult(problem, Solution(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
@@ -131,20 +137,21 @@ def evaluate(
     choices = parse(settings)
     if load is None and isinstance(run, str | Path):
         storage.refuse_bare_table(Path(run))
-    grid, tested = open_source(run, legend, start, gold)
+    world, tested = open_source(run, legend, start, gold)
     if load is not None or action_order is not None:
         untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
-        trainer = begin(grid, untrained, tested, load, action_order)
+        trainer = begin(world, untrained, tested, load, action_order)
         tested = finish(trainer, StopRule(trainer, budgeted=True), report=report)
     elif tested:
-        tested = as_judged_with(tested, grid, choices)
+        tested = as_judged_with(tested, world, choices)
     else:
-        raise InputError(f"{grid.name} is a map. Name a saved run, or add --load TABLE.")
+        what = "a map" if isinstance(world, Grid) else "an environment"
+        raise InputError(f"{world.name} is {what}. Name a saved run, or add --load TABLE.")
     return evaluate_run(tested, checked["episodes"], checked.get("seed", tested.seed), report)
 
 
 def sweep(
-    maps: str | Path | Sequence[MapSource],
+    maps: Any,
     vary: Mapping[str, str | Iterable[Any]] | None = None,
     *,
     seeds: int = 20,
@@ -159,14 +166,15 @@ def sweep(
 ) -> "SweepResult":
     """Run every combination of `vary` on each map, for `seeds` seeds from `seed` (or 1) up.
 
+    `maps` is a name, a path or an environment; or a list of maps and environments.
     With `out`, the tables, figures and report go to that folder, and the rows are not kept.
     """
     from tui_gold.experiments.plan import plan_sweep
     from tui_gold.experiments.sweep import run_sweep
 
-    sources = [maps] if isinstance(maps, str | Path) else list(maps)
-    grids = [load_map(source, legend, start, gold) for source in sources]
-    plan = plan_sweep(grids, vary or {}, parse(settings, may_name_code=True), seeds, test_episodes)
+    sources = [maps] if isinstance(maps, str | Path) or is_environment(maps) else list(maps)
+    worlds = [load_world(source, legend, start, gold) for source in sources]
+    plan = plan_sweep(worlds, vary or {}, parse(settings, may_name_code=True), seeds, test_episodes)
     named = {"vary": plan.varied, "seeds": seeds, "test_episodes": test_episodes}
     named |= {"legend": legend, "start": start, "gold": gold, **settings}
     keywords = "".join(f", {name}={value!r}" for name, value in named.items() if value is not None)

@@ -10,7 +10,8 @@ import numpy as np
 from tui_gold.dp.evaluation import Route, find_route
 from tui_gold.dp.judge import Verdict
 from tui_gold.dp.solver import Solution
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Cell
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.mdp.search import FAR
 from tui_gold.messages import InputError, count
@@ -37,7 +38,7 @@ def too_far_for_gamma(problem: Problem, best: Solution) -> Oddity | None:
     settings, distance = problem.settings, problem.farthest_gold
     if settings.gamma ** (distance - 1) >= (FAINTEST if settings.step_reward else 1e-300):
         return None
-    scaled = _round_horizon(horizon_for(max(distance, 200), settings), settings)
+    scaled = _round_horizon(horizon_for(max(distance, 200), problem), settings)
     remedies = [Remedy({"gamma": scaled["gamma"]})]
     if np.any(problem.mdp.ending == FAILURE) and settings.hazard_reward > scaled["hazard_reward"]:
         cause = f"With gamma alone raised, {_a_hazard(problem)} would beat the long walk."
@@ -55,26 +56,26 @@ def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
     remedies = [Remedy({"max_steps": min(longer * factor, 10**9)}) for factor in (1, 10, 100)]
     if distance > limit:
         return Oddity(
-            f"The gold is too far for the time limit: it is {count(distance, 'step')} away, and "
-            f"an episode ends after {limit:,}.",
+            f"The {problem.goal} is too far for the time limit: it is "
+            f"{count(distance, 'step')} away, and an episode ends after {limit:,}.",
             remedies,
         )
     # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
-    is_suspect = problem.grid.size <= 20_000 or limit <= 20 * best.route.steps
-    if not (problem.settings.slip and is_suspect and best.route.succeeds):
+    is_suspect = problem.mdp.n_states <= 20_000 or limit <= 20 * best.route.steps
+    if not (problem.is_stochastic and is_suspect and best.route.succeeds):
         return None
     if best.in_time is None or best.in_time.success_rate > best.chance_of_success / 2:
         return None
     return Oddity(
-        f"The time limit is too short: even the best policy reaches gold within {limit:,} steps "
-        f"only {best.in_time.success_rate:.0%} of the time.",
+        f"The time limit is too short: even the best policy reaches {problem.reaching} within "
+        f"{limit:,} steps only {best.in_time.success_rate:.0%} of the time.",
         remedies,
     )
 
 
 def best_misses_gold(problem: Problem, best: Solution) -> Oddity | None:
     settings, mdp, ending, where = problem.settings, problem.mdp, best.route.ending, ""
-    if len(mdp.starts) > 1 and not settings.slip:
+    if len(mdp.starts) > 1 and not problem.is_stochastic:
         pairs = zip(mdp.starts.tolist(), problem.gold_distances, strict=True)
         start = next((s for s, distance in pairs if distance and best.distance[s] == FAR), None)
         if start is None:
@@ -87,7 +88,7 @@ def best_misses_gold(problem: Problem, best: Solution) -> Oddity | None:
     if ending == GOES_ON:
         what = f"The best policy never ends{where}."
         cause = "Under these rewards, wandering for ever pays more than going for the gold."
-    elif settings.slip:
+    elif problem.is_stochastic:
         what = f"Even the best policy most often ends in {_a_hazard(problem)}."
         cause = "Under these rewards, the gold is not worth the care that it takes."
     else:
@@ -112,8 +113,8 @@ def _better_rewards(problem: Problem, ending: int) -> list[Choices]:
     walk = min(settings.step_reward * horizon, 0) + min(settings.gold_reward, 0)
     enough = min(math.floor(round(walk, 6)), -1)
     changes: list[Choices] = []
-    if settings.slip and settings.step_reward < 0 and settings.gamma < 1:
-        longer = max(horizon_for(distance, settings), horizon)
+    if problem.is_stochastic and settings.step_reward < 0 and settings.gamma < 1:
+        longer = max(horizon_for(distance, problem), horizon)
         changes += [_round_horizon(factor * longer, settings) for factor in (5, 50)]
     return [*changes, {"hazard_reward": enough}, more_gold]
 
@@ -125,8 +126,12 @@ def _round_horizon(steps: float, settings: Settings) -> Choices:
 
 
 def _a_hazard(problem: Problem) -> str:
-    hazard = f"a {problem.settings.hazard}"
-    return f"{hazard} or a fall" if problem.settings.edge == "fall" else hazard
+    dangers = {
+        problem.settings.hazard: Kind.HAZARD in problem.grid.present,
+        "guard": bool(problem.grid.guards),
+        "fall": problem.settings.edge == "fall",
+    }
+    return " or ".join(f"a {name}" for name, is_there in dangers.items() if is_there)
 
 
 Check = Callable[[Problem, Solution], Oddity | None]
@@ -139,9 +144,16 @@ _KIND_PAID_BY = {"hazard_reward": Kind.HAZARD, "gold_reward": Kind.GOLD}
 def diagnose_world(problem: Problem, best: Solution) -> list[str]:
     """What is odd about this world. Empty if all is well."""
     warnings = []
-    if problem.shortest_path is None:
-        warnings.append("No gold can be reached from the start. Clear a way, or move the gold.")
-    else:
+    if problem.settings.change_at is not None and problem.change_step is None:
+        warnings.append("change-at does nothing here: no cell has two kinds, as a=wall>floor has.")
+    if problem.has_gold and problem.shortest_path is None:
+        warnings.append(_why_unreachable(problem))
+    elif problem.has_gold and not problem.is_map:
+        if oddity := too_far_for_time_limit(problem, best):
+            warnings.append(
+                oddity.what + _tried_advice(problem, best, too_far_for_time_limit, oddity)
+            )
+    elif problem.has_gold:
         if None in problem.gold_distances:
             cell = problem.grid.cell(problem.mdp.starts[problem.gold_distances.index(None)])
             warnings.append(
@@ -159,11 +171,21 @@ def diagnose_world(problem: Problem, best: Solution) -> list[str]:
     return warnings
 
 
+def _why_unreachable(problem: Problem) -> str:
+    if not problem.is_map:
+        return "No episode can reach the goal."
+    if Kind.DOOR in problem.grid.present and Kind.KEY not in problem.grid.present:
+        return "No gold can be reached from the start. There is a door, but no key: add one."
+    return "No gold can be reached from the start. Clear a way, or move the gold."
+
+
 def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity) -> str:
     """The first remedy that cures this oddity, and does not turn the robot from the gold."""
-    if problem.grid.size > LARGEST_TRIED:
+    if problem.mdp.n_states > LARGEST_TRIED:
         return ""
-    checks = {check} if best_misses_gold(problem, best) else {check, best_misses_gold}
+    checks = {check}
+    if problem.is_map and not best_misses_gold(problem, best):
+        checks.add(best_misses_gold)
     for changes, cause in oddity.remedies:
         if changes.keys() & {"gamma", *_KIND_PAID_BY}:  # Naming one ends the scaling of both.
             changes = problem.scaled_defaults | changes
@@ -175,31 +197,33 @@ def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity
             continue
         solution = Solution(changed.mdp, changed.settings.gamma, report=best.report)
         if not any(again(changed, solution) for again in checks):
-            advice = f"Use {_in_words(problem.grid, changes)}."
+            advice = f"Use {_in_words(problem, changes)}."
             return f" {cause} {advice}" if cause else f" {advice}"
     return ""
 
 
 def _with_changes(problem: Problem, changes: Choices) -> Problem:
-    grid = problem.grid
+    settings = replace(problem.settings, **changes)
+    changed = replace(problem, choices=problem.choices | changes, settings=settings)
     for name in changes:
-        if _has_own_numbers(grid, name):
-            kind = _KIND_PAID_BY[name]
-            grid = grid.painted(map(grid.cell, grid.states_of(kind)), kind)
-    changed = Problem(grid, problem.choices | changes, replace(problem.settings, **changes))
+        if _has_own_numbers(problem, name):
+            grid, kind = changed.grid, _KIND_PAID_BY[name]
+            changed = replace(
+                changed, world=grid.painted(map(grid.cell, grid.states_of(kind)), kind)
+            )
     changed.check()
     return changed
 
 
-def _has_own_numbers(grid: Grid, name: str) -> bool:
+def _has_own_numbers(problem: Problem, name: str) -> bool:
     """Whether the map itself says what the cells of this reward pay. No flag changes that."""
-    if name not in _KIND_PAID_BY or grid.payouts is None:
+    if name not in _KIND_PAID_BY or (payouts := problem.grid.payouts) is None:
         return False
-    return not np.isnan(grid.payouts[grid.kinds == _KIND_PAID_BY[name]]).all()
+    return not np.isnan(payouts[problem.grid.kinds == _KIND_PAID_BY[name]]).all()
 
 
-def _in_words(grid: Grid, changes: Choices) -> str:
-    own = [name for name in changes if _has_own_numbers(grid, name)]
+def _in_words(problem: Problem, changes: Choices) -> str:
+    own = [name for name in changes if _has_own_numbers(problem, name)]
     parts = [f"{changes[n]:+g} for every {_KIND_PAID_BY[n].name.lower()} in the map" for n in own]
     flags = as_options({name: value for name, value in changes.items() if name not in own})
     return " and ".join(filter(None, [flags, *parts]))
@@ -212,7 +236,7 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
         return []
     if verdict.explorers_route:
         counts = f"{settings.algo} counts the random moves it makes (epsilon {settings.epsilon:g})"
-        if settings.slip:
+        if problem.is_stochastic:
             return [
                 f"This policy is right for a robot that explores: {counts}. To learn the best "
                 "policy for one that does not, use --algo q-learning."
@@ -245,23 +269,32 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
 
 def ending_of(route: Route, problem: Problem) -> str:
     if route.succeeds:
-        return count(route.steps, "step") + (" with luck" if problem.settings.slip else "")
+        return count(route.steps, "step") + (" with luck" if problem.is_stochastic else "")
     if route.ending == GOES_ON:
         return "goes in circles"
-    has_fallen = problem.landing(route.states[-1], route.outcomes[-1]) is None
-    return "falls off" if has_fallen else f"ends in a {problem.settings.hazard}"
+    if not problem.is_map:
+        return "ends short of the goal"
+    cause = cause_of_failure(problem, problem.landing(route.states[-1], route.outcomes[-1]))
+    return {"fall": "falls off", "guard": "meets a guard"}.get(cause, f"ends in a {cause}")
+
+
+def cause_of_failure(problem: Problem, landing: Cell | None) -> str:
+    """What ended an episode badly in that cell: "fall", "guard", or the hazard's name."""
+    if landing is None:
+        return "fall"
+    return problem.settings.hazard if problem.grid.kinds[landing] == Kind.HAZARD else "guard"
 
 
 def describe(verdict: Verdict, problem: Problem) -> str:
     """The greedy route against the best one, in a few words."""
-    route, best = verdict.route, verdict.best_route
+    route, best, has_luck = verdict.route, verdict.best_route, problem.is_stochastic
     found = ending_of(route, problem)
     if verdict.optimal:
-        if problem.settings.slip:
+        if has_luck:
             return f"{found}, within 1% of the best"
         return f"{found}, {'the best possible' if best.succeeds else 'as the best does'}"
-    if not best.succeeds or (problem.settings.slip and not route.succeeds):
+    if not best.succeeds or (has_luck and not route.succeeds):
         return f"{found}; not yet optimal"
-    if route.succeeds and (route.steps <= best.steps or problem.settings.slip):
+    if route.succeeds and (route.steps <= best.steps or has_luck):
         return f"{found}, but not yet optimal"
     return f"{found}; the best takes {best.steps:,}"

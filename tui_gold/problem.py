@@ -1,21 +1,27 @@
-"""A map, or a bare MDP, with all of its settings worked out: what an agent is asked to learn."""
+"""A map or an environment, with all of its settings worked out: what an agent is to learn."""
 
 import math
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from tui_gold.dp.evaluation import Route
-from tui_gold.grid.compile import OFF_GRID, compile_grid, landings
-from tui_gold.grid.grid import ENDING_NAMES, Cell, Grid
+from tui_gold.grid.compile import compile_grid
+from tui_gold.grid.grid import ENDING_NAMES, Grid
+from tui_gold.grid.kinds import BLOCKS, Kind
+from tui_gold.grid.landings import OFF_GRID, landings
+from tui_gold.grid.layers import Cell
+from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import GOES_ON, MDP
-from tui_gold.mdp.search import FAR, possible_outcomes, steps_to_success
+from tui_gold.mdp.environment import Environment
+from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
+from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, steps_to_success
 from tui_gold.messages import InputError
-from tui_gold.settings import STOP_GROUP, Choices, Settings, without
+from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
 VISIBLE_HORIZONS = 20
@@ -23,11 +29,11 @@ VISIBLE_HORIZONS = 20
 # So for gold beyond the default horizon of ten steps, the horizon is this many times the way.
 NEAR_GOLD = 10
 WAYS_IN_A_HORIZON = 3
-_REWARDS_AND_GAMMA = {"gamma", "step_reward", "hazard_reward", "gold_reward"}
+_REWARDS_AND_GAMMA = {"gamma", "step_reward", "hazard_reward", "gold_reward", "bump_reward"}
 
 # The defaults that suit the algorithm to this problem. None of them is a rule of the world.
 Defaults = Callable[["Problem"], Choices]
-World = Grid | MDP
+World = Grid | Environment
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,8 @@ class Problem:
     # What the header, flags and form named, as opposed to what was left to the defaults.
     choices: Choices
     settings: Settings
+    # Whether the map's cells of two kinds have taken their second.
+    has_changed: bool = False
 
     @classmethod
     def resolve(
@@ -50,12 +58,20 @@ class Problem:
         If they carry on from an `earlier` problem, its scaled defaults stay where they still apply.
         """
         choices = {"seed": secrets.randbelow(1_000_000)} | choices
+        if isinstance(world, Grid):
+            max_steps = max(100, 4 * world.size)
+        elif named := [name for name in MAP_FIELDS if name in choices]:
+            raise InputError(
+                f"{world.name} has rules of its own. Leave out {public_name(named[0])}."
+            )
+        else:
+            max_steps = world.mdp.max_steps
         defaults: Choices = {
-            "max_steps": max(100, 4 * world.size) if isinstance(world, Grid) else world.max_steps,
+            "max_steps": max_steps,
             "until": default_rule(choices),
             "alpha_visits": 0,
         }
-        problem = cls(world, choices, Settings(**defaults | choices))
+        problem = cls(world, choices, Settings(**defaults | choices)).at_step(0)
         problem.check()
         if earlier and earlier.scales_as(problem):
             scaled = earlier.scaled_defaults
@@ -69,7 +85,7 @@ class Problem:
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
-        problem = Problem(self.world, choices, replace(self.settings, **settings))
+        problem = replace(self, choices=choices, settings=replace(self.settings, **settings))
         for worked_out in {"mdp", "gold_distances"} & vars(self).keys():
             vars(problem)[worked_out] = vars(self)[worked_out]
         return problem
@@ -80,31 +96,150 @@ class Problem:
     def asks_the_same_as(self, other: "Problem") -> bool:
         """Whether the two differ in nothing but when to stop."""
         stop = {name: getattr(self.settings, name) for name in STOP_GROUP}
-        return self.world is other.world and self.settings == replace(other.settings, **stop)
+        is_same_world = self.world is other.world and self.has_changed == other.has_changed
+        return is_same_world and self.settings == replace(other.settings, **stop)
+
+    @property
+    def is_map(self) -> bool:
+        return isinstance(self.world, Grid)
+
+    @property
+    def map(self) -> Grid:
+        """As in its file, with both kinds of any cell that changes."""
+        if not isinstance(self.world, Grid):
+            raise InputError(
+                f"This needs a map, and {self.world.name} has none. It can be given to solve, "
+                "train, evaluate and sweep."
+            )
+        return self.world
 
     @property
     def grid(self) -> Grid:
-        if not isinstance(self.world, Grid):
-            raise InputError("This needs a map, and a bare MDP has none.")
-        return self.world
+        """The map as it is now."""
+        return self.map.after_change if self.has_changed else self.map
+
+    @property
+    def change_step(self) -> int | None:
+        """The step of a run at which the map changes, if it does."""
+        return self.settings.change_at if self.is_map and self.map.later else None
+
+    @property
+    def will_change(self) -> bool:
+        return self.change_step is not None and not self.has_changed
+
+    def at_step(self, steps: int) -> "Problem":
+        """As it is once a run has taken this many steps."""
+        has_changed = self.change_step is not None and steps >= self.change_step
+        if has_changed == self.has_changed:
+            return self
+        return self.changed if has_changed else replace(self, has_changed=False)
+
+    @cached_property
+    def changed(self) -> "Problem":
+        return replace(self, has_changed=True)
 
     @cached_property
     def mdp(self) -> MDP:
         if isinstance(self.world, Grid):
-            return compile_grid(self.world, self.settings)
-        return self.world._replace(max_steps=self.settings.max_steps)
+            return compile_grid(self.grid, self.settings)
+        return self.world.mdp._replace(max_steps=self.settings.max_steps)
+
+    @property
+    def is_stochastic(self) -> bool:
+        return not self.mdp.is_deterministic
+
+    @property
+    def has_gold(self) -> bool:
+        """Whether an episode can end in success, if only there is a way."""
+        if self.is_map:
+            return Kind.GOLD in self.grid.present
+        return bool(np.any(self.mdp.ending == SUCCESS))
+
+    @property
+    def goal(self) -> str:
+        """What a successful episode reaches, in words: the gold, or the goal."""
+        return "gold" if self.is_map else "goal"
+
+    @property
+    def reaching(self) -> str:
+        """The same, as it follows "reaches"."""
+        return "gold" if self.is_map else "the goal"
+
+    @property
+    def all_the_prizes(self) -> float | None:
+        """On a map with coins: what they and the best gold pay together."""
+        if not self.is_map or not (coins := self.grid.layers.coins):
+            return None
+        payouts = self.grid.arrays["payouts"]
+        golds = np.nan_to_num(
+            payouts.take(self.grid.states_of(Kind.GOLD)), nan=self.settings.gold_reward
+        )
+        return float(payouts.take(coins).clip(0).sum() + golds.max(initial=0.0))
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        if self.is_map:
+            return names_of(self.settings.moves)
+        return tuple(f"action {action}" for action in range(self.mdp.n_actions))
+
+    @property
+    def applicable_settings(self) -> Choices:
+        """Its settings by field, without those that an environment has no use for."""
+        return without(vars(self.settings), *(() if self.is_map else MAP_FIELDS))
+
+    def laid_out(self, values: Array) -> Array:
+        """Layer 0's values by row and column: 0 at exits and cliffs, and NaN for walls and doors.
+
+        An environment's stay as they are, by state.
+        """
+        if not self.is_map:
+            return values.copy()
+        grid = self.grid
+        by_cell = np.where(self.mdp.is_active[: grid.size], values[: grid.size], 0.0)
+        is_shut = BLOCKS[grid.kinds] | (grid.kinds == Kind.DOOR.value)
+        return np.where(is_shut, np.nan, by_cell.reshape(grid.kinds.shape))
+
+    def states_in(self, other: "Problem", states: Any) -> Any:
+        """What these states are in an edit of the map, which may have other coins or guards."""
+        if not self.is_map or self.map.layers == other.map.layers:
+            return states
+        layer, cell = np.divmod(states, self.map.size)
+        return self.map.layers.seen_as(other.map.layers, layer) * self.map.size + cell
+
+    def numbers_as(self, other: "Problem") -> bool:
+        """Whether each state and each action has the same number in both."""
+        same_moves = self.settings.moves == other.settings.moves
+        return not self.is_map or (same_moves and self.map.layers == other.map.layers)
+
+    def table_from(self, other: "Problem", q: Array) -> Array:
+        """A Q-table of `other`, for the states and actions here. A new action has a first guess."""
+        if self.numbers_as(other):
+            return q
+        states = self.states_in(other, np.arange(self.mdp.n_states))
+        table = np.outer(self.mdp.is_active, np.full(self.mdp.n_actions, self.settings.initial_q))
+        for action, name in enumerate(self.action_names):
+            if name in other.action_names:
+                table[:, action] = q[states, other.action_names.index(name)]
+        return table + 0.0  # Adding zero turns -0.0 into 0.0.
 
     def landing(self, state: int, outcome: int) -> Cell | None:
         """The cell that a step touches, which may be an exit or a cliff. None for a fall."""
-        landed = landings(self.grid, self.settings, np.array([state], np.int32))[0, outcome]
+        ways = landings(self.grid, self.settings, np.array([state], np.int32))[0]
+        landed = ways[outcome % len(ways)]
         return None if landed == OFF_GRID else self.grid.cell(landed)
 
     def path_of(self, route: Route) -> Array:
-        """The route's states, and then the cell where it lands, unless it falls off the grid."""
-        landed = self.landing(route.states[-1], route.outcomes[-1])
-        return np.append(route.states, self.grid.state(landed)) if landed else route.states
+        """The route's cells, as states of layer 0, and where it lands unless it falls off."""
+        landed, cells = (
+            self.landing(route.states[-1], route.outcomes[-1]),
+            route.states % self.grid.size,
+        )
+        return np.append(cells, self.grid.state(landed)) if landed else cells
 
-    def cells_of(self, route: Route) -> list[Cell]:
+    def cells_of(self, route: Route) -> list[Any]:
+        """For an environment, the state that each step leaves."""
+        if not self.is_map:
+            return list(route.states.tolist())
         return list(map(self.grid.cell, self.path_of(route).tolist()))
 
     @cached_property
@@ -139,27 +274,33 @@ class Problem:
 
     def scales_as(self, other: "Problem") -> bool:
         """Whether the two agree in all that the scaled defaults are worked out from."""
-        names = {"slip", "edge", "wind", *_REWARDS_AND_GAMMA}
+        names = {*MAP_FIELDS, "gamma"} - {"hazard", "change_at"}
         return self.world is other.world and all(
             self.choices.get(name) == other.choices.get(name) for name in names
         )
 
     def _scaled_to_distance(self) -> Choices:
-        has_own_rewards = not isinstance(self.world, Grid) or self.world.payouts is not None
-        if has_own_rewards or _REWARDS_AND_GAMMA & self.choices.keys():
+        if not self.is_map or _REWARDS_AND_GAMMA & self.choices.keys():
             return {}
-        scaled = scaled_to(horizon_for(self.farthest_gold, self.settings), self.settings)
+        payouts, is_no_coin = self.grid.payouts, self.grid.kinds != Kind.COIN.value
+        if payouts is not None and not np.isnan(payouts[is_no_coin]).all():
+            return {}  # Whoever wrote those rewards chose them for the usual gamma.
+        scaled = scaled_to(horizon_for(self.farthest_gold, self), self.settings)
         return scaled if scaled["gamma"] > self.settings.gamma else {}
 
     def check(self) -> None:
         mdp = self.mdp
         if self.settings.gamma == 1:
-            paid = mdp.reward[possible_outcomes(mdp) & (mdp.ending == GOES_ON)]
-            if np.any(paid > 0) and np.any(paid <= 0):
+            goes_on = possible_outcomes(mdp) & (mdp.ending == GOES_ON)
+            gains = goes_on & (mdp.reward > 0)
+            is_mixed = gains.any() and np.any(goes_on & ~gains)
+            if is_mixed and np.any(gains & can_repeat(mdp, goes_on)):
                 raise InputError(
                     "With gamma 1, and some moves that gain without ending the episode while "
                     "others do not, returns may have no total. Use a gamma below 1."
                 )
+        if self.will_change:
+            self.changed.check()
 
 
 def outcome_of(route: Route) -> str:
@@ -171,10 +312,13 @@ def default_rule(choices: Choices) -> str:
     return "never" if {"episodes", "steps"} & choices.keys() else "optimal"
 
 
-def horizon_for(distance: int, settings: Settings) -> int:
+def horizon_for(distance: int, problem: Problem) -> int:
     """How many steps ahead a robot must look, for gold at `distance`."""
-    way = distance / max(1 - settings.slip, 1 / 3)
-    if settings.slip and distance > NEAR_GOLD:
+    slip = problem.settings.slip
+    if problem.is_map and problem.grid.slips is not None:
+        slip = max(slip, float(np.nanmax(problem.grid.slips)))
+    way = distance / max(1 - slip, 1 / 3)
+    if problem.is_stochastic and distance > NEAR_GOLD:
         return math.ceil(WAYS_IN_A_HORIZON * way)
     return max(1, math.ceil(way / VISIBLE_HORIZONS))
 

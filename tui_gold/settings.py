@@ -82,10 +82,36 @@ def _read_wind(value: Any) -> tuple[int, ...]:
     return tuple(map(whole_number(-20, 20).read, value))
 
 
+def _read_moves(value: Any) -> int:
+    return int(one_of(*MOVES.words).read(whole_number(2, 9).read(value)))
+
+
+def _read_slip_to(value: Any) -> str:
+    words = re.findall(r"[^\s,;+\[\]\"']+", value) if isinstance(value, str) else value
+    named = {one_of(*SLIP_TO.words).read(word) for word in words or [""]}
+    return ",".join(word for word in SLIP_TO.words if word in named)
+
+
+def _read_yes_or_no(value: Any) -> bool:
+    return one_of("no", "false", "0", "yes", "true", "1").read(value) in ("yes", "true", "1")
+
+
+def _read_step(value: Any) -> int | None:
+    return None if str(value).strip().lower() in ("none", "never") else int(CAP.read(value))
+
+
 FRACTION = number(0, 1)
 REWARD = number(-LARGEST_REWARD, LARGEST_REWARD)
 CAP = whole_number(0, 10**15)
 WIND = Accepts(_read_wind, "a whole number from -20 to 20 for each column")
+MOVES = Accepts(_read_moves, "2, 4, 8 or 9", ("2", "4", "8", "9"))
+SLIP_TO = Accepts(
+    _read_slip_to,
+    "sides, others, back, double or stay, or a list such as back,double",
+    ("sides", "others", "back", "double", "stay"),
+)
+YES_OR_NO = Accepts(_read_yes_or_no, "yes or no", ("no", "yes"))
+STEP = Accepts(_read_step, f"none, or {CAP.in_words}")
 
 
 class Setting(NamedTuple):
@@ -101,8 +127,8 @@ def _in_group(group: str) -> Callable[[Any, Accepts, str], Any]:
     )
 
 
-_learning, _world, _stopping, _exploring, _methods = map(
-    _in_group, ("Learning", "World", "Stopping", "Exploration", "Methods")
+_learning, _world, _stopping, _exploring, _methods, _rules = map(
+    _in_group, ("Learning", "World", "Stopping", "Exploration", "Methods", "More rules")
 )
 
 
@@ -119,7 +145,7 @@ class Settings:
     step_reward: float = _world(-2.0, REWARD, "What a plain move pays")
     hazard_reward: float = _world(-20.0, REWARD, "What a hazard, cliff or fall pays")
     gold_reward: float = _world(10.0, REWARD, "What gold pays")
-    slip: float = _world(0.0, FRACTION, "Chance of going sideways: 0.2, 2/3")
+    slip: float = _world(0.0, FRACTION, "Chance of going astray: 0.2, 2/3")
     edge: str = _world("block", one_of("block", "fall"), "What the edge of the grid does")
     wind: tuple[int, ...] = _world((), WIND, "Cells pushed up, by column: 0 1 2 0")
     hazard: str = _world("bomb", one_of("bomb", "pond", "hole"), "What H is called and drawn as")
@@ -149,14 +175,27 @@ class Settings:
     planning_steps: int = _methods(10, whole_number(0, 10_000), "Replayed moves per real step")
     kappa: float = _methods(0.001, number(0, 1e3), "dyna-q-plus: bonus for stale moves")
 
+    moves: int = _rules(4, MOVES, "8 adds diagonals; 9, staying put")
+    slip_to: str = _rules("sides", SLIP_TO, "Where a slip goes; or a list")
+    gust: float = _rules(0.0, FRACTION, "Chance of wind 1 stronger or weaker")
+    bump_reward: float | None = _rules(None, REWARD, "What a bump pays, if not as a step")
+    exit_step: bool = _rules(False, YES_OR_NO, "Exits pay on the move after entering")
+    change_at: int | None = _rules(None, STEP, "The step at which two-kind cells change")
+
 
 FIELDS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Settings)}
 # The settings that the exact answers depend on.
-WORLD_FIELDS = ("gamma", *(name for name in FIELDS if FIELDS[name].group == "World"))
+WORLD_FIELDS = ("gamma", *(n for n in FIELDS if FIELDS[n].group in ("World", "More rules")))
+# Those of them that only a map has. A Gymnasium environment brings rules of its own.
+MAP_FIELDS = tuple(name for name in WORLD_FIELDS if name not in ("gamma", "max_steps"))
 
 
 def public_name(name: str) -> str:
     return name.strip("_").replace("_", "-")
+
+
+def by_public_name(choices: Choices) -> dict[str, Any]:
+    return {public_name(name): value for name, value in choices.items()}
 
 
 _FIELD_BY_NAME = {public_name(name): name for name in FIELDS}
@@ -183,6 +222,8 @@ _OTHER_NAMES = {
     "step-reward": "living-reward live-reward move-reward default-reward",
     "step-reward (negative for a cost)": "step-cost step-penalty living-cost living-penalty "
     "move-cost move-penalty",
+    "bump-reward": "wall-reward",
+    "bump-reward (negative for a cost)": "wall-penalty bump-penalty wall-cost",
     "gold-reward": "goal-reward win-reward",
     "hazard-reward": "hole-reward pit-reward trap-reward bomb-reward cliff-reward lose-reward",
     "episodes": "num-episodes n-episodes max-episodes total-episodes num-training iterations",
@@ -251,6 +292,8 @@ def without(choices: Choices, *names: str) -> Choices:
 
 def as_text(value: Any) -> str:
     """A value as one would type it; `parse` reads it back unchanged."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, tuple):
         return " ".join(map(str, value)) or "none"
     return "" if value is None else exact(value) if isinstance(value, float) else str(value)

@@ -123,6 +123,8 @@ class Agent(ABC):
     episode_name: ClassVar[str] = "episode"
     # Which of alpha, gamma and epsilon it uses.
     rates: ClassVar[tuple[str, ...]] = ("alpha", "gamma", "epsilon")
+    # The settings of the group Methods that it reads.
+    parameters: ClassVar[tuple[str, ...]] = ()
     # Why it may fail to settle in a stochastic MDP, if there is a known reason.
     weakness: ClassVar[str] = ""
 

@@ -20,7 +20,7 @@ from tui_gold.jit import Array, Kernel, inline
 from tui_gold.mdp.policy import greedy, packed
 from tui_gold.mdp.random_bits import random_fraction
 from tui_gold.problem import Problem
-from tui_gold.settings import MOST_VISITS, Choices
+from tui_gold.settings import LARGEST_REWARD, MOST_VISITS, Choices
 
 # Of one step, for the screen.
 MOST_UPDATES_KEPT = 1024
@@ -89,8 +89,13 @@ class Learner(Agent):
 
         So there the step size falls, but only for a run that waits for the verdict. Any other keeps
         the constant alpha of the book's experiments.
+
+        Coins lift values above 0, so a table of zeros would keep to the first ones found. There the
+        initial values are optimistic (section 2.6).
         """
         settings, defaults = problem.settings, super().defaults_for(problem)
+        if prizes := problem.all_the_prizes:
+            defaults["initial_q"] = min(prizes, LARGEST_REWARD)
         alpha = (defaults | problem.choices).get("alpha", settings.alpha)
         is_noisy = cls.on_policy or not problem.mdp.is_deterministic
         is_constant = alpha and "alpha_decay" not in problem.choices

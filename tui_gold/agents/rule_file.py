@@ -79,7 +79,7 @@ def _blame(name: str, error: BaseException) -> InputError:
     elif isinstance(error, EndlessLoop):
         line, text = error.args[0], f"stuck in this loop, which went round {MOST_TURNS:,} times"
     elif isinstance(error, IndexError):
-        text += ". next_q has four entries, 0 to 3"
+        text += ". next_q has an entry for each action: with four moves, 0 to 3"
     elif isinstance(error, AttributeError) and "Transition" in text:
         text += f". A transition has {', '.join(Transition._fields)}"
     where = f"{name}, line {line}" if line else name

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+import numpy as np
 from rich.text import Text
 
 from tui_gold.agents import title_of
@@ -9,7 +10,7 @@ from tui_gold.cli.output import Printer, print_json
 from tui_gold.diagnosis import describe
 from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import History
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import count
 from tui_gold.problem import Problem
@@ -17,11 +18,11 @@ from tui_gold.render.board import draw
 from tui_gold.render.curve import Chart, charts_of, draw_chart
 from tui_gold.render.framing import whole_map
 from tui_gold.render.patch import Patch
-from tui_gold.render.rewards import describe_rewards
+from tui_gold.render.rewards import describe_rewards, describe_rules
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
-from tui_gold.settings import Settings, as_text, public_name
+from tui_gold.settings import Settings, as_text, by_public_name, public_name
 
 MOST_LINES = 60
 
@@ -30,7 +31,11 @@ def print_board(
     out: Printer, problem: Problem, title: str, route: Route | None = None, q: Array | None = None
 ) -> None:
     """The map, with a route on it, or with the values of `q`."""
+    if not problem.is_map:
+        return
     grid = problem.grid
+    if q is not None and grid.layers.total > 1:
+        title += " in layer 0"
     framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=2 if q is None else 3)
     patch = Patch(problem, framing.window, q)
     if route:
@@ -40,9 +45,30 @@ def print_board(
 
 
 def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
-    out.show(Text.assemble((problem.grid.name, "bold"), *(f" · {part}" for part in parts)))
+    out.show(Text.assemble((problem.world.name, "bold"), *(f" · {part}" for part in parts)))
     if problem.scaling_note:
         out.show(problem.scaling_note)
+    if problem.will_change:
+        step = f"{problem.change_step:,}"
+        out.show(f"This is before the map changes at step {step}. After: --change-at 0.")
+    elif problem.has_changed and problem.change_step:
+        out.show(f"This is the map since it changed, at step {problem.change_step:,}.")
+
+
+def print_rules(out: Printer, problem: Problem) -> None:
+    if not problem.is_map:
+        mdp = problem.mdp
+        sizes = ((mdp.n_states, "state"), (mdp.n_actions, "action"), (len(mdp.starts), "start"))
+        out.show(", ".join(count(*size) for size in sizes) + ".")
+        return
+    grid, settings = problem.grid, problem.settings
+    rules = [describe_rewards(grid, settings), *describe_rules(grid, settings)]
+    out.show(f"Rewards: {'; '.join(rules)}.")
+
+
+def print_shortfall(out: Printer, run: Run) -> None:
+    if run.shortfall:
+        out.show(run.shortfall.in_words(run.problem.reaching if run.problem.has_gold else None))
 
 
 def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
@@ -58,8 +84,7 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     if run.converged_at is not None and run.agent.acts:
         held = "optimal" if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
-    if run.shortfall:
-        out.show(str(run.shortfall))
+    print_shortfall(out, run)
     out.warnings(warnings)
 
 
@@ -71,6 +96,8 @@ def chart_of(run: Run) -> Chart:
 
 def _print_curve(out: Printer, run: Run) -> None:
     chart = chart_of(run)
+    if not (run.problem.is_map and run.problem.has_gold):
+        chart = chart._replace(golds=None)
     title = chart.title
     if chart.best is not None and not chart.is_constant:
         title += " (┄ the best)"
@@ -87,6 +114,8 @@ def _rates(run: Run) -> str:
         texts["epsilon"] = f"temperature {settings.temperature:g}"
     if settings.kappa != Settings.kappa:
         texts["epsilon"] += f", kappa {settings.kappa:g}"
+    if settings.initial_q and "initial_q" not in run.problem.choices:
+        texts["epsilon"] += f", initial-q {settings.initial_q:g}"
     return ", ".join(texts[name] for name in run.agent.rates)
 
 
@@ -99,7 +128,6 @@ def _headline(run: Run) -> tuple[str, str]:
 
 
 def print_map(out: Printer, problem: Problem) -> None:
-
     grid = problem.grid
     size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"
     print_heading(out, problem, *filter(None, [grid.title]), size)
@@ -111,17 +139,32 @@ def print_map(out: Printer, problem: Problem) -> None:
         places = ", ".join(str(grid.cell(state)) for state in states[:4])
         if len(states):
             out.show(f"{name}: {len(states):,}" + (f" at {places}" if len(states) <= 4 else ""))
-    named = (f"{public_name(f)} {as_text(v)}" for f, v in problem.choices.items() if f != "seed")
+    for state in grid.states_of(Kind.PORTAL)[:8].tolist():
+        out.show(f"portal: {grid.cell(state)} leads to {problem.landing(state, 0)}")
+    for guard in grid.guards:
+        out.show(f"guard: between {guard.first} and {guard.last}")
+    if grid.later:
+        out.show(f"cells with two kinds: {np.count_nonzero(grid.changing):,}")
+    if grid.layers.total > 1:
+        out.show(f"states: {grid.n_states:,}, in {grid.layers.total:,} layers")
+    named = (
+        f"{public_name(f)} {as_text(v) or 'none'}"
+        for f, v in problem.choices.items()
+        if f != "seed"
+    )
     out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
     out.show(f"settings: {', '.join(named) or 'the defaults'}")
     steps = problem.shortest_path
-    out.show(f"shortest path: {count(steps, 'step') if steps else 'none; no gold can be reached'}")
+    if problem.has_gold:
+        out.show(
+            f"shortest path: {count(steps, 'step') if steps else 'none; no gold can be reached'}"
+        )
 
 
 def print_run_as_json(run: Run, warnings: list[str]) -> None:
     names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
     result = {name: getattr(run, name) for name in names.split()}
     result["shortfall"] = run.shortfall and asdict(run.shortfall)
-    settings = {public_name(name): value for name, value in vars(run.settings).items()}
+    settings = by_public_name(run.problem.applicable_settings)
     result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
     print_json(result)

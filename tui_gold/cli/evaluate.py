@@ -8,7 +8,7 @@ from tui_gold.cli.options import ActionOrder, Json, Load, with_settings
 from tui_gold.settings import Choices
 
 
-@with_settings("World", "gamma", "epsilon", "exploration", "temperature")
+@with_settings("World", "More rules", "gamma", "epsilon", "exploration", "temperature")
 def command(
     choices: Choices,
     reading: Choices,
@@ -23,10 +23,10 @@ def command(
     from dataclasses import asdict
 
     from tui_gold import api
+    from tui_gold.cli.boards import print_rules, print_shortfall
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import describe
     from tui_gold.messages import finite
-    from tui_gold.render.rewards import describe_rewards
 
     with progress_bar("Testing") as update:
         table: Choices = {"load": load, "action_order": action_order}
@@ -45,6 +45,8 @@ def command(
     columns = [found.greedy, found.greedy.exact, found.exploring, found.exploring.exact]
     rows = [["", "greedy sampled", "greedy exact", "exploring sampled", "exploring exact"]]
     forms = {"success_rate": "{:.2%}", "mean_steps": "{:,.3f}", "mean_return": "{:z,.3f}"}
+    if not loaded.problem.has_gold:
+        del forms["success_rate"], forms["mean_steps"]
     for name, form in forms.items():
         numbers = (getattr(column, name, None) for column in columns)
         cells = ("–" if number is None else form.format(number) for number in numbers)
@@ -56,13 +58,12 @@ def command(
         manner = f"by softmax at temperature {found.exploring.temperature:g}"
     else:
         manner = f"with epsilon {found.exploring.epsilon:g}"
-    out, grid, settings = Printer(), loaded.problem.grid, loaded.settings
+    out, problem = Printer(), loaded.problem
     test = f"{found.episodes:,} test episodes · seed {found.seed} · exploring {manner}"
-    out.show(f"{grid.name} · {test}")
-    rewards, route = describe_rewards(grid, settings), describe(verdict, loaded.problem)
-    out.show(f"Rewards: {rewards}. Gamma {settings.gamma:g}, slip {settings.slip:.3g}.")
+    out.show(f"{problem.world.name} · gamma {problem.settings.gamma:g} · {test}")
+    print_rules(out, problem)
     out.table(rows)
-    out.show(f"Greedy route: {route}. Mean steps counts successes only.")
-    if shortfall:
-        out.show(str(shortfall))
+    counted = " Mean steps counts successes only." if problem.has_gold else ""
+    out.show(f"Greedy route: {describe(verdict, problem)}.{counted}")
+    print_shortfall(out, loaded)
     out.warnings(warnings)

@@ -1,7 +1,15 @@
 def command() -> None:
-    """List the bundled maps, and what each teaches."""
-    from tui_gold.cli.output import Printer
-    from tui_gold.grid.library import bundled_maps
+    """List the bundled maps, by what they teach."""
+    from rich.text import Text
 
-    rows = [[grid.name, f"{grid.rows}x{grid.columns}", grid.about] for grid in bundled_maps()]
-    Printer().table([["map", "size", "what it teaches"], *rows], left=3)
+    from tui_gold.cli.output import Printer
+    from tui_gold.grid.library import TOPICS, bundled
+
+    out = Printer()
+    for topic, names in TOPICS.items():
+        rows = [
+            [grid.name, f"{grid.rows}x{grid.columns}", grid.about] for grid in map(bundled, names)
+        ]
+        out.show(Text(topic, "bold"))
+        out.listing(rows, (max(len(name) for each in TOPICS.values() for name in each), 5))
+        out.show("")

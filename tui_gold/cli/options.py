@@ -22,6 +22,7 @@ def _map_option(metavar: str, text: str) -> Any:
 
 MAP_HELP = "A map file, bundled map or saved run."
 Map = Annotated[str, Argument(metavar="MAP", help=MAP_HELP)]
+World = Annotated[str, Argument(metavar="MAP", help=f"{MAP_HELP} Or gym:Taxi-v4, and the like.")]
 _READING: dict[str, Any] = {
     "legend": Annotated[str | None, _map_option("W=wall,E=gold", "What other symbols mean.")],
     "start": Annotated[Words, _map_option("ROW,COL", "Replace the map's start; repeatable.")],
@@ -79,12 +80,12 @@ def with_settings(*groups: str) -> Callable[[Command], Command]:
 
 def _flag(name: str) -> Any:
     field, words = FIELDS[name], FIELDS[name].accepts.words
-    text = f"{field.meaning}: {', '.join(words)}." if 0 < len(words) < 5 else f"{field.meaning}."
+    text = f"{field.meaning}: {', '.join(words)}." if 0 < len(words) < 6 else f"{field.meaning}."
     if name == "algo":
         text += " See `tui-gold algorithms`."
     if field.default is not None:
         text += f" Default: {as_text(field.default)}."
-    metavar = "NAME" if words else "LIST" if name == "wind" else "N"
+    metavar = "NAME" if words and name != "moves" else "LIST" if name == "wind" else "N"
     flag = f"--{public_name(name)}"
     option = Option(flag, metavar=metavar, help=text, rich_help_panel=field.group)
     return Annotated[str | None, option]

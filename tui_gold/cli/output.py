@@ -67,6 +67,15 @@ class Printer:
             table.add_row(*row)
         self.show(table)
 
+    def listing(self, rows: Sequence[Sequence[str]], widths: Sequence[int]) -> None:
+        """Print indented rows. The last column takes the room that the others' `widths` leave."""
+        table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+        for width in widths:
+            table.add_column(width=width)
+        for row in rows:
+            table.add_row(*row)
+        self.show(table)
+
     def warnings(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
             self.show(Text.assemble(("Note: ", "bold yellow"), warning))

@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
     from tui_gold.messages import InputError
-    from tui_gold.runs.start import begin, open_source
+    from tui_gold.runs.start import begin, open_map
     from tui_gold.runs.storage import check_destination
     from tui_gold.tui import autosave
     from tui_gold.tui.launch import launch
@@ -34,8 +34,8 @@ def command(
         raise InputError("A kiosk keeps no files, so it cannot --save or --resume.")
     if resume and map:
         raise InputError("--resume carries on the last game, on its own map. Leave out MAP.")
-    if save:
-        check_destination(save, map)
+    if save and not (map or resume):
+        check_destination(save)
     resumed = autosave.latest() if resume else None
     map = str(resumed) if resumed else map
     sources = [source for source in (map, load) if source and os.path.exists(source)]
@@ -46,7 +46,9 @@ def command(
             raise InputError("--load, --legend, --start and --gold need a MAP.")
         launch(setup, lambda app: app.pick_map())
     else:
-        grid, run = open_source(map, **reading)
+        grid, run = open_map(map, **reading)
         trainer = begin(grid, choices, run, load, action_order)
+        if save:
+            check_destination(save, map, trainer.problem.mdp.n_actions)
         edited = autosave.unsaved_edits(resumed) if resumed else None
         launch(setup, lambda app: app.play(trainer, run, edited, resumed))

@@ -16,10 +16,10 @@ def command(
 ) -> None:
     """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
     from tui_gold.experiments.plan import line_up, split_vary
-    from tui_gold.runs.start import open_source
+    from tui_gold.runs.start import open_map
     from tui_gold.tui.launch import launch
     from tui_gold.tui.options import Options
 
-    grid, run = open_source(map, **reading)
+    grid, run = open_map(map, **reading)
     racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)
     launch(Options(glyphs, theme, paused, kiosk, idle), lambda app: app.race(racers))

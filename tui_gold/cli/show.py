@@ -8,7 +8,7 @@ from tui_gold.messages import printable
 from tui_gold.settings import Choices
 
 
-@with_settings("World", "gamma")
+@with_settings("World", "More rules", "gamma")
 def command(
     choices: Choices,
     reading: Choices,
@@ -38,6 +38,7 @@ def command(
     from tui_gold.mdp.policy import greedy
     from tui_gold.messages import count
     from tui_gold.render import q_table
+    from tui_gold.render.rewards import describe_rules
     from tui_gold.runs.start import as_judged_with, make_problem, open_source
 
     if figure:
@@ -45,9 +46,9 @@ def command(
     if csv and str(csv) != "-":
         check_writable(csv, sparing=(map, figure))
         check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
-    grid, run = open_source(map, **reading)
-    run = run and as_judged_with(run, grid, choices)
-    problem, out = run.problem if run else make_problem(grid, choices), Printer(glyphs)
+    world, run = open_source(map, **reading)
+    run = run and as_judged_with(run, world, choices)
+    problem, out = run.problem if run else make_problem(world, choices), Printer(glyphs)
 
     if not (csv or figure):
         if run is None:
@@ -55,14 +56,14 @@ def command(
             return
         for episode, q in (run.snapshots | {run.episodes: run.q}).items():
             out.show(f"Q-table after episode {episode:,}")
-            out.lines([*q_table.draw_table(grid, q, out.look), []])
+            out.lines([*q_table.draw_table(problem, q, out.look), []])
         print_run(out, run, run.warnings)
         return
 
     if run:
         q, route, tables = run.q, run.verdict.route, run.snapshots | {run.episodes: run.q}
-        is_learnt = run.log.visited & (run.values.ravel() != run.settings.initial_q)
-        values = np.where(is_learnt, run.values.ravel(), np.nan)
+        values = run.agent.values()
+        values = np.where(run.log.visited & (values != run.settings.initial_q), values, np.nan)
         maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
     else:
         best = Solution(problem.mdp, problem.settings.gamma)
@@ -72,19 +73,21 @@ def command(
     def draw(path: Path) -> None:
         from tui_gold.render.picture import save_picture
 
-        slip = f", slip {problem.settings.slip:.3g}" if problem.settings.slip else ""
-        title = f"{printable(grid.title or grid.name)} (γ {problem.settings.gamma:g}{slip})\n"
-        title += f"{maker}; route {ending_of(route, problem)}"
+        grid, settings = problem.grid, problem.settings
+        rules = ", ".join([f"γ {settings.gamma:g}", *describe_rules(grid, settings)])
+        layer = " in layer 0, as an episode begins" if grid.layers.total > 1 else ""
+        title = f"{printable(grid.title or grid.name)} ({rules})\n"
+        title += f"{maker}{layer}; route {ending_of(route, problem)}"
         save_picture(path, problem, values, greedy(q), route, title)
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            q_table.write_csv(file, grid, tables)
+            q_table.write_csv(file, problem, tables)
 
     with several_outputs() as attempt:
         if figure:
             attempt(lambda: draw(figure))
         if str(csv) == "-":
-            q_table.write_csv(sys.stdout, grid, tables)
+            q_table.write_csv(sys.stdout, problem, tables)
         elif csv:
             attempt(lambda: write(csv))

@@ -3,15 +3,15 @@ from typing import Annotated
 
 from typer import Option
 
-from tui_gold.cli.options import Glyphs, Json, Map, with_settings
+from tui_gold.cli.options import Glyphs, Json, World, with_settings
 from tui_gold.settings import Choices
 
 
-@with_settings("World", "gamma")
+@with_settings("World", "More rules", "gamma")
 def command(
     choices: Choices,
     reading: Choices,
-    map: Map,
+    map: World,
     q_values: Annotated[bool, Option("--q-values", help="Print the Q-values too.")] = False,
     json: Json = False,
     glyphs: Glyphs = None,
@@ -20,12 +20,11 @@ def command(
     import numpy as np
 
     from tui_gold import api
-    from tui_gold.cli.boards import print_board, print_heading
+    from tui_gold.cli.boards import print_board, print_heading, print_rules
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import ending_of
     from tui_gold.messages import count, finite
     from tui_gold.render import q_table
-    from tui_gold.render.rewards import describe_rewards
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
@@ -48,15 +47,19 @@ def command(
     print_board(out, problem, "Best values", q=best.q)
     print_board(out, problem, "Best route", route=route)
     if q_values:
-        out.lines(q_table.draw_table(problem.grid, best.q, out.look))
-    adjective = "Likeliest" if problem.settings.slip else "Best"
+        out.lines(q_table.draw_table(problem, best.q, out.look))
+    adjective = "Likeliest" if problem.is_stochastic else "Best"
     worth = f"{best.start_value:z.6g}" if finite(best.start_value) is not None else "unbounded"
-    out.show(f"Rewards: {describe_rewards(problem.grid, problem.settings)}.")
-    out.show(f"Value of the start: {worth}. Every value is within {best.error_bound:.1g}.")
+    print_rules(out, problem)
+    starts = "the start" if len(problem.mdp.starts) == 1 else "the starts, on average"
+    out.show(f"Value of {starts}: {worth}. Every value is within {best.error_bound:.1g}.")
     steps = best.shortest_path
-    nearest = f"; the nearest gold is {count(steps, 'step')} away" if steps else ""
-    out.show(f"{adjective} route: {ending_of(route, problem)}{nearest}.")
-    if best.success_rate is not None:
+    nearest = f"; the nearest {problem.goal} is {count(steps, 'step')} away" if steps else ""
+    first = "" if problem.is_map else f" from state {route.states[0]}"
+    out.show(f"{adjective} route{first}: {ending_of(route, problem)}{nearest}.")
+    if best.success_rate is not None and problem.has_gold:
         limit, rate = count(problem.settings.max_steps, "step"), best.success_rate
-        out.show(f"The best policy reaches gold within {limit} {rate:.1%} of the time.")
+        out.show(
+            f"The best policy reaches {problem.reaching} within {limit} {rate:.1%} of the time."
+        )
     out.warnings(best.warnings)

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 def command(
     choices: Choices,
     reading: Choices,
-    maps: Annotated[list[str], Argument(metavar="MAP...", help="Map files or bundled maps.")],
+    maps: Annotated[
+        list[str], Argument(metavar="MAP...", help="Map files, bundled maps, or gym:NAME.")
+    ],
     vary: Vary = None,
     seeds: Annotated[int, Option(min=1, help="Runs for each case, from --seed or 1.")] = 20,
     test_episodes: Annotated[int, Option(min=1, help="For testing each run.")] = 1000,
@@ -42,13 +44,13 @@ def command(
     from tui_gold.experiments.results import SweepError
     from tui_gold.experiments.sweep import run_sweep
     from tui_gold.experiments.tables import flat
-    from tui_gold.grid.library import load_map
     from tui_gold.interrupts import deferred_interrupts
+    from tui_gold.runs.start import load_world
 
-    grids = [load_map(name, **reading) for name in maps]
-    plan = plan_sweep(grids, split_vary(vary or []), choices, seeds, test_episodes)
+    worlds = [load_world(name, **reading) for name in maps]
+    plan = plan_sweep(worlds, split_vary(vary or []), choices, seeds, test_episodes)
     flags = {"vary": vary, "seeds": [seeds], "test-episodes": [test_episodes]}
-    flags |= {public_name(field): [value] for field, value in choices.items()}
+    flags |= {public_name(field): [as_text(value) or "none"] for field, value in choices.items()}
     flags |= reading | {"legend": [reading["legend"]], "out": ["repeat"]}
     given = [(name, v) for name, values in flags.items() for v in values or [] if v is not None]
     words = [word for name, value in given for word in (f"--{name}", as_text(value))]

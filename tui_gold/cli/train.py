@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from tui_gold.cli.options import ActionOrder, Glyphs, Json, Load, Map, Save, with_settings
+from tui_gold.cli.options import ActionOrder, Glyphs, Json, Load, Save, World, with_settings
 from tui_gold.settings import Choices
 
 
@@ -12,7 +12,7 @@ from tui_gold.settings import Choices
 def command(
     choices: Choices,
     reading: Choices,
-    map: Map,
+    map: World,
     save: Save = None,
     load: Load = None,
     action_order: ActionOrder = None,
@@ -42,8 +42,6 @@ def command(
     from tui_gold.runs.storage import check_destination
     from tui_gold.training.stopping import StopRule
 
-    if save:
-        check_destination(save, map)
     if gif:
         check_writable(gif, (".gif",))
     if csv:
@@ -54,8 +52,12 @@ def command(
 
     with several_outputs() as attempt:
         with progress_bar("Preparing") as update:
-            grid, earlier = open_source(map, **reading)
-            trainer = begin(grid, choices, earlier, load, action_order)
+            world, earlier = open_source(map, **reading)
+            trainer = begin(world, choices, earlier, load, action_order)
+            if save:
+                check_destination(save, map, trainer.problem.mdp.n_actions)
+            if gif and not trainer.problem.is_map:
+                raise InputError(f"{world.name} has no map, so there is no GIF to make.")
             if gif and not trainer.agent.acts:
                 name = trainer.problem.settings.algo
                 raise InputError(f"{name} walks no paths, so there is no GIF to make.")
@@ -84,9 +86,7 @@ def command(
                 from tui_gold.render.animation import save_animation
 
                 update("Drawing", None)
-                episodes = run.episodes - replay.episodes
-                route = run.verdict.route
-                attempt(partial(save_animation, gif, replay, episodes, route, chart_of(run)))
+                attempt(partial(save_animation, gif, replay, run, chart_of(run)))
         if json:
             print_run_as_json(run, warnings)
         else:

@@ -84,12 +84,11 @@ class Solution:
     def performance(self) -> Performance | None:
         """What learning curves head for, the return included. None where it would be slow."""
         route, mdp = self.route, self.mdp
-        if not mdp.is_deterministic or len(mdp.starts) > 1 or route.steps > mdp.max_steps:
+        is_endless = route.ending == GOES_ON or route.steps > mdp.max_steps
+        if not mdp.is_deterministic or len(mdp.starts) > 1 or is_endless:
             if mdp.n_states > 5000:
                 return None
             return performance(mdp, self.probabilities, most_work=QUICK_WORK, report=self.report)
-        if route.ending == GOES_ON:
-            return None
         steps = route.steps if route.succeeds else None
         return Performance(float(route.succeeds), steps, route.reward)
 
@@ -119,7 +118,8 @@ def find_limits(mdp: MDP, gamma: float) -> Limits:
     can_last, staying = _endless(mdp, goes_on & (mdp.reward >= 0))
     enters_lasting = mdp.at_next_state(can_last, False, np.all)
 
-    if np.any(goes_on & (mdp.reward > 0)):  # Then every such step gains: `Problem` checks it.
+    # Either every step gains, or no gain can be repeated, as with a coin. `Problem` checks that.
+    if np.any(goes_on) and np.all(mdp.reward[goes_on] > 0):
         unbounded[can_reach(mdp, possible, enters_lasting)] = np.inf
         return Limits(unbounded, np.where(can_last[:, None], staying, all_actions), nowhere)
 

@@ -26,7 +26,7 @@ from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices
 from tui_gold.training.stopping import StopRule, learn
-from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
+from tui_gold.training.trainer import Trainer, judge_for, later_judge_for, still_converged_at
 
 # A run that met its rule is carried on, for the curves only, to twice its episodes or to this many.
 SHORTEST_CURVE = 100
@@ -53,8 +53,10 @@ class Case:
         self.problem, self.varied, self._check = problem, varied, check
         self.method = load_method(problem.settings.algo)
         self.judge = judge_for(problem, self.method.on_policy)
-        self.judge.report = check
-        self.judge.prepare()
+        self.later_judge = later_judge_for(problem, self.method.on_policy)
+        for judge in filter(None, [self.judge, self.later_judge]):
+            judge.report = check
+            judge.prepare()
         self.warnings: list[str] = []
         # The curves end with the shortest run, so no later run need be carried on beyond it.
         self._curve_length = MOST_KEPT if with_curves and self.method.acts else 0
@@ -66,8 +68,10 @@ class Case:
         trainer.agent.compile()
         stop_rule = StopRule(trainer, budgeted=True)
         trainer.judge_by(self.judge)
+        trainer.later_judge = self.later_judge
         stopped_by, seconds = learn(trainer, stop_rule, carry_on=self._check)
-        agent = trainer.agent
+        # The map may have changed on the way.
+        agent, problem, judge = trainer.agent, trainer.problem, trainer.judge or self.judge
 
         def test(policy: Array) -> Performance:
             usual = problem.settings.step_reward
@@ -81,19 +85,19 @@ class Case:
             final_return = float(returns.mean()) if len(returns) else None
         has_chosen_length = problem.settings.until == "never" and stopped_by != "budget"
         row = Row(
-            problem.grid.name,
+            problem.world.name,
             self.varied,
             seed,
             trainer.episodes,
             trainer.steps,
             stopped_by,
-            self.judge.is_optimal(agent.policy),
+            judge.is_optimal(agent.policy),
             greedy.success_rate,
             greedy.mean_steps,
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(self.judge, agent.policy, trainer.log),
+            still_converged_at(judge, agent.policy, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
         )
@@ -193,7 +197,7 @@ class Tally:
     def summary(self) -> Summary:
         problem, runs = self.case.problem, self._stopped_by.total()
         return Summary(
-            problem.grid.name,
+            problem.world.name,
             self.case.varied,
             runs,
             converged=runs - sum(self._stopped_by[cap] for cap in CAPS),
@@ -204,6 +208,8 @@ class Tally:
             held=self._held,
             stopped_by=dict(self._stopped_by),
             settings=problem.settings,
+            is_map=problem.is_map,
+            has_gold=problem.has_gold,
             warnings=self.case.warnings,
             scaling=problem.scaling_note,
             curve=band(self._returns, runs),
@@ -214,6 +220,8 @@ class Tally:
         estimates, means = {}, self._means
         parts = means.count.tolist(), means.mean.tolist(), means.margins().tolist()
         for name, count, mean, margin in zip(MEASURES, *parts, strict=True):
+            if name.endswith("rate") and not self.case.problem.has_gold:
+                count = 0  # There is nothing to succeed at.
             least = -math.inf if name == "final_return" else 0.0
             most = 1.0 if name.endswith("rate") else math.inf
             interval = (max(mean - margin, least), min(mean + margin, most)) if count > 1 else ()

@@ -42,11 +42,14 @@ class Figures:
     """A sweep's figures. One setting (or the map) is the x axis; the others make the series."""
 
     def __init__(self, plan: Plan, summaries: list[Summary]) -> None:
-        factors: dict[str, list[Any]] = {"map": [grid.name for grid in plan.grids], **plan.varied}
+        factors: dict[str, list[Any]] = {
+            "map": [world.name for world in plan.worlds],
+            **plan.varied,
+        }
 
         def suitability(name: str) -> tuple[bool, int]:
             values = factors[name]
-            return len(values) > 1 and isinstance(values[0], int | float), len(values)
+            return len(values) > 1 and all(type(v) in (int, float) for v in values), len(values)
 
         self.x = max(factors, key=suitability)
         self.x_values = factors[self.x]
@@ -66,7 +69,8 @@ class Figures:
         captions = {}
         if any(case.converged for case in self.cases):
             captions[EPISODES] = "Episodes to converge"
-        captions[SUCCESS_RATE] = "Success rate in the test"
+        if any(case.has_gold for case in self.cases):
+            captions[SUCCESS_RATE] = "Success rate in the test"
         if any(c.greedy_mean_steps.mean or c.exploring_mean_steps.mean for c in self.cases):
             captions[MEAN_STEPS] = "Mean steps of the successful test episodes"
         if self.curves:
@@ -82,9 +86,10 @@ class Figures:
         wanted = self.captions()
         if EPISODES in wanted:
             self._save_episodes(folder / EPISODES)
-        self._save_tests(folder / SUCCESS_RATE, "success_rate", "Success rate")
+        if SUCCESS_RATE in wanted:
+            self._save_tests(folder / SUCCESS_RATE, "success_rate", "Success rate")
         if MEAN_STEPS in wanted:
-            self._save_tests(folder / MEAN_STEPS, "mean_steps", "Mean steps to the gold")
+            self._save_tests(folder / MEAN_STEPS, "mean_steps", "Mean steps to success")
         if CURVES in wanted:
             self._save_curves(folder / CURVES)
 
@@ -125,7 +130,7 @@ class Figures:
                 drawn = self._plot(axes, f"{policy}_{measure}")
                 axes.set_title(f"{name}, {policy}")
                 if all(getattr(c, f"{policy}_{measure}").mean is None for c in self.cases):
-                    message = "No test episode reached gold"
+                    message = "No test episode succeeded"
                     axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
             panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
             if measure == "success_rate":

@@ -10,8 +10,8 @@ from numbers import Integral
 from typing import Any
 
 from tui_gold.agents import title_of
-from tui_gold.grid.grid import Grid
 from tui_gold.messages import InputError, quoted
+from tui_gold.problem import World
 from tui_gold.runs.run import Run
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import STOP_GROUP, Choices, as_text, parse, public_name
@@ -24,7 +24,7 @@ Vary = Mapping[str, str | Iterable[Any]]
 
 @dataclass(frozen=True)
 class Plan:
-    grids: list[Grid]
+    worlds: list[World]
     choices: Choices
     # The values of each varied setting, by field.
     varied: dict[str, list[Any]]
@@ -33,21 +33,21 @@ class Plan:
 
     @property
     def runs(self) -> int:
-        return len(self.grids) * math.prod(map(len, self.varied.values())) * len(self.seeds)
+        return len(self.worlds) * math.prod(map(len, self.varied.values())) * len(self.seeds)
 
-    def cases(self) -> Iterator[tuple[Grid, Choices]]:
+    def cases(self) -> Iterator[tuple[World, Choices]]:
         """Each map, with each combination of the varied settings."""
-        for grid, *values in product(self.grids, *self.varied.values()):
-            yield grid, dict(zip(self.varied, values, strict=True))
+        for world, *values in product(self.worlds, *self.varied.values()):
+            yield world, dict(zip(self.varied, values, strict=True))
 
 
 def plan_sweep(
-    grids: list[Grid], vary: Vary, choices: Choices, seeds: int, test_episodes: int
+    worlds: list[World], vary: Vary, choices: Choices, seeds: int, test_episodes: int
 ) -> Plan:
-    if not grids or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
+    if not worlds or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
         raise InputError("A sweep needs a map, and counts of seeds and test episodes from 1 up.")
     listed = {name: _value_list(name, values) for name, values in vary.items()}
-    runs = len(grids) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
+    runs = len(worlds) * math.prod(map(len, listed.values())) * (1 if "seed" in listed else seeds)
     if runs > MOST_RUNS:
         raise InputError(
             f"That is {runs:,} runs; the limit is a million. Use fewer seeds or values."
@@ -56,7 +56,7 @@ def plan_sweep(
     first = choices.get("seed", 1)
     seed_list = varied.pop("seed", None) or range(first, first + seeds)
     parse({"seed": seed_list[-1]})
-    return Plan(_with_distinct_names(grids), choices, varied, seed_list, test_episodes)
+    return Plan(_with_distinct_names(worlds), choices, varied, seed_list, test_episodes)
 
 
 def split_vary(options: Sequence[str]) -> dict[str, str]:
@@ -108,16 +108,16 @@ def _value_list(name: str, values: str | Iterable[Any]) -> list[Any]:
     return [float(first + place * step) for place in range(size)]
 
 
-def _with_distinct_names(grids: list[Grid]) -> list[Grid]:
-    names = Counter(grid.name for grid in grids)
+def _with_distinct_names(worlds: list[World]) -> list[World]:
+    names = Counter(world.name for world in worlds)
     return [
-        replace(grid, name=f"{grid.name} ({place})") if names[grid.name] > 1 else grid
-        for place, grid in enumerate(grids, 1)
+        replace(world, name=f"{world.name} ({place})") if names[world.name] > 1 else world
+        for place, world in enumerate(worlds, 1)
     ]
 
 
 def line_up(
-    grid: Grid, vary: dict[str, str], choices: Choices, run: Run | None = None
+    world: World, vary: dict[str, str], choices: Choices, run: Run | None = None
 ) -> dict[str, Trainer]:
     """A trainer for each combination, under a name that tells it apart. They share a seed."""
     varied = parse_varied(vary, choices)
@@ -125,7 +125,7 @@ def line_up(
         raise InputError(
             f"A race takes two to four learners, not {size:,}. Try --vary algo=sarsa,q-learning."
         )
-    shared = {"seed": make_problem(grid, choices, run).settings.seed} | choices
+    shared = {"seed": make_problem(world, choices, run).settings.seed} | choices
     if not set(STOP_GROUP) & {*choices, *varied}:
         shared["until"] = "never"
     racers = {}
@@ -135,5 +135,5 @@ def line_up(
             title_of(value) if field == "algo" else f"{public_name(field)} {as_text(value)}"
             for field, value in own.items()
         )
-        racers[name] = begin(grid, shared | own, run)
+        racers[name] = begin(world, shared | own, run)
     return racers

@@ -70,7 +70,7 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
     if any(settings.steps is not None for settings in lengths):
         values["training episodes"] = column("episodes", "{:,.0f}".format)
     values["optimal"] = column("optimal", "{:.0%}".format, False)
-    for manner in ("greedy", "exploring"):
+    for manner in ("greedy", "exploring") if any(s.has_gold for s in summaries) else ():
         values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
         values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
     values["final return"] = column("final_return", "{:z,.2f}".format)
@@ -81,17 +81,17 @@ def differing_fields(summaries: list[Summary]) -> list[str]:
     """The settings that were not varied, and yet differ between cases."""
     first = summaries[0]
     fixed = (field for field in FIELDS if field not in first.varied)
-    return [f for f in fixed if len({getattr(s.settings, f) for s in summaries}) > 1]
+    return [f for f in fixed if len({s.setting(f) for s in summaries}) > 1]
 
 
 def differences_table(summaries: list[Summary]) -> TextTable | None:
     fields = differing_fields(summaries)
     if not fields:
         return None
-    outcomes = [tuple(getattr(s.settings, field) for field in fields) for s in summaries]
+    outcomes = [tuple(s.setting(field) for field in fields) for s in summaries]
     factors = _deciding_factors(summaries, outcomes)
     shown = list({_key(s, factors): s for s in summaries}.values())
-    values = {column_name(f): [setting_text(getattr(s.settings, f)) for s in shown] for f in fields}
+    values = {column_name(f): [setting_text(s.setting(f)) for s in shown] for f in fields}
     return TextTable(_case_columns(shown, factors), values)
 
 

@@ -25,7 +25,7 @@ def write_report(
     path: Path, plan: Plan, result: SweepResult, captions: Mapping[str, str], command: str
 ) -> None:
     """Write the report to `path`. `captions` has each figure's caption, by file name."""
-    title = ", ".join(grid.name for grid in plan.grids)
+    title = ", ".join(world.name for world in plan.worlds)
     if plan.varied:
         title += f", by {' and '.join(map(public_name, plan.varied))}"
     parts = [f"# {_escaped(title)}"]
@@ -51,7 +51,7 @@ def write_report(
 def _results_section(plan: Plan, result: SweepResult) -> list[str]:
     meanings = {
         "Optimal": "the share of runs whose final greedy policy is as good as the exact best.",
-        "Success": "the share of test episodes that reached gold.",
+        "Success": "the share of test episodes that reached gold, or an environment's goal.",
         "Greedy and exploring steps": "the mean length of those episodes.",
         **readable.explanations(result.summary),
     }
@@ -80,7 +80,8 @@ def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
     not_shared = {"seed", *plan.varied, *readable.differing_fields(summaries)}
     rows = [["setting", "in every case"]]
     for field, about in FIELDS.items():
-        value = getattr(summaries[0].settings, field)
+        if (value := summaries[0].setting(field)) is None and field not in plan.choices:
+            continue
         is_unusual = field in plan.choices or (value or None) != (about.default or None)
         if field not in not_shared and (field in _MAIN_SETTINGS or is_unusual):
             rows.append([column_name(field), readable.setting_text(value)])

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tui_gold.agents import method_named
 from tui_gold.jit import Array
 from tui_gold.messages import InputError
-from tui_gold.settings import Choices, Settings
+from tui_gold.settings import MAP_FIELDS, Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.
 COUNTS = ("episodes", "steps")
@@ -97,6 +97,9 @@ class Summary:
     stopped_by: dict[str, int]
     # As the first run had them, with every default worked out.
     settings: Settings = field(repr=False)
+    # Whether it is no Gymnasium environment, and whether an episode can succeed in it.
+    is_map: bool
+    has_gold: bool
     # What `solve` says of this world.
     warnings: list[str]
     scaling: str | None
@@ -110,6 +113,10 @@ class Summary:
         if not self.converged:
             return Estimate()
         return self.converged_at if self.settings.until == "optimal" else self.episodes
+
+    def setting(self, field: str) -> Any:
+        """None if it does not apply, as a map's rewards do not to an environment."""
+        return getattr(self.settings, field) if self.is_map or field not in MAP_FIELDS else None
 
     @property
     def is_skewed(self) -> bool:

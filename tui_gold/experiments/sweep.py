@@ -73,15 +73,15 @@ def _check_cases(plan: Plan, stop: Event) -> None:
     """Most mistakes show here, before anything is run or written."""
     worlds = {f: values if f in WORLD_FIELDS else values[:1] for f, values in plan.varied.items()}
     cells = 0
-    for grid, varied in replace(plan, varied=worlds).cases():
+    for world, varied in replace(plan, varied=worlds).cases():
         if stop.is_set() or cells > MOST_CELLS_CHECKED:
             break
-        make_problem(grid, plan.choices | varied)
-        cells += max(grid.size, LEAST_CELLS)
-    grid, first = next(plan.cases())
+        make_problem(world, plan.choices | varied)
+        cells += max(world.n_states, LEAST_CELLS)
+    world, first = next(plan.cases())
     for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
         if algo and algo not in ALGORITHMS and not stop.is_set():
-            begin(grid, plan.choices | first | {"algo": algo}).agent.compile()
+            begin(world, plan.choices | first | {"algo": algo}).agent.compile()
 
 
 def _run_all(
@@ -177,14 +177,17 @@ def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> 
     """The plan's cases, solved and diagnosed. They end early at a stop, or at a bad case."""
     diagnoses: dict[tuple[Any, ...], list[str]] = {}
     try:
-        for number, (grid, varied) in enumerate(plan.cases()):
+        for number, (world, varied) in enumerate(plan.cases()):
             check()
-            problem = make_problem(grid, plan.choices | varied | {"seed": plan.seeds[0]})
+            problem = make_problem(world, plan.choices | varied | {"seed": plan.seeds[0]})
             case = Case(problem, varied, check, with_curves=number < MOST_CURVES)
-            world = (grid, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
-            if world not in diagnoses:
-                diagnoses[world] = diagnose_world(problem, case.judge.best)
-            case.warnings = diagnoses[world]
+            rules = (world, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
+            if rules not in diagnoses:
+                diagnoses[rules] = diagnose_world(problem, case.judge.best)
+                if case.later_judge:
+                    later = diagnose_world(problem.changed, case.later_judge.best)
+                    diagnoses[rules] += [f"After the change: {warning}" for warning in later]
+            case.warnings = diagnoses[rules]
             yield case
     except Abandoned:
         return

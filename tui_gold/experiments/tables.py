@@ -56,7 +56,7 @@ def flat(summary: Summary) -> dict[str, Any]:
         **estimates,
         "held": summary.held,
         "median_episodes": summary.median_episodes.mean,
-        **{column_name(f): getattr(summary.settings, f) for f in FIELDS if f != "seed"},
+        **{column_name(f): summary.setting(f) for f in FIELDS if f != "seed"},
         "scaling": summary.scaling,
         "warnings": summary.warnings,
     }

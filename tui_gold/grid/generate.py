@@ -4,7 +4,8 @@ import random
 
 import numpy as np
 
-from tui_gold.grid.grid import Grid, Kind, check_size
+from tui_gold.grid.grid import Grid, check_size
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import InputError
 

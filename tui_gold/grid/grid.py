@@ -1,19 +1,15 @@
-"""A map, and the kinds of cell in it.
-
-Each kind is one row, which says what the cell does and how it looks. The rules, the map files, the
-board, the legend, the figures and the editor all read that table.
-"""
+"""A map: its cells, its guards, and what its file said about it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from tui_gold.grid.kinds import BLOCKS, CAN_STAND, Kind
+from tui_gold.grid.layers import Cell, Guard, Layers
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.messages import InputError
 from tui_gold.settings import Choices
 
@@ -21,95 +17,15 @@ from tui_gold.settings import Choices
 ENDING_NAMES = ("", "gold", "hazard", "timeout")
 LONGEST_SIDE = 2048
 TOO_LARGE = f"The map is too large: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
-
-Cell = tuple[int, int]
-
-# FrozenLake's numbering, so that Q-tables pass between the two.
-ACTIONS = ("left", "down", "right", "up")
-OFFSETS = ((0, -1), (1, 0), (0, 1), (-1, 0))
-
-
-class Rules(NamedTuple):
-    # Whether the robot can be here between moves.
-    can_stand: bool = False
-    # Whether a move into it leaves the robot where it was.
-    blocks: bool = False
-    # Whether entering it sends the robot to a start.
-    restarts: bool = False
-    # What entering it does to the episode, and the setting that says what that pays.
-    ending: int = GOES_ON
-    reward: str = "step_reward"
-
-
-class Appearance(NamedTuple):
-    # Its letter in a map file.
-    symbol: str
-    # Three characters: for terminals with emoji, with Unicode, and with ASCII alone.
-    glyphs: str
-    # Its colour in small pictures, and on the board unless `render/colours.py` has one.
-    rgb: tuple[int, int, int]
-    # The keys that paint it in the editor. The first is its place among the brushes.
-    brush: str
-    # What the legend says after its name.
-    meaning: str = ""
-
-
-class Kind(IntEnum):
-    """Saved runs store the numbers, so a number is never changed or reused."""
-
-    rules: Rules
-    appearance: Appearance
-
-    def __new__(cls, number: int, rules: Any = None, appearance: Any = None) -> "Kind":
-        kind = int.__new__(cls, number)
-        kind._value_, kind.rules, kind.appearance = number, rules, appearance
-        return kind
-
-    FLOOR = (
-        0,
-        Rules(can_stand=True),
-        Appearance("F", "", (250, 248, 242), "6,0,F,x,full_stop,backspace,delete"),
-    )
-    START = 1, Rules(can_stand=True), Appearance("S", "SSS", (217, 43, 43), "5,S")
-    WALL = 2, Rules(blocks=True), Appearance("#", "", (138, 106, 74), "1,w,number_sign")
-    CLIFF = (
-        3,
-        Rules(restarts=True, reward="hazard_reward"),
-        Appearance("C", "▲▲A", (74, 74, 74), "3,c,C", "back to the start"),
-    )
-    HAZARD = (
-        4,
-        Rules(ending=FAILURE, reward="hazard_reward"),
-        Appearance("H", "💣✱*", (0, 0, 0), "2,H", "ends the episode"),
-    )
-    GOLD = (
-        5,
-        Rules(ending=SUCCESS, reward="gold_reward"),
-        Appearance("G", "💰◆$", (255, 210, 31), "4,G", "ends the episode"),
-    )
-
-    def called(self, hazard: str) -> str:
-        """Its name, given the `hazard` setting."""
-        return hazard if self is Kind.HAZARD else self.name.lower()
-
-    def glyphs(self, hazard: str) -> str:
-        """Its three glyphs, given the `hazard` setting."""
-        return _OTHER_HAZARDS.get(self.called(hazard), self.appearance.glyphs)
-
-
-_OTHER_HAZARDS = {"pond": "🌊≈~", "hole": "🌀○O"}
-
-# Columns of the table, to be indexed by an array of kinds.
-CAN_STAND = np.array([kind.rules.can_stand for kind in Kind])
-BLOCKS = np.array([kind.rules.blocks for kind in Kind])
-SYMBOLS = np.array([kind.appearance.symbol for kind in Kind], object)
-RGB = np.array([kind.appearance.rgb for kind in Kind], np.uint8)
+# The arrays of a `Grid` that give some cells a number.
+DETAILS = ("payouts", "slips", "targets")
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
     kinds: Array
     # What entering each cell pays, with NaN where the settings decide; None if they always do.
+    # For a portal, it is what leaving pays.
     payouts: Array | None = None
     title: str = ""
     about: str = ""
@@ -118,6 +34,12 @@ class Grid:
     name: str = "map"
     # The file's comments and prose, a line each, so that saving over it keeps them.
     comments: tuple[str, ...] = ()
+    # Laid out as the payouts are: ice's chance of a slip, and the state that a portal leads to.
+    slips: Array | None = None
+    targets: Array | None = None
+    guards: tuple[Guard, ...] = ()
+    # The cells as they are from `change-at` on; None if no cell has two kinds.
+    later: "Grid | None" = None
 
     @property
     def rows(self) -> int:
@@ -132,32 +54,75 @@ class Grid:
         return int(self.kinds.size)
 
     @cached_property
+    def layers(self) -> Layers:
+        coins, keys = (tuple(self.states_of(kind).tolist()) for kind in (Kind.COIN, Kind.KEY))
+        return Layers(coins, keys, self.guards)
+
+    @property
+    def n_states(self) -> int:
+        return self.layers.total * self.size
+
+    @cached_property
+    def present(self) -> list[Kind]:
+        """The kinds that the map has."""
+        return [kind for kind in Kind if np.any(self.kinds == kind.value)]
+
+    @cached_property
     def standing(self) -> Array:
-        """For each state, whether the robot can be there between moves."""
+        """For each cell, whether it is of a kind that the robot stays on between moves."""
         return CAN_STAND[self.kinds.ravel()]
 
-    def cell(self, state: int) -> Cell:
-        return divmod(int(state), self.columns)
+    @cached_property
+    def after_change(self) -> "Grid":
+        return replace(self, **self.later.arrays, later=None) if self.later else self
 
-    def state(self, cell: Cell) -> int:
-        return cell[0] * self.columns + cell[1]
+    @cached_property
+    def changing(self) -> Array:
+        """By row and column: whether the cell has two kinds."""
+        return self._differences(self.later or self)
+
+    @property
+    def arrays(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("kinds", *DETAILS)}
+
+    @property
+    def n_bytes(self) -> int:
+        own = sum(array.nbytes for array in self.arrays.values() if array is not None)
+        return int(own) + (self.later.n_bytes if self.later else 0)
+
+    def cell(self, state: int) -> Cell:
+        return divmod(int(state) % self.size, self.columns)
+
+    def layer(self, state: int) -> int:
+        return int(state) // self.size
+
+    def state(self, cell: Cell, layer: int = 0) -> int:
+        return layer * self.size + cell[0] * self.columns + cell[1]
 
     def states_of(self, kind: Kind) -> Array:
+        """Those of layer 0."""
         return np.flatnonzero(self.kinds.ravel() == kind.value)
 
-    def laid_out(self, values: Array) -> Array:
-        """States' values by row and column: 0 at exits and cliffs, and NaN for walls."""
-        by_cell = np.where(self.standing, values, 0.0).reshape(self.kinds.shape)
-        return np.where(BLOCKS[self.kinds], np.nan, by_cell)
+    def painted(self, cells: Iterable[Cell], kind: Kind, **details: float) -> "Grid":
+        """`details` are by the names in DETAILS. The cells are of this kind after a change too."""
+        cells = list(cells)
+        where = tuple(np.array(cells, np.intp).reshape(-1, 2).T)
+        arrays: dict[str, Any] = {"kinds": self.kinds.copy()}
+        arrays["kinds"][where] = kind
+        for name in DETAILS:
+            if (old := getattr(self, name)) is not None or name in details:
+                new = np.full(self.kinds.shape, np.nan) if old is None else old.copy()
+                new[where] = details.get(name, np.nan)
+                arrays[name] = unless_blank(new)
+        painted: Grid = replace(self, **arrays)
+        return (
+            painted.becoming(self.later.painted(cells, kind, **details)) if self.later else painted
+        )
 
-    def painted(self, cells: Iterable[Cell], kind: Kind) -> "Grid":
-        kinds = self.kinds.copy()
-        payouts = None if self.payouts is None else self.payouts.copy()
-        for cell in cells:
-            kinds[cell] = kind
-            if payouts is not None:
-                payouts[cell] = np.nan
-        return replace(self, kinds=kinds, payouts=payouts)
+    def becoming(self, later: "Grid") -> "Grid":
+        """The same map, whose cells change to those of `later`."""
+        differs = self._differences(later).any()
+        return replace(self, later=Grid(**later.arrays) if differs else None)
 
     def moved(self, kind: Kind, cells: list[Cell]) -> "Grid":
         """The same map with `cells` as its only starts, or its only golds."""
@@ -168,24 +133,28 @@ class Grid:
                 raise InputError(f"{place} is off the map, whose cells run from 0,0 to {last}.")
             if BLOCKS[self.kinds[row, column]]:
                 raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
-        cleared = self.painted(map(self.cell, self.states_of(kind)), Kind.FLOOR)
-        return cleared.painted(cells, kind)
+        own = np.union1d(self.states_of(kind), self.after_change.states_of(kind))
+        return self.painted(map(self.cell, own), Kind.FLOOR).painted(cells, kind)
 
     def same_cells(self, other: "Grid") -> bool:
         if self is other:
             return True
-        mine, theirs = (np.nan if g.payouts is None else g.payouts for g in (self, other))
-        same_payouts = np.all((mine == theirs) | (np.isnan(mine) & np.isnan(theirs)))
-        return np.array_equal(self.kinds, other.kinds) and bool(same_payouts)
+        if self.kinds.shape != other.kinds.shape or self.guards != other.guards:
+            return False
+        pairs = {(self, other), (self.later or self, other.later or other)}
+        return not any(mine._differences(theirs).any() for mine, theirs in pairs)
 
-    def check_playable(self) -> None:
-        if not len(self.states_of(Kind.START)):
-            raise InputError("The map has no start. Add an S, or pass --start ROW,COL.")
-        if not len(self.states_of(Kind.GOLD)):
-            raise InputError(
-                "The map has no gold. Add a G, pass --gold ROW,COL, "
-                "or say which symbol is the gold, as in --legend F=gold."
-            )
+    def _differences(self, other: "Grid") -> Array:
+        differs = self.kinds != other.kinds
+        for name in DETAILS:
+            arrays = getattr(self, name), getattr(other, name)
+            mine, theirs = (np.nan if array is None else array for array in arrays)
+            differs |= (mine != theirs) & ~(np.isnan(mine) & np.isnan(theirs))
+        return differs
+
+
+def unless_blank(details: Array) -> Any:
+    return None if np.isnan(details).all() else details
 
 
 def check_size(rows: int, columns: int) -> None:

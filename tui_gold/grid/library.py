@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from tui_gold.grid.checks import check_playable
 from tui_gold.grid.files.array_file import looks_like_table, open_array
 from tui_gold.grid.files.cells import cell_text, with_spaces_shown
 from tui_gold.grid.files.layout import MOST_LINES
 from tui_gold.grid.files.legend import STANDARD, parse_legend, shortest
 from tui_gold.grid.files.reader import read_map, read_rows
-from tui_gold.grid.grid import Cell, Grid, Kind, check_size
+from tui_gold.grid.grid import Grid, check_size
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, did_you_mean, printable, quoted
 
@@ -24,6 +27,19 @@ LARGEST_FILE = 32 * 2**20
 _PACKAGE = Path(__file__).parent.parent
 BUNDLED = _PACKAGE / "maps" if (_PACKAGE / "maps").is_dir() else _PACKAGE.parent / "maps"
 
+# The bundled maps, by what they teach.
+TOPICS = {
+    "Start here": ("7x17", "gold-hunt", "gold-hunt-two", "minefield"),
+    "State and reward": ("vault", "patrol", "coin-run", "key-and-coin"),
+    "Exact values": (
+        "four-by-three", "book-grid", "bridge", "discount-grid", "portals", "two-corners",
+    ),
+    "Risk and chance": ("cliff", "windy", "frozen-lake", "frozen-lake-8x8"),
+    "Models and change": ("dyna-maze", "blocking-maze", "shortcut-maze"),
+    "Random policies": ("random-walk", "short-corridor"),
+    "The lab's sizes": ("2x2", "4x4", "6x6", "8x8", "10x10"),
+}  # fmt: skip
+
 # A name or path, the rows themselves, or a map that is already loaded.
 MapSource = str | Path | Sequence[str | Sequence[Any]] | Array | Grid
 # One cell or several, each as (row, column) or "ROW,COL".
@@ -31,12 +47,7 @@ Places = Cell | str | Sequence[Cell | str] | Array | None
 
 
 def bundled_names() -> list[str]:
-    """The main map first, then the named ones, then the lab's by size."""
-
-    def order(name: str) -> tuple[bool, bool, int, str]:
-        return name != "7x17", name[0].isdigit(), len(name) if name[0].isdigit() else 0, name
-
-    return sorted((path.stem for path in BUNDLED.glob("*.txt")), key=order)
+    return [name for names in TOPICS.values() for name in names]
 
 
 def bundled(name: str) -> Grid:
@@ -90,7 +101,7 @@ def placed(grid: Grid, start: Places, gold: Places) -> Grid:
         raise InputError("--start and --gold name the same cell. Move one of them.")
     for kind, cells in ((Kind.START, starts), (Kind.GOLD, golds)):
         grid = grid.moved(kind, cells) if cells else grid
-    grid.check_playable()
+    check_playable(grid)
     return grid
 
 

@@ -65,6 +65,18 @@ def reachable(mdp: MDP, usable: Array) -> Array:
     return queue[: search(mdp, usable, seen, queue, len(mdp.starts))]
 
 
+def can_repeat(mdp: MDP, usable: Array) -> Array:
+    """Whether each usable outcome lies on a circle, and so can happen again and again."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    sources = np.append(np.nonzero(usable)[0], np.full(len(mdp.starts), mdp.restart))
+    edges = np.array([sources, np.append(mdp.next_state[usable], mdp.starts)], np.int32)
+    graph = csr_array((np.ones(len(sources), np.bool_), tuple(edges)), (mdp.restart + 1,) * 2)
+    _, component = connected_components(graph, connection="strong")
+    return usable & (component[mdp.next_state] == component[: mdp.n_states, None])
+
+
 @Kernel
 def _search_forwards(mdp: MDP, usable: Array, seen: Array, queue: Array, reached: int) -> int:
     done = 0

@@ -6,22 +6,23 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tui_gold.dp.evaluation import Route
+from tui_gold.diagnosis import ending_of
 from tui_gold.episodes.log import RECENT_STEPS, latest_episodes
 from tui_gold.files import replacing
-from tui_gold.grid.grid import ENDING_NAMES, Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import SUCCESS
+from tui_gold.mdp.mdp import SUCCESS, TIMEOUT
 from tui_gold.messages import count, fitted
-from tui_gold.problem import Problem, outcome_of
+from tui_gold.problem import Problem
 from tui_gold.render.board import Marks, board_image
 from tui_gold.render.colours import rgb
 from tui_gold.render.curve import Chart, resampled, scale
 from tui_gold.render.look import Look
-from tui_gold.render.motion import step_in
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.route_line import sides_touched
+from tui_gold.render.step import Step, step_in
 from tui_gold.render.views import TRAIL
+from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 
 MOST_FRAMES = 120
@@ -31,23 +32,27 @@ LOOK = Look("truecolor")
 PATH_COLOUR = "#ffb454"
 
 
-def save_animation(path: Path, replay: Trainer, episodes: int, route: Route, chart: Chart) -> None:
-    """`replay` is the run as it began: it is trained again, for `episodes`, to see its paths."""
-    problem, grid = replay.problem, replay.problem.grid
-    film, frames = Film(problem, chart), []
+def save_animation(path: Path, replay: Trainer, run: Run, chart: Chart) -> None:
+    """`replay` is the run as it began: it is trained again, to see its paths."""
+    episodes, route = run.episodes - replay.episodes, run.verdict.route
+    film, frames = Film(replay.problem, chart), []
     for states in _sampled_paths(replay, episodes):
         last, move = latest_episodes(replay.log, 1)[0], replay.log.last_step[0]
-        is_on_hazard = grid.kinds.flat[states[-1]] == Kind.HAZARD
-        hazard = problem.settings.hazard if is_on_hazard else "fell off"
-        outcome = ENDING_NAMES[last["ending"]].replace("hazard", hazard)
+        problem = replay.problem.at_step(replay.steps - 1)
+        step = step_in(problem, int(move["state"]), None, int(move["outcome"]), int(last["ending"]))
+        outcome = step.event.lower().rstrip("!") if last["ending"] != TIMEOUT else "timeout"
         result = f"{count(int(last['steps']), 'step')}, {outcome}"
+        film.show(problem, problem.grid.layers.a_step_later(problem.grid.layer(move["state"])))
         film.walk(states)
-        board = film.board(int(move["state"]), int(move["outcome"]), states)
+        board = film.board(step, states)
         caption = (f"Episode {replay.episodes:,}", result, last["ending"] == SUCCESS)
         frames.append(film.frame(board, *caption, replay.episodes))
+    problem, state = replay.problem.at_step(run.steps), int(route.states[-1])
+    film.show(problem, 0)
     film.patch.add_route(*sides_touched(route, problem), walking=True)
-    result = count(route.steps, "step") if route.succeeds else f"no gold ({outcome_of(route)})"
-    board = film.board(int(route.states[-1]), int(route.outcomes[-1]))
+    result = count(route.steps, "step") if route.succeeds else ending_of(route, problem)
+    way = int(route.outcomes[-1])
+    board = film.board(step_in(problem, state, None, way, problem.mdp.ending[state, way]))
     frames.append(film.frame(board, "Greedy route", result, route.succeeds, chart.series.episodes))
     with replacing(path) as draft:
         durations = [130] * (len(frames) - 1) + [3000]
@@ -67,9 +72,10 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
             replay.advance(RECENT_STEPS, 1, watched=True)
             pieces.append(replay.log.trail[np.arange(before, replay.steps) % RECENT_STEPS])
         move = replay.log.last_step[0]
-        if landed := replay.problem.landing(move["state"], move["outcome"]):
-            pieces.append(np.array([replay.problem.grid.state(landed)]))
-        yield np.concatenate(pieces).astype(np.int64)
+        problem = replay.problem.at_step(replay.steps - 1)
+        if landed := problem.landing(move["state"], move["outcome"]):
+            pieces.append(np.array([problem.grid.state(landed)]))
+        yield np.concatenate(pieces).astype(np.int64) % problem.grid.size
 
 
 class Film:
@@ -88,13 +94,19 @@ class Film:
         self._zoom = max(int(cell // self._side), 1)
         self._font, self._small_font = ImageFont.load_default(22), ImageFont.load_default(14)
 
+    def show(self, problem: Problem, layer: int) -> None:
+        """Another layer, or the map once it has changed, under the same trail."""
+        trail = self.patch.trail
+        self._problem, self.patch = problem, Patch(problem, self.patch.window, layer=layer)
+        self.patch.trail = trail
+
     def walk(self, states: Array) -> None:
         """Deepen the trail where an episode went, and let it fade elsewhere."""
         self.patch.trail += 0.15 * ((self.patch.gathered(states) > 0) - self.patch.trail)
 
-    def board(self, state: int, outcome: int, path: Array | None = None) -> Image.Image:
+    def board(self, step: Step, path: Array | None = None) -> Image.Image:
         """With the robot after that last step, over the `path` that led to it."""
-        marks = Marks(step=step_in(self._problem, state, outcome, outcome))
+        marks = Marks(step=step)
         bare, with_robot = (
             board_image(self.patch, TRAIL, LOOK, self._side, each) for each in (Marks(), marks)
         )
@@ -132,8 +144,10 @@ class Film:
         grid, pen = self._problem.grid, ImageDraw.Draw(board)
         cell = self._side * self._zoom / self.patch.window.stride
         places = np.column_stack(np.divmod(states, grid.columns))[:, ::-1]
-        # The wind moves the robot up or down. Any other jump is a cliff that sent it back.
-        jumps = np.flatnonzero(abs(np.diff(places[:, 0])) > 1) + 1
+        # The wind moves the robot up or down. A jump across is a cliff that sent it back.
+        furthest = 2 if "double" in self._problem.settings.slip_to else 1
+        is_portal = grid.kinds.take(states[:-1]) == Kind.PORTAL.value
+        jumps = np.flatnonzero((abs(np.diff(places[:, 0])) > furthest) | is_portal) + 1
         for piece in np.split((places + 0.5) * cell, jumps):
             if len(piece) > 1:
                 pen.line(piece.ravel().tolist(), PATH_COLOUR, max(1, int(cell / 10)), "curve")

@@ -7,16 +7,18 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
-from tui_gold.render import tiles
+from tui_gold.render import things, tiles
 from tui_gold.render.canvas import Canvas, Drawing, number_of, numbers_of
 from tui_gold.render.colours import rgb
 from tui_gold.render.framing import Framing
 from tui_gold.render.look import Look
-from tui_gold.render.motion import Step, draw_robot, draw_step
+from tui_gold.render.motion import draw_robot, draw_step, travelled
 from tui_gold.render.overview import draw_overview, overview_colours
 from tui_gold.render.patch import Patch
+from tui_gold.render.step import Step
 from tui_gold.render.views import TRAIL, UNSHADED, View
 
 
@@ -66,31 +68,35 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
     ramp, levels = view.shade(patch, colours)
     is_shaded = (levels != UNSHADED) & patch.is_open
     canvas.cells[is_shaded] = numbers_of(ramp)[levels[is_shaded], None, None]
-    tiles.draw_glints(canvas, is_floor & ~is_shaded)
+    tiles.draw_glints(canvas, is_floor & ~is_shaded, colours.glint)
+    is_bare = ~is_shaded | (view is TRAIL)
+    things.draw_mud(canvas, patch.is_mud & is_bare)
     if colours.floors[0] == colours.floors[1]:  # Bare floor would be invisible.
-        is_bare = is_floor & ~is_shaded & ~patch.has_own_reward & (patch.route == 0)
-        canvas.label(is_bare, "·", ink=colours.first_guess)
+        is_empty = is_floor & ~is_shaded & ~patch.has_own_reward & (patch.route == 0)
+        canvas.label(is_empty, "·", ink=colours.first_guess)
     if view is TRAIL or canvas.side < 4:
         canvas.fill(patch.touched & patch.is_open, colours.touched)
     is_flashing = marks.updated is not None and marks.phase < 0.7
     if is_flashing and view is TRAIL:
         canvas.fill(_only(patch, marks.updated), colours.flash)
 
-    open_kinds = [kind for kind in Kind if kind.rules.can_stand and kind is not Kind.FLOOR]
     framed = []
-    for kind in open_kinds:
-        where = patch.kinds == kind.value
+    for kind in tiles.kinds_among(patch, patch.is_open & ~is_floor):
+        where = (patch.kinds == kind.value) & patch.is_open
         ground = tiles.ground_of(kind, canvas.look, canvas.hazard)[0]
-        if tiles.would_hide_the_view(kind, where):
+        is_crowd = tiles.would_hide_the_view(kind, where)
+        if is_crowd and kind is Kind.START:
             if view is TRAIL:
                 canvas.label(where, canvas.look.glyph_of(kind, canvas.hazard))
             continue
-        is_hidden = view is TRAIL and marks.robot is not None
-        tiles.draw_kind(canvas, kind, where & ~is_shaded if view is not TRAIL else where)
-        if is_hidden and canvas.look.depth:
+        things.draw_open_kind(canvas, patch, kind, where & is_bare, is_shaded)
+        if view is TRAIL and canvas.look.depth and kind is Kind.START:  # The robot hides the flag.
             canvas.fill(where & _only(patch, marks.robot), ground)
-        if view is not TRAIL and canvas.look.depth:
+        if view is not TRAIL and canvas.look.depth and not (is_crowd and canvas.side < 4):
             framed.append((where & is_shaded, ground))
+    if view is TRAIL:
+        things.draw_patrols(canvas, patch.is_patrolled & is_floor)
+        canvas.erase_text((patch.route > 0) & (patch.kinds == Kind.ICE.value))
     view.detail(canvas, patch)
     if view is TRAIL and (canvas.side < 4 or not canvas.look.has_half_blocks):
         # The route's line has covered the start's letter.
@@ -102,6 +108,8 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
     canvas.erase_text(~patch.is_open)
     tiles.draw_kinds(canvas, patch)
     tiles.draw_hatching(canvas, patch, with_numbers=view is TRAIL)
+    things.draw_portal_letters(canvas, patch, is_bare)
+    things.draw_changing(canvas, patch.will_change)
 
 
 def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
@@ -122,6 +130,7 @@ def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
     cursor = _only(patch, marks.cursor)
     _outline(canvas, _only(patch, *marks.lit) & ~cursor, colours.lit, "()", is_broken=True)
     _outline(canvas, cursor, colours.cursor, "[]")
+    things.draw_guards(canvas, patch, travelled(marks.step, marks.phase) if marks.step else 1.0)
     if marks.step:
         draw_step(canvas, window, marks.step, marks.phase, small=is_small)
     is_waiting = marks.step is None or (marks.step.ending and marks.phase == 1)

@@ -104,6 +104,8 @@ _INKS = {
     "v": (16, "black", " "),  # Its visor and eyes.
     "c": (51, "bright_cyan", "█"),
     "b": (33, "bright_blue", "█"),  # Water.
+    "g": (84, "bright_green", "█"),  # A door's frame, and its key.
+    "p": (171, "bright_magenta", "█"),  # A portal, and where it leads.
 }
 DARK_256 = Colours(
     floors=xterm(236, 237),
@@ -116,6 +118,15 @@ DARK_256 = Colours(
         "pond": xterm(19, 33),
         "hole": xterm(17, 231),
         "gold": xterm(58, 220),
+        "coin": xterm(234),
+        "key": xterm(234),
+        "door": xterm(234),
+        "ice": xterm(153),
+        "trodden ice": xterm(75),
+        "portal": xterm(54),
+        "reverse": xterm(166),
+        "mud": xterm(94, 58),
+        "guard": xterm(52, 124),
     },
     trail=xterm(239, 23, 24, 25, 26),
     visits=xterm(53, 89, 125, 162, 168, 204, 209, 215, 222, 230),
@@ -157,7 +168,11 @@ DARK_TRUE = replace(
     floors=("#2a3040", "#303749"),
     grounds=DARK_256.grounds
     | {"start": ("#d92b2b",), "bomb": ("#a5838f", "#d4b0b4"), "gold": ("#4d3d0c", "color(220)")}
-    | {"wall": ("#a8794f", "#5e4028"), "pond": ("#0b2f94", "#3d8bf5")},
+    | {
+        "wall": ("#a8794f", "#5e4028"),
+        "pond": ("#0b2f94", "#3d8bf5"),
+        "mud": ("#63451f", "#452e12"),
+    },
     trail=_ramp("#2c405f", "#1c62c0"),
     visits=_ramp("#38185c", "#8c2981", "#de4968", "#fe9f6d", "#fcf6b8"),
     heat=_HEAT,
@@ -188,6 +203,15 @@ DARK_ANSI = Colours(
         "pond": ("blue", "bright_cyan"),
         "hole": ("black", "cyan"),
         "gold": ("black", "bright_yellow"),
+        "coin": ("black",),
+        "key": ("black",),
+        "door": ("black",),
+        "ice": ("bright_cyan",),
+        "trodden ice": ("cyan",),
+        "portal": ("black",),
+        "reverse": ("bright_magenta",),
+        "mud": ("bright_black", "yellow"),
+        "guard": ("black", "red"),
     },
     trail=("blue", "bright_blue"),
     visits=("blue", "magenta", "bright_magenta", "yellow", "bright_yellow"),
@@ -220,7 +244,8 @@ ICE_ANSI = replace(LIGHT_ANSI, floors=("bright_cyan", "bright_white"), trail=("c
 PLAIN = replace(
     DARK_ANSI,
     floors=(" ", " "),
-    grounds={"wall": ("█", " "), "cliff": (" ", "█"), "pond": (" ", "█"), "hole": (" ", "█")},
+    grounds={"wall": ("█", " "), "cliff": (" ", "█"), "pond": (" ", "█"), "hole": (" ", "█")}
+    | dict.fromkeys(("mud", "guard", "trodden ice"), (" ", "█")),
     trail=(".", ":"),
     visits=(".", ":", "░", "▒", "▓"),
     heat=(".", ":", "░", "▒", "▓"),

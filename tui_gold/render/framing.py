@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from tui_gold.grid.grid import Cell, Grid
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.layers import Cell
 from tui_gold.render.patch import Window
 
 SMALLEST_CELL = (2, 1)

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.moves import directions_of
 from tui_gold.render import colours
 from tui_gold.render import palette as palettes
 from tui_gold.render.colours import Colours
@@ -30,19 +31,22 @@ class Glyphs:
     explore: str
     slip: str
     bump: str
-    # Left, down, right, up.
-    arrows: str = "←↓→↑"
+    guard: str
+    # By direction.
+    arrows: str = "←↓→↑↙↘↗↖•"
 
 
 # Only emoji that are two cells wide everywhere: none that needs a variation selector.
-EMOJI = Glyphs("🤖", "🎉", "💥", "💦", "🎲", "💨", "💫")
-UNICODE = Glyphs("☻", "★", "✖", "✖", "?", "~~", "!")
-ASCII = Glyphs("@", "$!", "X!", "X!", "?", "~~", "!", "<v>^")
+EMOJI = Glyphs("🤖", "🎉", "💥", "💦", "🎲", "💨", "💫", "👮")
+UNICODE = Glyphs("☻", "★", "✖", "✖", "?", "~~", "!", "♜")
+# The diagonals are the letters whose corners point that way.
+ASCII = Glyphs("@", "$!", "X!", "X!", "?", "~~", "!", "G", "<v>^LJ7Fo")
 # In the order of the glyphs in the table of kinds.
 GLYPH_SETS = {"emoji": EMOJI, "unicode": UNICODE, "ascii": ASCII}
 
 _STAND_INS = str.maketrans(
-    "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕≤≥", "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||<>"
+    "αγελπκδΣ′×−–—·…←↓→↑‖▶◀∞≈±▀▄█░▒▓●▊▎▔▁▏▕≤≥↙↘↗↖•╱╲╳",
+    "agelpkdE'x---..<v>^=><%~~\"_#=%&*||--||<>LJ7Fo/\\X",
 )
 
 
@@ -111,6 +115,10 @@ class Look:
     def has_half_blocks(self) -> bool:
         """Whether a character can show two colours, one above the other."""
         return self.depth is not None and not self.is_ascii
+
+    def arrows(self, moves: int) -> str:
+        """One for each action, given the `moves` setting."""
+        return "".join(self.glyphs.arrows[direction] for direction in directions_of(moves))
 
     def glyph_of(self, kind: Kind, hazard: str) -> str:
         """Empty for a kind that has none. `hazard` is the setting of that name."""

@@ -1,17 +1,15 @@
 """The robot, part of the way through a step, with the signs of what happened in that step."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.grid.grid import OFFSETS, Cell, Kind
-from tui_gold.mdp.mdp import FAILURE, SUCCESS
-from tui_gold.problem import Problem
+from tui_gold.grid.moves import OFFSETS
 from tui_gold.render import sprites
 from tui_gold.render.canvas import Canvas, number_of
 from tui_gold.render.colours import contrast
 from tui_gold.render.patch import Window
+from tui_gold.render.step import Step
 from tui_gold.render.tiles import has_sprites, has_text_art
 
 # A row and a column, which may be between cells.
@@ -22,48 +20,25 @@ _EMOJI_GREY = "#b0bec5"
 _TRAVEL = 0.4
 
 
-class Step(NamedTuple):
-    origin: Cell
-    # The same cell after a bump, and None after a fall.
-    landing: Cell | None
-    action: int
-    outcome: int
-    explored: bool = False
-    # "win", "blast" or "splash", if it ends the episode or sends the robot back.
-    ending: str = ""
-    # Faster than a walk, the signs of what happened would only flicker, and fill a slow link.
-    is_hurried: bool = False
-
-    @property
-    def seconds(self) -> float:
-        """How long it takes on screen."""
-        return 0.55 if self.ending else 0.2
-
-
-def step_in(
-    problem: Problem, state: int, action: int, outcome: int, *, explored: bool = False
-) -> Step:
-    landing = problem.landing(state, outcome)
-    kind = Kind(problem.grid.kinds[landing]) if landing else Kind.HAZARD
-    event = "win" if kind.rules.ending == SUCCESS else ""
-    if kind.rules.ending == FAILURE or kind.rules.restarts:
-        is_wet = landing and kind is Kind.HAZARD and problem.settings.hazard != "bomb"
-        event = "splash" if is_wet else "blast"
-    return Step(problem.grid.cell(state), landing, action, outcome, explored, event)
+def travelled(step: Step, phase: float) -> float:
+    """The share of the way that it has gone."""
+    return min(phase / _TRAVEL, 1.0) if step.ending else phase
 
 
 def position(step: Step, phase: float) -> Place:
     """Where the robot is, as rows and columns. `phase` goes from 0 to 1."""
-    share = min(phase / _TRAVEL, 1.0) if step.ending else phase
-    origin, way = np.array(step.origin), np.array(OFFSETS[step.outcome])
+    share = travelled(step, phase)
+    if step.is_jump:
+        share = float(share >= 0.5)
+    origin, way = np.array(step.origin), np.array(OFFSETS[step.went])
     there_and_back = 0.35 * math.sin(math.pi * share) if share < 1 else 0.0
     if step.landing == step.origin:
         place = origin + there_and_back * way
     else:
         end = origin + way / 2 if step.landing is None else np.array(step.landing)
         place = origin + share * (end - origin)
-    if step.action != step.outcome:  # It sets off the way that it meant to, and swerves.
-        place = place + there_and_back * np.array(OFFSETS[step.action])
+    if step.tried != step.went:  # It sets off the way that it meant to, and swerves.
+        place = place + there_and_back * np.array(OFFSETS[step.tried])
     return float(place[0]), float(place[1])
 
 
@@ -108,7 +83,7 @@ def draw_step(canvas: Canvas, window: Window, step: Step, phase: float, *, small
     has_ended = step.ending and phase >= _TRAVEL
     if not (small or step.is_hurried) and phase >= 0.5:
         _draw_signs(canvas, window, step)
-    has_bumped = step.landing == step.origin and phase >= 0.5 and not step.is_hurried
+    has_bumped = step.is_bump and phase >= 0.5 and not step.is_hurried
     if has_bumped and phase < 1:  # The robot is still against it.
         _draw_bump(canvas, window, step)
     if has_ended:
@@ -124,7 +99,7 @@ def draw_step(canvas: Canvas, window: Window, step: Step, phase: float, *, small
 
 def _draw_signs(canvas: Canvas, window: Window, step: Step) -> None:
     """On the cell just left: skid marks after a slip, or a die after an exploring move."""
-    cell, has_slipped = window.place_of(step.origin), step.action != step.outcome
+    cell, has_slipped = window.place_of(step.origin), step.has_slipped
     if cell is None or step.landing == step.origin or not (has_slipped or step.explored):
         return
     colours, glyphs = canvas.colours, canvas.look.glyphs
@@ -137,7 +112,7 @@ def _draw_signs(canvas: Canvas, window: Window, step: Step) -> None:
     canvas.cells[cell] = number_of(ground)
     if has_slipped:
         y, x = np.indices((canvas.side, canvas.side)) // max(canvas.side // 8, 1)
-        along, across = (x, y) if OFFSETS[step.outcome][1] else (y, x)
+        along, across = (x, y) if OFFSETS[step.went][1] else (y, x)
         middle = int(across.max()) // 2
         tracks = np.isin(across - along // 2 % 2, (middle - 2, middle + 1))
         canvas.blit(*cell, tracks * number_of(ink))
@@ -147,12 +122,12 @@ def _draw_signs(canvas: Canvas, window: Window, step: Step) -> None:
 
 def _draw_bump(canvas: Canvas, window: Window, step: Step) -> None:
     row, column = step.origin[0] - window.top, step.origin[1] - window.left
-    down, across = OFFSETS[step.outcome]
+    down, across = OFFSETS[step.went]
     if canvas.look.has_half_blocks and not canvas.glyphs_reach_the_top and canvas.side >= 4:
-        # A bar along the side that it hit.
+        # A bar along the side, or across the corner, that it hit.
         y, x = np.indices((canvas.height, canvas.width))
-        depth = (y if down else x) * (down + across)
-        bar = depth > depth.max() - 1 - canvas.side // 12
+        depth = y * down + x * across
+        bar = depth > depth.max() - (3 if down and across else 1) - canvas.side // 12
         canvas.blit(row, column, bar * number_of(canvas.colours.inks["o"]))
     else:
         # On what it hit; or, at the edge of the board, in the robot's own place.

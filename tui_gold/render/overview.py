@@ -6,17 +6,20 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import Cell, Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.render.canvas import Drawing
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH
-from tui_gold.render.tiles import ground_of, would_hide_the_view
+from tui_gold.render.tiles import ground_of, kinds_among, would_hide_the_view
 from tui_gold.render.views import TRAIL, UNSHADED, View
 
 # Where two places share a character, the later of these letters is the one shown.
-_LETTERS = f"{HATCH}x*S$+@"
+_LETTERS = f"{HATCH}=%x*&DoKGS$+@"
+# These have a dark ground, so the colour of their sprite stands for them.
+_INKS = {Kind.COIN: "d", Kind.KEY: "g", Kind.DOOR: "g", Kind.PORTAL: "p"}
 
 
 def draw_overview(
@@ -53,12 +56,18 @@ def overview_colours(patch: Patch, view: View, look: Look) -> Array:
     if view is TRAIL:
         places[patch.route > 0] = colours.route if look.depth else "*"
     letters = {Kind.WALL: "█", Kind.START: "S", Kind.GOLD: "$"}
-    for kind in set(Kind) - {Kind.FLOOR}:
+    letters |= {kind: kind.appearance.glyphs[-1] for kind in Kind if kind.appearance.needs_legend}
+    for kind in kinds_among(patch, patch.kinds != Kind.FLOOR.value):
         where = patch.kinds == kind.value
-        if not would_hide_the_view(kind, where):
+        if would_hide_the_view(kind, where & patch.is_open):
+            where &= (levels == UNSHADED) & (patch.route == 0) & (kind is not Kind.START)
+        if where.any():
             ground = ground_of(kind, look, patch.hazard)
             brightest = ground[-1] if kind in (Kind.GOLD, Kind.CLIFF) else ground[0]
+            brightest = colours.inks[_INKS[kind]] if kind in _INKS else brightest
             places[where] = brightest if look.depth else letters.get(kind, "x")
+    for place in filter(None, (patch.window.place_of(now) for _, now in patch.guards)):
+        places[place] = colours.inks["r"] if look.depth else "G"
     return places
 
 

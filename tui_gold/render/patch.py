@@ -1,17 +1,20 @@
 """The part of a run that fits on the screen, copied out. Its cost follows the window's size."""
 
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_gold.agents.agent import Agent
 from tui_gold.episodes.log import RECENT_STEPS, Log, latest_episodes
-from tui_gold.grid.grid import ACTIONS, CAN_STAND, Cell, Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import CAN_STAND, IS_PICKED_UP, Kind
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, row_max
 from tui_gold.problem import Problem
-from tui_gold.render.rewards import rewards_of
+from tui_gold.render.rewards import is_mud, own_rewards, top_reward
 
 # The trail fades over about this many episodes.
 TRAIL_EPISODES = 12
@@ -40,27 +43,39 @@ class Window(NamedTuple):
 class Patch:
     """Each of its arrays is by row and column of the window."""
 
-    def __init__(self, problem: Problem, window: Window, q: Array | None = None) -> None:
-        """The map, with a table if one is given. The methods below add the rest of a run."""
+    def __init__(
+        self, problem: Problem, window: Window, q: Array | None = None, layer: int = 0
+    ) -> None:
+        """One layer of the map, with a table if one is given. The methods below add the rest."""
         grid, settings = problem.grid, problem.settings
-        self.window, self._columns, self.hazard = window, grid.columns, settings.hazard
-        self.wind = settings.wind[window.left : window.left + window.columns]
-        # The most that any gold pays, which is the top of the scale of values.
-        self.gold = max(rewards_of(Kind.GOLD, grid, settings))
+        self.window, self._grid, self.hazard = window, grid, settings.hazard
+        self.wind, self.moves = (
+            settings.wind[window.left : window.left + window.columns],
+            settings.moves,
+        )
+        # The top of the scale of values.
+        self.gold = top_reward(grid, settings)
         top, left, rows, columns, stride = window
         if stride == 1:
             row, column = np.ogrid[top : top + rows, left : left + columns]
-            self.states = row * grid.columns + column
-            self.kinds = grid.kinds.take(self.states)
+            self._cells = row * grid.columns + column
+            self._kinds = grid.kinds.take(self._cells)
         else:
-            self.kinds, self.states = _overview(grid, stride)
-        shape, states = self.states.shape, self.states
-        # NaN where the settings decide.
-        self.payouts = np.full(shape, np.nan) if grid.payouts is None else grid.payouts.take(states)
-        self.has_own_reward = ~np.isnan(self.payouts)
-        self.q = np.zeros((*shape, len(ACTIONS))) if q is None else q.take(states, axis=0)
+            self._kinds, self._cells = _overview(grid, stride)
+        self._take_layer(layer)
+        shape = self.states.shape
+        self.is_mud = is_mud(self.kinds, self.payouts, settings)
+        self.will_change = grid.changing.take(self._cells) if grid.later else np.full(shape, False)
+        self.portal_letters, self.target_letters = _portal_letters(grid, self._cells)
+        self.is_patrolled = np.full(shape, False)
+        for guard in grid.guards:
+            self.is_patrolled |= (
+                self.gathered(np.ravel_multi_index(guard.path, grid.kinds.shape)) > 0
+            )
+
+        self.q = np.zeros((*shape, self.moves)) if q is None else q.take(self.states, axis=0)
         self.values, self.best = row_max(self.q), greedy(self.q)
-        self.is_open, self.touched = CAN_STAND[self.kinds], np.full(shape, False)
+        self.touched = np.full(shape, False)
         # The cells that have a value to show. One that equals `first_guess` has not been learnt.
         self.known, self.first_guess = self.is_open & (q is not None), np.nan
         self.visits, self.counted_from = np.zeros(shape, np.int64), 0
@@ -72,6 +87,23 @@ class Patch:
         # The cells that the backup on show reads, and the values that it reads there.
         self.is_drawn_on, self.earlier = np.full(shape, False), self.values
 
+    def _take_layer(self, layer: int) -> None:
+        """Set what the layer decides of the map: what is left, and where the guards are."""
+        grid, layers, cells = self._grid, self._grid.layers, self._cells
+        self.states, is_emptied = cells + layer * grid.size, np.isin(cells, layers.emptied(layer))
+        self.kinds = np.where(is_emptied, np.uint8(Kind.FLOOR), self._kinds)
+        # NaN where the settings decide.
+        payouts = np.nan if grid.payouts is None else grid.payouts.take(cells)
+        self.payouts = np.where(is_emptied, np.nan, payouts)
+        self.has_own_reward = ~np.isnan(self.payouts)
+        self.coins_differ = len(own_rewards(grid).get(Kind.COIN, ())) > 1
+        # The cells that show a view, and not a thing.
+        is_locked = (self.kinds == Kind.DOOR.value) & (not layers.has_key(layer))
+        self.is_open = CAN_STAND[self.kinds] & ~IS_PICKED_UP[self.kinds] & ~is_locked
+        # Each guard's cell a step ago, and now.
+        before = layers.guards_at(layer - layers.loads)
+        self.guards = list(zip(before, layers.guards_at(layer), strict=True))
+
     def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:
         self.values, self.first_guess = agent.values(self.states), agent.settings.initial_q
         self.earlier = self.values
@@ -81,7 +113,8 @@ class Patch:
         trail = self.gathered(*_recent_steps(log))
         self.trail = trail / (trail.max() or 1)
         if touched is not None:
-            self.touched = self.gathered(touched) > 0
+            is_in_layer = touched // self._grid.size == self._grid.layer(self.states.flat[0])
+            self.touched = self.gathered(touched[is_in_layer]) > 0
 
     def add_sweep(self, swept: Agent, last: int) -> None:
         """Take the values up to state `last` from an agent that is one sweep further on."""
@@ -103,9 +136,9 @@ class Patch:
         self.wrong = row_max(self.best & ~self.optimal)
 
     def gathered(self, states: Array, weights: Array | None = None) -> Array:
-        """For each place, the total weight of those of `states` that lie in it."""
+        """For each place, the total weight of those of `states` that lie in it, in any layer."""
         top, left, rows, columns, stride = self.window
-        row, column = np.divmod(states.astype(np.int64), self._columns)
+        row, column = np.divmod(states.astype(np.int64) % self._grid.size, self._grid.columns)
         row, column = (row - top) // stride, (column - left) // stride
         inside = (row >= 0) & (row < rows) & (column >= 0) & (column < columns)
         places = (row * columns + column)[inside]
@@ -122,6 +155,31 @@ def _recent_steps(log: Log) -> tuple[Array, Array]:
     return log.trail[(progress["steps"] - 1 - age) % RECENT_STEPS], np.exp(-age / memory)
 
 
+def _portal_letters(grid: Grid, cells: Array) -> tuple[Array, Array]:
+    """A capital for each portal among the cells, and the same letter in small for its target."""
+    portals, marks = np.full((2, *cells.shape), "")
+    if grid.targets is not None:
+        (targets, rank), leads_to = _targets(grid), grid.targets.take(cells)
+        for letters, states, alphabet in (
+            (portals, leads_to, ascii_uppercase),
+            (marks, cells, ascii_lowercase),
+        ):
+            is_marked = np.isin(states, targets)
+            letters[is_marked] = np.array(list(alphabet))[
+                rank[targets.searchsorted(states[is_marked])] % 26
+            ]
+    return portals, marks
+
+
+@lru_cache(maxsize=4)
+def _targets(grid: Grid) -> tuple[Array, Array]:
+    """The portals' targets, sorted; and the place of each in the order of the portals."""
+    targets, first = np.unique(
+        grid.arrays["targets"].take(grid.states_of(Kind.PORTAL)), return_index=True
+    )
+    return targets, first.argsort().argsort()
+
+
 @lru_cache(maxsize=4)
 def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
     """For each block of cells: the kind that stands for it, and a cell to take values from."""
@@ -130,7 +188,7 @@ def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
     padded = np.pad(grid.kinds, margins, mode="edge").reshape(rows, stride, columns, stride)
     blocks = padded.swapaxes(1, 2).reshape(rows, columns, -1)
     kinds = np.zeros((rows, columns), np.uint8)
-    for kind in set(Kind) - {Kind.FLOOR, Kind.START, Kind.GOLD}:
+    for kind in set(grid.present) - {Kind.FLOOR, Kind.START, Kind.GOLD}:
         kinds[2 * np.count_nonzero(blocks == kind.value, axis=2) > stride**2] = kind
     for kind in Kind.START, Kind.GOLD:  # One of these is enough to be shown.
         row, column = np.divmod(grid.states_of(kind), grid.columns)

@@ -13,7 +13,9 @@ from matplotlib.ticker import MaxNLocator
 
 from tui_gold.dp.evaluation import Route
 from tui_gold.figure_style import saved_figure
-from tui_gold.grid.grid import CAN_STAND, OFFSETS, Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import CAN_STAND, Kind
+from tui_gold.grid.moves import OFFSETS, directions_of
 from tui_gold.jit import Array
 from tui_gold.messages import fitted
 from tui_gold.problem import Problem
@@ -28,6 +30,7 @@ from tui_gold.render.views import TRAIL
 
 LOOK = Look("truecolor", light=True)
 ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#a9a39a", "#" + bytes(OWN_REWARD_RGB).hex()
+PORTAL = "#8700d7"
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
 ROUTE_OFFSET = -0.28
@@ -40,44 +43,53 @@ FEW_REWARDS = 30
 def save_picture(
     path: Path, problem: Problem, values: Array, policy: Array, route: Route, title: str
 ) -> None:
-    """`values` is by state, and NaN where there is none."""
+    """`values` is by state, and NaN where there is none. Those of layer 0 are drawn."""
     grid = problem.grid
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
-    values = np.where(np.isfinite(values.ravel()) & grid.standing, values.ravel(), np.nan)
+    board = Board(problem, Window.whole(grid))
+    is_open = (board.is_open & ~_guarded(board)).ravel()
+    values, policy = values.ravel()[: grid.size], policy[: grid.size]
+    values = np.where(np.isfinite(values) & is_open, values, np.nan)
     with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
         figure.set_layout_engine("compressed")
         axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
         shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
         heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
         figure.colorbar(heat, label="value", shrink=0.8)
-        keys = _draw_things(axes, problem, inch)
+        keys = _draw_things(axes, problem, board, inch)
+        _draw_links(axes, grid, inch)
         if has_hatching(grid):
             keys.append(_hatch(axes, grid, inch))
-        if np.isnan(values[grid.standing]).any():
+        if np.isnan(values[is_open]).any():
             keys.append(Patch(color=UNVISITED, label="not learnt"))
         if inch >= ROOM_FOR_ARROWS:
             _draw_arrows(axes, grid, values, policy)
-        label = "likeliest route, slips included" if problem.settings.slip else "route from step 0"
+        label = "likeliest route, slips included" if problem.is_stochastic else "route from step 0"
         _draw_route(axes, grid, problem.path_of(route), inch, label)
         if inch >= ROOM_FOR_NUMBERS:
             _write_values(axes, grid, values, heat.to_rgba(values), inch)
         _write_rewards(axes, grid, inch)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        figure.legend(handles=[*axes.lines, *keys], loc="outside lower center", ncols=6)
+        lines = [line for line in axes.lines if not str(line.get_label()).startswith("_")]
+        figure.legend(handles=[*lines, *keys], loc="outside lower center", ncols=int(size[0] / 1.3))
 
 
-def _draw_things(axes: Axes, problem: Problem, inch: float) -> list[Patch]:
+def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> list[Patch]:
     """The game's own sprites, over all but the open cells. Returns their keys."""
     grid, hazard = problem.grid, problem.settings.hazard
     side = 16 if inch >= ROOM_FOR_NUMBERS else 8 if inch >= 0.1 else 1
-    image = board_image(Board(problem, Window.whole(grid)), TRAIL, LOOK, side)
+    image = board_image(board, TRAIL, LOOK, side)
     is_start = grid.kinds == Kind.START.value
-    is_shown = ~CAN_STAND[grid.kinds] | (is_start & (inch < ROOM_FOR_ARROWS))
+    is_special = board.is_open & (grid.kinds != Kind.FLOOR.value)
+    is_shown = ~board.is_open | _guarded(board) | (is_special & (inch < ROOM_FOR_ARROWS))
     opacity = np.kron(is_shown, np.full((side, side), 255)).astype(np.uint8)
     extent = (-0.5, grid.columns - 0.5, grid.rows - 0.5, -0.5)
     axes.imshow(np.dstack([image, opacity]), extent=extent, interpolation="nearest")
+    has_icon = is_special & ~is_start & ~is_shown
+    if has_icon.any():
+        axes.imshow(_icons(image, has_icon, side), extent=extent, interpolation="nearest")
     red = ground_of(Kind.START, LOOK, hazard)[0]
     keys = [Patch(edgecolor=red, facecolor="none", linewidth=2, label="start")]
     if inch >= ROOM_FOR_ARROWS:
@@ -87,11 +99,49 @@ def _draw_things(axes: Axes, problem: Problem, inch: float) -> list[Patch]:
         axes.add_collection(
             PatchCollection(frames, facecolor="none", edgecolor=red, lw=2, zorder=4)
         )
-    for kind in Kind:
-        if side < 16 and not kind.rules.can_stand and len(grid.states_of(kind)):
+    for kind in grid.present:
+        is_icon = (
+            kind.appearance.needs_legend and (board.is_open & (grid.kinds == kind.value)).any()
+        )
+        if is_icon or (side < 16 and kind not in (Kind.FLOOR, Kind.START)):
             colour = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
             keys.append(Patch(color="#" + bytes(rgb(colour)).hex(), label=kind.called(hazard)))
     return keys
+
+
+def _guarded(board: Board) -> Array:
+    is_guarded = np.zeros(board.kinds.shape, np.bool_)
+    for _, cell in board.guards:
+        is_guarded[cell] = True
+    return is_guarded
+
+
+def _icons(image: Array, where: Array, side: int) -> Array:
+    """Those cells of the image at a third of their size, each in its cell's lower left corner."""
+    rows, columns = where.shape
+    icons = np.zeros((rows, 3, side, columns, 3, side, 4), np.uint8)
+    icons[:, 2, :, :, 0, :, :3] = image.reshape(rows, side, columns, side, 3)
+    icons[:, 2, :, :, 0, :, 3] = 255 * where[:, None, :, None]
+    return icons.reshape(3 * side * rows, 3 * side * columns, 4)
+
+
+def _draw_links(axes: Axes, grid: Grid, inch: float) -> None:
+    """Where guards walk and portals lead, and the cells that will change."""
+    for number, guard in enumerate(grid.guards):
+        rows, columns = guard.path
+        label = "_" if number else "guard's walk"
+        axes.plot(columns, rows + 0.2, color="black", linestyle=":", linewidth=2, label=label)
+    portals = grid.states_of(Kind.PORTAL)
+    for state in portals.tolist() if len(portals) <= FEW_REWARDS else []:
+        target, portal = grid.cell(grid.arrays["targets"].flat[state])[::-1], grid.cell(state)[::-1]
+        arrow = {"arrowstyle": "-|>", "color": PORTAL, "connectionstyle": "arc3,rad=0.25"}
+        axes.annotate(
+            "", target, portal, arrowprops=arrow | {"linewidth": 2, "shrinkA": 10, "shrinkB": 10}
+        )
+    if grid.later:
+        rows, columns = np.nonzero(grid.changing)
+        style: Any = {"marker": ">", "linestyle": "none", "color": "gold", "mec": "black"}
+        axes.plot(columns + 0.3, rows - 0.3, markersize=12 * inch, label="will change", **style)
 
 
 def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
@@ -109,7 +159,7 @@ def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
 def _draw_arrows(axes: Axes, grid: Grid, values: Array, policy: Array) -> None:
     states, actions = np.nonzero(policy & ~np.isnan(values)[:, None])
     row, column = np.divmod(states, grid.columns)
-    down, across = np.array(OFFSETS)[actions].T
+    down, across = np.array(OFFSETS)[list(directions_of(policy.shape[1]))][actions].T
     sizes: Any = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 4.2, "width": 0.03}
     axes.quiver(column + 0.08, row, across, down, color="#22303c", zorder=2, **sizes)
 
@@ -143,9 +193,16 @@ def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
 def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float, label: str) -> None:
     offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
     row, column = np.array(np.divmod(route, grid.columns)) + offset
-    axes.plot(column, row, color=ROUTE, linewidth=max(1, 3 * inch), label=label)
+    jumps = np.flatnonzero(grid.kinds.take(route[:-1]) == Kind.PORTAL.value) + 1
+    broken = (np.insert(places.astype(float), jumps, np.nan) for places in (column, row))
+    axes.plot(*broken, color=ROUTE, linewidth=max(1, 3 * inch), label=label)
     every = 1 if inch >= 0.3 else max(1, (len(route) - 1) // 12)
     style: Any = {"ha": "center", "va": "center", "color": "white", "size": max(5, 11 * inch)}
-    box = {"boxstyle": "circle,pad=0.2", "color": ROUTE}
+    # A route that fetches something passes some cells twice.
+    steps_at: dict[int, list[int]] = {}
     for step in sorted({*range(0, len(row), every), len(row) - 1}):
-        axes.text(column[step], row[step], str(step), bbox=box, **style)
+        steps_at.setdefault(int(route[step]), []).append(step)
+    for first, *later in steps_at.values():
+        box = {"boxstyle": "round,pad=0.2" if later else "circle,pad=0.2", "color": ROUTE}
+        text = ",".join(map(str, [first, *later[:2]])) + ("…" if later[2:] else "")
+        axes.text(column[first] + 0.12 * len(later[:2]), row[first], text, bbox=box, **style)

@@ -2,48 +2,81 @@
 
 import csv
 from collections.abc import Iterator, Mapping
-from typing import TextIO
+from typing import Any, TextIO
 
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_gold.grid.grid import ACTIONS, Grid, Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import fitted
+from tui_gold.problem import Problem
 from tui_gold.render.look import Look
 
-HEADING = f"{'state':>7} {'cell':<13}{'':<7}" + "".join(f"{a:>10}" for a in ACTIONS) + "  best"
-_CSV_PLACE = ("episode", "state", "row", "column")
 # How a file that `write_csv` made is recognised.
-CSV_START = ",".join(_CSV_PLACE) + ","
+CSV_START = "episode,state,"
 
 
-def draw_table(grid: Grid, q: Array, look: Look) -> Iterator[list[Segment]]:
-    yield [Segment(HEADING, Style(bold=True))]
-    for state in range(grid.size):
-        yield draw_row(grid, q, state, look)
+def draw_table(problem: Problem, q: Array, look: Look) -> Iterator[list[Segment]]:
+    yield [Segment(table_heading(problem, look), Style(bold=True))]
+    for state in range(len(q)):
+        yield draw_row(problem, q, state, look)
 
 
-def draw_row(grid: Grid, q: Array, state: int, look: Look) -> list[Segment]:
-    kind, values = Kind(grid.kinds.flat[state]), q[state].tolist()
+def table_heading(problem: Problem, look: Look) -> str:
+    place = _place(problem, "state", "cell", "", "layer")
+    if _is_tight(problem):
+        return place + "".join(arrow.rjust(6) for arrow in look.arrows(problem.settings.moves))
+    return place + "".join(name.rjust(10) for name in problem.action_names) + "  best"
+
+
+def draw_row(problem: Problem, q: Array, state: int, look: Look) -> list[Segment]:
     faint, strong = Style(color=look.palette.faint), Style(color=look.palette.good, bold=True)
-    name = "" if kind == Kind.FLOOR else kind.name.lower()
-    line = [Segment(f"{state:>7} {grid.cell(state)!s:<13}{name:<7}", faint)]
-    if not kind.rules.can_stand:
+    about = _about(problem, state)
+    cell, kind = str((about.get("row"), about.get("column"))), about.get("kind", "")
+    place = _place(problem, str(state), cell, kind.replace("floor", ""), str(about.get("layer")))
+    line, values = [Segment(place, faint)], q[state].tolist()
+    if not problem.mdp.is_active[state]:
         return line
-    best = [action for action in range(4) if values[action] == max(values)]
+    best = [action for action, value in enumerate(values) if value == max(values)]
+    width = 6 if _is_tight(problem) else 10
     for action, value in enumerate(values):
-        stands_out = action in best and len(best) < 4
-        line.append(Segment(fitted(value, 9, 4).rjust(10), strong if stands_out else None))
-    return [*line, Segment("  " + "".join(look.glyphs.arrows[action] for action in best))]
+        style = strong if action in best and len(best) < len(values) else None
+        line.append(Segment(fitted(value, width - 1, 4).rjust(width), style))
+    if not problem.is_map:
+        return [*line, Segment("  " + " ".join(map(str, best)))]
+    arrows = "".join(look.arrows(len(values))[action] for action in best)
+    return line if _is_tight(problem) else [*line, Segment(f"  {arrows}")]
 
 
-def write_csv(file: TextIO, grid: Grid, tables: Mapping[int, Array]) -> None:
+def _is_tight(problem: Problem) -> bool:
+    """Eight or nine moves fit in 80 columns only with fewer digits, and without the kind."""
+    return problem.is_map and problem.settings.moves > 4
+
+
+def _place(problem: Problem, state: str, cell: str, kind: str, layer: str) -> str:
+    if not problem.is_map:
+        return f"{state:>7}"
+    if problem.grid.layers.total > 1:
+        cell = f"{layer:>5} {cell:<11}"
+    return f"{state:>7} {cell:<13}" + ("" if _is_tight(problem) else f"{kind:<7}")
+
+
+def _about(problem: Problem, state: int) -> dict[str, Any]:
+    """What tells a state's row from the others, by the CSV's headings."""
+    if not problem.is_map:
+        return {}
+    grid = problem.grid
+    row, column = cell = grid.cell(state)
+    about = {"row": row, "column": column, "kind": Kind(grid.kinds[cell]).name.lower()}
+    return about | {"layer": grid.layer(state)} if grid.layers.total > 1 else about
+
+
+def write_csv(file: TextIO, problem: Problem, tables: Mapping[int, Array]) -> None:
     """One row for each state of each table, with the episode after which it was taken."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*_CSV_PLACE, "kind", *ACTIONS])
-    names = [kind.name.lower() for kind in Kind]
+    writer.writerow(["episode", "state", *_about(problem, 0), *problem.action_names])
     for episode, q in tables.items():
-        for state, (kind, values) in enumerate(zip(grid.kinds.flat, q, strict=True)):
+        for state, values in enumerate(q):
             numbers = (values + 0.0).tolist()  # Adding zero turns -0.0 into 0.0.
-            writer.writerow([episode, state, *grid.cell(state), names[kind], *numbers])
+            writer.writerow([episode, state, *_about(problem, state).values(), *numbers])

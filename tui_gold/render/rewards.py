@@ -4,20 +4,27 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_gold.grid.grid import Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import fitted
 from tui_gold.settings import Settings
 
 # Floor, starts and walls are hatched with this where they have a reward of their own.
 HATCH = "/"
-_PLAIN_KINDS = [kind for kind in Kind if kind.rules.reward == "step_reward"]
+_PLAIN_KINDS = [
+    kind
+    for kind in Kind
+    if kind.rules.reward == "step_reward"
+    and not kind.rules.is_picked_up
+    and kind is not Kind.PORTAL
+]
 
 
 @lru_cache(maxsize=2)
 def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
     """For each kind on the map, its cells' distinct rewards. NaN is "as the settings say"."""
-    present = [kind for kind in Kind if np.any(grid.kinds == kind.value)]
+    present = grid.present
     if grid.payouts is None:
         return {kind: [np.nan] for kind in present}
     return {kind: np.unique(grid.payouts[grid.kinds == kind.value]).tolist() for kind in present}
@@ -29,15 +36,33 @@ def rewards_of(kind: Kind, grid: Grid, settings: Settings) -> list[float]:
     return np.unique(np.nan_to_num(own_rewards(grid)[kind], nan=usual)).tolist()
 
 
+def top_reward(grid: Grid, settings: Settings) -> float:
+    """The most that any gold pays; or on a map without gold, that anything does."""
+    kinds = [Kind.GOLD] if Kind.GOLD in grid.present else grid.present
+    return max(max(rewards_of(kind, grid, settings)) for kind in kinds)
+
+
+def is_mud(kinds: Array, payouts: Array, settings: Settings) -> Array:
+    """Mud is floor that pays less than a step does."""
+    return (kinds == Kind.FLOOR.value) & (payouts < settings.step_reward)
+
+
+def has_mud(grid: Grid, settings: Settings) -> bool:
+    return any(reward < settings.step_reward for reward in own_rewards(grid).get(Kind.FLOOR, ()))
+
+
 def hatched_cells(kinds: Array, payouts: Array | None) -> Array:
     if payouts is None:
         return np.zeros(kinds.shape, bool)
     return np.isin(kinds, _PLAIN_KINDS) & ~np.isnan(payouts)
 
 
-def has_hatching(grid: Grid) -> bool:
+def has_hatching(grid: Grid, but_for_mud_under: float = -np.inf) -> bool:
+    """Floor that pays less than `but_for_mud_under` does not count."""
     own = own_rewards(grid)
-    return any(not np.isnan(own[kind]).all() for kind in _PLAIN_KINDS if kind in own)
+    floors = (reward >= but_for_mud_under for reward in own.get(Kind.FLOOR, ()))
+    others = (kind for kind in _PLAIN_KINDS if kind in own and kind is not Kind.FLOOR)
+    return any(floors) or any(not np.isnan(own[kind]).all() for kind in others)
 
 
 def describe_rewards(grid: Grid, settings: Settings) -> str:
@@ -45,13 +70,36 @@ def describe_rewards(grid: Grid, settings: Settings) -> str:
     parts = [f"step {settings.step_reward:zg}"]
     for kind, own in own_rewards(grid).items():
         name = kind.called(settings.hazard)
+        if kind.rules.reward == "step_reward" and np.isnan(own).all():
+            continue
         if kind not in _PLAIN_KINDS:
             parts.append(f"{name} {_listed(rewards_of(kind, grid, settings))}")
         elif rewards := [reward for reward in own if not np.isnan(reward)]:
             parts.append(f"hatched {name} {_listed(rewards)}")
+    if settings.bump_reward is not None:
+        parts.append(f"bump {settings.bump_reward:zg}")
+    if grid.guards:
+        parts.append(f"guard {settings.hazard_reward:zg}")
     if settings.edge == "fall":
         parts.append(f"falling off the edge {settings.hazard_reward:zg}")
     return ", ".join(parts)
+
+
+def describe_rules(grid: Grid, settings: Settings) -> list[str]:
+    """Such as "slip 0.2" and "8 moves": those that are not as usual."""
+    rules = [f"slip {settings.slip:.3g}"] if settings.slip else []
+    if grid.slips is not None:
+        chances = np.unique(grid.slips[~np.isnan(grid.slips)]).round(3).tolist()
+        rules.append(f"slip on ice {_listed(chances)}")
+    if rules and settings.slip_to != Settings.slip_to:
+        rules.append(f"slip-to {settings.slip_to}")
+    if settings.gust and any(settings.wind):
+        rules.append(f"gust {settings.gust:.3g}")
+    if settings.moves != Settings.moves:
+        rules.append(f"{settings.moves} moves")
+    if settings.exit_step:
+        rules.append("an exit pays on the next move")
+    return rules
 
 
 def _listed(rewards: list[float]) -> str:
@@ -63,12 +111,12 @@ def _listed(rewards: list[float]) -> str:
 
 def pays_the_same_by_any_route(grid: Grid, settings: Settings) -> bool:
     """Whether every episode that ends in time has one and the same return."""
-    pays_otherwise = (
-        own_rewards(grid).keys() - {Kind.GOLD, *_PLAIN_KINDS} or settings.edge == "fall"
-    )
-    if settings.step_reward or pays_otherwise or has_hatching(grid):
+    if settings.step_reward or settings.bump_reward or settings.edge == "fall" or grid.guards:
         return False
-    return len(rewards_of(Kind.GOLD, grid, settings)) == 1
+    others = (kind for kind in grid.present if kind is not Kind.GOLD)
+    if any(k.rules.ending or any(rewards_of(k, grid, settings)) for k in others):
+        return False
+    return Kind.GOLD in grid.present and len(rewards_of(Kind.GOLD, grid, settings)) == 1
 
 
 def reward_label(reward: float, width: int) -> str:

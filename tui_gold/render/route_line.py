@@ -5,38 +5,50 @@ from itertools import pairwise
 import numpy as np
 
 from tui_gold.dp.evaluation import Route
-from tui_gold.grid.compile import OFF_GRID, landings
-from tui_gold.grid.grid import OFFSETS
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.landings import OFF_GRID, landings
+from tui_gold.grid.moves import DOWN_LEFT, DOWN_RIGHT, OFFSETS, STAY, opposite, ways_of
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.render.canvas import Canvas, number_of
 
 # By the sides that the line touches, one bit each for left, down, right and up.
 _BOX_DRAWING = " ━┃┓━━┏┳┃┛┃┫┗┻┣╋"
+# By a move's rows and columns, each of which is -1, 0 or 1.
+_DIRECTION = np.array([[OFFSETS.index((y, x)) for x in (0, 1, -1)] for y in (0, 1, -1)])
 
 
 def sides_touched(route: Route, problem: Problem) -> tuple[Array, Array]:
-    """The cells on the line, and for each a bit for every side by which it leaves or enters."""
-    columns, origins = problem.grid.columns, route.states.astype(np.int32)
-    ends = landings(problem.grid, problem.settings, origins)[np.arange(route.steps), route.outcomes]
+    """The cells on the line, and for each a bit for every direction in which it leaves that."""
+    grid, ways = problem.grid, ways_of(problem.grid, problem.settings)
+    outcomes, origins = route.outcomes % len(ways), route.states.astype(np.int32) % grid.size
+    ends = landings(grid, problem.settings, route.states)[np.arange(route.steps), outcomes]
+    went = np.array([way.direction for way in ways])[outcomes]
     falls = ends == OFF_GRID
-    (row, column), (end_row, end_column) = np.divmod(origins, columns), np.divmod(ends, columns)
-    is_long = (abs(end_row - row) + abs(end_column - column) > 1) & ~falls
-    pairs = [np.column_stack([origins, ends])[~is_long & ~falls & (ends != origins)]]
-    for step in np.flatnonzero(is_long):  # The wind: sideways first, and then up or down.
-        turn = origins[step] + end_column[step] - column[step]
-        way = columns if end_row[step] > row[step] else -columns
-        path = dict.fromkeys([origins[step], *range(turn, ends[step] + way, way)])
-        pairs.append(np.array(list(pairwise(path))))
+    is_drawn = ~falls & (ends != origins) & (grid.kinds.take(origins) != Kind.PORTAL.value)
+    down, across = np.subtract(np.divmod(ends, grid.columns), np.divmod(origins, grid.columns))
+    is_plain = np.all((down, across) == np.array(OFFSETS)[went].T, axis=0)
+    pairs = [np.column_stack([origins, ends])[is_drawn & is_plain]]
+    for step in np.flatnonzero(is_drawn & ~is_plain):
+        path = _long_step(int(down[step]), int(across[step]), DOWN_LEFT <= went[step] < STAY)
+        pairs.append(np.array(list(pairwise(origins[step] + path @ (grid.columns, 1)))))
+
     first, second = np.concatenate(pairs).T
-    down = second // columns - first // columns
-    direction = np.where(down, 2 - down, 1 + second - first)
+    down, across = np.subtract(np.divmod(second, grid.columns), np.divmod(first, grid.columns))
     cells = np.concatenate([first, second, origins[falls]])
-    sides = np.concatenate([direction, (direction + 2) % 4, route.outcomes[falls]])
+    sides = np.concatenate([_DIRECTION[down, across], _DIRECTION[-down, -across], went[falls]])
     states, place = np.unique(cells, return_inverse=True)
     bits = np.zeros(len(states), np.int64)
-    np.bitwise_or.at(bits, place, 1 << sides)
+    np.bitwise_or.at(bits, place, 1 << sides & 0xFF)
     return states, bits
+
+
+def _long_step(down: int, across: int, is_diagonal: bool) -> Array:
+    """The offsets of its cells. In the wind it goes sideways first, and then up or down."""
+    if is_diagonal and abs(down) == abs(across):
+        return np.outer(np.arange(abs(down) + 1), np.sign([down, across]))
+    sideways = [(0, x * np.sign(across)) for x in range(abs(across))]
+    return np.array(sideways + [(y * np.sign(down), across) for y in range(abs(down) + 1)])
 
 
 def draw_route(canvas: Canvas, sides: Array) -> None:
@@ -44,7 +56,7 @@ def draw_route(canvas: Canvas, sides: Array) -> None:
     if not sides.any():
         return
     if canvas.look.has_half_blocks and canvas.side >= 4:
-        for direction in range(len(OFFSETS)):
+        for direction in range(STAY if sides.max() > 0xF else DOWN_LEFT):
             arm = _arm(OFFSETS[direction], canvas.height, canvas.width)
             canvas.paint(sides >> direction & 1 == 1, arm * number_of(canvas.colours.route))
         return
@@ -53,9 +65,7 @@ def draw_route(canvas: Canvas, sides: Array) -> None:
     for line in range(canvas.text_lines):
         if line == canvas.middle:
             texts = [
-                ("━" if b & 1 else "\0") * before
-                + _BOX_DRAWING[b]
-                + ("━" if b & 4 else "\0") * after
+                ("━" if b & 1 else "\0") * before + _centre(b) + ("━" if b & 4 else "\0") * after
                 for b in bits
             ]
         else:
@@ -64,9 +74,20 @@ def draw_route(canvas: Canvas, sides: Array) -> None:
         canvas.label(where, texts, line, "<", bold=True)
 
 
+def _centre(bits: int) -> str:
+    if bits <= 0xF:
+        return _BOX_DRAWING[bits]
+    rises, falls = (bits & (1 << one | 1 << opposite(one)) for one in (DOWN_LEFT, DOWN_RIGHT))
+    return "•" if bits & 0xF else "╳" if rises and falls else "╱" if rises else "╲"
+
+
 def _arm(direction: tuple[int, int], height: int, width: int) -> Array:
-    """The pixels from a cell's middle to one of its sides."""
+    """The pixels from a cell's middle to one of its sides or corners."""
     thickness = 1 if min(height, width) < 10 else 2 + min(height, width) // 24 * 2
+    if all(direction):
+        y, x = np.indices((height, width)) - np.array([height // 2, width // 2])[:, None, None]
+        y, x = y * direction[0] / height * width, x * direction[1]
+        return np.asarray((abs(y - x) <= max(thickness - 1, 0.6)) & (y + x >= 0))
     top, left = (height - thickness + 1) // 2, (width - thickness + 1) // 2
     rows = {-1: slice(top + thickness), 0: slice(top, top + thickness), 1: slice(top, None)}
     columns = {-1: slice(left + thickness), 0: slice(left, left + thickness), 1: slice(left, None)}

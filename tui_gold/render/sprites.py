@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from tui_gold.grid.moves import DOWN_LEFT, STAY
 from tui_gold.jit import Array
 from tui_gold.render.canvas import number_of
 from tui_gold.render.colours import Colours
@@ -77,7 +78,80 @@ _DRAWN = {
                                       ..............
                                       ..............
     """,
+    "key": """
+        ......  ........  ..........  ..............
+        ggg...  ........  ..........  ..............
+        g.gggg  .gg.....  .ggg......  ..............
+        ggg.gg  g..ggggg  gg.gg.....  ..gggg........
+        .....g  g..g.g.g  g...gggggg  .gggggg.......
+        ......  .gg..g.g  gg.gg..g.g  .gg..gggggggg.
+                ........  .ggg...g.g  .gg..gggggggg.
+                ........  ..........  .gggggg..gg.g.
+                          ..........  ..gggg...gg.g.
+                          ..........  .........g..g.
+                                      ..............
+                                      ..............
+                                      ..............
+                                      ..............
+    """,
+    "door": """
+        .gggg.  ..gggg..  ...gggg...  ....gggggg....
+        gddddg  .gddddg.  .ggddddgg.  ..gggddddggg..
+        gdvvdg  gddddddg  gddddddddg  .ggddddddddgg.
+        gdvvdg  gddvvddg  gdddvvdddg  .gddddddddddg.
+        gddddg  gddvvddg  gddvvvvddg  ggddddvvddddgg
+        gddddg  gddvvddg  gdddvvdddg  ggdddvvvvdddgg
+                gddddddg  gdddvvdddg  ggdddvvvvdddgg
+                gddddddg  gdddvvdddg  ggddddvvddddgg
+                          gddddddddg  ggddddvvddddgg
+                          gddddddddg  ggddddvvddddgg
+                                      ggddddddddddgg
+                                      ggddddddddddgg
+                                      ggddddddddddgg
+                                      ggddddddddddgg
+    """,
+    "reverse": """
+        .k....  ..k.....  ..k.......  ..............
+        kkkkk.  .kkkkkk.  .kk.......  ....k.........
+        .k....  .kkkkkk.  kkkkkkkkk.  ...kk.........
+        ....k.  ..k.....  .kk.......  ..kkkkkkkkkk..
+        .kkkkk  .....k..  ..k.......  ..kkkkkkkkkk..
+        ....k.  .kkkkkk.  .......k..  ...kk.........
+                .kkkkkk.  .......kk.  ....k.........
+                .....k..  .kkkkkkkkk  .........k....
+                          .......kk.  .........kk...
+                          .......k..  ..kkkkkkkkkk..
+                                      ..kkkkkkkkkk..
+                                      .........kk...
+                                      .........k....
+                                      ..............
+    """,
+    "guard": """
+        r....r  r......r  .r......r.  ..r........r..
+        .rrrr.  .rrrrrr.  .rr....rr.  ..rr......rr..
+        rwrrwr  rrrrrrrr  ..rrrrrr..  ...rrrrrrrr...
+        rrrrrr  rwwrrwwr  .rrrrrrrr.  ..rrrrrrrrrr..
+        rrvvrr  rwvrrvwr  .rwwrrwwr.  .rrrrrrrrrrrr.
+        r.rr.r  rrrrrrrr  .rwvrrvwr.  .rwwrrrrrrwwr.
+                rrvvvvrr  .rrrrrrrr.  .rwwwvrrvwwwr.
+                r.r..r.r  .rrvvvvrr.  .rrwwvrrvwwrr.
+                          .rrrrrrrr.  .rrrrrrrrrrrr.
+                          .r.r..r.r.  .rrvwvwwvwvrr.
+                                      .rrvvvvvvvvrr.
+                                      .rrrrrrrrrrrr.
+                                      .rr.rr..rr.rr.
+                                      .r...r..r...r.
+    """,
 }
+_DIAGONAL_ARROW = """
+    ....#  .....##
+    #..#.  #...###
+    #.#..  ##.###.
+    ##...  #####..
+    ####.  ####...
+           #####..
+           ######.
+"""
 _ARROW = """
     ..#..  ...#...
     .#...  ..##...
@@ -93,6 +167,12 @@ TEXT_ART = {
     "bomb": "  ,-*\n(###)\n `-' ",
     "gold": " .-. \n($$$)\n `-' ",
     "hole": " .-. \n(   )\n `-' ",
+    "coin": "     \n (o) \n     ",
+    "key": " _   \n(_)=F\n     ",
+    "door": " .-. \n| ! |\n|___|",
+    "portal": " .-. \n( & )\n `-' ",
+    "reverse": "<--- \n  %  \n --->",
+    "guard": "\\___/\n(>_<)\n/^^^\\",
     "win": "\\ | /\n[^_^]\n$$$$$",
     "blast": "\\\\|//\n-X X-\n//|\\\\",
     "splash": "' ! '\n[x_x]\n~~~~~",
@@ -111,8 +191,11 @@ def _sizes(art: str) -> dict[int, Array]:
 @lru_cache(maxsize=256)
 def sprite(name: str, side: int, colours: Colours, swaps: str = "") -> Array | None:
     """The largest that fits in `side` pixels, if any. `swaps` such as "mn" turns ink m into n."""
-    if name not in _DRAWN or side < SMALLEST:
+    if side < SMALLEST:
         return None
+    if name not in _DRAWN:
+        letters = _worked_out(name, side)
+        return None if letters is None else inked(letters, colours.inks)
     sizes = _sizes(_DRAWN[name])
     # The smaller drawings are too coarse to enlarge.
     scales = {size: side // size if size >= 10 else min(side // size, 1) for size in sizes}
@@ -120,6 +203,27 @@ def sprite(name: str, side: int, colours: Colours, swaps: str = "") -> Array | N
     letters = sizes[size].repeat(scales[size], axis=0).repeat(scales[size], axis=1)
     swapped = dict(zip(swaps[::2], swaps[1::2], strict=True))
     return inked(letters, {k: colours.inks[swapped.get(k, k)] for k in colours.inks})
+
+
+def _worked_out(name: str, side: int) -> Array | None:
+    """The sprites that are simpler to compute than to draw."""
+    radius, angle = polar(side)
+    if name == "coin":
+        size = 0.7 if side < 10 else 0.55
+        is_shine = (abs(radius - size / 2) < 1.1 / side) & (np.cos(angle + 2.4) > 0.85)
+        is_rim = (radius > size - 2.2 / side) & (np.cos(angle - 0.8) > 0)
+        return np.select([radius > size, is_shine, is_rim], list(".Yd"), "y")
+    if name == "portal":
+        arms = np.cos(2 * angle + (7 if side >= 10 else 4) * radius)
+        return np.select([radius > 1, radius < 0.25, arms > 0.75, arms > -0.1], list(".Wcp"), ".")
+    if name == "target":
+        return np.where((radius < 0.98) & (radius > 0.98 - 2.1 / min(side, 14)), "p", ".")
+    if name == "open door":
+        door = _sizes(_DRAWN["door"])
+        letters = door[max(size for size in door if size <= side)]
+        letters = letters.repeat(side // len(letters), 0).repeat(side // len(letters), 1)
+        return np.where(letters == "g", "g", ".")
+    return None
 
 
 def inked(letters: Array, inks: dict[str, str]) -> Array:
@@ -157,11 +261,14 @@ def burst(ending: str, side: int, colours: Colours) -> Array:
 
 
 @lru_cache(maxsize=64)
-def arrow(action: int, side: int) -> Array:
-    """Which pixels an action's arrow covers, in a square of five or more."""
+def arrow(direction: int, side: int) -> Array:
+    """Which pixels a direction's arrow covers, in a square of five or more."""
     size = 5 if side < 7 else 7
-    pixels = (_sizes(_ARROW)[size] == "#").repeat(side // size, 0).repeat(side // size, 1)
-    return np.rot90(pixels, action)
+    if direction == STAY:
+        pixels = polar(size)[0] < 0.7
+    else:
+        pixels = _sizes(_ARROW if direction < DOWN_LEFT else _DIAGONAL_ARROW)[size] == "#"
+    return np.rot90(pixels.repeat(side // size, 0).repeat(side // size, 1), direction)
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.render import sprites
 from tui_gold.render.canvas import Canvas, number_of, numbers_of
@@ -45,25 +45,35 @@ def draw_floor(canvas: Canvas, patch: Patch) -> None:
     canvas.cells[:] = floors[:, :, None, None]
 
 
-def draw_glints(canvas: Canvas, where: Array) -> None:
-    if canvas.colours.glint and has_sprites(canvas):
+def draw_glints(canvas: Canvas, where: Array, glint: str) -> None:
+    if glint and has_sprites(canvas):
         y, x = np.indices((canvas.height, canvas.width))
         side = canvas.side
         streaks = (x + y == side // 2) & (np.minimum(x, y) >= 1 + side // 12)
         streaks |= (x + y == 3 * side // 2 - 1) & (abs(x - y) <= side // 8 + 1) & (side >= 8)
-        canvas.paint(where, streaks * number_of(canvas.colours.glint))
+        canvas.paint(where, streaks * number_of(glint))
 
 
 def draw_kinds(canvas: Canvas, patch: Patch) -> None:
-    """Every kind that the robot cannot stand on."""
-    for kind in Kind:
-        if not kind.rules.can_stand and (where := patch.kinds == kind.value).any():
-            # A reward of its own is written under the sprite, or in place of the glyph.
-            priced = where & patch.has_own_reward
-            draw_kind(canvas, kind, where & ~priced)
-            if priced.any():
-                draw_kind(canvas, kind, priced, leaves_a_line=True)
-                _write_rewards(canvas, patch, priced, kind)
+    """Every cell that is not open."""
+    for kind in kinds_among(patch, ~patch.is_open):
+        draw_priced(canvas, patch, kind, (patch.kinds == kind.value) & ~patch.is_open)
+
+
+def kinds_among(patch: Patch, where: Array) -> list[Kind]:
+    return list(map(Kind, np.flatnonzero(np.bincount(patch.kinds[where])).tolist()))
+
+
+def draw_priced(canvas: Canvas, patch: Patch, kind: Kind, where: Array) -> None:
+    """A reward of its own is written under the sprite, or in place of an exit's glyph."""
+    priced = where & patch.has_own_reward
+    if kind.rules.can_stand:
+        has_room = _reward_line(canvas) != canvas.middle
+        priced &= has_room and (kind is not Kind.COIN or patch.coins_differ)
+    draw_kind(canvas, kind, where & ~priced)
+    if priced.any():
+        draw_kind(canvas, kind, priced, leaves_a_line=True)
+        _write_rewards(canvas, patch, priced, kind)
 
 
 def draw_kind(canvas: Canvas, kind: Kind, where: Array, *, leaves_a_line: bool = False) -> None:
@@ -119,6 +129,7 @@ def draw_hatching(canvas: Canvas, patch: Patch, *, with_numbers: bool) -> None:
         y, x = np.indices((canvas.height, canvas.width))
         stripes = (x + y) % 4 == 1 if with_numbers else x + y < max(canvas.side // 3, 2)
         stripes &= ~((y - canvas.shift) // 2 == _reward_line(canvas)) | (not with_numbers)
+        hatched &= ~patch.is_mud | (not with_numbers)  # Mud shows for itself.
         canvas.paint(hatched, stripes * number_of(canvas.colours.own_reward))
     else:
         canvas.fill_with_letter(hatched, HATCH)
@@ -130,10 +141,10 @@ def _reward_line(canvas: Canvas) -> int:
 
 def _write_rewards(canvas: Canvas, patch: Patch, where: Array, kind: Kind) -> None:
     # A wall must keep some of its fill, and floor some of its hatching.
-    room = canvas.width - (1 if kind.rules.blocks or kind.rules.can_stand else 0)
+    room = canvas.width - (1 if kind.rules.blocks or kind is Kind.FLOOR else 0)
     texts = [reward_label(reward, room) for reward in patch.payouts[where].tolist()]
     line, paper = _reward_line(canvas), None
-    if not kind.rules.can_stand:
+    if kind is not Kind.FLOOR:
         paper = np.full(len(texts), canvas.cells[where][0, -1 - canvas.shift, canvas.width // 2])
         if line == canvas.middle:  # There is no room for the glyph as well.
             texts = [text and text.center(min(room, 2)) for text in texts]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.text import Text
 
-from tui_gold.grid.grid import OFFSETS
+from tui_gold.grid.moves import STAY, directions_of
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import row_max
 from tui_gold.messages import brief, count, decimals_for, fitted, fitted_nonzero
@@ -91,7 +91,9 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
 
     canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
     _draw_arrows(canvas, others, patch.best, lift=True)
-    arrows = [_arrows_for(canvas.look.glyphs.arrows, 1, *b) for b in patch.best[is_old].tolist()]
+    arrows = [
+        _arrows_for(canvas.look.arrows(patch.moves), 1, *b) for b in patch.best[is_old].tolist()
+    ]
     new, old = numbers(patch.values[is_old]), numbers(patch.earlier[is_old])
     canvas.label(is_old, list(map(named, arrows, new)), line, gap=1)
     canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
@@ -104,7 +106,8 @@ def _arrows_for(arrows: str, room: int, *is_best: bool) -> str:
 
 
 def _write_arrows(canvas: Canvas, where: Array, best: Array, room: int, gap: int = 0) -> None:
-    texts = [_arrows_for(canvas.look.glyphs.arrows, room, *row) for row in best[where].tolist()]
+    arrows = canvas.look.arrows(best.shape[-1])
+    texts = [_arrows_for(arrows, room, *row) for row in best[where].tolist()]
     canvas.label(where, texts, bold=True, gap=gap)
 
 
@@ -112,11 +115,11 @@ def _draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = Fals
     """In a large cell, a single best action gets a large arrow. `lift` leaves room below it."""
     if canvas.look.has_half_blocks and canvas.side >= (10 if lift else 8):
         single, side = where & (best.sum(axis=-1) == 1), canvas.side // 2 + 1
-        for action in range(len(OFFSETS)):
+        for action, direction in enumerate(directions_of(best.shape[-1])):
             cells = single & best[..., action]
             grounds = canvas.cells[cells][:, 1, 1].tolist()
             inks = [number_of(canvas.colours.ink_on(colour_of(ground))) for ground in grounds]
-            shape = np.pad(sprites.arrow(action, side), ((0, 3 if lift else 1), (0, 1)))
+            shape = np.pad(sprites.arrow(direction, side), ((0, 3 if lift else 1), (0, 1)))
             canvas.paint(cells, np.array(inks, np.uint16)[:, None, None] * shape)
         where = where & ~single
     _write_arrows(canvas, where, best, canvas.width - 1, 1 if lift else 0)
@@ -158,7 +161,9 @@ def _detail_q(canvas: Canvas, patch: Patch) -> None:
         draw_wedges(canvas, where, q, _q_levels(patch, canvas.colours), patch.best[where])
     # In some sizes an arrow would crowd out the bright wedge, or its number.
     is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
-    if is_crowded and canvas.look.has_half_blocks:
+    is_crowded = is_crowded and patch.moves <= 4
+    stay_has_number = patch.moves > STAY and canvas.width >= BEST_NUMBER
+    if (is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
     room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
     _write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)
@@ -177,10 +182,10 @@ def _detail_mistakes(canvas: Canvas, patch: Patch) -> None:
     # Of tied actions, a wrong one is shown if there is one.
     shown = patch.best & (~patch.optimal | (patch.best <= patch.optimal).all(-1, keepdims=True))
     first = shown.argmax(axis=-1)
-    _draw_arrows(canvas, patch.known, np.eye(len(OFFSETS), dtype=bool)[first])
+    _draw_arrows(canvas, patch.known, np.eye(patch.moves, dtype=bool)[first])
     if patch.wrong is not None and not (canvas.look.has_half_blocks and canvas.side >= 8):
         wrong = patch.known & patch.wrong
-        arrows = canvas.look.glyphs.arrows
+        arrows = canvas.look.arrows(patch.moves)
         canvas.label(wrong, [f"{arrows[action]}!" for action in first[wrong].tolist()], bold=True)
 
 

@@ -7,7 +7,7 @@ from tui_gold.diagnosis import diagnose_world
 from tui_gold.dp.evaluation import Report, policy_values
 from tui_gold.dp.performance import Performance, performance, play_episodes
 from tui_gold.dp.solver import Solution
-from tui_gold.grid.grid import Cell
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem, outcome_of
@@ -22,12 +22,12 @@ class SolveResult:
         self.q, self.start_value, self.seconds = solution.q, solution.start_value, solution.seconds
 
     def __repr__(self) -> str:
-        return f"SolveResult(map={self.problem.grid.name!r}, start_value={self.start_value:.6g})"
+        return f"SolveResult(map={self.problem.world.name!r}, start_value={self.start_value:.6g})"
 
     @cached_property
     def values(self) -> Array:
         """By row and column: 0 at exits and cliffs, NaN for walls, infinite if unbounded."""
-        return self.problem.grid.laid_out(self.solution.values)
+        return self.problem.laid_out(self.solution.values)
 
     @property
     def error_bound(self) -> float:

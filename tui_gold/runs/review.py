@@ -11,7 +11,7 @@ from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import OPTIMAL
-from tui_gold.grid.grid import ACTIONS
+from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
 from tui_gold.messages import count, finite
@@ -23,6 +23,7 @@ from tui_gold.training.trainer import Trainer
 # On larger maps, these figures would take longer than a short run does.
 LARGEST_COMPARED = 20_000
 TRIAL_STEPS = 20_000_000
+ACTIONS = names_of(4)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Shortfall:
     best_value: float | None
 
     def __str__(self) -> str:
+        return self.in_words("gold")
+
+    def in_words(self, goal: str | None) -> str:
+        """`goal` is None where there is none to reach."""
+
         def doing(success_rate: float, mean_steps: float | None) -> str:
             steps = f", in {mean_steps:,.1f} steps" if mean_steps and success_rate >= 0.0005 else ""
             return f"{success_rate:.1%} of the time{steps}"
@@ -45,10 +51,12 @@ class Shortfall:
         value, best = (
             "unbounded" if v is None else f"{v:z,.4g}" for v in (self.value, self.best_value)
         )
+        worth = f"Its value, the expected discounted return, is {value}; the best is {best}."
+        if goal is None:
+            return worth
         return (
-            f"It reaches gold {doing(self.success_rate, self.mean_steps)}; "
-            f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}. "
-            f"Its value, the expected discounted return, is {value}; the best is {best}."
+            f"It reaches {goal} {doing(self.success_rate, self.mean_steps)}; "
+            f"the best policy, {doing(self.best_success_rate, self.best_mean_steps)}. {worth}"
         )
 
 
@@ -84,23 +92,24 @@ def passing_through(log: Log, is_optimal: bool) -> list[str]:
     return []
 
 
-def out_of_budget(settings: Settings) -> str:
+def out_of_budget(problem: Problem) -> str:
+    settings = problem.settings
     text = f"The step budget ran out before the {settings.until} rule was met."
-    if settings.slip and (weakness := method_named(settings.algo).weakness):
+    if problem.is_stochastic and (weakness := method_named(settings.algo).weakness):
         text += f" {settings.algo} {weakness}."
     return text
 
 
 def advice_for_no_gold(problem: Problem, steps: int) -> str:
     """Tries Q-learning, first with the run's own settings and then with the usual ones."""
-    text = f"In {count(steps, 'step')}, the robot never found the gold."
+    text = f"In {count(steps, 'step')}, the robot never found the {problem.goal}."
     settings, named = problem.settings, without(problem.choices, *STOP_GROUP)
     usual = {name: getattr(Settings, name) for name in ("alpha", "epsilon", "initial_q")}
     trials: list[Choices] = [{"algo": "q-learning"}]
     trials.append(trials[0] | {name: usual[name] for name in usual if name in named})
     for trial in trials:
         changes = {name: value for name, value in trial.items() if getattr(settings, name) != value}
-        is_worth_trying = changes and problem.grid.size <= LARGEST_COMPARED
+        is_worth_trying = changes and problem.mdp.n_states <= LARGEST_COMPARED
         if is_worth_trying and _finds_gold(problem, named | changes):
             return f"{text} With {as_options(changes)} it does."
     return text

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.agents.agent import Agent
+from tui_gold.agents.agent import Agent, copy_arrays
 from tui_gold.diagnosis import diagnose_run, diagnose_world
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.episodes.log import Curves, Log, curves
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon
-from tui_gold.grid.grid import ENDING_NAMES, Cell
+from tui_gold.grid.grid import ENDING_NAMES
+from tui_gold.grid.layers import Cell
+from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import greedy
@@ -24,7 +26,7 @@ from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
 from tui_gold.training.stopping import StopRule, has_room
-from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
+from tui_gold.training.trainer import Trainer, adjusted, judge_for, still_converged_at
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +52,7 @@ class Run(SavedRun):
 
     def __repr__(self) -> str:
         return (
-            f"Run(map={self.problem.grid.name!r}, algo={self.settings.algo!r}, seed={self.seed}, "
+            f"Run(map={self.problem.world.name!r}, algo={self.settings.algo!r}, seed={self.seed}, "
             f"episodes={self.episodes}, steps={self.steps}, stopped_by={self.stopped_by!r})"
         )
 
@@ -73,7 +75,7 @@ class Run(SavedRun):
     @property
     def values(self) -> Array:
         """The agent's own estimates, laid out as the map is."""
-        return self.problem.grid.laid_out(self.agent.values())
+        return self.problem.laid_out(self.agent.values())
 
     @property
     def log(self) -> Log:
@@ -150,7 +152,7 @@ class Run(SavedRun):
 
     @cached_property
     def table_warnings(self) -> list[str]:
-        if self.loaded_table is None:
+        if self.loaded_table is None or self.problem.action_names != names_of(4):
             return []
         advice = review.better_action_order(self.judge, self.loaded_table)
         return [advice] if advice else []
@@ -164,8 +166,8 @@ class Run(SavedRun):
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
             has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
-            if world or not has_failed_always:
-                found.append(review.out_of_budget(self.settings))
+            if world or not (has_failed_always and self.problem.has_gold):
+                found.append(review.out_of_budget(self.problem))
             else:
                 found.append(review.advice_for_no_gold(self.problem, self.steps))
         if not has_room(self.snapshots, self.q):
@@ -177,13 +179,21 @@ class Run(SavedRun):
 
     def judged_on(self, problem: Problem) -> "Run":
         """The same table in another world, where the verdicts so far do not count."""
-        arrays = self.arrays | {"verdict": np.zeros_like(self.arrays["verdict"])}
-        return replace(self, problem=problem, arrays=arrays, known_judge=None)
+        arrays = self.arrays
+        if not problem.numbers_as(self.problem):
+            renumbered = adjusted(copy_arrays(arrays, {}), self.problem, problem)
+            arrays = renumbered | method_named(self.settings.algo)(problem, renumbered).arrays
+        arrays = arrays | {"verdict": np.zeros_like(arrays["verdict"])}
+        snapshots = self.snapshots_for(problem)
+        return replace(self, problem=problem, arrays=arrays, snapshots=snapshots, known_judge=None)
+
+    def snapshots_for(self, problem: Problem) -> dict[int, Array]:
+        return {n: problem.table_from(self.problem, q) for n, q in self.snapshots.items()}
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""
         path = Path(path)
-        storage.check_destination(path)
+        storage.check_destination(path, actions=self.q.shape[1])
         if storage.is_run_file(path):
             storage.save(self, path)
         else:

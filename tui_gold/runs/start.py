@@ -1,15 +1,17 @@
 """From what a user names (a map or a saved run, and settings) to a trainer that is ready to go."""
 
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from tui_gold.agents import load_method, method_named
 from tui_gold.agents.agent import Method, copy_arrays
 from tui_gold.episodes.log import History, Log
-from tui_gold.grid.grid import ACTIONS, Grid
-from tui_gold.grid.library import MapSource, Places, load_map, placed
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
+from tui_gold.mdp.environment import Environment, is_environment, load_environment
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem, World, default_rule
 from tui_gold.runs import storage
@@ -18,32 +20,53 @@ from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, lo
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
 from tui_gold.training.trainer import Trainer, adjusted
 
-Source = MapSource | Run
+# Or a Gymnasium environment, which is not imported just to be named here.
+Source = MapSource | Run | Any
+
+
+def load_world(source: Source, legend: str | None, start: Places, gold: Places) -> World:
+    """A map; or a Gymnasium environment, which only a flag or a Python call can name."""
+    if not (is_environment(source) or isinstance(source, Environment)):
+        return load_map(cast(MapSource, source), legend, start, gold)
+    if legend or any(places is not None and len(places) for places in (start, gold)):
+        raise InputError("--legend, --start and --gold are for maps, not for environments.")
+    return source if isinstance(source, Environment) else load_environment(source)
 
 
 def open_source(
     source: Source, legend: str | None = None, start: Places = None, gold: Places = None
-) -> tuple[Grid, Run | None]:
-    """The map to use, and the run to continue if `source` is one."""
+) -> tuple[World, Run | None]:
+    """The world to use, and the run to continue if `source` is one."""
     if storage.is_run_file(source):
         source = Run.load(str(source))
     if isinstance(source, Run):
         if legend:
             raise InputError("A saved run's map is already read. Leave out --legend.")
-        return placed(source.problem.grid, start, gold), source
-    return load_map(source, legend, start, gold), None
+        return load_world(source.problem.world, None, start, gold), source
+    return load_world(source, legend, start, gold), None
 
 
-def make_problem(grid: Grid, choices: Choices, run: Run | None = None) -> Problem:
+def open_map(source: Source, **reading: Any) -> tuple[Grid, Run | None]:
+    """As `open_source`, for the game, which has to draw its world."""
+    world, run = (None, None) if is_environment(source) else open_source(source, **reading)
+    if not isinstance(world, Grid):
+        raise InputError(
+            "The game needs a map. A Gymnasium environment can be given to solve, train, evaluate "
+            "and sweep."
+        )
+    return world, run
+
+
+def make_problem(world: World, choices: Choices, run: Run | None = None) -> Problem:
     """Layer `choices` over the map's header, or over a saved run's settings."""
     # A rule's file is run only when the user names it here and now, never for a saved run.
     method = load_method(choices["algo"]) if "algo" in choices else None
     if run is None:
-        return resolve(grid, layered(grid.header, choices), method)
+        return resolve(world, layered(world.header, choices), method)
     saved, saved_choices = run.problem, without(run.problem.choices, *STOP_GROUP)
     merged = layered(saved_choices, run.stop_left, choices)
-    if grid is not saved.grid or without(merged, *STOP_GROUP) != saved_choices:
-        return resolve(grid, merged, method, saved)
+    if world is not saved.world or without(merged, *STOP_GROUP) != saved_choices:
+        return resolve(world, merged, method, saved).at_step(run.steps)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
     stop = {"until": default_rule(merged), "episodes": None, "steps": None}
     stop |= {name: merged[name] for name in STOP_GROUP if name in merged}
@@ -72,33 +95,33 @@ def resolve(
     return Problem.resolve(world, choices, defaults_for, earlier)
 
 
-def as_judged_with(run: Run, grid: Grid, choices: Choices) -> Run:
-    """The run's table in the world that `grid` and `choices` make of its own."""
-    if grid is run.problem.grid and not choices:
+def as_judged_with(run: Run, world: World, choices: Choices) -> Run:
+    """The run's table in the world that `world` and `choices` make of its own."""
+    if world is run.problem.world and not choices:
         return run
-    return run.judged_on(make_problem(grid, choices, run))
+    return run.judged_on(make_problem(world, choices, run))
 
 
 def begin(
-    grid: Grid,
+    world: World,
     choices: Choices,
     run: Run | None = None,
     load: TableSource = None,
     action_order: ActionOrder = None,
 ) -> Trainer:
-    """A new run on `grid`, perhaps from a table; or `run`, continued.
+    """A new run on `world`, perhaps from a table; or `run`, continued.
 
     `action_order` says how the table's columns lie, such as "up,right,down,left".
     """
     if action_order is not None and load is None:
         raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
-        problem = make_problem(grid, choices)
+        problem = make_problem(world, choices)
         if load is None:
             return Trainer(problem)
         # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
-        q = np.pad(_table_for(grid, load, action_order) + 0.0, ((0, 1), (0, 0)))
-        log = Log.blank(grid.size)
+        q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
+        log = Log.blank(world.n_states)
         log.visited[:] = q[:-1].any(axis=1)
         trainer = Trainer(problem, arrays={"q": q, **log._asdict()})
         trainer.is_order_assumed = action_order is None
@@ -110,13 +133,17 @@ def begin(
             f"This run learnt by the rule in {run.settings.algo}, and a saved run never loads "
             "code. To continue it, name the rule again with --algo."
         )
-    problem = make_problem(grid, choices, run)
+    problem = make_problem(world, choices, run)
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
     return Trainer(problem, None, arrays, History(run.history))
 
 
-def _table_for(grid: Grid, load: str | Path | Array, action_order: ActionOrder) -> Array:
-    shape, sides = (grid.size, len(ACTIONS)), (grid.rows, grid.columns)
+def _table_for(problem: Problem, load: str | Path | Array, action_order: ActionOrder) -> Array:
+    shape, sides = (problem.mdp.n_states, problem.mdp.n_actions), None
+    if not problem.is_map and action_order is not None:
+        raise InputError("An environment's actions have no names. Leave out --action-order.")
+    if problem.is_map and problem.grid.layers.total == 1:
+        sides = (problem.grid.rows, problem.grid.columns)
     if isinstance(load, str | Path):
         return load_table(Path(load), shape, sides, action_order)
     return checked_table(load, shape, "The table", sides, action_order)

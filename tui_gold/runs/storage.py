@@ -1,12 +1,15 @@
 """Saved runs: a .npz of plain, named arrays and one JSON text. Nothing in it is ever executed.
 
-A setting or a counter that a file lacks takes its default, so adding one needs no new format. Any
-other change does, with a migration. Compiled code checks no bounds, so all that is read is checked.
+A setting, a counter or a part of a map that a file lacks takes its default, so adding one needs no
+new format. Any other change does, with a migration.
+
+Compiled code checks no bounds, so all that is read is checked.
 """
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -19,14 +22,14 @@ from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.grid.files.reader import tidy
-from tui_gold.grid.grid import ACTIONS, Grid, Kind, check_size
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import TIMEOUT
-from tui_gold.messages import InputError, printable
+from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.runs import format_1
+from tui_gold.runs.stored_world import require, store_world, stored_world, take
 from tui_gold.runs.table_file import what_table_file_is
-from tui_gold.settings import LARGEST_REWARD, Choices, Settings, parse, public_name
+from tui_gold.settings import Choices, Settings, by_public_name, parse
 
 FORMAT = 2
 # Each turns a run of its format into one of the next.
@@ -59,16 +62,16 @@ def is_run_file(source: object) -> bool:
     return isinstance(source, str | Path) and str(source).lower().endswith(".npz")
 
 
-def check_destination(path: Path, source: str | None = None) -> None:
+def check_destination(path: Path, source: str | None = None, actions: int = 4) -> None:
     """Refuse a .npz or .npy that holds someone else's arrays, such as a maze.
 
-    `source` is what the command was given as its MAP.
+    `source` is what the command was given as its MAP, and `actions` how many its table has.
     """
     check_writable(path, SUFFIXES, sparing=[] if is_run_file(source) else [source])
     if path.suffix.lower() == ".npz":
         check_same_kind(path, "a saved run", _could_be_run)
     else:
-        check_same_kind(path, "a Q-table", _could_be_table)
+        check_same_kind(path, "a Q-table", partial(_could_be_table, actions=actions))
 
 
 def _could_be_run(path: Path) -> bool:
@@ -79,39 +82,36 @@ def _could_be_run(path: Path) -> bool:
         return True
 
 
-def _could_be_table(path: Path) -> bool:
+def _could_be_table(path: Path, actions: int) -> bool:
     try:
         stored = np.lib.format.open_memmap(path, mode="r")
     except ValueError:  # A pickle, or damaged.
         return False
-    return bool(stored.dtype.kind == "f" and stored.shape[-1:] == (len(ACTIONS),))
+    return bool(stored.dtype.kind == "f" and stored.shape[-1:] in ((4,), (actions,)))
 
 
 def save(run: SavedRun, path: Path) -> None:
-    problem, grid, log = run.problem, run.problem.grid, Log.among(run.arrays)
+    problem, mdp, log = run.problem, run.problem.mdp, Log.among(run.arrays)
+    world, world_arrays = store_world(problem.world)
     about = {
         "product": "tui-gold",
         "format": FORMAT,
-        "map": {"name": grid.name, "title": grid.title, "about": grid.about},
-        "comments": grid.comments,
-        "header": _public(grid.header),
-        "choices": _public(problem.choices),
-        "settings": _public(vars(problem.settings)),
+        **world,
+        "choices": by_public_name(problem.choices),
+        "settings": by_public_name(vars(problem.settings)),
         "on_policy": run.on_policy,
-        "stop_left": _public(run.stop_left),
+        "stop_left": by_public_name(run.stop_left),
         "stopped_by": run.stopped_by,
         "progress": _named_numbers(log.progress),
         "verdict": _named_numbers(log.verdict),
     }
-    tables = np.array(list(run.snapshots.values())).reshape(-1, grid.size, len(ACTIONS))
+    tables = np.array(list(run.snapshots.values())).reshape(-1, mdp.n_states, mdp.n_actions)
     arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
-        "map.kinds": grid.kinds,
+        **world_arrays,
         "snapshots.episodes": np.array(list(run.snapshots), np.int64),
         "snapshots.q": tables,
     }
-    if grid.payouts is not None:
-        arrays["map.payouts"] = grid.payouts
     for name, episodes in (("history", run.history), ("recent", log.recent)):
         arrays |= {f"{name}.{column}": episodes[column] for column in EPISODE.names or ()}
     specs = method_named(problem.settings.algo).specs(problem)
@@ -120,10 +120,6 @@ def save(run: SavedRun, path: Path) -> None:
     is_small = sum(array.nbytes for array in arrays.values()) < 2**21
     with replacing(path) as draft:
         (np.savez_compressed if is_small else np.savez)(draft, **arrays)  # type: ignore[arg-type]
-
-
-def _public(choices: Choices) -> dict[str, Any]:
-    return {public_name(name): value for name, value in choices.items()}
 
 
 def refuse_bare_table(path: Path) -> None:
@@ -170,32 +166,19 @@ def _as_run(about: dict[str, Any], stored: Arrays) -> SavedRun:
     choices, settings, stop_left = (
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )
-    _require({"seed", "max_steps", "until", "alpha_visits"} <= settings.keys(), "settings")
-    problem = Problem(_as_grid(about, stored), choices, Settings(**settings))
+    require({"seed", "max_steps", "until", "alpha_visits"} <= settings.keys(), "settings")
+    problem = Problem(stored_world(about, stored), choices, Settings(**settings))
+    problem = problem.at_step(about["progress"].get("steps", 0))
     problem.check()
     log = _as_log(about, stored, problem)
     arrays = log._asdict() | _agent_arrays(stored, problem)
     history = _as_episodes(stored, "history", min(log.progress[0]["episodes"], MOST_KEPT))
     numbers = stored["snapshots.episodes"].astype(np.int64).tolist()
-    shape = (len(numbers), problem.grid.size, len(ACTIONS))
-    snapshots = dict(zip(numbers, _take(stored, "snapshots.q", shape, np.float64), strict=True))
+    shape = (len(numbers), problem.mdp.n_states, problem.mdp.n_actions)
+    snapshots = dict(zip(numbers, take(stored, "snapshots.q", shape, np.float64), strict=True))
     stopped_by = about["stopped_by"] and tidy(about["stopped_by"])
     on_policy = bool(about["on_policy"])
     return SavedRun(problem, arrays, history, on_policy, stop_left, stopped_by, snapshots)
-
-
-def _as_grid(about: dict[str, Any], stored: Arrays) -> Grid:
-    kinds, payouts = stored["map.kinds"], stored.get("map.payouts")
-    _require(kinds.ndim == 2 and kinds.dtype == np.uint8 and np.all(kinds < len(Kind)), "map")
-    check_size(*kinds.shape)
-    if payouts is not None:
-        _take(stored, "map.payouts", kinds.shape, np.float64)
-        _require(not np.any(np.abs(payouts) > LARGEST_REWARD), "map")
-    title, text, name = (tidy(about["map"][part]) for part in ("title", "about", "name"))
-    comments = tuple(map(printable, about.get("comments", ())))
-    grid = Grid(kinds, payouts, title, text, parse(about["header"]), name, comments)
-    grid.check_playable()
-    return grid
 
 
 def _as_log(about: dict[str, Any], stored: Arrays, problem: Problem) -> Log:
@@ -203,59 +186,45 @@ def _as_log(about: dict[str, Any], stored: Arrays, problem: Problem) -> Log:
     log = Log.blank(mdp.n_states)
     for name in _PLAIN_LOGS:
         blank = getattr(log, name)
-        blank[:] = _take(stored, name, blank.shape, blank.dtype)
+        blank[:] = take(stored, name, blank.shape, blank.dtype)
     log.recent[:] = _as_episodes(stored, "recent", len(log.recent))
-    _require(np.all(log.trail < mdp.n_states) and np.isfinite(log.bins).all(), "history")
-    _require(log.visit_counts.min() >= 0, "history")
+    require(np.all(log.trail < mdp.n_states) and np.isfinite(log.bins).all(), "history")
+    require(log.visit_counts.min() >= 0, "history")
     for record, numbers in ((log.progress, about["progress"]), (log.verdict, about["verdict"])):
         for name in numbers.keys() & set(record.dtype.names or ()):
             record[name] = numbers[name]
 
     now = log.progress[0]
-    _require(now["state"] == NONE or mdp.is_active[now["state"]], "position")
-    _require(now["action"] == NONE or now["action"] < mdp.n_actions, "position")
-    _require(np.isfinite(now["episode_return"]), "position")
-    _require(0 <= now["episode_steps"] <= now["steps"] < 2**60, "position")
-    _require(0 <= now["episodes"] <= now["steps"] and 0 <= now["bin_shift"] < 60, "counters")
-    _require(now["episodes"] <= BINS << int(now["bin_shift"]), "counters")
-    _require(0 <= now["alpha_factor"] <= 1 and 0 <= now["epsilon_factor"] <= 1, "rates")
+    require(now["state"] == NONE or mdp.is_active[now["state"]], "position")
+    require(now["action"] == NONE or now["action"] < mdp.n_actions, "position")
+    require(np.isfinite(now["episode_return"]), "position")
+    require(0 <= now["episode_steps"] <= now["steps"] < 2**60, "position")
+    require(0 <= now["episodes"] <= now["steps"] and 0 <= now["bin_shift"] < 60, "counters")
+    require(now["episodes"] <= BINS << int(now["bin_shift"]), "counters")
+    require(0 <= now["alpha_factor"] <= 1 and 0 <= now["epsilon_factor"] <= 1, "rates")
     verdict, *episodes, first_step = log.verdict[0].tolist()
-    _require(verdict in (NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED), "verdict")
-    _require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
-    _require(0 <= first_step <= now["steps"], "verdict")
+    require(verdict in (NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING, CONVERGED), "verdict")
+    require(all(0 <= episode <= now["episodes"] for episode in episodes), "verdict")
+    require(0 <= first_step <= now["steps"], "verdict")
     return log
 
 
 def _as_episodes(stored: Arrays, name: str, length: int) -> Array:
     episodes = np.empty(length, EPISODE)
     for column in EPISODE.names or ():
-        episodes[column] = _take(stored, f"{name}.{column}", episodes.shape, EPISODE[column])
-    _require(np.all(episodes["ending"] <= TIMEOUT), "history")
-    _require(np.isfinite(episodes["return"]).all(), "history")
+        episodes[column] = take(stored, f"{name}.{column}", episodes.shape, EPISODE[column])
+    require(np.all(episodes["ending"] <= TIMEOUT), "history")
+    require(np.isfinite(episodes["return"]).all(), "history")
     return episodes
 
 
 def _agent_arrays(stored: Arrays, problem: Problem) -> Arrays:
     arrays = {}
     for name, spec in method_named(problem.settings.algo).specs(problem).items():
-        arrays[name] = _take(stored, name, spec.shape, spec.dtype)
-        _require(spec.allows(arrays[name]).all(), name)
-    _require(not arrays["q"][-1].any(), "q")
+        arrays[name] = take(stored, name, spec.shape, spec.dtype)
+        require(spec.allows(arrays[name]).all(), name)
+    require(not arrays["q"][-1].any(), "q")
     return arrays
-
-
-def _take(stored: Arrays, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
-    array = stored[name]
-    if array.shape != shape or array.dtype != dtype:
-        raise InputError(
-            f"Its array {name} has the wrong shape or type: {array.shape}, not {shape}."
-        )
-    return array
-
-
-def _require(condition: object, part: str) -> None:
-    if not condition:
-        raise InputError(f"The run is damaged: the values in its {part} are impossible.")
 
 
 def _named_numbers(record: Array) -> dict[str, Any]:

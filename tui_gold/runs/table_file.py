@@ -13,15 +13,25 @@ import numpy as np
 
 from tui_gold.files import replacing
 from tui_gold.grid.files.array_file import archive_names, conversion, looks_like_table, open_array
-from tui_gold.grid.grid import ACTIONS
+from tui_gold.grid.moves import NAMES, names_of
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, count, quoted
+from tui_gold.settings import MOVES
 
 _LONGEST_LINE = 2**20
-_SPELLINGS = ("left l west w ←", "down d south s ↓", "right r east e →", "up u north n ↑")
-_ACTION_BY_WORD = {word: words.split()[0] for words in _SPELLINGS for word in words.split()}
+# Other words for each direction.
+_SPELLINGS = (
+    "l west w ←", "d south s ↓", "r east e →", "u north n ↑",
+    "southwest sw ↙", "southeast se ↘", "northeast ne ↗", "northwest nw ↖", "wait",
+)  # fmt: skip
+_ACTION_BY_WORD = {
+    word: name
+    for name, others in zip(NAMES, _SPELLINGS, strict=True)
+    for word in (name.replace("-", ""), *others.split())
+}
+_USUAL = names_of(4)
 # Columns that say which state a row is for. pandas leaves its index without a name.
-_LABELS = ("", "unnamed: 0", "index", "state", "episode", "row", "column", "col", "kind")
+_LABELS = ("", "unnamed: 0", "index", "state", "episode", "row", "column", "col", "kind", "layer")
 
 # A line's number, and its cells.
 Record = tuple[int, list[str]]
@@ -36,7 +46,7 @@ TableSource = str | Path | Array | None
 def action_named(name: str) -> str | None:
     """The action that a column's name stands for: Up, U, north, q_up or Q(up)."""
     word = re.sub(r"^(q|action)[\W_]+|\)$", "", name.strip().lower())
-    return _ACTION_BY_WORD.get(word)
+    return _ACTION_BY_WORD.get(re.sub(r"[-_ ]", "", word))
 
 
 def read_text_table(path: Path, shape: Shape, sides: Shape | None) -> tuple[Array, Actions]:
@@ -56,13 +66,13 @@ def starts_like_table(path: Path) -> bool:
     """Whether a text file names the actions, or begins with four columns of real numbers."""
     try:
         with closing(_read_records(path)) as records:
-            names, rest = _take_header(records, len(ACTIONS))
+            names, rest = _take_header(records, len(_USUAL))
             rows = [cells[-4:] for _, cells in islice(rest, 1000) if len(cells) in (4, 5)]
     except (OSError, InputError, csv.Error):
         return False
     numbers = [_parse_number(cell) for cell in chain.from_iterable(rows)]
     has_fractions = None not in numbers and any(number and number % 1 for number in numbers)
-    return has_fractions or set(map(action_named, names)) >= set(ACTIONS)
+    return has_fractions or set(map(action_named, names)) >= set(_USUAL)
 
 
 def _read_records(path: Path) -> Generator[Record, None, None]:
@@ -144,12 +154,20 @@ def _arrange_table(
         table = table[np.argsort(_row_states(labels, len(table), sides))]
     kept = [index for index in range(table.shape[1]) if not names or names[index] not in _LABELS]
     named = {action: index for index in kept if names and (action := action_named(names[index]))}
-    if shape[1] != len(ACTIONS) or not named:
+    if not (named and (ours := _names_for(shape[1]))):
         return table[:, kept], None
-    if len(named) != len(ACTIONS):
-        missing = ", ".join(action for action in ACTIONS if action not in named)
+    if missing := ", ".join(action for action in ours if action not in named):
         raise InputError(f"Its columns are named after actions, but none is named {missing}.")
+    if len(named) > len(ours):
+        raise InputError(
+            f"It has {len(named)} actions, but here there are {len(ours)}. Set --moves."
+        )
     return table[:, list(named.values())], list(named)
+
+
+def _names_for(actions: int) -> tuple[str, ...]:
+    """Empty if no map has that many."""
+    return names_of(actions) if str(actions) in MOVES.words else ()
 
 
 def _row_states(labels: dict[str, Array], states: int, sides: tuple[int, int] | None) -> Array:
@@ -183,7 +201,11 @@ def load_table(
         if names := archive_names(path):
             raise InputError(_explain_archive(path, names))
         stored, named_order = read_text_table(path, shape, sides)
-        if named_order and action_order is not None and _parse_order(action_order) != named_order:
+        if (
+            named_order
+            and action_order is not None
+            and _parse_order(action_order, shape[1]) != named_order
+        ):
             raise InputError(
                 f"{path} names its own columns: {','.join(named_order)}. Leave out --action-order."
             )
@@ -209,10 +231,10 @@ def checked_table(
     q = q.reshape(shape)
     # A DataFrame names its columns, as a CSV file does.
     named = [action_named(str(column)) for column in getattr(table, "columns", ())]
-    if action_order is None and set(named) == set(ACTIONS):
+    if action_order is None and named and set(named) == set(_names_for(shape[1])):
         action_order = list(filter(None, named))
     if action_order is not None:
-        q = q[:, list(map(_parse_order(action_order).index, ACTIONS))]
+        q = q[:, list(map(_parse_order(action_order, shape[1]).index, _names_for(shape[1])))]
     return np.array(q, np.float64, order="C")
 
 
@@ -238,13 +260,14 @@ def _explain_archive(path: Path, names: list[str]) -> str:
     return f"{path} is an archive of arrays. Take its table out for --load, in Python: {line}."
 
 
-def _parse_order(order: str | Sequence[str]) -> list[str]:
+def _parse_order(order: str | Sequence[str], n_actions: int) -> list[str]:
     words = re.findall(r"[^\s,;]+", order) if isinstance(order, str) else np.ravel(order).tolist()
     actions = [action_named(str(word)) or "" for word in words]
-    if sorted(actions) != sorted(ACTIONS):
+    *others, last = ours = _names_for(n_actions)
+    if sorted(actions) != sorted(ours):
         raise InputError(
-            "action-order must name each of left, down, right and up once, as in "
-            f"up,right,down,left, not {quoted(order)}."
+            f"action-order must name each of {', '.join(others)} and {last} once, as in "
+            f"{','.join(reversed(ours))}, not {quoted(order)}."
         )
     return actions
 

@@ -17,11 +17,11 @@ MOST_SNAPSHOTS = 10_000
 def budget(trainer: Trainer) -> int:
     """The most steps for a run that has no cap."""
     steps = max(10_000_000, 50_000 * trainer.problem.mdp.n_states)
-    has_succeeded = trainer.progress["endings"][SUCCESS] > 0
+    has_succeeded = trainer.progress["endings"][SUCCESS] > 0 or not trainer.problem.has_gold
     if has_succeeded and trainer.problem.settings.until == "optimal":
         # An agent that has found one route finds a better one only by rare runs of exploring.
         steps = max(steps, 200_000_000 // trainer.agent.step_cost)
-    return min(steps, trainer.agent.most_steps)
+    return min(steps, trainer.agent.most_steps) + (trainer.problem.change_step or 0)
 
 
 class StopRule:
@@ -94,9 +94,10 @@ def learn(
     It works in short chunks, and asks `carry_on` after each. A no counts as an interruption.
     """
     snapshots = {} if snapshots is None else snapshots
-    agent, in_python = trainer.agent, _steps_worth_not_compiling(trainer)
+    in_python = _steps_worth_not_compiling(trainer)
     seconds, stopped_by, chunk = 0.0, None, 1
     while stopped_by is None:
+        agent = trainer.agent  # A change of the map makes another.
         if agent.needs_compiling:
             left = stop_rule.first_step + in_python - trainer.steps
             if left <= 0:

@@ -39,7 +39,9 @@ class Trainer:
         # Whether its table was loaded with no word on which column is which action.
         self.is_order_assumed = False
         self.problem = problem
-        self._judge: Judge | None = None
+        self.judge: Judge | None = None
+        # It takes over when the map changes by itself.
+        self.later_judge: Judge | None = None
         self._set_up(problem, method or load_method(problem.settings.algo), arrays or {})
 
     @property
@@ -81,12 +83,13 @@ class Trainer:
 
     def change(self, problem: Problem, method: Method) -> None:
         """Carry on with an edited map of the same size, or new settings, keeping what is learnt."""
+        problem = problem.at_step(self.steps)
         self._set_up(problem, method, adjusted(self.arrays, self.problem, problem))
 
     def judge_by(self, judge: Judge | None) -> None:
         """Give it the exact answers. Without them, the `optimal` rule is never met."""
-        if judge is not self._judge:
-            self._judge, self._check = judge, episode_check(self.problem, judge)
+        if judge is not self.judge:
+            self.judge, self._check = judge, episode_check(self.problem, judge)
 
     def steer(self, action: int) -> None:
         """Make `action` the agent's next."""
@@ -107,9 +110,12 @@ class Trainer:
             # While every episode is wanted, come back before the log of recent ones wraps round.
             collecting = self.on_episodes or not self.history.is_full
             pause = min(last_episode, first + RECENT_EPISODES) if collecting else last_episode
-            stop = stop._replace(last_step=last_step, last_episode=pause)
+            until, change = stop._replace(last_step=last_step, last_episode=pause), None
+            if self.problem.will_change and (change := self.problem.change_step):
+                # A run that stopped by its rule now would never meet the change.
+                until = until._replace(rule=NEVER, last_step=min(last_step, change))
             met = self.agent.advance(
-                self.log, stop, self._check, watched=watched, may_compile=self.may_compile
+                self.log, until, self._check, watched=watched, may_compile=self.may_compile
             )
             if collecting and self.episodes > first:
                 finished = latest_episodes(self.log, self.episodes - first)
@@ -117,14 +123,17 @@ class Trainer:
                 if self.on_episodes:
                     self.on_episodes(first, finished)
             if met == stop_rules.VERDICT_DUE:
-                held = judge_now(self.problem, self._judge, self.agent.policy, self.log)
-                met = held if stop.rule == OPTIMAL else NEVER
+                held = judge_now(self.problem, self.judge, self.agent.policy, self.log)
+                met = held if until.rule == OPTIMAL else NEVER
+            if self.steps == change:
+                self.change(self.problem, self.method)
+                self.judge_by(self.later_judge)
         return met
 
     def _set_up(self, problem: Problem, method: Method, arrays: Arrays) -> None:
         if problem is not self.problem:
-            self._judge = None
-        self.problem, self._check = problem, episode_check(problem, self._judge)
+            self.judge = None
+        self.problem, self._check = problem, episode_check(problem, self.judge)
         self.agent = method(problem, arrays)
         self.log = Log.among(arrays) if arrays else Log.blank(problem.mdp.n_states)
         self.progress = self.log.progress[0]
@@ -133,7 +142,8 @@ class Trainer:
 
 def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
     """A run's arrays after a change of map or settings. The log is changed in place."""
-    arrays, log = dict(arrays), Log.among(arrays)
+    arrays = dict(arrays) if new.numbers_as(old) else _renumbered(arrays, old, new)
+    log = Log.among(arrays)
     progress, was, now = log.progress[0], old.settings, new.settings
     if progress["state"] != NONE and not new.mdp.is_active[progress["state"]]:
         progress["state"] = progress["action"] = NONE  # Carried back to a start.
@@ -157,11 +167,29 @@ def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
     return arrays
 
 
+def _renumbered(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
+    """For other coins, guards or moves. Q and the log carry over; a method's memory does not."""
+    log, were = Log.among(arrays), new.states_in(old, np.arange(new.mdp.n_states))
+    progress, are = log.progress[0], old.states_in(new, np.arange(old.mdp.n_states))
+    if progress["state"] != NONE:
+        progress["state"] = are[progress["state"]]
+    progress["action"], log.trail[:], log.last_step[:] = NONE, are[log.trail], 0
+    counts = np.zeros(new.mdp.n_states, np.int64)
+    np.add.at(counts, are, log.visit_counts)
+    log = log._replace(visited=log.visited[were], visit_counts=counts)
+    q = np.pad(new.table_from(old, arrays["q"][:-1]), ((0, 1), (0, 0)))
+    return {"q": q, **log._asdict()}
+
+
 def judge_for(problem: Problem, on_policy: bool) -> Judge:
     settings = problem.settings
     # An agent whose exploring decays, or goes by softmax, has no one best policy to be held to.
     is_steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
     return Judge(problem.mdp, settings.gamma, settings.epsilon if on_policy and is_steady else 0.0)
+
+
+def later_judge_for(problem: Problem, on_policy: bool) -> Judge | None:
+    return judge_for(problem.changed, on_policy) if problem.will_change else None
 
 
 def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:

@@ -18,7 +18,7 @@ from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
 from tui_gold.tui.autosave import Keeper, Leaving
-from tui_gold.tui.keys import Activity, HasKeys, Key
+from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.background import Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game
@@ -107,6 +107,8 @@ class GoldApp(HasKeys, PacedApp):
 
         lanes = [Lane(trainer, name) for name, trainer in racers.items()]
         self._watch(RaceScreen(self._session(lanes)))
+        if not self.tour:
+            self._keep()
 
     def pick_map(self) -> None:
         from tui_gold.tui.screens.picker import PickerScreen
@@ -170,7 +172,7 @@ class GoldApp(HasKeys, PacedApp):
     def suspend_or_undo(self) -> None:
         """Ctrl+Z means undo in an editor and on Windows, and suspend in a Unix shell."""
         screen = self.screen
-        is_editing = isinstance(screen, GameScreen) and screen.activity is Activity.EDITING
+        is_editing = isinstance(screen, WatchScreen) and screen.is_editing
         if self.can_suspend and not is_editing:
             self.suspend_to_shell()
         elif self.watching is screen and (is_editing or not IS_UNIX):
@@ -223,8 +225,8 @@ class GoldApp(HasKeys, PacedApp):
         return Session(lanes, paused=self.options.paused, shares=self.shares)
 
     def _keep(self, resumed: Path | None = None) -> None:
-        """Save the game from now on. Races, and a kiosk's games, are not kept."""
-        if isinstance(self.watching, GameScreen) and not self.options.kiosk:
+        """Save the game from now on. A kiosk's games are not kept."""
+        if self.watching and not self.options.kiosk:
             self._keeper = Keeper(self.watching.session.game, resumed)
             self.watching.session.call_between_turns(self._keeper.save_if_due)
 

@@ -135,7 +135,7 @@ class Keeper:
         if self._writer:
             self._writer.join()
         files = self._files(copied=False) if self._game.has_work else []
-        if files:
+        if files or (self._on_disk and len(self._game.lanes) > 1):
             self._write(files)
         tidy()
         return [file.path for file in files]
@@ -147,7 +147,8 @@ class Keeper:
             problem = game.lanes[0].trainer.problem
             save = partial(save_map, edits, problem.choices)
             files.append(Write(edits_of(self.path), (edits, problem.settings), save))
-        attempts = [attempt for attempt in game.attempts() if attempt.effort]
+        # Of a race, only the edited map is kept.
+        attempts = [each for each in game.attempts() if each.effort and len(game.lanes) == 1]
         for attempt in attempts:
             run, is_last = attempt.run, attempt is attempts[-1]
             path = self.path if is_last else earlier_run(self.path, attempt.name)

@@ -20,6 +20,7 @@ class Activity(Flag):
     DRIVING = auto()
     EDITING = auto()
     RACING = auto()
+    EDITING_RACE = auto()
 
 
 ANYWHERE = ~Activity(0)

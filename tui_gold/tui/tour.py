@@ -13,14 +13,16 @@ from typing import NamedTuple, Protocol
 from textual.timer import Timer
 
 from tui_gold.experiments.plan import line_up
-from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import bundled
+from tui_gold.grid.moves import NAMES
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.messages import count
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES, VISITS
 from tui_gold.runs.start import begin
 from tui_gold.settings import Choices
 from tui_gold.training.trainer import Trainer
+from tui_gold.tui.brushes import BRUSH_FOR
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode
@@ -149,7 +151,7 @@ def one_update(app: Stage) -> Scene:
             return "It takes a step."
         old, target, new = terms.old, terms.target, terms.new
         return (
-            f"Going {ACTIONS[move.action]} paid {move.reward:g}; "
+            f"Going {NAMES[move.action]} paid {move.reward:g}; "
             f"with what lies ahead, {target:.2f}. So its Q goes a tenth of the way there: "
             f"from {old:.2f} to {new:.2f}."
         )
@@ -217,8 +219,8 @@ def moving_wall(app: Stage) -> Scene:
         _has_stopped,
     )
     yield Beat(lambda frame: f"Its route goes round the wall: {_route(frame)}.", 6)
-    screen.session.send(Game.paint, [(3, 8)], Kind.FLOOR)
-    screen.session.send(Game.paint, [(3, 0)], Kind.WALL)
+    screen.session.send(Game.paint, [(3, 8)], BRUSH_FOR[Kind.FLOOR])
+    screen.session.send(Game.paint, [(3, 0)], BRUSH_FOR[Kind.WALL])
     _speed(screen, 30)
     yield Beat("Now the wall moves: the old gap closes, and a new one opens on the right.", 6)
     _speed(screen, 400)

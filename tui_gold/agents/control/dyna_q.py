@@ -92,6 +92,7 @@ class DynaQ(Learner):
     formula = "r + γ max Q′"
     summary = "Replays remembered moves between real ones"
     weakness = "plans from each move's latest outcome alone, which misleads under slip"
+    parameters: ClassVar[tuple[str, ...]] = ("planning_steps",)
     learn: ClassVar[Any] = staticmethod(learn)
     has_one_step_target = True
     updates_other_states = True

@@ -45,6 +45,7 @@ def learn(q: Table, memory: Memory, t: TimeStep) -> None:
 class DynaQPlus(dyna_q.DynaQ):
     title = "Dyna-Q+"
     summary = "Dyna-Q that grows curious about moves it has not tried lately"
+    parameters = ("planning_steps", "kappa")
     learn = staticmethod(learn)
 
     @staticmethod

@@ -60,6 +60,7 @@ class NStepSarsa(Learner):
     formula = "n rewards + γ^n Q(s′, a′)"
     summary = "Waits for n real rewards before it guesses the rest"
     why_no_update = "No update until n rewards are in."
+    parameters = ("n_step",)
     error_name = "n-step TD error"
     learn = staticmethod(learn)
     chooses_next_action = True

@@ -25,6 +25,7 @@ class QLambda(Learner):
     title = "Q(λ)"
     formula = "r + γ max Q′"
     summary = "Q-learning with traces, cut by any non-greedy move"
+    parameters = ("lambda_",)
     learn = staticmethod(learn)
     has_one_step_target = True
     describe_memory = staticmethod(sarsa_lambda.describe_traces)

@@ -90,6 +90,7 @@ class SarsaLambda(Learner):
     title = "SARSA(λ)"
     formula = "r + γ Q(s′, a′)"
     summary = "Shares each error with the moves that led to it"
+    parameters = ("lambda_",)
     learn = staticmethod(learn)
     has_one_step_target = True
     describe_memory = staticmethod(describe_traces)

@@ -8,7 +8,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from tui_gold.grid.files.legend import NUMBER, SIGNED_NUMBER, SPACE, Legend
-from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE, Kind
+from tui_gold.grid.grid import LONGEST_SIDE, TOO_LARGE
+from tui_gold.grid.kinds import Kind
 from tui_gold.messages import InputError
 
 _SEPARATORS = ",;\t|"
@@ -61,7 +62,7 @@ def _is_drawn(texts: list[str], legend: Legend, split: Callable[[str], Sequence[
     """Whether the map is drawn with one character per cell, spaces too. Runs of wall show this."""
     if any(_has_separator(text.strip(" ,;\t")) for text in texts):
         return False
-    walls = [symbol for symbol, (kind, _) in legend.items() if kind == Kind.WALL]
+    walls = [symbol for symbol, meaning in legend.items() if meaning.kind == Kind.WALL]
     if any(wall * 2 in text for text in texts for wall in walls):
         return True
     # The border may be of a symbol that has no meaning yet, or that is no wall.

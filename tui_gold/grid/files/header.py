@@ -8,9 +8,12 @@ from typing import Any
 from tui_gold import settings
 from tui_gold.grid.files.layout import Line, Remark
 from tui_gold.grid.files.literal import Computed
+from tui_gold.grid.layers import Guard
 from tui_gold.messages import InputError, quoted
 
 _TEXT_KEYS = ("title", "about", "legend")
+_GUARD_KEYS = ("guard", "guards")
+_GUARD = re.compile(r'[-*" ]{0,3}(guards?) {0,40}([:：=,;\t]|(?<= )(?=[(\d].*\d\W*$))(.*)', re.I)
 _KEY_AND_VALUE = re.compile(r'[-*" ]{0,3}([A-Za-zαγελ][\w -]{0,40}?) {0,40}([:：=,;\t])(.*)')
 _KEY_THEN_WORD = re.compile(r"-{0,2}([A-Za-z][A-Za-z_ -]{0,40}?)( ) *(\S+)")
 _NUMBER = re.compile(r"[-+\d.,/%]+")
@@ -22,6 +25,7 @@ _WORDS_OF_SETTINGS = re.compile("slip|reward|penalty|discount|gamma|alpha|epsilo
 class Header:
     texts: dict[str, str] = field(default_factory=dict)
     choices: settings.Choices = field(default_factory=dict)
+    guards: list[Guard] = field(default_factory=list)
     # The comments at the ends of settings' lines.
     comments: list[Remark] = field(default_factory=list)
 
@@ -35,12 +39,24 @@ class Header:
             raise InputError(f"{key} is set twice. Keep one of the two.")
         self.choices |= choice
 
+    def add_guards(self, text: str) -> None:
+        """Each is four numbers, however they are separated and bracketed."""
+        numbers = [int(number) for number in re.findall(r"-?\d{1,9}", text)]
+        if not numbers or len(numbers) % 4 or re.search(r"\d\.\d", text):
+            raise InputError(
+                f"A guard needs two cells, as in guard: 2,1 2,7, not {quoted(text.strip())}."
+            )
+        cells = list(zip(numbers[::2], numbers[1::2], strict=True))
+        self.guards += map(Guard, cells[::2], cells[1::2])
+
     def add_object(self, keys: dict[str, Any]) -> None:
         """Add the keys that stand beside the map in its JSON object or dict."""
         for key, value in keys.items():
             if isinstance(value, Computed):
                 raise InputError(f"{quoted(key)} is worked out by code. Write its value.")
-            if key.lower() not in _TEXT_KEYS:
+            if key.lower() in _GUARD_KEYS:
+                self.add_guards(str(value))
+            elif key.lower() not in _TEXT_KEYS:
                 self.add_setting(key, value)
             elif isinstance(value, dict):
                 self.add_text(key.lower(), ",".join(f"{k}={v}" for k, v in value.items()))
@@ -59,7 +75,11 @@ def take_header(lines: list[Line], *, in_code: bool = False) -> tuple[Header, li
             if in_block and _indent(line) > margin:
                 continue
             in_block = _BLOCK.match(text) is not None
-        match = _KEY_AND_VALUE.fullmatch(text) or _KEY_THEN_WORD.fullmatch(text)
+        match = (
+            _GUARD.fullmatch(text)
+            or _KEY_AND_VALUE.fullmatch(text)
+            or _KEY_THEN_WORD.fullmatch(text)
+        )
         key, sign, value = match.groups() if match else ("", "", "")
         bare, _, comment = value.partition("#")
         key, bare = key.lower(), bare.strip(" ,;\t\"'")
@@ -67,9 +87,12 @@ def take_header(lines: list[Line], *, in_code: bool = False) -> tuple[Header, li
             continue
         if key in _TEXT_KEYS and sign != " ":
             header.add_text(key, bare if in_code and sign == "=" else value)
-        elif _is_setting(key, sign, bare, in_code):
+        elif key in _GUARD_KEYS or _is_setting(key, sign, bare, in_code):
             try:
-                header.add_setting(key, bare)
+                if key in _GUARD_KEYS:
+                    header.add_guards(bare)
+                else:
+                    header.add_setting(key, bare)
             except InputError as error:
                 raise InputError(f"Line {line.number}: {error}") from error
             if comment.strip():
@@ -86,6 +109,8 @@ def _indent(line: Line) -> int:
 def _is_setting(key: str, sign: str, value: str, in_code: bool) -> bool:
     """Whether a line is meant as a setting. A misspelt one counts, so that it gets an error."""
     name, is_number = settings.find_field(key), _NUMBER.fullmatch(value) is not None
+    if name == "moves" and in_code and sign == "=":  # Programs often have a variable of that name.
+        return value in settings.MOVES.words
     if name:
         return sign != " " or is_number or value.lower() in settings.FIELDS[name].accepts.words
     if not key or value.startswith(("[", "{")):  # A named row, as in top = ["S", "F"].

@@ -14,7 +14,9 @@ from tui_gold.messages import InputError, printable
 _NAME = re.compile(
     r"""([\w.-]+)["']?(?:\[\w*\])*\s*(?:(?::[^=:]*)?=|:)[\s\\]*(?:[\w.]+\(\s*)*(?:new \S+ ?|r)?$"""
 )
-_HEADER_LINE = re.compile(r"""[-*" ]*(title|about|legend|wind)\s*[:=,;\t]""", re.IGNORECASE)
+_HEADER_LINE = re.compile(
+    r"""[-*" ]*((title|about|legend|wind)\s*[:=,;\t]|guards?\b)""", re.IGNORECASE
+)
 _OPERATION_AFTER = re.compile(r"(,[^()\n]*\))?[ )]*([*+\[]|\.(T\b|transpose|reshape|swapaxes))")
 _OPERATION_BEFORE = re.compile(r"(=.*[*+]|\b(flip\w*|rot90|transpose|reversed|pad|zip)\(.*)\s*$")
 _ROW = re.compile(rf"(?=.*[\w.#])[{re.escape(''.join(STANDARD))}\d\s,;|+-]+")

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,21 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.grid.files.cells import Row, is_count, rows_from_lists
+from tui_gold.grid.files.cells import Row, rows_from_lists
 from tui_gold.grid.files.header import Header, take_header
 from tui_gold.grid.files.layout import MOST_LINES, Line, Remark, find_rows
 from tui_gold.grid.files.legend import (
     MOVING_AI,
-    NUMBER,
-    SIGNED_NUMBER,
     STANDARD,
     Legend,
+    Meaning,
     meaning_of,
     parse_legend,
     shortest,
 )
 from tui_gold.grid.files.pasted import Pasted, find_pasted
-from tui_gold.grid.grid import SYMBOLS, TOO_LARGE, Grid, Kind, check_size
+from tui_gold.grid.files.unknown import explain_unknown
+from tui_gold.grid.grid import TOO_LARGE, Grid, check_size
+from tui_gold.grid.kinds import Kind
+from tui_gold.jit import Array
 from tui_gold.messages import InputError, count, printable, quoted
 
 _SIZE = re.compile(r"(?!0+\D)(\d{1,9})[\s,;x×]+(?!0+$)(\d{1,9})")
@@ -37,7 +38,6 @@ _LONGEST_COMMENT = 10_000
 
 # The number of a line that states the map's size, and the rows and columns that it states.
 StatedSize = tuple[int, int, int]
-_MOST_NAMED = 30
 
 
 def read_map(data: bytes | str, legend: str = "") -> Grid:
@@ -98,6 +98,7 @@ def _with_header(
         title=tidy(header.texts.get("title", title_among(titles))),
         about=tidy(header.texts.get("about", "")),
         header=header.choices,
+        guards=tuple(header.guards),
         comments=tuple(text for text, _ in remarks if text),
     )
 
@@ -174,7 +175,7 @@ def _check_shape(rows: list[Row], unit: str) -> None:
 def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid:
     """Build the grid. For messages, `given` is the legend as typed and `unit` is line or row."""
     _check_shape(rows, unit)
-    symbols = {" ": (Kind.FLOOR, math.nan)} | symbols  # Only a drawn maze has such cells.
+    symbols = {" ": Meaning(Kind.FLOOR)} | symbols  # Only a drawn maze has such cells.
     used = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
     meanings = []
     for symbol in used:
@@ -187,59 +188,43 @@ def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid
         coded = np.frombuffer(text.encode(), np.uint8).reshape(len(rows), -1)
     else:
         coded = np.array([np.fromiter(map(codes.__getitem__, r.cells), np.int32) for r in rows])
-    kinds = np.array([kind for kind, _ in meanings], np.uint8)
-    payouts = np.array([payout for _, payout in meanings])
-    return Grid(kinds[coded], None if np.isnan(payouts).all() else payouts[coded])
+    grid = _laid_out(coded, meanings, list(used))
+    if not any(meaning.later for meaning in meanings):
+        return grid
+    return grid.becoming(_laid_out(coded, [each.later or each for each in meanings], list(used)))
 
 
-def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str, unit: str) -> str:
-    """Say where the first unknown symbol is, and offer a --legend that extends the `given` one."""
-    first = next(symbol for symbol in used if not meaning_of(symbol, legend))
-    row = next(row for row in rows if first in list(row.cells))
-    place = f"{unit} {row.number}, column {list(row.cells).index(first) + 1}"
-    if not first:
-        return f"The cell at {place} is empty. Write F or . for floor."
-    if first == "\ufffd":
-        return f"The text at {place} is not UTF-8. Save the map as UTF-8 plain text."
+def _laid_out(coded: Array, meanings: list[Meaning], symbols: list[str]) -> Grid:
+    """`coded` has each cell's place in the lists of symbols and their meanings."""
 
-    sample = [first, *used[:1000]]
-    unknown = sorted({shortest(s) for s in sample if s and not meaning_of(s, legend)})[:_MOST_NAMED]
-    # Other courses use G for a ghost, C for a coin and -1 for a wall, so say how we read them.
-    named = parse_legend(given)
-    letters = [s for s in "GgCc" if s in sample and s not in named and legend[s] == STANDARD.get(s)]
-    signed = {shortest(s): s for s in sample if SIGNED_NUMBER.fullmatch(s)}
-    exits = [s for s in signed if s not in legend and s not in unknown][:_MOST_NAMED]
-    numbers = [symbol for symbol in unknown if NUMBER.fullmatch(symbol)]
+    def by_cell(numbers: list[float]) -> Any:
+        return None if np.isnan(numbers).all() else np.array(numbers)[coded]
 
-    sentences = [f"Unknown symbol {quoted(shortest(first))} at {place}."]
-    if len(unknown) > 1:
-        sentences.append(f"The unknown symbols are {', '.join(map(quoted, unknown))}.")
-    sentences += _explain_labels(rows, unit, unknown)
-    reward = max(numbers, key=float, default="0")
-    if reward != "0" and ("0" not in numbers or float(reward) > 9):  # 0, 1, 2 are likely codes.
-        sentences.append(f"If {reward} is a reward, write +{reward} (in Python, '+{reward}').")
-    to_define = unknown + [symbol for symbol in exits if numbers and symbol.startswith("-")]
-    entries = filter(None, [given.strip(", "), *(f"{symbol[:40]}=KIND" for symbol in to_define)])
-    option = f"--legend {shlex.quote(printable(','.join(entries)))}"
-    symbols, kinds = ", ".join(SYMBOLS), ", ".join(kind.name.lower() for kind in Kind)
-    sentences.append(f"Use {symbols}, or say what each means: {option} (KIND is one of {kinds}).")
-    if assumed := [_reading_of(symbol, legend) for symbol in letters + exits[:4]]:
-        sentences.append(f"Unless the legend says otherwise, {'; '.join(assumed)}.")
-    return " ".join(sentences)
+    targets = [math.nan] * len(meanings)
+    if any(meaning.target for meaning in meanings):
+        _, firsts, counts = np.unique(coded, return_index=True, return_counts=True)
+        places = {s: (first, n) for s, first, n in zip(symbols, firsts, counts, strict=True)}
+        places = {shortest(symbol): place for symbol, place in places.items()} | places
+        for code, (symbol, meaning) in enumerate(zip(symbols, meanings, strict=True)):
+            if meaning.target:
+                targets[code], found = places.get(meaning.target, (0, 0))
+                _check_target(symbol, meaning.target, found)
+    return Grid(
+        np.array([meaning.kind for meaning in meanings], np.uint8)[coded],
+        by_cell([meaning.payout for meaning in meanings]),
+        slips=by_cell([meaning.slip for meaning in meanings]),
+        targets=by_cell([float(target) for target in targets]),
+    )
 
 
-def _reading_of(symbol: str, legend: Legend) -> str:
-    if symbol in legend:
-        return f"{symbol} is read as {legend[symbol][0].name.lower()}"
-    return f"{symbol} is read as {'gold' if float(symbol) > 0 else 'a hazard'} that pays {symbol}"
-
-
-def _explain_labels(rows: list[Row], unit: str, unknown: list[str]) -> list[str]:
-    top, side = rows[0].cells, [row.cells[0] for row in rows]
-    # In a map of numbers, two may be in order by chance, so it takes three to suggest labels.
-    fewest = 3 if NUMBER.fullmatch(rows[-1].cells[-1]) else 2
-    if len(top) >= fewest and is_count(top) and top[-1] in unknown:
-        return [f"If {unit} {rows[0].number} only numbers the columns, remove that header row."]
-    if len(side) >= fewest and is_count(side) and side[-1] in unknown:
-        return ["If the first column only numbers the rows, remove that index column."]
-    return []
+def _check_target(portal: str, target: str, found: int) -> None:
+    if not found:
+        raise InputError(
+            f"The portal {quoted(portal)} has no target: no cell is marked {quoted(target)}. Mark "
+            "one, and give that symbol a kind too, as in A=portal:a:10,a=floor."
+        )
+    if found > 1:
+        raise InputError(
+            f"The portal {quoted(portal)} needs one target, but {found:,} cells are marked "
+            f"{quoted(target)}."
+        )

@@ -1,18 +1,17 @@
 """From a `Grid` to text that reads back as the same map."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from tui_gold.files import replacing
-from tui_gold.grid.files.legend import exit_kind
 from tui_gold.grid.files.reader import read_map, title_among
-from tui_gold.grid.grid import SYMBOLS, Grid, Kind
-from tui_gold.messages import InputError, exact
+from tui_gold.grid.files.symbols import symbols_of
+from tui_gold.grid.grid import Grid
+from tui_gold.messages import InputError
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, as_text, public_name, without
+
+ENTRIES_A_LINE = 1000
 
 
 def write_map(grid: Grid) -> str:
@@ -29,24 +28,19 @@ def _header_and_rows(grid: Grid) -> str:
     header = {"title": grid.title} if grid.title != title_among(grid.comments) else {}
     if grid.about:
         header["about"] = grid.about
-    header |= {public_name(field): as_text(value) for field, value in grid.header.items()}
-    cells = SYMBOLS[grid.kinds]
-    legend: dict[str, str] = {}
-    if grid.payouts is not None:
-        for row, column in np.argwhere(~np.isnan(grid.payouts)):
-            kind, payout = Kind(grid.kinds[row, column]), float(grid.payouts[row, column])
-            if kind == exit_kind(payout):
-                cells[row, column] = ("+" if math.copysign(1, payout) > 0 else "") + exact(payout)
-            else:
-                meaning = f"{kind.name.lower()}:{exact(payout)}"
-                cells[row, column] = legend.setdefault(meaning, f"@{len(legend)}")
-    if legend:
-        header["legend"] = ",".join(f"{symbol}={meaning}" for meaning, symbol in legend.items())
+    for field, value in grid.header.items():
+        header[public_name(field)] = as_text(value) or "none"
+    cells, legend = symbols_of(grid)
     lines = [f"{key}: {text}".rstrip() for key, text in header.items()]
-    if header:
+    entries = [f"{symbol}={meaning}" for symbol, meaning in legend.items()]
+    for first in range(0, len(entries), ENTRIES_A_LINE):
+        lines.append(f"legend: {','.join(entries[first : first + ENTRIES_A_LINE])}")
+    lines += [f"guard: {guard}" for guard in grid.guards]
+    if lines:
         lines.append("")
-    separator = "" if grid.payouts is None else " "
-    return "\n".join(lines + [separator.join(row) for row in cells.tolist()]) + "\n"
+    rows = cells.tolist()
+    separator = "" if all(len("".join(row)) == len(row) for row in rows) else " "
+    return "\n".join(lines + [separator.join(row) for row in rows]) + "\n"
 
 
 def save_map(grid: Grid, choices: Choices, path: Path) -> None:

@@ -8,11 +8,12 @@ import numpy as np
 
 from tui_gold.episodes.log import BINS, curves, latest_episodes
 from tui_gold.episodes.stop_rules import converged_at
-from tui_gold.grid.compile import OFF_GRID, landings
-from tui_gold.grid.grid import CAN_STAND, Cell
+from tui_gold.grid.landings import OFF_GRID, landings
+from tui_gold.grid.layers import Cell
+from tui_gold.mdp.mdp import FAILURE, SUCCESS
 from tui_gold.render.framing import Framing, close_up, zoomed_out
-from tui_gold.render.motion import Step, step_in
 from tui_gold.render.patch import Patch, Window
+from tui_gold.render.step import Step, step_in
 from tui_gold.tui.live.backup import Backup, backup_of
 from tui_gold.tui.live.commands import light
 from tui_gold.tui.live.game import Game
@@ -28,6 +29,8 @@ class Sight(NamedTuple):
     zoomed_out: bool = False
     cursor: Cell | None = None
     wants_backup: bool = True
+    # None follows the robot.
+    layer: int | None = None
 
 
 class Move(NamedTuple):
@@ -35,12 +38,9 @@ class Move(NamedTuple):
 
     state: int
     action: int
-    outcome: int
-    explored: bool
     ending: int
     reward: float
-    # None if it fell off the grid.
-    landing: Cell | None
+    step: Step
     was_driven: bool
 
 
@@ -75,19 +75,29 @@ class LaneFrame:
         self.first_steps = trainer.history.episodes["steps"][:BINS].astype(np.float64)
         self.samples = trainer.history.samples(self.episodes)
         self.changes = [c.episode for c in lane.timeline.changes[-100:] if 0 < c.step <= self.steps]
+        if (latest := trainer.log.verdict[0])["first_step"] == (self.problem.change_step or -1):
+            self.changes.append(int(latest["first_episode"]))
         self.player_returns = [total for step, total in lane.player_returns if step <= self.steps]
         self.is_players_episode = lane.timeline.were_driven(int(self.progress["episode_steps"]))
 
         # A planner has no robot.
-        self.robot, self.step = _robot(lane, None if is_blur else self.move)
+        position, self.step, layer = _robot(lane, None if is_blur else self.move)
+        self.robot = None if position is None else grid.cell(position)
         if self.step and not is_walking_pace:
             self.step = self.step._replace(is_hurried=True)
         self.moment = (lane.number, self.steps, lane.walked)
-        part, agent = lane.part_sweep, trainer.agent
-        stands = self.robot if self.robot and CAN_STAND[grid.kinds[self.robot]] else None
-        usual = grid.cell(part.state) if part else stands or grid.cell(agent.mdp.starts[0])
-        self.focus = cursor or usual
-        state = grid.state(self.focus)
+        part, agent, is_active = lane.part_sweep, trainer.agent, self.problem.mdp.is_active
+        state = position if position is not None and is_active[position] else agent.mdp.starts[0]
+        state = part.state if part else int(state)
+        # In a blur the robot's layer would flicker, and hide how any one is learnt.
+        self.layer = grid.layer(state) if part else 0 if is_blur else layer
+        if camera.sight.layer is not None:
+            self.layer = camera.sight.layer % grid.layers.total
+        self.is_robots_layer = agent.acts and self.layer == layer
+        self.focus = cursor or grid.cell(state)
+        if cursor or camera.sight.layer is not None:
+            state = grid.state(self.focus, self.layer)
+        self.focus_state, self.can_act = state, bool(is_active[state])
         ended_at = self.step and self.step.ending and (self.step.landing or self.step.origin)
         self.framing = camera.framing(lane, cursor or ended_at or self.focus, is_blur)
 
@@ -98,16 +108,17 @@ class LaneFrame:
         self.backup: Backup | None = None
         self.lit: tuple[Cell, ...] = ()
         is_wanted = camera.sight.wants_backup and (cursor or not (agent.acts or lane.is_walking))
-        if is_wanted and grid.standing[state]:
+        if is_wanted and self.can_act:
             self.backup = backup_of(agent, state)
             ends = landings(grid, self.problem.settings, np.array([state], np.int32))[0]
-            self.lit = tuple(grid.cell(e) for e in ends[self.backup.outcomes] if e != OFF_GRID)
+            ends = ends.take(self.backup.outcomes, mode="wrap")
+            self.lit = tuple(grid.cell(end) for end in ends if end != OFF_GRID)
 
-        self.patch = Patch(self.problem, self.framing.window, agent.q)
+        self.patch = Patch(self.problem, self.framing.window, agent.q, self.layer)
         self.patch.add_run(agent, trainer.log, self.explanation.states if is_followed else None)
         self.part_sweep: PartSweepFrame | None = None
         if self.lit:
-            self.patch.add_backup([grid.state(cell) for cell in self.lit])
+            self.patch.add_backup([grid.state(cell, self.layer) for cell in self.lit])
         if part:
             self.patch.add_sweep(part.swept, part.state)
         if part and state == part.state:
@@ -117,7 +128,8 @@ class LaneFrame:
         self.focus_q: list[float] = shown.q[state].tolist()
         if self.analysis:
             self.patch.add_mistakes(self.analysis.judge.best.optimal_actions)
-            if self.analysis.verdict.route.succeeds or lane.is_walking:
+            verdict = self.analysis.verdict
+            if verdict.route.succeeds or lane.is_walking or not self.problem.has_gold:
                 self.patch.add_route(*self.analysis.line, walking=lane.is_walking)
 
 
@@ -183,27 +195,34 @@ def _last_move(lane: Lane) -> Move | None:
         return None
     last = lane.trainer.log.last_step[0]
     number, state, action, outcome, explored, ending, reward, _ = last.tolist()
-    landing = lane.timeline.stepped_in.landing(state, outcome)
     was_driven = number - 1 in lane.timeline.moves
-    return Move(state, action, outcome, bool(explored), ending, reward, landing, was_driven)
+    explored = bool(explored) and not was_driven
+    step = step_in(lane.timeline.stepped_in, state, action, outcome, ending, explored=explored)
+    return Move(state, action, ending, reward, step, was_driven)
 
 
-def _robot(lane: Lane, move: Move | None) -> tuple[Cell | None, Step | None]:
-    """Where the robot's next step will begin, and the step that it has just taken."""
-    trainer, problem = lane.trainer, lane.trainer.problem
+def _robot(lane: Lane, move: Move | None) -> tuple[int | None, Step | None, int]:
+    """The state that the robot's next step will leave, the step just taken, and the layer to show.
+
+    When an episode has just ended, that layer is still its own, so that one can see how.
+    """
+    trainer, problem, grid = lane.trainer, lane.trainer.problem, lane.trainer.problem.grid
     if lane.walked is not None and (analysis := lane.current_analysis):
         route = analysis.verdict.route
         if not (taken := min(lane.walked, route.steps)):
-            return problem.grid.cell(route.states[0]), None
+            return int(route.states[0]), None, 0
         state, outcome = int(route.states[taken - 1]), int(route.outcomes[taken - 1])
-        step = step_in(problem, state, outcome, outcome)
-        return step.landing or step.origin, step
+        step = step_in(problem, state, None, outcome, problem.mdp.ending[state, outcome])
+        layer = grid.layers.a_step_later(grid.layer(state))
+        if (next_state := problem.mdp.next_state[state, outcome]) < grid.n_states:
+            layer = grid.layer(next_state)
+        return grid.state(step.landing or step.origin, layer), step, layer
     if not trainer.agent.acts:
-        return None, None
-    robot = problem.grid.cell(trainer.position)
-    if move is None:
-        return robot, None
-    explored = move.explored and not move.was_driven
-    step = step_in(lane.timeline.stepped_in, *move[:3], explored=explored)
+        return None, None, 0
+    position, layer = trainer.position, grid.layer(trainer.position)
     # After a time-out, or an edit under its feet, the robot is not where its step took it.
-    return robot, step if step.ending or step.landing == robot else None
+    if move is None or not (move.step.ending or move.step.landing == grid.cell(position)):
+        return position, None, layer
+    if move.ending in (SUCCESS, FAILURE) and not move.was_driven:
+        layer = grid.layers.a_step_later(grid.layer(move.state))
+    return position, move.step, layer

@@ -9,12 +9,14 @@ from pathlib import Path
 from tui_gold.agents import method_named
 from tui_gold.files import check_writable
 from tui_gold.grid.files.writer import save_map
-from tui_gold.grid.grid import Cell, Grid, Kind
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
+from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
 from tui_gold.tui.live.lane import Attempt, Lane
 from tui_gold.tui.live.playback import Mode, Playback, Worker
@@ -41,7 +43,7 @@ class Game(Playback):
         algo, method = first.problem.settings.algo, first.method
         self._own_rule = {} if method.is_built_in else {algo: method}
         self.algorithms = (*ALGORITHMS, *self._own_rule)
-        self._saved_grid = None if lanes[0].edited else first.problem.grid
+        self._saved_grid = None if lanes[0].edited else first.problem.map
 
     @property
     def unsaved_edits(self) -> Grid | None:
@@ -65,7 +67,11 @@ class Game(Playback):
     def tick(self) -> bool:
         if self.mode is not Mode.PAUSED and time.perf_counter() > self._told_at + NOTICE_SECONDS:
             self.notice = ""
-        return super().tick()
+        was_to_come = self.lanes[0].trainer.problem.will_change
+        has_ticked = super().tick()
+        if was_to_come and (problem := self.lanes[0].trainer.problem).has_changed:
+            self.tell(f"The map has changed, at step {problem.change_step:,}.")
+        return has_ticked
 
     @light
     def tell(self, notice: str) -> None:
@@ -101,9 +107,9 @@ class Game(Playback):
         self._learn_again()
 
     @repeating
-    def drive(self, action: int) -> None:
+    def drive(self, direction: int) -> None:
         self.pause()
-        self.lanes[0].drive(action)
+        self.lanes[0].drive(direction)
         self._count_key()
 
     @repeating
@@ -115,16 +121,28 @@ class Game(Playback):
         self._count_key()
 
     @merging
-    def paint(self, cells: list[Cell], kind: Kind, /) -> None:
-        self.lanes[0].paint(cells, kind)
+    def paint(self, cells: list[Cell], brush: Brush, /) -> None:
+        self.edit(cells, brush)
+
+    def edit(self, cells: list[Cell], brush: Brush) -> None:
+        """Edit the map of every lane, or of none."""
+        problem = self.lanes[0].trainer.problem
+        edited = brush.edit(problem.map, cells)
+        if edited.same_cells(problem.map):
+            return
+        for lane, changed in [(lane, lane.with_map(edited)) for lane in self.lanes]:
+            lane.edit(changed)
         self._count_key()
         self._learn_again()
+        if brush is CHANGE and problem.settings.change_at is None:
+            self.tell("It changes at the step that change-at names. Set that in the options.")
 
     @repeating
     def undo(self) -> None:
         """Undo the latest edit of this run; or if there is none, the restart that began it."""
         if self.lanes[0].can_undo:
-            self.lanes[0].undo()
+            for lane in self.lanes:
+                lane.undo()
             self._learn_again()
         elif self._earlier:
             if self.lanes[0].effort:  # It can come round again.
@@ -144,7 +162,7 @@ class Game(Playback):
         if name not in self.algorithms:
             raise InputError("algo may name a Python file only on the command line.")
         method = self._own_rule.get(name) or method_named(name)
-        problem = resolve(old.grid, choices, method, old)
+        problem = resolve(old.map, choices, method, old)
         if problem.choices != old.choices:
             lane.change(problem, method)
             self._count_key()
@@ -159,16 +177,16 @@ class Game(Playback):
         table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
         self.tell(f"{method.title}: {method.summary}. {table}.")
 
-    def table(self) -> tuple[Grid, Array, int]:
-        """Pause. Returns the map, a copy of the Q-table, and the robot's state."""
+    def table(self) -> tuple[Problem, Array, int]:
+        """Pause. Returns the problem, a copy of the Q-table, and the robot's state."""
         self.pause()
         trainer = self.lanes[0].trainer
-        return trainer.problem.grid, trainer.agent.q.copy(), trainer.position
+        return trainer.problem, trainer.agent.q.copy(), trainer.position
 
     def save(self, path: Path) -> None:
         check_writable(path, tuple(SAVED_AS))
         lane, suffix = self.lanes[0], path.suffix.lower()
-        grid = lane.trainer.problem.grid
+        grid = lane.trainer.problem.map
         if suffix in (".npz", ".npy"):
             lane.as_run().save(path)
         else:
@@ -184,7 +202,7 @@ class Game(Playback):
             self._earlier = [*(run for run in self._earlier if run[0].effort), lanes]
         elif lanes[0].trainer.steps and not self._earlier:
             self._earlier = [lanes]
-        room = min(MOST_RUNS, 3 + MOST_EARLIER_CELLS // lanes[0].trainer.problem.grid.size)
+        room = min(MOST_RUNS, 3 + MOST_EARLIER_CELLS // lanes[0].trainer.problem.grid.n_states)
         if len(self._earlier) > room:
             _first, *between, _latest = sorted(self._earlier, key=lambda run: run[0].number)
             self._earlier.remove(min(between, key=lambda run: run[0].effort))

@@ -11,8 +11,8 @@ import numpy as np
 from tui_gold.agents.agent import Method, copy_arrays
 from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
-from tui_gold.grid.grid import Cell, Grid, Kind
-from tui_gold.jit import Array
+from tui_gold.grid.grid import Grid
+from tui_gold.grid.moves import NAMES, directions_of
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
@@ -74,7 +74,8 @@ class Lane:
         # The player's work on this run: the keys they pressed, and the seconds they let it learn.
         self.effort = 0.0
         self.was_trained_before = bool(trainer.steps or trainer.log.visited.any())
-        self.snapshots: dict[int, Array] = earlier.snapshots if earlier else {}
+        # The saved run that it continues, if that has snapshots to keep.
+        self._earlier = earlier if earlier and earlier.snapshots else None
         self.analysis: Analysis | None = None
         # The map as last edited, which going back in time does not forget.
         self.edited = edited
@@ -116,7 +117,7 @@ class Lane:
     @property
     def awaits_solver(self) -> bool:
         problem = self.trainer.problem
-        is_needed = problem.settings.until == "optimal" and problem.grid.size <= LARGE_MAP
+        is_needed = problem.settings.until == "optimal" and problem.grid.n_states <= LARGE_MAP
         is_late = time.monotonic() > self._changed_at + SOLVER_WAIT_SECONDS
         return is_needed and not (self.current_analysis or self.stopped_by or is_late)
 
@@ -138,6 +139,7 @@ class Lane:
     def restarted(self, number: int, seed: int | None) -> "Lane":
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
+        problem = problem.at_step(0)
         return Lane(Trainer(problem, self.trainer.method), self.name, None, self.edited, number)
 
     def add_effort(self, effort: float) -> None:
@@ -235,13 +237,15 @@ class Lane:
         if not self.trainer.agent.acts:  # Going forward may have met a change of method.
             self.part_sweep = PartSweep(self.trainer)
 
-    def drive(self, action: int) -> None:
-        trainer = self.trainer
+    def drive(self, direction: int) -> None:
+        trainer, moves = self.trainer, self.trainer.problem.settings.moves
         if not trainer.agent.acts:
             raise InputError("A planner has no robot to drive. Press a for a learner.")
+        if direction not in directions_of(moves):
+            raise InputError(f"With {moves} moves it has no {NAMES[direction]}. Press o for more.")
         self.walked, episodes = None, trainer.episodes
         self.player_returns = [entry for entry in self.player_returns if entry[0] <= trainer.steps]
-        self.timeline.drive(action)
+        self.timeline.drive(directions_of(moves).index(direction))
         self._note_change()
         if trainer.episodes > episodes:
             ended = latest_episodes(trainer.log, 1)[0]
@@ -254,23 +258,24 @@ class Lane:
         self._caps.pop(_stop_settings(problem), None)  # New caps are counted from here.
         self._note_change()
 
-    def paint(self, cells: list[Cell], kind: Kind) -> None:
-        grid = self.trainer.problem.grid
-        painted = grid.painted(cells, kind)
-        for needed in (Kind.START, Kind.GOLD):
-            if not len(painted.states_of(needed)):
-                name = needed.name.lower()
-                raise InputError(f"That is the only {name}. Paint another {name} first.")
-        if not painted.same_cells(grid):
-            self._use(painted)
-            self._before_edits.append(grid)
+    def with_map(self, grid: Grid) -> Problem:
+        """Its problem on an edited map. This raises if that cannot be played."""
+        # The settings stay as they are, scaled defaults too: the table was learnt under them.
+        problem = replace(self.trainer.problem, world=grid).at_step(self.trainer.steps)
+        problem.check()
+        return problem
+
+    def edit(self, problem: Problem) -> None:
+        self._before_edits.append(self.trainer.problem.map)
+        self._use(problem)
 
     def undo(self) -> None:
-        self._use(self._before_edits.pop())
+        self._use(self.with_map(self._before_edits.pop()))
 
     def as_run(self) -> Run:
         # A stop that was met is not inherited, but nor is it what ended a run that went on.
-        run = Run.of(self.trainer, self._stop_rule, self.stopped_by, snapshots=self.snapshots)
+        snapshots = self._earlier.snapshots_for(self.trainer.problem) if self._earlier else {}
+        run = Run.of(self.trainer, self._stop_rule, self.stopped_by, snapshots=snapshots)
         return replace(run, stopped_by=self.present_stop)
 
     def attempts(self) -> list[Attempt]:
@@ -282,12 +287,9 @@ class Lane:
             return [self._furthest]
         return [self._furthest, present]
 
-    def _use(self, grid: Grid) -> None:
-        # The settings stay as they are, scaled defaults too: the table was learnt under them.
-        problem = replace(self.trainer.problem, world=grid)
-        problem.check()
+    def _use(self, problem: Problem) -> None:
         self.change(problem)
-        self.edited = grid
+        self.edited = problem.map
 
     def _note_change(self) -> None:
         self.version, self.part_sweep = self.version + 1, None

@@ -278,18 +278,18 @@ class Playback:
 
     def _advance(self, lane: Lane, steps: int) -> None:
         trainer = lane.trainer
-        last, episodes, method = trainer.steps + steps, trainer.episodes, trainer.method
+        last, episodes, problem = trainer.steps + steps, trainer.episodes, trainer.problem
         if self._finishing:
             lane.forward(steps, episodes=1, watched=True)
             if trainer.episodes > episodes:
                 self._finishing.remove(lane)
                 self.mode = Mode.LEARNING if self._finishing else Mode.PAUSED
             return
-        # A replayed change of method can make a step far dearer than this chunk allowed for.
-        while trainer.steps < last and not lane.is_walking and trainer.method is method:
+        # After a change, a step may be far dearer than this chunk allowed for, or need the solver.
+        while trainer.steps < last and not lane.is_walking and trainer.problem is problem:
             if lane.forward(last - trainer.steps, watched=not self.is_blur):
                 lane.begin_walk()
         if self._all_walking:
             self._set_mode(Mode.WALKING)
         if len(self.lanes) == 1 and trainer.episodes > episodes and self.speed < 10:
-            self._pace.linger(0.4 if method.acts else 0)  # A moment to see how it ended.
+            self._pace.linger(0.4 if trainer.method.acts else 0)  # A moment to see how it ended.

@@ -25,7 +25,7 @@ CHECKPOINT_BYTES = 256 * 2**20
 MOST_CHECKPOINTS = 32
 EDIT_BYTES = 128 * 2**20
 MOST_EVENTS = 50_000
-SOLVED_CELLS = 20_000
+SOLVED_STATES = 20_000
 # The replay that one step back may cost, unless copying the table that often would slow turbo.
 REPLAY_SECONDS = 0.02
 
@@ -57,7 +57,7 @@ class Timeline:
         self._checkpoints: list[Checkpoint] = []
         self._spare: Arrays = {}
         # The latest problems to be solved, so that a replay is judged as the first time was.
-        most_solved = min(1 + SOLVED_CELLS // trainer.problem.grid.size, 100)
+        most_solved = min(1 + SOLVED_STATES // trainer.problem.grid.n_states, 100)
         self._solved: deque[tuple[Problem, Judge]] = deque(maxlen=most_solved)
         self._replay_cost = self._copy_cost = 0.0
         self.checkpoint()
@@ -83,6 +83,9 @@ class Timeline:
         following = bisect_right(self._event_steps, now)
         if following < len(self._event_steps):
             steps = min(steps, self._event_steps[following] - now)
+        problem = trainer.problem
+        if problem.will_change and problem.change_step:  # It will need solving anew.
+            steps = min(steps, problem.change_step - now)
         if now in self.moves:
             trainer.steer(self.moves[now])
         started, stopped_by = time.perf_counter(), None
@@ -92,7 +95,9 @@ class Timeline:
             trainer.advance(steps, episodes, watched=watched)
         self._replay_cost += time.perf_counter() - started
         if trainer.steps > now:
-            self.stepped_in = replace(trainer.problem)
+            self.stepped_in = replace(problem)
+        if trainer.problem is not problem:
+            self._recall_judge()
         if trainer.steps > now and following < len(self._event_steps):
             for change in self.changes:
                 if change.step == trainer.steps:
@@ -135,7 +140,8 @@ class Timeline:
         trainer = self.trainer
         trainer.change(problem, method)
         self._replace_future()
-        self.changes.append(Change(trainer.steps, trainer.episodes, replace(problem), method))
+        stored = replace(trainer.problem)
+        self.changes.append(Change(trainer.steps, trainer.episodes, stored, method))
         while self._checkpoints and self._checkpoints[-1].step == trainer.steps:
             self._checkpoints.pop()
         if not self._checkpoints:
@@ -196,8 +202,7 @@ class Timeline:
             self.changes.pop()
 
     def _cut_if_too_long(self) -> None:
-        grid = self.trainer.problem.grid
-        edit_bytes = len(self.changes) * (5000 + grid.size * (1 if grid.payouts is None else 9))
+        edit_bytes = len(self.changes) * (5000 + self.trainer.problem.map.n_bytes)
         if edit_bytes > EDIT_BYTES or len(self._event_steps) > MOST_EVENTS:
             self.changes, self.moves, self._event_steps, self._checkpoints = [], {}, [], []
             self.was_cut = True

@@ -21,11 +21,11 @@ from tui_gold.tui.live.game import SAVED_AS, Game
 from tui_gold.tui.live.session import Session
 
 
-def overwrite_question(path: Path) -> str:
+def overwrite_question(path: Path, actions: int = 4) -> str:
     """It says if the file is not a map. Arrays of another kind are refused, as everywhere."""
     name = printable(str(path))
     if path.suffix.lower() in storage.SUFFIXES:
-        storage.check_destination(path)
+        storage.check_destination(path, actions=actions)
     else:
         check_writable(path, tuple(SAVED_AS))
         try:
@@ -91,7 +91,8 @@ class SaveAs(Dialog):
             await self._save(path)
             return
         try:
-            question = overwrite_question(path)
+            moves = self._session.game.lanes[0].trainer.problem.settings.moves
+            question = overwrite_question(path, moves)
         except InputError as error:
             self._show_problem(error)
         else:

@@ -3,7 +3,6 @@
 from rich.text import Text
 from textual.geometry import Region, Size
 
-from tui_gold.grid.grid import Kind
 from tui_gold.render.views import Q_VALUES, TRAIL
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.layout import GameLayout, Needs, game_layout
@@ -15,8 +14,8 @@ from tui_gold.tui.widgets import panels
 from tui_gold.tui.widgets.backup import backup_panel
 from tui_gold.tui.widgets.bars import top_line
 from tui_gold.tui.widgets.board import Board, lines_for_wind, route_report
-from tui_gold.tui.widgets.legend import about_panels, kind_swatch
-from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+from tui_gold.tui.widgets.legend import about_panels, brush_lines
+from tui_gold.tui.widgets.page import Line, heading, wrapped
 from tui_gold.tui.widgets.update import explain, title_of_update
 
 _WALKING = (
@@ -24,6 +23,8 @@ _WALKING = (
     "Press v to see its values, or m to put a wall in its way."
 )
 _DRIVING = "The arrows move the robot, and it learns from every move."
+_DIAGONALS = " The diagonals are 7 9 1 3, as on a number pad"
+_MORE_MOVES = {8: f"{_DIAGONALS}.", 9: f"{_DIAGONALS}, and 5 stays put."}
 # A curve that is still constant after this many episodes gives up its place.
 PATIENT_EPISODES = 3
 
@@ -91,21 +92,15 @@ class GameScreen(WatchScreen):
             with_rule = layout.run.width < panels.ROOM_FOR_WORDS
             return backup_panel(lane, lane.backup, look, width, counts=counts, with_rule=with_rule)
         if self.activity is Activity.EDITING:
-            title, lines = "Brushes", self._brushes(lane.problem.settings.hazard, width)
-        elif frame.mode is Mode.WALKING:
+            brushes = brush_lines(self.brush, look, lane.problem.settings.hazard, width)
+            return [heading("Brushes", look, width, counts or "a right click erases"), *brushes]
+        lines: list[Line]
+        if frame.mode is Mode.WALKING:
             title, lines = "The walk", [*wrapped(_WALKING, width)]
         elif self.activity is Activity.DRIVING and not (lane.move and lane.move.was_driven):
-            title, lines = "Driving", [*wrapped(_DRIVING, width)]
+            more = _MORE_MOVES.get(lane.problem.settings.moves, "")
+            title, lines = "Driving", [*wrapped(_DRIVING + more, width)]
         else:
             title = title_of_update(lane)
             lines = explain(lane, look, width, is_paused=frame.mode is Mode.PAUSED)
         return [heading(title, look, width, counts, counts.rpartition("  ")[2]), *lines]
-
-    def _brushes(self, hazard: str, width: int) -> list[Line]:
-        brushes = []
-        for kind in sorted(Kind, key=lambda kind: kind.appearance.brush):
-            label = f" {kind.appearance.brush[0]} {kind.called(hazard):<6} "
-            style = "bold reverse" if kind is self.brush else ""
-            brushes.append(Text.assemble(kind_swatch(kind, self.look, hazard), " ", (label, style)))
-        hint = Text("A click paints, and a right click erases.", self.look.palette.faint)
-        return [*packed(brushes, min(width, 44)), "", hint]

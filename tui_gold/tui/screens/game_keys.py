@@ -5,7 +5,9 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from tui_gold.grid.grid import ACTIONS, Kind
+from tui_gold.grid.moves import NAMES
+from tui_gold.render.views import TRAIL
+from tui_gold.tui.brushes import BRUSHES, Brush
 from tui_gold.tui.keys import Activity, Key
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode, Pace
@@ -13,9 +15,10 @@ from tui_gold.tui.screens.watch import WatchScreen
 
 Press = Callable[[WatchScreen], object]
 
-WATCHING, DRIVING, EDITING, RACING = Activity
+WATCHING, DRIVING, RACING = Activity.WATCHING, Activity.DRIVING, Activity.RACING
+EDITING, RACE = Activity.EDITING | Activity.EDITING_RACE, RACING | Activity.EDITING_RACE
 # With one learner; and while no one drives or edits.
-GAME, LOOKING = ~RACING, WATCHING | RACING
+GAME, LOOKING = ~RACE, WATCHING | RACING
 
 
 def send(command: Callable[..., object], *arguments: Any, **keywords: Any) -> Press:
@@ -26,16 +29,20 @@ def toggle(activity: Activity) -> Press:
     return lambda screen: screen.switch_to(WATCHING if screen.activity is activity else activity)
 
 
+def toggle_editing(screen: WatchScreen) -> None:
+    screen.switch_to(screen.LOOKING if screen.is_editing else screen.EDITING)
+
+
 def for_each_arrow(press: Callable[[int], Press]) -> dict[str, Press]:
-    return {f"{name},{'hjlk'[way]}": press(way) for way, name in enumerate(ACTIONS)}
+    return {f"{name},{'hjlk'[way]}": press(way) for way, name in enumerate(NAMES[:4])}
 
 
 def move_cursor(direction: int) -> Press:
     return lambda screen: screen.move_cursor(direction)
 
 
-def paint(kind: Kind | None) -> Press:
-    return lambda screen: screen.paint(kind)
+def paint(brush: Brush | None) -> Press:
+    return lambda screen: screen.paint(brush)
 
 
 def reseed(screen: WatchScreen) -> None:
@@ -51,7 +58,7 @@ def pick_map(screen: WatchScreen) -> None:
 def open_help(screen: WatchScreen) -> None:
     from tui_gold.tui.screens.help import HelpScreen
 
-    is_game = screen.activity is not RACING
+    is_game = screen.activity in GAME
     keys = [key for key in GAME_KEYS if key.works & (GAME if is_game else RACING)]
     screen.app.push_screen(HelpScreen(keys, screen.drawn, is_game=is_game))
 
@@ -69,22 +76,39 @@ def open_save(screen: WatchScreen) -> None:
     if screen.host.options.kiosk:
         screen.session.send(Game.tell, "This is a shared kiosk, so nothing can be saved.")
     else:
-        screen.app.push_screen(SaveAs(screen.session, as_map=screen.activity is EDITING))
+        screen.app.push_screen(SaveAs(screen.session, as_map=screen.is_editing))
 
 
 async def open_table(screen: WatchScreen) -> None:
     from tui_gold.tui.screens.table import TableScreen
 
-    grid, q, robot = await asyncio.wrap_future(screen.session.send(Game.table))
-    marked = grid.state(screen.cursor) if screen.cursor else robot
-    screen.app.push_screen(TableScreen(grid, q, marked))
+    problem, q, marked = await asyncio.wrap_future(screen.session.send(Game.table))
+    if screen.cursor:
+        marked = problem.grid.state(
+            screen.cursor, screen.drawn.lanes[0].layer if screen.drawn else 0
+        )
+    screen.app.push_screen(TableScreen(problem, q, marked))
 
 
 _SPEEDS = {
     "plus,equals_sign": send(Game.change_speed, Pace.faster),
     "minus,underscore": send(Game.change_speed, Pace.slower),
 }
-_BRUSHES = {kind.appearance.brush: paint(kind) for kind in Kind}
+_BRUSHES = {brush.keys: paint(brush) for brush in BRUSHES}
+# By direction, as on a number pad, with its lock on or off.
+_NUMBER_PAD = ("4", "2", "6", "8", "1,end", "3,pagedown", "9,pageup", "7,home", "5")
+_LAYERS: dict[str, Press] = {
+    "left_square_bracket": lambda screen: screen.next_layer(-1),
+    "right_square_bracket": lambda screen: screen.next_layer(1),
+}
+
+
+def has_diagonals(screen: WatchScreen) -> bool:
+    return screen.problem is not None and screen.problem.settings.moves > 4
+
+
+def has_layers(screen: WatchScreen) -> bool:
+    return screen.problem is not None and screen.problem.grid.layers.total > 1
 
 
 def is_paused(screen: WatchScreen) -> bool:
@@ -106,10 +130,13 @@ def _unless_watching(matters: Callable[[WatchScreen], bool]) -> Callable[[WatchS
 # Where the line of keys is too short, the last of them go first, but never help.
 # fmt: off
 GAME_KEYS: list[Key[WatchScreen]] = [
-    Key("m", "done", toggle(EDITING), works=EDITING),
-    Key(f"1-{len(Kind)}", "paint", _BRUSHES, works=EDITING),
+    Key("m", "done", toggle_editing, works=EDITING),
+    Key("1-9", "paint", _BRUSHES, works=EDITING),
     Key("click", "paint", {"enter": paint(None)}, works=EDITING),
     Key("arrows", "drive", for_each_arrow(lambda way: send(Game.drive, way)), works=DRIVING),
+    Key("7 9 1 3", "diagonals",
+        {keys: send(Game.drive, way) for way, keys in enumerate(_NUMBER_PAD)},
+        works=DRIVING, matters=has_diagonals),
     Key("d", "done", toggle(DRIVING), works=DRIVING),
     Key("space", lambda screen: "run" if is_paused(screen) else "pause", send(Game.toggle_pause),
         "pause, resume", hinted=~DRIVING, matters=lambda screen: not is_walking(screen)),
@@ -129,14 +156,16 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("z", "zoom", WatchScreen.toggle_zoom, "zoom out, and back in", hinted=LOOKING,
         matters=lambda screen: not screen.map_fits),
     Key("esc", "let go", {"escape": WatchScreen.let_go}, "let go", hinted=LOOKING,
-        matters=lambda screen: screen.cursor is not None),
-    Key("arrows", lambda screen: "move" if screen.activity is EDITING else "inspect",
+        matters=lambda screen: screen.cursor is not None or screen.chosen_layer is not None),
+    Key("[ ]", "layer", _LAYERS, "previous, next layer", hinted=LOOKING,
+        matters=lambda screen: has_layers(screen) and screen.view is not TRAIL),
+    Key("arrows", lambda screen: "move" if screen.is_editing else "inspect",
         for_each_arrow(move_cursor), "inspect (or hjkl, or click)", hinted=~DRIVING,
-        matters=lambda screen: screen.activity is EDITING or is_paused(screen)),
+        matters=lambda screen: screen.is_editing or is_paused(screen)),
     Key("u", "undo", send(Game.undo), "undo an edit or a restart", hinted=EDITING),
     Key("d", "drive", toggle(DRIVING), "drive with the arrows", works=GAME, hinted=WATCHING,
         matters=lambda screen: not (screen.is_planning or is_walking(screen))),
-    Key("m", "edit map", toggle(EDITING), "edit the map", works=GAME, hinted=WATCHING),
+    Key("m", "edit map", toggle_editing, "edit the map", hinted=LOOKING),
     Key("g", "walk routes", send(Game.toggle_walk), "walk the greedy route", hinted=RACING),
     Key("r", "restart", send(Game.restart), "restart", hinted=~EDITING,
         matters=_unless_watching(is_walking)),
@@ -146,7 +175,7 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("p", "maps", pick_map, "pick another map", hinted=LOOKING, matters=is_walking),
     Key("o", "options", open_options, "options", works=GAME, hinted=WATCHING),
     Key("s", lambda screen: "" if screen.host.options.kiosk else "save", open_save,
-        "save the run, table or map", works=GAME, hinted=EDITING),
+        "save the run, table or map", works=GAME | EDITING, hinted=EDITING),
     Key("f", "", open_table, "the full Q-table", works=GAME, is_slow=True),
     Key("?", "help", {"question_mark,f1": open_help}, is_slow=True),
 ]

@@ -19,15 +19,18 @@ from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.legend import legend
 from tui_gold.tui.widgets.page import Page
 
-GAME_TOPICS = ("Last step", "Backup", "Editor")
+GAME_TOPICS = ("Last step", "Backup")
 TOPICS = {
     "Trail": "Deepens where recent episodes walked. A line is the greedy route, once that reaches "
     "gold. Marked corners show the cell that was just updated.",
     "Values": "Each cell's best Q-value, from purple up to yellow, and its best move. Grey is "
-    "still the first guess, and a dot is a four-way tie.",
+    "still the first guess, and a dot means that all moves tie.",
     "Q-values": "A wedge for each move, coloured in the same way, with the best picked out.",
     "Mistakes": "Where the robot's best move is not truly best, as an exact solver knows.",
     "Visits": "How many steps the robot has taken from each cell, in the whole run.",
+    "Layer": "What the robot carries, and where any guards are, is part of its state. So each "
+    "combination has values of its own, and the views show the robot's. In turbo they show "
+    "layer 0, in which every episode begins.",
     "Q": "The robot's guess at the total reward from one move and good play afterwards. "
     "V*, or true V, is a cell's exact value under the best policy.",
     "α γ ε": "Alpha: how far each update moves Q. Gamma: how much later rewards count. "
@@ -42,8 +45,8 @@ TOPICS = {
     "exploring keeps the robot short of it. An upright line marks an edit or a changed option. "
     "The bars are the share of episodes that reached gold.",
     "Greedy route": "Where the robot would go now if it never explored, against the exact best.",
-    "Editor": "Arrows move; the digits paint; a click or drag paints, and a right click erases. "
-    "The robot keeps what it knew.",
+    "Editor": "Arrows move; a brush's key paints; a click or drag paints, and a right click "
+    "erases. A portal or a guard takes two cells. The robot keeps what it knew.",
 }
 
 

@@ -9,6 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
+from tui_gold.agents import method_named
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
@@ -19,6 +20,29 @@ from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.page import Page
 
 _UP_AND_DOWN = {"up": Screen.focus_previous, "down": Screen.focus_next}
+
+
+def applies(name: str, problem: Problem) -> bool:
+    """Whether the setting makes any difference to this run, as its other settings are."""
+    settings, grid, group = problem.settings, problem.map, FIELDS[name].group
+    method, is_softmax = method_named(settings.algo), settings.exploration == "softmax"
+    if group == "Methods":
+        return name in method.parameters
+    if not method.acts and (name in ("alpha", "epsilon") or group == "Exploration"):
+        return name == "initial_q"
+    conditions = {
+        "epsilon": not is_softmax,
+        "epsilon_decay": not is_softmax,
+        "epsilon_min": not is_softmax and settings.epsilon_decay < 1,
+        "temperature": is_softmax,
+        "alpha_min": settings.alpha_decay < 1,
+        "stable_episodes": settings.until == "stable",
+        "settled_change": settings.until == "settled",
+        "slip_to": settings.slip > 0 or grid.slips is not None,
+        "gust": any(settings.wind),
+        "change_at": grid.later is not None or settings.change_at is not None,
+    }
+    return conditions.get(name, True)
 
 
 class Field(Horizontal):
@@ -59,11 +83,14 @@ class OptionsScreen(GoldScreen):
         with VerticalScroll(classes="panel", can_focus=False) as form:
             form.border_title = "Options, applied to the live run"
             for group, settings in groupby(FIELDS, key=lambda name: FIELDS[name].group):
-                yield Static(group, classes="group")
+                yield Static(group, classes="group", name=group)
                 for name in settings:
                     words = algorithms if name == "algo" else FIELDS[name].accepts.words
                     yield Field(name, as_text(getattr(self._problem.settings, name)), words)
         yield Page("keys")
+
+    def on_mount(self) -> None:
+        self._show_what_applies(self._problem)
 
     def redraw(self) -> None:
         self.show_line("keys", self.keys_line(with_quit=False))  # Here q is typed into a field.
@@ -111,3 +138,11 @@ class OptionsScreen(GoldScreen):
             value = as_text(getattr(problem.settings, field.setting))
             if field is changed or field.applied != value:
                 field.applied = field.input.value = value
+        self._show_what_applies(problem)
+
+    def _show_what_applies(self, problem: Problem) -> None:
+        for field in self.query(Field):
+            field.display = applies(field.setting, problem)
+        groups = {FIELDS[field.setting].group for field in self.query(Field) if field.display}
+        for title in self.query(".group"):
+            title.display = title.name in groups

@@ -14,10 +14,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
-from tui_gold.grid.library import bundled, bundled_names, load_map
+from tui_gold.grid.library import TOPICS, bundled, load_map
 from tui_gold.messages import InputError, count, printable
 from tui_gold.render.board import Marks, draw
 from tui_gold.render.framing import whole_map
@@ -29,6 +30,7 @@ from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.page import Line, Page, heading, wrapped
 
 MOST_FILES = 200
+RANDOM_FIELD, RANDOM_MAZE = "random field", "random maze"
 
 
 class PickerScreen(GoldScreen):
@@ -47,17 +49,26 @@ class PickerScreen(GoldScreen):
         self._loaders: dict[str, Callable[[], Grid]] = {}
 
     def compose(self) -> ComposeResult:
-        first, *others = [(name, partial(bundled, name)) for name in bundled_names()]
-        self._loaders.update([first])
-        self._loaders["random field"] = partial(self._random, maze=False)
-        self._loaders["random maze"] = partial(self._random, maze=True)
-        for path in [] if self.host.options.kiosk else _files_here():
-            self._loaders[f"./{path}"] = partial(load_map, path)
-        self._loaders.update(others)
+        groups: dict[str, dict[str, Callable[[], Grid]]] = {}
+        for topic, names in TOPICS.items():
+            groups[topic] = {name: partial(bundled, name) for name in names}
+            if len(groups) == 1:
+                groups["New to you"] = {
+                    RANDOM_FIELD: partial(self._random, maze=False),
+                    RANDOM_MAZE: partial(self._random, maze=True),
+                }
+                files = [] if self.host.options.kiosk else _files_here()
+                groups["Your own"] = {f"./{path}": partial(load_map, path) for path in files}
+        options = []
+        for topic, loaders in groups.items():
+            self._loaders |= loaders
+            options += [Option(Text(topic, "bold"), disabled=True)] if loaders else []
+            for name in loaders:
+                text = Text(f" {printable(name)}", no_wrap=True, overflow="ellipsis")
+                options.append(Option(text, id=name))
         yield Page("top")
         with Horizontal(classes="fill"):
-            names = (Text(printable(n), no_wrap=True, overflow="ellipsis") for n in self._loaders)
-            yield OptionList(*names, id="maps", classes="panel")
+            yield OptionList(*options, id="maps", classes="panel")
             yield Page("preview", "fill")
         yield Page("keys")
 
@@ -84,6 +95,7 @@ class PickerScreen(GoldScreen):
         board = draw(framing, Patch(problem, framing.window), TRAIL, look, start)
         margin = Segment(" " * ((width - framing.size[0]) // 2))
         way = f"{count(steps, 'step') if steps else 'no way'} to the gold"
+        way = way if problem.has_gold else "no gold"
         title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
         return [title, *lesson, "", *([margin, *line] for line in board)]
 
@@ -104,11 +116,17 @@ class PickerScreen(GoldScreen):
     def reroll(self) -> None:
         self._seed = secrets.randbelow(10_000)
         maps = self.query_one(OptionList)
-        maps.highlighted = 2 if maps.highlighted == 2 else 1
+        if self._highlighted != RANDOM_MAZE:
+            maps.highlighted = maps.get_option_index(RANDOM_FIELD)
         self.redraw_soon()
 
+    @property
+    def _highlighted(self) -> str:
+        option = self.query_one(OptionList).highlighted_option
+        return (option.id if option else None) or next(iter(self._loaders))
+
     def _chosen(self) -> Grid:
-        return list(self._loaders.values())[self.query_one(OptionList).highlighted or 0]()
+        return self._loaders[self._highlighted]()
 
     def _random(self, *, maze: bool) -> Grid:
         grid = generate(*((13, 25) if maze else (7, 17)), self._seed, maze=maze)

@@ -15,12 +15,15 @@ from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import Panels, WatchScreen
 from tui_gold.tui.widgets.bars import top_line
 from tui_gold.tui.widgets.board import Board, lines_for_wind
+from tui_gold.tui.widgets.legend import brush_lines
 from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+from tui_gold.tui.widgets.panels import carrying
 
 
 class RaceScreen(WatchScreen):
     KEYS = GAME_KEYS
     activity = Activity.RACING
+    LOOKING, EDITING = Activity.RACING, Activity.EDITING_RACE
     _is_cramped = False
 
     @property
@@ -38,7 +41,9 @@ class RaceScreen(WatchScreen):
         layout = race_layout(Size(width, height), self._grid, len(frame.lanes), needs)
         self._is_cramped, self.boards = layout.is_zoomed_out, []
         shown: Panels = {
-            Region(0, 0, width, 1): [top_line(frame, look, width)],
+            Region(0, 0, width, 1): [
+                top_line(frame, look, width, "Editing" if self.is_editing else "")
+            ],
             Region(0, height - 1, width, 1): [self.keys_line()],
         }
         names = []
@@ -52,10 +57,21 @@ class RaceScreen(WatchScreen):
             names.append(Text(f"{mark} {name}", f"bold {look.palette.series[number]}"))
             top, board, under = area.split_horizontal(1)[0], *_split(area, layout.lines_under)
             episodes = brief(lane.episodes)
-            shown[top] = [heading(names[-1], look, area.width, f"Episode {episodes}", episodes)]
+            notes: list[Text | str] = [f"Episode {episodes}", episodes]
+            if carried := carrying(lane, look, 0):
+                notes = [*(Text.assemble(carried, f"  {note}") for note in notes), *notes]
+            shown[top] = [heading(names[-1], look, area.width, *notes)]
             shown[under] = figures[number]
             self.boards.append(Board.placed(lane, board, self.view))
-        shown[layout.chart] = self._chart(frame, names, by_steps, layout.chart.size)
+        (room, lines), brushes = layout.chart.size, []
+        if self.is_editing:
+            hazard = frame.lanes[0].problem.settings.hazard
+            title = heading("Brushes", look, room, "every board gets the edit")
+            brushes = [title, *brush_lines(self.brush, look, hazard, room)]
+        shown[layout.chart] = list(brushes)
+        if (lines := lines - len(brushes)) >= 5 or not brushes:
+            chart = self._chart(frame, names, by_steps, Size(room, lines))
+            shown[layout.chart] = [*brushes, *chart]
         legends = self.boards[0].legend(self.view, look)
         shown[layout.status] = news or [next(t for t in legends if t.cell_len <= width - 2)]
         return shown
@@ -80,12 +96,17 @@ class RaceScreen(WatchScreen):
         notes = Text("  ").join([*names, Text(key)]), key, "log scales" if by_steps else ""
         return [heading(title, self.look, size.width, *notes), *lines]
 
+    def _q_values(self, lane: LaneFrame) -> list[str]:
+        """Of more than four, the best come first."""
+        pairs = list(zip(self.look.arrows(len(lane.focus_q)), lane.focus_q, strict=True))
+        if len(pairs) > 4:
+            pairs.sort(key=lambda pair: -pair[1])
+        return [arrow + fitted(q, 6) for arrow, q in pairs]
+
     def _figures(self, frame: Frame, by_steps: bool, size: Size) -> list[list[Text]]:
         """Each lane's route and standing, in words as short as any needs; or a cell's Q-values."""
-        if self.cursor:
-            arrows = self.look.glyphs.arrows
-            values = (zip(arrows, lane.focus_q, strict=True) for lane in frame.lanes)
-            return [packed([arrow + fitted(q, 6) for arrow, q in v], size.width) for v in values]
+        if self.cursor and not self.is_editing:
+            return [packed(self._q_values(lane), size.width) for lane in frame.lanes]
         for is_brief in (False, True):
             figures = []
             for lane in frame.lanes:

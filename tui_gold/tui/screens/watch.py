@@ -11,10 +11,14 @@ from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Region
 
-from tui_gold.grid.grid import OFFSETS, Cell, Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.layers import Cell
+from tui_gold.grid.moves import OFFSETS
+from tui_gold.problem import Problem
 from tui_gold.render.framing import fits
 from tui_gold.render.views import TRAIL, VALUES, VIEWS
 from tui_gold.tui.animation import FRAME_SECONDS, Animation
+from tui_gold.tui.brushes import BRUSH_FOR, Brush
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.live.frames import Frame, Sight
 from tui_gold.tui.live.game import Game
@@ -36,13 +40,19 @@ BYTES_A_STEP_A_CHARACTER = 0.23
 class WatchScreen(GoldScreen):
     AUTO_FOCUS = ""
     activity = Activity.WATCHING
+    # What `activity` is while the player only looks on, and while they edit.
+    LOOKING, EDITING = Activity.WATCHING, Activity.EDITING
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.view = TRAIL if session.game.lanes[0].trainer.agent.acts else VALUES
         self.cursor: Cell | None = None
-        self.brush = Kind.WALL
+        self.brush = BRUSH_FOR[Kind.WALL]
+        # The first cell of a portal or a guard, while the second is being chosen.
+        self.first_cell: Cell | None = None
+        # None follows the robot.
+        self.chosen_layer: int | None = None
         self.is_zoomed_out = self.has_been_touched = False
         # Set by the tour, in place of the news.
         self.caption: Callable[[Frame], str] | None = None
@@ -88,6 +98,14 @@ class WatchScreen(GoldScreen):
         return self.drawn is not None and not any(lane.method.acts for lane in self.drawn.lanes)
 
     @property
+    def is_editing(self) -> bool:
+        return self.activity is self.EDITING
+
+    @property
+    def problem(self) -> Problem | None:
+        return self.drawn.lanes[0].problem if self.drawn else None
+
+    @property
     def map_fits(self) -> bool:
         return all(fits(self._grid, *board.region.size) for board in self.boards)
 
@@ -104,11 +122,15 @@ class WatchScreen(GoldScreen):
     def on_mouse_down(self, event: events.MouseEvent) -> None:
         cells = (board.cell_at(event.screen_offset) for board in self.boards)
         cell = next(filter(None, cells), None)
-        if cell or self.activity is not Activity.EDITING:
+        if cell or not self.is_editing:
             self.cursor = cell
             self.update_sight()
-        if cell and self.activity is Activity.EDITING:
-            self.session.send(Game.paint, [cell], self.brush if event.button == 1 else Kind.FLOOR)
+        if cell and self.is_editing and event.button != 1:
+            self.session.send(Game.paint, [cell], BRUSH_FOR[Kind.FLOOR])
+        elif cell and self.is_editing:
+            is_drag = isinstance(event, events.MouseMove)
+            if not (is_drag and self.brush.second_cell):
+                self.paint(None)
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button:
@@ -123,8 +145,10 @@ class WatchScreen(GoldScreen):
         """Tell the session what is in view, if that has changed. It answers with a frame."""
         if not self.boards:  # A key can beat the first frame.
             return
-        size, is_editing = self.boards[0].region.size, self.activity is Activity.EDITING
-        sight = Sight(*size, self.shows_overview, self.cursor, wants_backup=not is_editing)
+        size = self.boards[0].region.size
+        sight = Sight(
+            *size, self.shows_overview, self.cursor, not self.is_editing, self.chosen_layer
+        )
         if insist or sight != self._sight:
             self._sight = sight
             self.session.look(sight)
@@ -135,6 +159,11 @@ class WatchScreen(GoldScreen):
             caption = Text(self.caption(frame), f"bold {self.look.palette.accent}")
             return [*wrapped(caption, self.app.size.width - 2), Text()][:2]
         text = news(frame, self.look)
+        if self.first_cell:
+            asked = (
+                f"The {self.brush.name} is at {self.first_cell}. Now pick {self.brush.second_cell}"
+            )
+            text = Text(f"{asked}: press enter.", "bold")
         return wrapped(text, self.app.size.width - 2)[:4] if text else []
 
     def next_view(self) -> None:
@@ -148,6 +177,12 @@ class WatchScreen(GoldScreen):
         self.is_zoomed_out = not self.is_zoomed_out
         self.update_sight()
 
+    def next_layer(self, step: int) -> None:
+        if self.drawn and self.problem:
+            shown = self.drawn.lanes[0].layer if self.chosen_layer is None else self.chosen_layer
+            self.chosen_layer = (shown + step) % self.problem.grid.layers.total
+            self.update_sight()
+
     def move_cursor(self, direction: int) -> None:
         lane = self.drawn.lanes[0] if self.drawn else None
         row, column = self.cursor or (lane.focus if lane else (0, 0))
@@ -158,8 +193,8 @@ class WatchScreen(GoldScreen):
         self.update_sight()
 
     def switch_to(self, activity: Activity) -> None:
-        self.activity = activity
-        if activity is Activity.EDITING:
+        self.activity, self.first_cell, self.chosen_layer = activity, None, None
+        if self.is_editing:
             self.cursor = self.cursor or (self.drawn.lanes[0].focus if self.drawn else (0, 0))
         else:
             self.cursor = None
@@ -168,13 +203,19 @@ class WatchScreen(GoldScreen):
         self.update_sight(insist=True)
 
     def let_go(self) -> None:
-        """Stop inspecting, driving or editing."""
-        self.switch_to(self.activity if self.activity is Activity.RACING else Activity.WATCHING)
+        """Give up a half-placed portal or guard; or stop inspecting, driving or editing."""
+        self.switch_to(self.EDITING if self.first_cell else self.LOOKING)
 
-    def paint(self, kind: Kind | None) -> None:
-        """Paint under the cursor: with this kind, which becomes the brush, or else the brush."""
-        self.brush = self.brush if kind is None else kind
-        if self.cursor:
+    def paint(self, brush: Brush | None) -> None:
+        """Paint under the cursor: with this brush, which is then kept, or else with the last."""
+        first = self.first_cell if brush in (None, self.brush) else None
+        self.brush, self.first_cell = brush or self.brush, None
+        if self.cursor and first:
+            self.session.send(Game.edit, [first, self.cursor], self.brush)
+        elif self.brush.second_cell:
+            self.first_cell = self.cursor
+            self.update_sight(insist=True)
+        elif self.cursor:
             self.session.send(Game.paint, [self.cursor], self.brush)
 
     def _at_reading_pace(self, frame: Frame, panels: Panels) -> Panels:
@@ -191,7 +232,9 @@ class WatchScreen(GoldScreen):
             self.set_timer(FRAME_SECONDS, self._next_phase)
         driving = self.activity is Activity.DRIVING
         return {
-            board.region: board.lines(self.view, self.look, self.cursor, phase, driving)
+            board.region: board.lines(
+                self.view, self.look, self.cursor, phase, driving, self.first_cell
+            )
             for board, phase in zip(self.boards, phases, strict=True)
         }
 

@@ -12,6 +12,8 @@ from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.page import Line, heading, wrapped
 from tui_gold.tui.widgets.update import rule_of
 
+MOST_LINES = 4
+
 
 def backup_panel(
     lane: LaneFrame, backup: Backup, look: Look, width: int, *, counts: str, with_rule: bool
@@ -29,6 +31,8 @@ def backup_panel(
         note = f"cell {part.place + 1:,} of {part.cells:,} in sweep {lane.steps + 1:,}"
     elif not lane.method.acts:
         title = f"Next backup of {lane.focus}"
+    if len(backup.terms) > MOST_LINES:
+        title += f", best {MOST_LINES} moves"
     short = note.replace("the largest change was", "changed by").partition(" in sweep")[0]
     top = heading(title, look, width, note, short)
     lines = backup_lines(backup, look, width)
@@ -42,19 +46,21 @@ def backup_panel(
 
 def backup_lines(backup: Backup, look: Look, width: int) -> list[Text]:
     """As much of each sum as fits. Every one adds up as it is printed."""
-    totals = [backup.total(action) for action in range(len(backup.terms))]
+    every = [backup.total(action) for action in range(len(backup.terms))]
+    actions = sorted(sorted(range(len(every)), key=lambda action: -every[action])[:MOST_LINES])
+    totals, arrows = [every[a] for a in actions], [look.arrows(len(every))[a] for a in actions]
     values = [term.value or 0.0 for terms in backup.terms for term in terms]
     decimals = decimals_for([*totals, *values])
     shown = [("", fitted(total, 12, decimals)) for total in totals]
     for form, places in product((*_FORMS, None), range(decimals, decimals + 4)):
-        sums = [_sum(backup, action, places, decimals, form) for action in range(len(totals))]
+        sums = [_sum(backup, action, places, decimals, form) for action in actions]
         if all(terms and len(terms + result) + 5 <= width for terms, result in sums):
             shown = sums
             break
     longest = min(max(len(terms) for terms, _ in shown), width - 5 - max(len(r) for _, r in shown))
     lines = []
-    for arrow, (terms, result), total in zip(look.glyphs.arrows, shown, totals, strict=True):
-        style = f"bold {look.palette.good}" if total == max(totals) > min(totals) else ""
+    for arrow, (terms, result), total in zip(arrows, shown, totals, strict=True):
+        style = f"bold {look.palette.good}" if total == max(every) > min(every) else ""
         lines.append(Text.assemble((arrow, style), f" {terms:<{longest}} = ", (result, style)))
     return lines
 

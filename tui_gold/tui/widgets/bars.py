@@ -88,8 +88,8 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
         return Text("Checking the route against the best…", look.palette.faint)
     verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
     if verdict.optimal:
-        length = ending_of(verdict.route, lane.problem)
-        found = "A route within 1% of the best" if lane.problem.settings.slip else "The best route"
+        length = ending_of(verdict.route, lane.problem).replace("goes in circles", "a circle")
+        found = "A route within 1% of the best" if lane.problem.is_stochastic else "The best route"
         if not lane.method.acts:
             news = f"{found} is found: {length}, after {count(lane.steps, 'sweep')}."
         elif lane.converged_at is None:

@@ -7,12 +7,12 @@ from rich.text import Text
 from textual.geometry import Offset, Region
 
 from tui_gold.diagnosis import describe
-from tui_gold.grid.grid import Cell
+from tui_gold.grid.layers import Cell
 from tui_gold.render.board import Marks, draw
 from tui_gold.render.canvas import Drawing
 from tui_gold.render.framing import Framing, fits, whole
 from tui_gold.render.look import Look
-from tui_gold.render.views import Q_VALUES, View
+from tui_gold.render.views import Q_VALUES, TRAIL, View
 from tui_gold.tui.live.frames import LaneFrame
 
 
@@ -44,13 +44,21 @@ class Board(NamedTuple):
         return self.framing.cell_at(*(point - self.corner))
 
     def lines(
-        self, view: View, look: Look, cursor: Cell | None, phase: float, driving: bool
+        self,
+        view: View,
+        look: Look,
+        cursor: Cell | None,
+        phase: float,
+        driving: bool,
+        marked: Cell | None = None,
     ) -> Drawing:
         lane = self.lane
         # After an ending the robot is back at the start, which only a driver needs to see.
         robot = lane.robot if driving or not (lane.step and lane.step.ending) else None
         cursor = cursor or (lane.focus if lane.backup else None)
-        marks = Marks(robot, lane.step, phase, cursor, lane.updated, lane.lit)
+        marks = Marks(
+            robot, lane.step, phase, cursor, lane.updated, (marked,) if marked else lane.lit
+        )
         left, top = self.corner - self.region.offset
         drawing = draw(self.framing, lane.patch, view, look, marks)
         return [[]] * top + [[Segment(" " * left), *line] if left else line for line in drawing]
@@ -62,6 +70,9 @@ class Board(NamedTuple):
         where = ""
         if rows * columns < self.lane.problem.grid.size:
             where = f"  1:{stride}" if stride > 1 else f"  from ({top}, {left})"
+        layers = self.lane.problem.grid.layers.total
+        if layers > 1 and (view is not TRAIL or not self.lane.is_robots_layer):
+            where += f"  layer {self.lane.layer:,}"
         parts, faint = view.legend(self.lane.patch, look), look.palette.faint
         keys = [Text("  ").join(parts[:shown]) for shown in range(len(parts), 0, -1)]
         forms = [Text.assemble(name, " ", key, where, style=faint) for key in keys]

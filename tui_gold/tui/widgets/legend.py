@@ -2,22 +2,27 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from rich.style import Style
 from rich.text import Text
 from textual.geometry import Size
 
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
 from tui_gold.render.colours import Colours
 from tui_gold.render.look import Look
 from tui_gold.render.rewards import (
     HATCH,
     describe_rewards,
+    describe_rules,
     has_hatching,
+    has_mud,
     own_rewards,
     reward_label,
     rewards_of,
 )
+from tui_gold.render.things import CHANGING
 from tui_gold.render.tiles import glyph_ground
+from tui_gold.tui.brushes import BRUSHES, Brush
 from tui_gold.tui.layout import NARROWEST_CHART
 from tui_gold.tui.live.frames import LaneFrame
 from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
@@ -40,6 +45,36 @@ def kind_swatch(kind: Kind, look: Look, hazard: str) -> Text:
     return swatch(look.glyph_of(kind, hazard), paper, colours, look)
 
 
+def other_swatch(name: str, look: Look, hazard: str) -> Text:
+    """For "mud", "guard" or "change", which are not kinds of cell."""
+    colours = look.colours(hazard)
+    glyph, paper = {
+        "mud": (HATCH * 2, colours.grounds["mud"][0]),
+        "guard": (look.glyphs.guard, colours.grounds["guard"][0]),
+        "change": (f" {CHANGING}", colours.inks["y"]),
+    }[name]
+    return swatch(glyph, paper, colours, look)
+
+
+def brush_lines(chosen: Brush, look: Look, hazard: str, width: int) -> list[Text]:
+    """The brushes, in columns."""
+    entries = []
+    for brush in BRUSHES:
+        kind, style = brush.kind, "bold reverse" if brush is chosen else ""
+        name = brush.name if kind is None else kind.called(hazard)
+        cell = other_swatch(name, look, hazard) if kind is None else kind_swatch(kind, look, hazard)
+        entries.append(Text.assemble(cell, " ", (f"{brush.keys[0]} {name}", style)))
+    across = min(max(width // 12, 1), 5)
+    columns = [entries[first::across] for first in range(across)]
+    for column in columns[:-1]:
+        widest = max(entry.cell_len for entry in column)
+        for entry in column:
+            entry.pad_right(widest - entry.cell_len + (1 if width < 13 * across else 2))
+    return [
+        Text().join(entries[first : first + across]) for first in range(0, len(entries), across)
+    ]
+
+
 def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Text]:
     """Only what can appear on these learners' boards."""
     grid, settings = lanes[0].problem.grid, lanes[0].problem.settings
@@ -51,16 +86,26 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
             meaning = kind.appearance.meaning if in_full else ""
             name = ": ".join(filter(None, [kind.called(hazard), meaning]))
             entries.append(Text.assemble(kind_swatch(kind, look, hazard), f" {name}"))
+    more = {
+        "mud": ("mud", has_mud(grid, settings)),
+        "guard": ("guard: ends the episode" if in_full else "guard", bool(grid.guards)),
+        "change": ("will change", grid.later is not None),
+    }
+    for name, (text, is_there) in more.items():
+        if is_there:
+            entries.append(Text.assemble(other_swatch(name, look, hazard), f" {text}"))
     others = []
+    if Kind.PORTAL in grid.present:
+        others.append(("a", colours.inks["X"], "where portal A leads"))
     if learners and in_full:
         entries.insert(
             0, Text.assemble(swatch(glyphs.robot, colours.black, colours, look), " the robot")
         )
-    if has_hatching(grid):
+    if has_hatching(grid, but_for_mud_under=settings.step_reward):
         others.append((HATCH * 2, colours.floors[0], "own reward"))
     if learners:
         others.append((glyphs.explore, colours.inks["X"], "exploring"))
-    if learners and settings.slip and in_full:
+    if learners and (settings.slip or grid.slips is not None) and in_full:
         others.append((glyphs.slip, colours.black, "slipped"))
     if learners and in_full:
         others.append((glyphs.bump, colours.black, "bumped"))
@@ -72,9 +117,7 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
 def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[list[Line]]:
     """The map's lesson, its rewards, the method and the legend, in as many panels as there are."""
     grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
-    rules = describe_rewards(grid, settings)
-    if settings.slip:
-        rules += f"; slip {settings.slip:.3g}"
+    rules = "; ".join([describe_rewards(grid, settings), *describe_rules(grid, settings)])
     paragraphs: list[Text | list[Text]] = [
         Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
         Text.assemble(("Rewards: ", faint), rules),
@@ -114,11 +157,18 @@ def _pays(lane: LaneFrame, look: Look, width: int, height: int) -> list[Line]:
     grid, settings = lane.problem.grid, lane.problem.settings
     lines: list[Line] = [heading("Rewards", look, width)]
     for kind in reversed(own_rewards(grid)):
-        if not (kind.rules.can_stand or kind.rules.blocks):
+        is_prize = kind in (Kind.COIN, Kind.PORTAL) and not np.isnan(own_rewards(grid)[kind]).all()
+        if is_prize or not (kind.rules.can_stand or kind.rules.blocks):
             pays = rewards_of(kind, grid, settings)
             price = reward_label(pays[0], width - 3) if len(pays) == 1 else "varies"
             name = f" {kind.called(settings.hazard)}" if width >= 14 else ""
             lines.append(Text.assemble(kind_swatch(kind, look, settings.hazard), f"{name} {price}"))
+    if grid.guards:
+        name, price = (
+            " guard" if width >= 14 else "",
+            reward_label(settings.hazard_reward, width - 3),
+        )
+        lines.append(Text.assemble(other_swatch("guard", look, settings.hazard), f"{name} {price}"))
     lines.append(f"step {reward_label(settings.step_reward, width - 5)}")
     if height >= len(lines) + 5 and width >= 12:
         others = legend(look, [lane], in_full=False)

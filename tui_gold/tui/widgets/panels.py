@@ -4,13 +4,13 @@ import numpy as np
 from rich.text import Text
 from textual.geometry import Size
 
-from tui_gold.grid.grid import Kind
+from tui_gold.grid.kinds import Kind
+from tui_gold.grid.moves import OFFSETS, directions_of
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS, TIMEOUT
 from tui_gold.messages import brief, count, decimals_for, fitted
 from tui_gold.render.canvas import Canvas
 from tui_gold.render.curve import Chart, charts_of, draw_chart
 from tui_gold.render.look import Look
-from tui_gold.render.rewards import own_rewards
 from tui_gold.render.views import heat_levels
 from tui_gold.render.wedges import draw_wedges
 from tui_gold.tui.live.frames import LaneFrame
@@ -35,11 +35,34 @@ def run_panel(lane: LaneFrame, look: Look, size: Size, *, driving: bool) -> list
         items = _driving_returns(lane, look, size.width < 22)
     else:
         items = _endings(lane, look, size.width)
+    if carried := carrying(lane, look, size.width):
+        items.insert(0, carried)
     if is_narrow:
         return list(packed(items, size.width))
     steps = Text.assemble("Steps ", (_in_full(lane.steps, size.width - 6), "bold"))
+    if carried and steps.cell_len + carried.cell_len + 2 <= size.width:
+        steps, items = Text.assemble(steps, "  ", carried), items[1:]
     title = heading(f"Episode {_in_full(lane.episodes, size.width - 8)}", look, size.width)
     return [title, steps, *packed(items, size.width if size.height < 6 else min(size.width, 24))]
+
+
+def carrying(lane: LaneFrame, look: Look, width: int) -> Text:
+    """What the robot has in the layer on show. Empty on a map with nothing to pick up."""
+    layers, hazard = lane.problem.grid.layers, lane.problem.settings.hazard
+    if layers.loads == 1:
+        return Text()
+
+    def named(kind: Kind) -> str:
+        return look.glyph_of(kind, hazard) if look.glyph_set == "emoji" else kind.name.lower()
+
+    things = [named(Kind.KEY)] if layers.has_key(lane.layer) else []
+    if layers.coins:
+        things.append(
+            f"{named(Kind.COIN)} {len(layers.coins_taken(lane.layer))}/{len(layers.coins)}"
+        )
+    text = Text(" ".join(things) or "no key", f"bold {look.palette.accent}")
+    verb = "has " if lane.is_robots_layer else "with "
+    return Text.assemble(verb, text) if len(verb) + text.cell_len <= width else text
 
 
 def _planner_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
@@ -47,12 +70,13 @@ def _planner_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
     sweep = lane.steps + (1 if lane.part_sweep else 0)
     rounds = f"round {brief(lane.episodes, 4)}" if lane.method.episode_name == "round" else ""
     if width < ROOM_FOR_WORDS:
-        return [f"Sweep {brief(sweep, 4)}", rounds]
+        return [f"Sweep {brief(sweep, 4)}", rounds, carrying(lane, look, width)]
     explanation = lane.explanation
     rule = rule_of(lane, look)
     title = heading(f"Sweep {sweep:,}", look, width, "under way" if lane.part_sweep else rounds)
     remark = wrapped(explanation.remark, width) if explanation.remark else []
-    return [title, *remark, *wrapped(Text(rule, look.palette.faint), width)]
+    carried = [text] if (text := carrying(lane, look, width)) else []
+    return [title, *carried, *remark, *wrapped(Text(rule, look.palette.faint), width)]
 
 
 def _in_full(amount: int, room: int) -> str:
@@ -62,13 +86,18 @@ def _in_full(amount: int, room: int) -> str:
 def _endings(lane: LaneFrame, look: Look, width: int) -> list[Text | str]:
     endings, palette, recent = lane.progress["endings"], look.palette, lane.recent
     settings = lane.problem.settings
-    items: list[Text | str] = [Text.assemble("gold ", (brief(endings[SUCCESS]), palette.good))]
-    if endings[FAILURE] or settings.edge == "fall" or Kind.HAZARD in own_rewards(lane.problem.grid):
-        name = "lost" if settings.edge == "fall" else settings.hazard
+    grid, has_gold = lane.problem.grid, lane.problem.has_gold
+    items: list[Text | str] = []
+    if has_gold:
+        items.append(Text.assemble("gold ", (brief(endings[SUCCESS]), palette.good)))
+    if endings[FAILURE] or settings.edge == "fall" or Kind.HAZARD in grid.present or grid.guards:
+        name = "lost" if settings.edge == "fall" or grid.guards else settings.hazard
         items.append(Text.assemble(f"{name} ", (brief(endings[FAILURE]), palette.bad)))
     if endings[TIMEOUT]:
         items.append(f"{'late' if width < 16 else 'timed out'} {brief(endings[TIMEOUT])}")
-    if len(recent):
+    if len(recent) and not has_gold:
+        items.append(f"last earned {fitted(recent['return'][-1], 6)}")
+    elif len(recent):
         items.append(f"last took {count(int(recent['steps'][-1]), 'step')}")
         items.append(f"last {len(recent)}: {np.mean(recent['ending'] == SUCCESS):.0%} gold")
     return [item for item in items if len(item) <= width]
@@ -91,38 +120,48 @@ def _driving_returns(lane: LaneFrame, look: Look, is_narrow: bool) -> list[Text 
 def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> list[Line]:
     (width, height), q, grid = size, lane.focus_q, lane.problem.grid
     kind, notes = Kind(grid.kinds[lane.focus]), []
-    if grid.payouts is not None and not np.isnan(grid.payouts[lane.focus]):
+    is_emptied = grid.state(lane.focus) in grid.layers.emptied(grid.layer(lane.focus_state))
+    if grid.payouts is not None and not (np.isnan(grid.payouts[lane.focus]) or is_emptied):
         notes.append(f"pays {grid.payouts[lane.focus]:zg}")
-    if lane.analysis and kind.rules.can_stand:
-        exact = lane.analysis.judge.best.values[grid.state(lane.focus)]
+    if grid.slips is not None and kind is Kind.ICE:
+        notes.append(f"slip {grid.slips[lane.focus]:.2g}")
+    if lane.analysis and lane.can_act:
+        exact = lane.analysis.judge.best.values[lane.focus_state]
         value = fitted(exact, 5 if width < 28 else 8, decimals_for([exact]))
         notes.append(f"true V {value}" if width >= 12 else f"V* {value}")
     is_narrow = width < 20
     name = f"Q {lane.focus}" if is_narrow else f"Q-values {lane.focus}"
     title = heading(name, look, width, ", ".join(notes), *notes)
     left_over = [Text(note, look.palette.faint) for note in notes if note not in title.plain]
-    if not kind.rules.can_stand:
+    if not lane.can_act:
         called = kind.called(lane.problem.settings.hazard)
         return [title, *wrapped(f"{called}: no move starts here", width), *left_over]
     if height >= 8 and look.has_half_blocks and not is_narrow:
         return [title, *_wedges(lane, look, min(width, 26), height - 1)]
 
-    decimals = decimals_for(q) + (1 if width >= 28 else 0)
-    room = min(width - 2 if is_narrow else (width - 4) // 2 - 2, 9)
+    has_corners = len(q) > 4
+    decimals = decimals_for(q) + (1 if width >= 28 and not has_corners else 0)
+    across = min(width, 30)
+    column = across // 3 if has_corners else (across - 4) // 2
+    room = min(width - 2 if is_narrow else column - (3 if has_corners else 2), 9)
     highlight = f"bold {look.palette.good}" if look.depth else "reverse"
-    left, down, right, up = (
-        Text(
-            f"{arrow} {fitted(value, room, decimals)}",
+    texts = {
+        OFFSETS[direction]: Text(
+            f"{look.glyphs.arrows[direction]} {fitted(value, room, decimals)}",
             highlight if value == max(q) > min(q) else "",
         )
-        for arrow, value in zip(look.glyphs.arrows, q, strict=True)
-    )
-    if is_narrow:
-        return [title, up, left, right, down, *left_over]
-    half = (min(width, 30) - 4) // 2
-    middle = Text("[]" if inspecting or not lane.robot else look.glyphs.robot)
-    across = _centred(left, half) + _centred(middle, 4) + _centred(right, half)
-    return [title, _centred(up, 2 * half + 4), across, _centred(down, 2 * half + 4), *left_over]
+        for direction, value in zip(directions_of(len(q)), q, strict=True)
+    }
+    if is_narrow:  # There are lines for four. Of more moves, those are the best.
+        best = sorted(zip(q, texts, strict=True), key=lambda pair: -pair[0])[:4]
+        return [title, *(texts[way] for way in sorted(way for _, way in best)), *left_over]
+    texts.setdefault((0, 0), Text("[]" if inspecting or not lane.robot else look.glyphs.robot))
+    if not has_corners:
+        sides = _centred(texts[0, -1], column), _centred(texts[0, 1], column)
+        up, down = (_centred(texts.get((y, 0), Text()), 2 * column + 4) for y in (-1, 1))
+        return [title, up, _centred(texts[0, 0], 4).join(sides), down, *left_over]
+    rows = ([_centred(texts[y, x], column) for x in (-1, 0, 1)] for y in (-1, 0, 1))
+    return [title, *(Text().join(row) for row in rows), *left_over]
 
 
 def _centred(text: Text, room: int) -> Text:
@@ -144,7 +183,8 @@ def _wedges(lane: LaneFrame, look: Look, width: int, lines: int) -> list[Line]:
 
 def charts(lane: LaneFrame) -> list[Chart]:
     best = lane.analysis.judge.best if lane.analysis else None
-    return charts_of(lane.method, lane.curves, lane.samples, lane.best_performance, best)
+    found = charts_of(lane.method, lane.curves, lane.samples, lane.best_performance, best)
+    return found if lane.problem.has_gold else [chart._replace(golds=None) for chart in found]
 
 
 def chart_panel(chart: Chart, lane: LaneFrame, look: Look, size: Size) -> list[Line]:

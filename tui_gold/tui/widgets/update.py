@@ -6,8 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from tui_gold.agents.agent import Update
-from tui_gold.grid.grid import ACTIONS, Kind
-from tui_gold.mdp.mdp import FAILURE, SUCCESS, TIMEOUT
+from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.messages import fitted, rounds_to
 from tui_gold.render.look import Look
 from tui_gold.tui.layout import NARROWEST_STEP
@@ -50,32 +49,31 @@ def title_of_update(lane: LaneFrame) -> str:
     """It names the update on show, if that is not simply the last move's."""
     title, move, update = "Last step", lane.move, lane.explanation.update
     if move and update and (update.state, update.action) != (move.state, move.action):
-        title += f" · updates {lane.problem.grid.cell(update.state)} {ACTIONS[update.action]}"
+        cell, name = lane.problem.grid.cell(update.state), lane.problem.action_names[update.action]
+        title += f" · updates {cell} {name}"
     if lane.explanation.updates > 1:
         title += f" · {lane.explanation.updates:,} updates"
     return title
 
 
 def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
-    grid, palette = lane.problem.grid, look.palette
-    origin = grid.cell(move.state)
-    manner = "driven" if move.was_driven else "exploring" if move.explored else "greedy"
-    slip = f", slipped {ACTIONS[move.outcome]}" if move.outcome != move.action else ""
-    if move.ending == SUCCESS:
-        event = ("Gold! ", f"bold {palette.good}")
-    elif move.ending == FAILURE:
-        cause = lane.problem.settings.hazard.title() if move.landing else "Fell off"
-        event = (f"{cause}! ", f"bold {palette.bad}")
-    elif move.ending == TIMEOUT:
-        event = ("Time is up. ", "bold")
-    elif move.landing and (kind := Kind(grid.kinds[move.landing])).rules.restarts:
-        event = (f"{kind.name.title()}! ", f"bold {palette.bad}")
-    else:
-        event = ("Bump. " if move.landing == origin else "", "")
-    how = (manner, "" if manner == "greedy" else palette.accent), (slip, palette.accent)
-    line = Text.assemble(f"{origin} {ACTIONS[move.action]}, ", *how, ". ", event)
+    step, palette = move.step, look.palette
+    manner = "driven" if move.was_driven else "exploring" if step.explored else "greedy"
+    event = "Time is up." if move.ending == TIMEOUT else step.event
+    is_good = step.ending == "win" or (event.endswith("!") and not step.ending)
+    style = f"bold {palette.good if is_good else palette.bad}" if event.endswith("!") else ""
+    line = Text.assemble(
+        f"{step.origin} {lane.problem.action_names[move.action]}, ",
+        (manner, "" if manner == "greedy" else palette.accent),
+        (step.manner and f", {step.manner}", palette.accent),
+        ". ",
+        (event and f"{event} ", "bold" if move.ending == TIMEOUT else style),
+    )
     reward = f"Reward {move.reward:zg}"
-    return line + (reward if line.cell_len + len(reward) <= width else f"r {move.reward:zg}")
+    line += reward if line.cell_len + len(reward) <= width else f"r {move.reward:zg}"
+    if line.cell_len > width >= NARROWEST_STEP:  # The reward matters more than the cell.
+        line = line[len(f"{step.origin} ") :]
+    return line
 
 
 def _numbers(update: Update, error_name: str, look: Look, width: int) -> list[Text]:
