@@ -1,12 +1,15 @@
 """Everything that has no peer: at a usual size, and with ten times the cells."""
 
+import random
 from functools import partial
 from pathlib import Path
 
 import tui_gold
 from tests.benchmarks.timing import command, once, rate, report, seconds
 from tui_gold.agents import method_named
+from tui_gold.grid.files.writer import write_map
 from tui_gold.grid.generate import generate
+from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.settings import ALGORITHMS
 
@@ -43,6 +46,8 @@ def run():
         times = (seconds(partial(command, words.replace("N", side))) for side in ("20", "64"))
         report(f"`{words}`", *(f"{time:.2f} s" for time in times))
 
+    _layers()
+
     Path("maze.txt").write_text(command("generate 101x101 --maze --seed 21"))
     Path("huge.txt").write_text(command("generate 1024x1024 --seed 21"))
     for words in ("--help", "train 7x17", "train maze.txt", "solve huge.txt --json"):
@@ -52,3 +57,21 @@ def run():
         "The gamma study, with figures",
         f"{once(partial(command, f'{GAMMA_STUDY} --out study')):.1f} s",
     )
+
+
+def _layers():
+    """Eight coins, a key and a door on 20x20, beside a plain field with as many states."""
+    grid = generate(20, 20, 21, hazards=0.08)
+    grid = grid.painted([(18, 17), (18, 18), (18, 19)], Kind.WALL).painted([(19, 17)], Kind.DOOR)
+    grid = grid.painted([(18, 16), (19, 16), (19, 18)], Kind.FLOOR)
+    floor = random.Random(21).sample(grid.states_of(Kind.FLOOR)[:300].tolist(), 9)
+    key, *coins = map(grid.cell, floor)
+    grid = grid.painted([key], Kind.KEY).painted(coins, Kind.COIN, payouts=5.0)
+    Path("coins.txt").write_text(write_map(grid))
+    for words in ("solve coins.txt", "solve coins.txt --slip 0.2", "train coins.txt --seed 1"):
+        report(f"`{words}`", f"{seconds(partial(command, words)):.2f} s")
+    speeds = []
+    for each in (grid, generate(452, 453, 21, hazards=0.08)):
+        runs = (tui_gold.train(each, steps=50_000_000, seed=1) for _ in range(3))
+        speeds.append(max(run.steps / run.seconds for run in runs))
+    report("Learning coins.txt", f"{rate(speeds[0])}, {speeds[0] / speeds[1]:.0%} of a plain field")
