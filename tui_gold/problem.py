@@ -199,29 +199,6 @@ class Problem:
         is_shut = BLOCKS[grid.kinds] | (grid.kinds == Kind.DOOR.value)
         return np.where(is_shut, np.nan, by_cell.reshape(grid.kinds.shape))
 
-    def states_in(self, other: "Problem", states: Any) -> Any:
-        """What these states are in an edit of the map, which may have other coins or guards."""
-        if not self.is_map or self.map.layers == other.map.layers:
-            return states
-        layer, cell = np.divmod(states, self.map.size)
-        return self.map.layers.seen_as(other.map.layers, layer) * self.map.size + cell
-
-    def numbers_as(self, other: "Problem") -> bool:
-        """Whether each state and each action has the same number in both."""
-        same_moves = self.settings.moves == other.settings.moves
-        return not self.is_map or (same_moves and self.map.layers == other.map.layers)
-
-    def table_from(self, other: "Problem", q: Array) -> Array:
-        """A Q-table of `other`, for the states and actions here. A new action has a first guess."""
-        if self.numbers_as(other):
-            return q
-        states = self.states_in(other, np.arange(self.mdp.n_states))
-        table = np.outer(self.mdp.is_active, np.full(self.mdp.n_actions, self.settings.initial_q))
-        for action, name in enumerate(self.action_names):
-            if name in other.action_names:
-                table[:, action] = q[states, other.action_names.index(name)]
-        return table + 0.0  # Adding zero turns -0.0 into 0.0.
-
     def landing(self, state: int, outcome: int) -> Cell | None:
         """The cell that a step touches, which may be an exit or a cliff. None for a fall."""
         ways = landings(self.grid, self.settings, np.array([state], np.int32))[0]

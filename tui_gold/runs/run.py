@@ -25,8 +25,9 @@ from tui_gold.runs import review, storage
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
+from tui_gold.training.carry_over import adjusted, carried_table, is_numbered_alike
 from tui_gold.training.stopping import StopRule, has_room
-from tui_gold.training.trainer import Trainer, adjusted, judge_for, still_converged_at
+from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -180,7 +181,7 @@ class Run(SavedRun):
     def judged_on(self, problem: Problem) -> "Run":
         """The same table in another world, where the verdicts so far do not count."""
         arrays = self.arrays
-        if not problem.numbers_as(self.problem):
+        if not is_numbered_alike(self.problem, problem):
             renumbered = adjusted(copy_arrays(arrays, {}), self.problem, problem)
             arrays = renumbered | method_named(self.settings.algo)(problem, renumbered).arrays
         arrays = arrays | {"verdict": np.zeros_like(arrays["verdict"])}
@@ -188,7 +189,7 @@ class Run(SavedRun):
         return replace(self, problem=problem, arrays=arrays, snapshots=snapshots, known_judge=None)
 
     def snapshots_for(self, problem: Problem) -> dict[int, Array]:
-        return {n: problem.table_from(self.problem, q) for n, q in self.snapshots.items()}
+        return {n: carried_table(q, self.problem, problem) for n, q in self.snapshots.items()}
 
     def save(self, path: str | Path) -> None:
         """The whole run to a .npz file, or just the table to a .npy file."""

@@ -18,7 +18,8 @@ from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
 from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
-from tui_gold.training.trainer import Trainer, adjusted
+from tui_gold.training.carry_over import adjusted
+from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
 Source = MapSource | Run | Any

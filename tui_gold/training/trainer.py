@@ -8,14 +8,13 @@ from tui_gold.agents import load_method
 from tui_gold.agents.agent import Arrays, Method, copy_arrays
 from tui_gold.dp.judge import Judge, Scratch
 from tui_gold.episodes import stop_rules
-from tui_gold.episodes.log import NONE, RECENT_EPISODES, History, Log, latest_episodes
+from tui_gold.episodes.log import RECENT_EPISODES, History, Log, latest_episodes
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon, current_state
 from tui_gold.episodes.stop_rules import FOREVER, NEVER, OPTIMAL, EpisodeCheck, Stop
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
+from tui_gold.training.carry_over import adjusted
 
-# What one method takes over from another.
-HANDED_OVER = ("q", "greedy", "before")
 # Judging a policy from more starts than this takes longer than the episode that came before.
 FEW_STARTS = 16
 # In a stochastic MDP, a verdict on more states than this is slow enough to be felt in the game.
@@ -138,47 +137,6 @@ class Trainer:
         self.log = Log.among(arrays) if arrays else Log.blank(problem.mdp.n_states)
         self.progress = self.log.progress[0]
         self._rates = Rates.of(problem.settings)
-
-
-def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
-    """A run's arrays after a change of map or settings. The log is changed in place."""
-    arrays = dict(arrays) if new.numbers_as(old) else _renumbered(arrays, old, new)
-    log = Log.among(arrays)
-    progress, was, now = log.progress[0], old.settings, new.settings
-    if progress["state"] != NONE and not new.mdp.is_active[progress["state"]]:
-        progress["state"] = progress["action"] = NONE  # Carried back to a start.
-    for rate in ("alpha", "epsilon"):
-        if getattr(was, rate) != getattr(now, rate):
-            progress[f"{rate}_factor"] = 1.0
-    if now.until == "settled" and "before" not in arrays:
-        is_under_way = progress["episode_steps"] > 0
-        progress["tracked_from"] = progress["episodes"] + (1 if is_under_way else 0)
-    if now.until != was.until:
-        progress["check_due"] = 0
-    if not new.asks_the_same_as(old):
-        # There is something new to learn, at the full step size, and no verdict on it yet.
-        arrays.pop("visits", None)
-        log.verdict[:], progress["check_due"] = 0, 0
-        log.verdict[["first_episode", "first_step"]] = progress["episodes"], progress["steps"]
-    if now.algo != was.algo:
-        # Another method takes over the table alone, and did not make the last step.
-        log.last_step[:] = 0
-        return {name: arrays[name] for name in (*HANDED_OVER, *Log._fields) if name in arrays}
-    return arrays
-
-
-def _renumbered(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
-    """For other coins, guards or moves. Q and the log carry over; a method's memory does not."""
-    log, were = Log.among(arrays), new.states_in(old, np.arange(new.mdp.n_states))
-    progress, are = log.progress[0], old.states_in(new, np.arange(old.mdp.n_states))
-    if progress["state"] != NONE:
-        progress["state"] = are[progress["state"]]
-    progress["action"], log.trail[:], log.last_step[:] = NONE, are[log.trail], 0
-    counts = np.zeros(new.mdp.n_states, np.int64)
-    np.add.at(counts, are, log.visit_counts)
-    log = log._replace(visited=log.visited[were], visit_counts=counts)
-    q = np.pad(new.table_from(old, arrays["q"][:-1]), ((0, 1), (0, 0)))
-    return {"q": q, **log._asdict()}
 
 
 def judge_for(problem: Problem, on_policy: bool) -> Judge:
