@@ -320,3 +320,17 @@ def test_the_route_goes_diagonally_but_not_through_a_portal():
 
     assert drawn(["FFG", "FFF", "SFF"], moves=8)[1] == "· ╱ · "
     assert drawn(f"legend: {LEGEND}\nSFAFFFaFG\n")[0][6:12] == "· · · "
+
+
+@pytest.mark.parametrize("size", [(14, 4), (16, 8), (18, 9), (20, 10)])
+def test_the_robot_never_covers_part_of_a_number(size):
+    problem = trainer_on(["SG"]).problem
+    patch = Patch(problem, Window(0, 0, 1, 1), np.array([[-12.25, -3, -10.5, -4], [0, 0, 0, 0]]))
+    with_robot, bare = (
+        re.findall(
+            r"[-.\d]+",
+            "".join(text_of(draw(Framing(patch.window, size), patch, Q_VALUES, Look(), marks))),
+        )
+        for marks in (Marks(robot=(0, 0)), Marks())
+    )
+    assert with_robot == bare and len(bare) == 4

@@ -93,7 +93,7 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
         if view is TRAIL and canvas.look.depth and kind is Kind.START:  # The robot hides the flag.
             canvas.fill(where & _only(patch, marks.robot), ground)
         if view is not TRAIL and canvas.look.depth and not (is_crowd and canvas.side < 4):
-            framed.append((where & is_shaded, ground))
+            framed.append((where & is_shaded, things.mark_colour(kind, colours) or ground))
     if view is TRAIL:
         things.draw_patrols(canvas, patch.is_patrolled & is_floor)
         canvas.erase_text((patch.route > 0) & (patch.kinds == Kind.ICE.value))

@@ -1,5 +1,6 @@
 """A board as pixels, two to a character, with text on top; and turning that into lines to print."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -184,6 +185,13 @@ class Canvas:
 
     def erase_text(self, where: Array | tuple[int, int]) -> None:
         self._cell_letters[where] = 0
+
+    def erase_middle(self, cell: tuple[int, int], width: int) -> None:
+        """Erase the words that lie wholly in a cell's middle. Half a number would mislead."""
+        letters, left = self._cell_letters[cell][self.middle], (self.width - width) // 2
+        for word in re.finditer(r"[^\0 ]+", letters.tobytes().decode("utf-32-le")):
+            if left <= word.start() and word.end() <= left + width:
+                letters[word.start() : word.end()] = 0
 
     def fill_with_letter(self, where: Array, letter: str) -> None:
         """Fill what text leaves free of some cells. Where that is nothing, underline the text."""

@@ -56,7 +56,7 @@ def draw_robot(
     if picture is not None:
         if cell := window.place_of((round(place[0]), round(place[1]))):
             if small:
-                canvas.write(*cell, "\0" * side)
+                canvas.erase_middle(cell, side)
             else:
                 canvas.erase_text(cell)
         if look.depth is None:

@@ -13,13 +13,12 @@ from tui_gold.render.canvas import Drawing
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH
+from tui_gold.render.things import mark_colour
 from tui_gold.render.tiles import ground_of, kinds_among, would_hide_the_view
 from tui_gold.render.views import TRAIL, UNSHADED, View
 
 # Where two places share a character, the later of these letters is the one shown.
 _LETTERS = f"{HATCH}=%x*&DoKGS$+@"
-# These have a dark ground, so the colour of their sprite stands for them.
-_INKS = {Kind.COIN: "d", Kind.KEY: "g", Kind.DOOR: "g", Kind.PORTAL: "p"}
 
 
 def draw_overview(
@@ -64,7 +63,7 @@ def overview_colours(patch: Patch, view: View, look: Look) -> Array:
         if where.any():
             ground = ground_of(kind, look, patch.hazard)
             brightest = ground[-1] if kind in (Kind.GOLD, Kind.CLIFF) else ground[0]
-            brightest = colours.inks[_INKS[kind]] if kind in _INKS else brightest
+            brightest = mark_colour(kind, colours) or brightest
             places[where] = brightest if look.depth else letters.get(kind, "x")
     for place in filter(None, (patch.window.place_of(now) for _, now in patch.guards)):
         places[place] = colours.inks["r"] if look.depth else "G"

@@ -25,6 +25,7 @@ from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch as Board
 from tui_gold.render.patch import Window
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
+from tui_gold.render.things import mark_colour
 from tui_gold.render.tiles import ground_of
 from tui_gold.render.views import TRAIL
 
@@ -104,7 +105,8 @@ def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> lis
             kind.appearance.needs_legend and (board.is_open & (grid.kinds == kind.value)).any()
         )
         if is_icon or (side < 16 and kind not in (Kind.FLOOR, Kind.START)):
-            colour = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
+            ground = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
+            colour = mark_colour(kind, LOOK.colours(hazard)) or ground
             keys.append(Patch(color="#" + bytes(rgb(colour)).hex(), label=kind.called(hazard)))
     return keys
 

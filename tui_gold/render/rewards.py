@@ -75,7 +75,8 @@ def describe_rewards(grid: Grid, settings: Settings) -> str:
         if kind not in _PLAIN_KINDS:
             parts.append(f"{name} {_listed(rewards_of(kind, grid, settings))}")
         elif rewards := [reward for reward in own if not np.isnan(reward)]:
-            parts.append(f"hatched {name} {_listed(rewards)}")
+            is_all_mud = kind is Kind.FLOOR and max(rewards) < settings.step_reward
+            parts.append(f"{'mud' if is_all_mud else f'hatched {name}'} {_listed(rewards)}")
     if settings.bump_reward is not None:
         parts.append(f"bump {settings.bump_reward:zg}")
     if grid.guards:

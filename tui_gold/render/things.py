@@ -6,6 +6,7 @@ from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.render import sprites, tiles
 from tui_gold.render.canvas import Canvas, number_of
+from tui_gold.render.colours import Colours
 from tui_gold.render.patch import Patch
 
 # The marks of a cell that will change, and of one that a guard walks through.
@@ -23,6 +24,12 @@ def draw_open_kind(
         tiles.draw_priced(canvas, patch, kind, where)
     else:
         tiles.draw_kind(canvas, kind, where)
+
+
+def mark_colour(kind: Kind, colours: Colours) -> str:
+    """For a kind whose ground is too dark to stand for it, its sprite's colour; else nothing."""
+    ink = {Kind.COIN: "d", Kind.KEY: "g", Kind.DOOR: "g", Kind.PORTAL: "p"}.get(kind)
+    return colours.inks[ink] if ink else ""
 
 
 def _draw_ice(canvas: Canvas, where: Array, is_trodden: Array) -> None:
@@ -80,6 +87,10 @@ def draw_changing(canvas: Canvas, where: Array) -> None:
         paper = np.full(np.count_nonzero(where), number_of(canvas.colours.inks["y"]))
     if canvas.width < 6:
         canvas.erase_text(where)
+    elif canvas.look.has_half_blocks:
+        y, x = canvas.from_edges()
+        dashes = (np.minimum(y, x) == 0) & (np.maximum(y, x) // 2 % 2 == 0)
+        canvas.paint(where, dashes * number_of(canvas.colours.inks["y"]))
     canvas.label(where, CHANGING, 0, ">", paper=paper, bold=True, gap=canvas.gap)
 
 

@@ -157,11 +157,12 @@ def _shade_q(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 def _detail_q(canvas: Canvas, patch: Patch) -> None:
     where, q = patch.known, patch.q[patch.known]
-    if canvas.lines > 1 and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER):
+    has_room = canvas.lines > (1 if patch.moves <= 4 else 3)
+    if has_room and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER):
         draw_wedges(canvas, where, q, _q_levels(patch, canvas.colours), patch.best[where])
     # In some sizes an arrow would crowd out the bright wedge, or its number.
     is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
-    is_crowded = is_crowded and patch.moves <= 4
+    is_crowded = is_crowded and has_room
     stay_has_number = patch.moves > STAY and canvas.width >= BEST_NUMBER
     if (is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
