@@ -155,3 +155,12 @@ async def test_the_form_has_only_the_settings_that_apply(source, settings, shown
         await player.press("o")
         fields = {field.id for field in player.app.screen.query(".field") if field.display}
         assert set(shown.split()) <= fields and fields.isdisjoint(hidden.split())
+
+
+async def test_a_kiosks_visitor_cannot_fill_the_memory_with_coins():
+    async with playing("7x17", options={"kiosk": True}) as player:
+        await player.press("m", "up")
+        for _ in range(8):
+            await player.press("right", "7")
+        assert "may have 20,000 states" in player.text
+        assert player.lane.problem.grid.n_states == 7 * 17 * 2**7

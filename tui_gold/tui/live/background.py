@@ -64,12 +64,14 @@ class Shares:
     analysis: Share = field(default_factory=Share)
     drawing: Share = field(default_factory=Share)
     compiling: Share = field(default_factory=Share)
+    # How far an edit may multiply a map's states, since memory is shared too.
+    most_states: float = math.inf
 
     @classmethod
     def of_kiosk(cls) -> "Shares":
         # Analysis gets what learning leaves of a twentieth, so that it never holds up a key.
         twentieth = Share(0.05)
-        return cls(Share(0.03, within=twentieth), twentieth, Share(0.18), Share(0.05))
+        return cls(Share(0.03, within=twentieth), twentieth, Share(0.18), Share(0.05), 20_000)
 
 
 class Question(NamedTuple):

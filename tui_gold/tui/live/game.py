@@ -3,6 +3,7 @@
 Only the session's thread calls its commands. The screen sends them through `Session.send`.
 """
 
+import math
 import time
 from pathlib import Path
 
@@ -32,9 +33,12 @@ MOST_EARLIER_CELLS = 500_000
 class Game(Playback):
     """Adds going back, editing, restarting and saving, and the notice that reports on them."""
 
-    def __init__(self, lanes: list[Lane], worker: Worker, *, paused: bool) -> None:
+    def __init__(
+        self, lanes: list[Lane], worker: Worker, *, paused: bool, most_states: float = math.inf
+    ) -> None:
         super().__init__(lanes, worker, paused=paused)
         self.notice, self._told_at = "", 0.0
+        self._most_states = max(most_states, lanes[0].trainer.problem.grid.n_states)
         # The lanes as they were at each restart. The last comes back first.
         self._earlier: list[list[Lane]] = []
         self._runs_begun = 1
@@ -130,6 +134,8 @@ class Game(Playback):
         edited = brush.edit(problem.map, cells)
         if edited.same_cells(problem.map):
             return
+        if edited.n_states > self._most_states:
+            raise InputError(f"In this shared kiosk, a map may have {self._most_states:,} states.")
         for lane, changed in [(lane, lane.with_map(edited)) for lane in self.lanes]:
             lane.edit(changed)
         self._count_key()

@@ -36,7 +36,8 @@ class Session:
         self, lanes: list[Lane], *, paused: bool = False, shares: Shares | None = None
     ) -> None:
         self._shares = shares = shares or Shares()
-        self.game, self._camera = Game(lanes, self, paused=paused), Camera()
+        self.game = Game(lanes, self, paused=paused, most_states=shares.most_states)
+        self._camera = Camera()
         self.frame: Frame | None = None
         self.commands, self.compiler = Commands(), Compiler(shares.compiling, self._fail)
         self._analyst = Analyst(shares.analysis, self._fail, self._during_verdict)

@@ -57,8 +57,7 @@ class Timeline:
         self._checkpoints: list[Checkpoint] = []
         self._spare: Arrays = {}
         # The latest problems to be solved, so that a replay is judged as the first time was.
-        most_solved = min(1 + SOLVED_STATES // trainer.problem.grid.n_states, 100)
-        self._solved: deque[tuple[Problem, Judge]] = deque(maxlen=most_solved)
+        self._solved: deque[tuple[Problem, Judge]] = deque(maxlen=100)
         self._replay_cost = self._copy_cost = 0.0
         self.checkpoint()
 
@@ -71,6 +70,11 @@ class Timeline:
         self.trainer.judge_by(judge)
         if not any(known is judge for _, known in self._solved):
             self._solved.append((self.trainer.problem, judge))
+        while (
+            sum(known.mdp.n_states for _, known in self._solved) - judge.mdp.n_states
+            > SOLVED_STATES
+        ):
+            self._solved.popleft()
 
     def forward(
         self, steps: int, episodes: int = FOREVER, *, watched: bool, rule: StopRule | None = None
