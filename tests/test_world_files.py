@@ -133,6 +133,9 @@ def test_what_is_odd_about_the_new_rules_is_said():
         return tui_gold.solve(f"legend: {LEGEND}\n{text}\n", **settings).warnings[0]
 
     assert "a door, but no key" in warning("SDG")
+    assert "the best route takes 5 steps" in warning(
+        "$.SG", step_reward=0, gold_reward=1, max_steps=4
+    )
     assert "change-at does nothing" in warning("SFG", change_at=5)
     assert "walks into a guard" in warning("guard: 0,2 0,1\nS...G\n.....", hazard_reward=0)
     assert (

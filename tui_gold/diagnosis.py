@@ -60,6 +60,12 @@ def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
             f"{count(distance, 'step')} away, and an episode ends after {limit:,}.",
             remedies,
         )
+    if best.route.succeeds and best.route.steps > limit and not problem.is_stochastic:
+        return Oddity(
+            f"The time limit is too short: the best route takes {count(best.route.steps, 'step')}, "
+            f"and an episode ends after {limit:,}.",
+            remedies,
+        )
     # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
     is_suspect = problem.mdp.n_states <= 20_000 or limit <= 20 * best.route.steps
     if not (problem.is_stochastic and is_suspect and best.route.succeeds):
