@@ -259,7 +259,7 @@ def test_each_level_teaches_what_it_says():
     assert away[0] == 3 and away[key] == max(away) > 9
 
     patrol = tui_gold.solve("patrol")
-    assert len(patrol.route) - 1 > patrol.problem.grid.columns - 1
+    assert any(row != 2 for row, _ in patrol.route)  # It leaves the straight hall.
 
     def coins_fetched(gamma):
         best = tui_gold.solve("coin-run", gamma=gamma)
