@@ -71,7 +71,7 @@ class Printer:
         """Print indented rows. The last column takes the room that the others' `widths` leave."""
         table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
         for width in widths:
-            table.add_column(width=width)
+            table.add_column(min_width=width, no_wrap=True)
         for row in rows:
             table.add_row(*row)
         self.show(table)

@@ -54,7 +54,9 @@ def command(
     starts = "the start" if len(problem.mdp.starts) == 1 else "the starts, on average"
     out.show(f"Value of {starts}: {worth}. Every value is within {best.error_bound:.1g}.")
     steps = best.shortest_path
-    nearest = f"; the nearest {problem.goal} is {count(steps, 'step')} away" if steps else ""
+    nearest = (
+        f"; the nearest gold is {count(steps, 'step')} away" if steps and problem.is_map else ""
+    )
     first = "" if problem.is_map else f" from state {route.states[0]}"
     out.show(f"{adjective} route{first}: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None and problem.has_gold:
