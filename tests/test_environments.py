@@ -118,3 +118,9 @@ def test_damaged_transitions_in_a_saved_run_are_refused(name):
     np.savez("run.npz", **arrays)
     with pytest.raises(InputError, match="impossible"):
         tui_gold.load("run.npz")
+
+
+def test_an_environment_that_does_not_follow_its_table_is_refused():
+    with pytest.raises(InputError, match="P is not how it behaves"):
+        tui_gold.solve(gymnasium.make(TAXI, fickle_passenger=True))
+    assert tui_gold.solve(gymnasium.make(TAXI, is_rainy=True), gamma=1).start_value < 7

@@ -4,6 +4,7 @@ import copy
 import math
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,8 @@ from tui_gold.settings import Choices
 PREFIX = "gym:"
 # For an environment that does not list its starts.
 RESETS = 5000
+# Random steps, on which `P` is checked.
+TRIAL_STEPS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,9 @@ def load_environment(source: Any) -> Environment:
         )
     try:
         limit = _time_limit(env) or max(100, 4 * len(transitions))
-        return Environment(from_transitions(transitions, _starts(env).tolist(), limit), name)
+        mdp = from_transitions(transitions, _starts(env).tolist(), limit)
+        _check_against_steps(env, mdp.n_actions)
+        return Environment(mdp, name)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     except (LookupError, TypeError, ValueError) as error:
@@ -84,13 +89,45 @@ def _starts(env: Any) -> Array:
         starts = np.flatnonzero(weights)
         are_even = np.allclose(np.take(weights, starts), np.max(weights))
     else:
-        spare = copy.deepcopy(env.unwrapped)  # The caller's own episode is left as it is.
+        spare = _spare_copy(env)
         drawn = [int(spare.reset(seed=seed)[0]) for seed in range(RESETS)]
         starts, counts = np.unique(drawn, return_counts=True)
         are_even = np.abs(counts - counts.mean()).max() < 7 * math.sqrt(counts.mean())
     if not are_even:
         raise InputError("Its starts are not equally likely, and here they must be.")
     return starts
+
+
+def _spare_copy(env: Any) -> Any:
+    """One to play with, which leaves the caller's episode as it is and draws no window."""
+    inner = env.unwrapped
+    try:
+        spare = copy.deepcopy(inner, {id(inner.P): inner.P})  # The table is only read.
+    except TypeError:  # It has a window open.
+        spare = copy.copy(inner)
+    spare.render_mode = None
+    return spare
+
+
+def _check_against_steps(env: Any, n_actions: int) -> None:
+    """Some options, such as Taxi's fickle passenger, change `step` and leave `P` as it was."""
+    spare, actions = (
+        _spare_copy(env),
+        np.random.default_rng(0).integers(n_actions, size=TRIAL_STEPS),
+    )
+    state, _ = spare.reset(seed=0)
+    with suppress(NotImplementedError):  # It may be no more than its table.
+        for time, action in enumerate(actions.tolist(), 1):
+            next_state, reward, done, *_ = spare.step(action)
+            if not any(
+                math.isclose(r, reward) and bool(d) == bool(done) and (done or s == next_state)
+                for _, s, r, d in spare.P[state][action]
+            ):
+                raise InputError(
+                    f"Its P is not how it behaves: action {action} in state {state} led to state "
+                    f"{next_state} and paid {reward}, which P does not list."
+                )
+            state = spare.reset()[0] if done or time % 500 == 0 else next_state
 
 
 def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1000) -> MDP:
