@@ -107,7 +107,7 @@ def test_zero_has_no_sign(value, width, decimals):
         ("step-reward: -0\nS +1 +5 G H -1", "step 0, bomb -20 or -1, gold 1 or 5 or 10"),
         ("S +1 +2 +3 +4", "step -2, gold 1 to 4"),
         ("edge: fall\nSCG", "step -2, cliff -20, gold 10, falling off the edge -20"),
-        (SWAMP, "step -2, hatched floor -100, hatched start -3, hatched wall -5, gold 10"),
+        (SWAMP, "step -2, mud -100, hatched start -3, hatched wall -5, gold 10"),
     ],
 )
 def test_the_rewards_named_are_those_of_the_map(text, rewards):

@@ -32,6 +32,9 @@ from tui_gold.grid.library import bundled_maps, load_map
         ("legend: a=wall>floor>gold\nSaG", "more than two kinds"),
         ("legend: a=wall>\nSaG", "'a=wall>' must be SYMBOL=KIND"),
         ("legend: a=coin>floor\nSaG", "(0, 1) changes to or from a coin"),
+        ("legend: A=portal:0,2\nSAG", "names a place"),
+        ("legend: C=coin\nSCcG", "c would still be read as cliff"),
+        ("legend: k=key\nSKG", "The legend has 'k', and there case matters"),
         ("SkDG", "Unknown symbol 'k'"),
         ("guard: 0,1 0,3\nS.#.G", "guard 0,1 0,3 walks through the wall at (0, 2)"),
         ("legend: D=door\nguard: 0,1 0,3\nS.D.G", "through the door at (0, 2)"),
@@ -85,6 +88,8 @@ def test_a_legend_as_people_type_it():
     clean = read_map("legend: I=ice:0.5,A=portal:a:10,a=wall>floor,M=floor:-9\nSIAaMG")
     typed = "legend: I = Ice : 50% , A=Portal: a :+10\nlegend: a=wall -> floor, M=floor:−9\nSIAaMG"
     assert read_map(typed).same_cells(clean)
+    no_commas = "legend: I=ice:0.5 A=portal:a:10; a=wall>floor  M = floor:-9\nSIAaMG"
+    assert read_map(no_commas).same_cells(clean)
 
 
 @pytest.mark.parametrize("grid", bundled_maps(), ids=lambda grid: grid.name)
@@ -132,7 +137,10 @@ def test_what_is_odd_about_the_new_rules_is_said():
     def warning(text, **settings):
         return tui_gold.solve(f"legend: {LEGEND}\n{text}\n", **settings).warnings[0]
 
-    assert "a door, but no key" in warning("SDG")
+    assert "a door, but no key" in warning("SDkG")
+    assert "until the map changes, which takes change-at" in warning("SxG")
+    assert "no way leads across one" in warning("aSAG")
+    assert "no way past the guards" in warning("guard: 0,1 0,2\nS..G")
     assert "the best route takes 5 steps" in warning(
         "$.SG", step_reward=0, gold_reward=1, max_steps=4
     )
@@ -142,3 +150,25 @@ def test_what_is_odd_about_the_new_rules_is_said():
         "After the change"
         in tui_gold.sweep([f"legend: {LEGEND}\nSyG\n"], seeds=1, change_at=9, steps=20).warnings[0]
     )
+
+
+def test_a_route_has_luck_only_if_it_crosses_the_ice(cli):
+    Path("map.txt").write_text(f"legend: {LEGEND}\nISG\n")
+    assert "Best route: 1 step;" in cli("solve map.txt")
+    Path("map.txt").write_text(f"legend: {LEGEND}\nSIG\n")
+    assert "Likeliest route: 2 steps with luck" in cli("solve map.txt")
+
+
+def test_any_layer_is_printed_and_drawn(cli):
+    # With the key, the cell before the gold is worth 10, and the one before that -1 + 0.9 × 10.
+    printed = cli("solve key-and-coin --layer 2")
+    assert "layer 2 (the key, 0 of 1 coin)" in printed and "10.00" in printed and "8.00" in printed
+    assert "10.00" not in cli("solve key-and-coin")
+    cli("show key-and-coin --layer 3 --figure three.png")
+    assert "has 4 layers" in cli("show key-and-coin --layer 4 --figure four.png", status=2)
+
+
+def test_berkeleys_values_after_three_iterations_are_printed(cli):
+    printed = cli("train book-grid --algo value-iteration --steps 3")
+    assert all(text in printed for text in ("Values after 3 sweeps", "0.52", "0.78", "0.43"))
+    assert "value-iteration --steps N" in cli("solve book-grid --iterations 3", status=2)

@@ -13,7 +13,7 @@ from tui_gold.dp.solver import Solution
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
-from tui_gold.mdp.search import FAR
+from tui_gold.mdp.search import FAR, possible_outcomes, reachable
 from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem, horizon_for, scaled_to
 from tui_gold.settings import Choices, Settings, as_options, parse
@@ -180,9 +180,21 @@ def diagnose_world(problem: Problem, best: Solution) -> list[str]:
 def _why_unreachable(problem: Problem) -> str:
     if not problem.is_map:
         return "No episode can reach the goal."
-    if Kind.DOOR in problem.grid.present and Kind.KEY not in problem.grid.present:
-        return "No gold can be reached from the start. There is a door, but no key: add one."
-    return "No gold can be reached from the start. Clear a way, or move the gold."
+    grid, mdp, text = problem.grid, problem.mdp, "No gold can be reached from the start"
+    if grid.later and problem.changed.shortest_path:
+        when = (
+            f"at step {problem.change_step:,}" if problem.will_change else "which takes change-at"
+        )
+        return f"{text} until the map changes, {when}."
+    states = reachable(mdp, possible_outcomes(mdp))
+    if Kind.DOOR in grid.present and not np.any(grid.layers.has_key(states // grid.size)):
+        return f"{text}. There is a door, but no key that the robot can get to."
+    met = set(np.unique(grid.kinds.take(states % grid.size)).tolist())
+    if Kind.PORTAL in met:
+        return f"{text}. Any move from a portal is a jump, so no way leads across one."
+    if grid.guards and replace(problem, world=replace(grid, guards=())).shortest_path:
+        return f"{text}: there is no way past the guards."
+    return f"{text}. Clear a way, or move the gold."
 
 
 def _tried_advice(problem: Problem, best: Solution, check: Check, oddity: Oddity) -> str:
@@ -275,7 +287,7 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
 
 def ending_of(route: Route, problem: Problem) -> str:
     if route.succeeds:
-        return count(route.steps, "step") + (" with luck" if problem.is_stochastic else "")
+        return count(route.steps, "step") + ("" if route.is_certain else " with luck")
     if route.ending == GOES_ON:
         return "goes in circles"
     if not problem.is_map:

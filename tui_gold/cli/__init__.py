@@ -62,6 +62,11 @@ def _refuse_other_names(words: list[str]) -> None:
     from tui_gold.settings import our_name_for
 
     for flag in (word.partition("=")[0] for word in words if word.startswith("--")):
+        if flag == "--iterations" and words[0] == "solve":
+            raise InputError(
+                "solve runs to the end. For the values after N iterations, use "
+                "`tui-gold train MAP --algo value-iteration --steps N`."
+            )
         if ours := our_name_for(flag):
             raise InputError(f"There is no option {flag}. Here that is called --{ours}.")
 

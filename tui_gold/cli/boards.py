@@ -12,13 +12,13 @@ from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import History
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
-from tui_gold.messages import count
+from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.render.board import draw
 from tui_gold.render.curve import Chart, charts_of, draw_chart
 from tui_gold.render.framing import whole_map
 from tui_gold.render.patch import Patch
-from tui_gold.render.rewards import describe_rewards, describe_rules
+from tui_gold.render.rewards import describe_layer, describe_rewards, describe_rules
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
@@ -28,16 +28,24 @@ MOST_LINES = 60
 
 
 def print_board(
-    out: Printer, problem: Problem, title: str, route: Route | None = None, q: Array | None = None
+    out: Printer,
+    problem: Problem,
+    title: str,
+    route: Route | None = None,
+    q: Array | None = None,
+    values: Array | None = None,
+    layer: int = 0,
 ) -> None:
-    """The map, with a route on it, or with the values of `q`."""
+    """The map, with a route on it; or one layer's `values`, which by default are those of `q`."""
     if not problem.is_map:
         return
     grid = problem.grid
     if q is not None and grid.layers.total > 1:
-        title += " in layer 0"
+        title += f" in {describe_layer(grid, layer)}"
     framing = whole_map(grid, out.width - 2, MOST_LINES, tallest=2 if q is None else 3)
-    patch = Patch(problem, framing.window, q)
+    patch = Patch(problem, framing.window, q, layer)
+    if values is not None:
+        patch.values = patch.earlier = values.take(patch.states)
     if route:
         patch.add_route(*sides_touched(route, problem))
     view = TRAIL if q is None else VALUES
@@ -53,6 +61,17 @@ def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
         out.show(f"This is before the map changes at step {step}. After: --change-at 0.")
     elif problem.has_changed and problem.change_step:
         out.show(f"This is the map since it changed, at step {problem.change_step:,}.")
+
+
+def route_name(problem: Problem, route: Route) -> str:
+    """With no board to show it, a route must say which of several starts it is from."""
+    is_plain = problem.is_map or len(problem.mdp.starts) == 1
+    return "route" if is_plain else f"route from state {route.states[0]}"
+
+
+def check_layer(problem: Problem, layer: int) -> None:
+    if layer and layer >= (layers := problem.grid.layers.total):
+        raise InputError(f"The map has {count(layers, 'layer')}, counted from 0.")
 
 
 def print_rules(out: Printer, problem: Problem) -> None:
@@ -74,13 +93,21 @@ def print_shortfall(out: Printer, run: Run) -> None:
 def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     settings, verdict = run.settings, run.verdict
     print_heading(out, run.problem, title_of(settings.algo), _rates(run), f"seed {run.seed}")
+    if not run.agent.acts:
+        title = f"Values after {count(run.steps, 'sweep')}"
+        print_board(out, run.problem, title, q=run.q, values=run.agent.values())
     print_board(out, run.problem, "Greedy route", route=verdict.route)
     if run.episodes:
         _print_curve(out, run)
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
-    out.show(Text.assemble(_headline(run), f"Greedy route: {describe(verdict, run.problem)}."))
+    out.show(
+        Text.assemble(
+            _headline(run),
+            f"Greedy {route_name(run.problem, verdict.route)}: {describe(verdict, run.problem)}.",
+        )
+    )
     if run.converged_at is not None and run.agent.acts:
         held = "optimal" if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")

@@ -23,7 +23,7 @@ def command(
     from dataclasses import asdict
 
     from tui_gold import api
-    from tui_gold.cli.boards import print_rules, print_shortfall
+    from tui_gold.cli.boards import print_rules, print_shortfall, route_name
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import describe
     from tui_gold.messages import finite
@@ -64,6 +64,6 @@ def command(
     print_rules(out, problem)
     out.table(rows)
     counted = " Mean steps counts successes only." if problem.has_gold else ""
-    out.show(f"Greedy route: {describe(verdict, problem)}.{counted}")
+    out.show(f"Greedy {route_name(problem, verdict.route)}: {describe(verdict, problem)}.{counted}")
     print_shortfall(out, loaded)
     out.warnings(warnings)

@@ -28,6 +28,9 @@ _READING: dict[str, Any] = {
     "start": Annotated[Words, _map_option("ROW,COL", "Replace the map's start; repeatable.")],
     "gold": Annotated[Words, _map_option("ROW,COL", "Replace the map's gold; repeatable.")],
 }
+Layer = Annotated[
+    int, Option(metavar="N", min=0, help="With coins, a key or guards: the layer drawn.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 Save = Annotated[
     Path | None, Option(metavar="FILE", help="Keep the run (.npz) or just its table (.npy).")

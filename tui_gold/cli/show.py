@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tui_gold.cli.options import Glyphs, Map, with_settings
+from tui_gold.cli.options import Glyphs, Layer, Map, with_settings
 from tui_gold.messages import printable
 from tui_gold.settings import Choices
 
@@ -19,6 +19,7 @@ def command(
     figure: Annotated[
         Path | None, Option(metavar="FILE", help="Draw values and route: .png, .svg, .pdf.")
     ] = None,
+    layer: Layer = 0,
     glyphs: Glyphs = None,
 ) -> None:
     """Print a map as it was understood, or a run's Q-table, snapshots and route.
@@ -30,7 +31,7 @@ def command(
     import numpy as np
 
     from tui_gold.agents import title_of
-    from tui_gold.cli.boards import print_map, print_run
+    from tui_gold.cli.boards import check_layer, print_map, print_run
     from tui_gold.cli.output import Printer
     from tui_gold.diagnosis import ending_of
     from tui_gold.dp.solver import Solution
@@ -38,7 +39,7 @@ def command(
     from tui_gold.mdp.policy import greedy
     from tui_gold.messages import count
     from tui_gold.render import q_table
-    from tui_gold.render.rewards import describe_rules
+    from tui_gold.render.rewards import describe_layer, describe_rules
     from tui_gold.runs.start import as_judged_with, make_problem, open_source
 
     if figure:
@@ -49,6 +50,7 @@ def command(
     world, run = open_source(map, **reading)
     run = run and as_judged_with(run, world, choices)
     problem, out = run.problem if run else make_problem(world, choices), Printer(glyphs)
+    check_layer(problem, layer)
 
     if not (csv or figure):
         if run is None:
@@ -75,10 +77,10 @@ def command(
 
         grid, settings = problem.grid, problem.settings
         rules = ", ".join([f"γ {settings.gamma:g}", *describe_rules(grid, settings)])
-        layer = " in layer 0, as an episode begins" if grid.layers.total > 1 else ""
+        where = f" in {describe_layer(grid, layer)}" if grid.layers.total > 1 else ""
         title = f"{printable(grid.title or grid.name)} ({rules})\n"
-        title += f"{maker}{layer}; route {ending_of(route, problem)}"
-        save_picture(path, problem, values, greedy(q), route, title)
+        title += f"{maker}{where}; route {ending_of(route, problem)}"
+        save_picture(path, problem, values, greedy(q), route, title, layer)
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

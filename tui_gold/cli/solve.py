@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tui_gold.cli.options import Glyphs, Json, World, with_settings
+from tui_gold.cli.options import Glyphs, Json, Layer, World, with_settings
 from tui_gold.settings import Choices
 
 
@@ -13,6 +13,7 @@ def command(
     reading: Choices,
     map: World,
     q_values: Annotated[bool, Option("--q-values", help="Print the Q-values too.")] = False,
+    layer: Layer = 0,
     json: Json = False,
     glyphs: Glyphs = None,
 ) -> None:
@@ -20,7 +21,7 @@ def command(
     import numpy as np
 
     from tui_gold import api
-    from tui_gold.cli.boards import print_board, print_heading, print_rules
+    from tui_gold.cli.boards import check_layer, print_board, print_heading, print_rules, route_name
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import ending_of
     from tui_gold.messages import count, finite
@@ -28,6 +29,7 @@ def command(
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
+        check_layer(best.problem, layer)
         update("Following the best policy", None)
         names = "shortest_path route outcome success_rate mean_steps error_bound seconds warnings"
         result = {name: getattr(best, name) for name in names.split()}
@@ -44,11 +46,11 @@ def command(
     out = Printer(glyphs)
     took = f"solved in {best.seconds:.2f} s"
     print_heading(out, problem, f"gamma {problem.settings.gamma:g}", took)
-    print_board(out, problem, "Best values", q=best.q)
+    print_board(out, problem, "Best values", q=best.q, layer=layer)
     print_board(out, problem, "Best route", route=route)
     if q_values:
         out.lines(q_table.draw_table(problem, best.q, out.look))
-    adjective = "Likeliest" if problem.is_stochastic else "Best"
+    adjective = "Best" if route.is_certain else "Likeliest"
     worth = f"{best.start_value:z.6g}" if finite(best.start_value) is not None else "unbounded"
     print_rules(out, problem)
     starts = "the start" if len(problem.mdp.starts) == 1 else "the starts, on average"
@@ -57,8 +59,7 @@ def command(
     nearest = (
         f"; the nearest gold is {count(steps, 'step')} away" if steps and problem.is_map else ""
     )
-    first = "" if problem.is_map else f" from state {route.states[0]}"
-    out.show(f"{adjective} route{first}: {ending_of(route, problem)}{nearest}.")
+    out.show(f"{adjective} {route_name(problem, route)}: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None and problem.has_gold:
         limit, rate = count(problem.settings.max_steps, "step"), best.success_rate
         out.show(

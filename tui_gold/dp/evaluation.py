@@ -120,6 +120,8 @@ class Route:
     # GOES_ON for a loop.
     ending: int
     reward: float
+    # Whether no step of it is left to chance.
+    is_certain: bool
 
     @property
     def steps(self) -> int:
@@ -147,7 +149,8 @@ def find_route(mdp: MDP, actions: Array, report: Report | None = None) -> Route:
     steps = _follow.for_work(mdp.n_states // 4)(mdp.next_state, outcomes, start, seen, states)
     taken = (states[:steps].copy(), outcomes[states[:steps]])
     ending = int(mdp.ending[taken][-1]) if ending is None else ending
-    return Route(*taken, ending, float(mdp.reward[taken].sum()))
+    chances = mdp.chance[mdp.terrain[taken[0]], first_action[taken[0]], taken[1]]
+    return Route(*taken, ending, float(mdp.reward[taken].sum()), bool(np.all(chances == 1)))
 
 
 @Kernel

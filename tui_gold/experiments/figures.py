@@ -13,14 +13,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
+from tui_gold.agents import method_named
 from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.readable import named, setting_text, value_of
 from tui_gold.experiments.results import Band, Summary
 from tui_gold.experiments.tables import column_name
 from tui_gold.figure_style import saved_figure
+from tui_gold.messages import count
 
 EPISODES, SUCCESS_RATE, MEAN_STEPS, CURVES = FIGURES
 MOST_SERIES = 12
@@ -80,6 +82,11 @@ class Figures:
             )
             if any(case.converged and case.curve for case in self.cases):
                 captions[CURVES] += "; for this, runs were carried on past their stop rule"
+            lacking = sum(not c.curve for c in self.cases if method_named(c.settings.algo).acts)
+            if lacking:
+                captions[CURVES] += (
+                    f". Left out: {count(lacking, 'case')} in which some run finished no episode"
+                )
         return captions
 
     def save(self, folder: Path) -> None:
@@ -191,6 +198,7 @@ class Figures:
                     colour = colours[shown.index(value)]
                     drawn[named(self.x, value)] = _draw_band(axes, band, colour)
                 lengths = [band.episodes[-1] for band in bands.values()]
+                axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
                 if max(lengths) > 10 * min(lengths):
                     axes.set_xscale("log")
                     _use_plain_tick_labels(axes.xaxis)

@@ -135,8 +135,11 @@ def _locate(path: Path) -> Path:
         raise InputError(f"Cannot open {quoted(path)}: {error}.") from error
     if is_bundled:
         return BUNDLED / f"{name}.txt"
+    hint = did_you_mean(name, names)
+    if re.fullmatch(r"\w+-v\d+", str(path)):
+        hint = f" For Gymnasium's, write gym:{path}."
     raise InputError(
-        f"There is no file or bundled map called {path}.{did_you_mean(name, names)} "
+        f"There is no file or bundled map called {path}.{hint} "
         "`tui-gold maps` lists the bundled ones."
     )
 

@@ -42,15 +42,21 @@ FEW_REWARDS = 30
 
 
 def save_picture(
-    path: Path, problem: Problem, values: Array, policy: Array, route: Route, title: str
+    path: Path,
+    problem: Problem,
+    values: Array,
+    policy: Array,
+    route: Route,
+    title: str,
+    layer: int = 0,
 ) -> None:
-    """`values` is by state, and NaN where there is none. Those of layer 0 are drawn."""
+    """`values` is by state, and NaN where there is none. Those of `layer` are drawn."""
     grid = problem.grid
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
-    board = Board(problem, Window.whole(grid))
+    board = Board(problem, Window.whole(grid), layer=layer)
     is_open = (board.is_open & ~_guarded(board)).ravel()
-    values, policy = values.ravel()[: grid.size], policy[: grid.size]
+    values, policy = values.ravel()[board.states.ravel()], policy[board.states.ravel()]
     values = np.where(np.isfinite(values) & is_open, values, np.nan)
     with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
         figure.set_layout_engine("compressed")
@@ -66,11 +72,12 @@ def save_picture(
             keys.append(Patch(color=UNVISITED, label="not learnt"))
         if inch >= ROOM_FOR_ARROWS:
             _draw_arrows(axes, grid, values, policy)
-        label = "likeliest route, slips included" if problem.is_stochastic else "route from step 0"
-        _draw_route(axes, grid, problem.path_of(route), inch, label)
+        label = "route from step 0" if route.is_certain else "likeliest route, slips included"
+        is_here = route.states // grid.size == layer
+        _draw_route(axes, grid, problem.path_of(route), is_here, inch, label)
         if inch >= ROOM_FOR_NUMBERS:
             _write_values(axes, grid, values, heat.to_rgba(values), inch)
-        _write_rewards(axes, grid, inch)
+        _write_rewards(axes, board, inch)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         lines = [line for line in axes.lines if not str(line.get_label()).startswith("_")]
@@ -83,7 +90,7 @@ def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> lis
     side = 16 if inch >= ROOM_FOR_NUMBERS else 8 if inch >= 0.1 else 1
     image = board_image(board, TRAIL, LOOK, side)
     is_start = grid.kinds == Kind.START.value
-    is_special = board.is_open & (grid.kinds != Kind.FLOOR.value)
+    is_special = board.is_open & (board.kinds != Kind.FLOOR.value)
     is_shown = ~board.is_open | _guarded(board) | (is_special & (inch < ROOM_FOR_ARROWS))
     opacity = np.kron(is_shown, np.full((side, side), 255)).astype(np.uint8)
     extent = (-0.5, grid.columns - 0.5, grid.rows - 0.5, -0.5)
@@ -102,7 +109,7 @@ def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> lis
         )
     for kind in grid.present:
         is_icon = (
-            kind.appearance.needs_legend and (board.is_open & (grid.kinds == kind.value)).any()
+            kind.appearance.needs_legend and (board.is_open & (board.kinds == kind.value)).any()
         )
         if is_icon or (side < 16 and kind not in (Kind.FLOOR, Kind.START)):
             ground = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
@@ -176,28 +183,18 @@ def _write_values(axes: Axes, grid: Grid, values: Array, colours: Array, inch: f
         axes.text(column + 0.45, row + 0.46, text, ha="right", va="bottom", size=size, bbox=box)
 
 
-def _write_rewards(axes: Axes, grid: Grid, inch: float) -> None:
-    if grid.payouts is None:
-        return
-    has_own = ~np.isnan(grid.payouts)
-    if inch < ROOM_FOR_NUMBERS and np.count_nonzero(has_own) > FEW_REWARDS:
-        has_own &= grid.kinds == Kind.GOLD.value
-        if np.count_nonzero(has_own) > FEW_REWARDS:
-            return
-    box = {"boxstyle": "round,pad=0.15", "color": "white"}
-    va = "center" if inch >= ROOM_FOR_ARROWS else "top"
-    for row, column in np.argwhere(has_own).tolist():
-        x, y, size = (0.2, -0.36, 9) if CAN_STAND[grid.kinds[row, column]] else (0.22, 0.33, 12)
-        text, size = reward_label(grid.payouts[row, column], 12), max(5, round(size * inch))
-        axes.text(column + x, row + y, text, ha="center", va=va, size=size, weight="bold", bbox=box)
-
-
-def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float, label: str) -> None:
+def _draw_route(
+    axes: Axes, grid: Grid, route: Array, is_here: Array, inch: float, label: str
+) -> None:
+    """`is_here` says of each step whether it is in the layer whose arrows are drawn."""
     offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
     row, column = np.array(np.divmod(route, grid.columns)) + offset
-    jumps = np.flatnonzero(grid.kinds.take(route[:-1]) == Kind.PORTAL.value) + 1
-    broken = (np.insert(places.astype(float), jumps, np.nan) for places in (column, row))
-    axes.plot(*broken, color=ROUTE, linewidth=max(1, 3 * inch), label=label)
+    is_walked, is_here = grid.kinds.take(route[:-1]) != Kind.PORTAL.value, is_here[: len(route) - 1]
+    for steps, dashes, name in ((is_here, "-", label), (~is_here, "--", "route in other layers")):
+        if steps.any():
+            gaps = np.flatnonzero(~(steps & is_walked)) + 1
+            broken = (np.insert(places.astype(float), gaps, np.nan) for places in (column, row))
+            axes.plot(*broken, dashes, color=ROUTE, linewidth=max(1, 3 * inch), label=name)
     every = 1 if inch >= 0.3 else max(1, (len(route) - 1) // 12)
     style: Any = {"ha": "center", "va": "center", "color": "white", "size": max(5, 11 * inch)}
     # A route that fetches something passes some cells twice.
@@ -208,3 +205,17 @@ def _draw_route(axes: Axes, grid: Grid, route: Array, inch: float, label: str) -
         box = {"boxstyle": "round,pad=0.2" if later else "circle,pad=0.2", "color": ROUTE}
         text = ",".join(map(str, [first, *later[:2]])) + ("…" if later[2:] else "")
         axes.text(column[first] + 0.12 * len(later[:2]), row[first], text, bbox=box, **style)
+
+
+def _write_rewards(axes: Axes, board: Board, inch: float) -> None:
+    has_own = board.has_own_reward.copy()
+    if inch < ROOM_FOR_NUMBERS and np.count_nonzero(has_own) > FEW_REWARDS:
+        has_own &= board.kinds == Kind.GOLD.value
+        if np.count_nonzero(has_own) > FEW_REWARDS:
+            return
+    box = {"boxstyle": "round,pad=0.15", "color": "white"}
+    va = "center" if inch >= ROOM_FOR_ARROWS else "top"
+    for row, column in np.argwhere(has_own).tolist():
+        x, y, size = (0.2, -0.36, 9) if CAN_STAND[board.kinds[row, column]] else (0.22, 0.33, 12)
+        text, size = reward_label(board.payouts[row, column], 12), max(5, round(size * inch))
+        axes.text(column + x, row + y, text, ha="center", va=va, size=size, weight="bold", bbox=box)

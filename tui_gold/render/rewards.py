@@ -7,7 +7,7 @@ import numpy as np
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
-from tui_gold.messages import fitted
+from tui_gold.messages import count, fitted
 from tui_gold.settings import Settings
 
 # Floor, starts and walls are hatched with this where they have a reward of their own.
@@ -101,6 +101,18 @@ def describe_rules(grid: Grid, settings: Settings) -> list[str]:
     if settings.exit_step:
         rules.append("an exit pays on the next move")
     return rules
+
+
+def describe_layer(grid: Grid, layer: int) -> str:
+    """Such as "layer 3 (the key, 1 of 2 coins)"."""
+    layers, parts = grid.layers, []
+    if layers.keys:
+        parts.append("the key" if layers.has_key(layer) else "no key")
+    if layers.coins:
+        parts.append(f"{len(layers.coins_taken(layer))} of {count(len(layers.coins), 'coin')}")
+    if layers.guards:
+        parts.append(f"guards at step {layer // layers.loads}")
+    return f"layer {layer} ({', '.join(parts)})"
 
 
 def _listed(rewards: list[float]) -> str:

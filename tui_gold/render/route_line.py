@@ -7,7 +7,18 @@ import numpy as np
 from tui_gold.dp.evaluation import Route
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.landings import OFF_GRID, landings
-from tui_gold.grid.moves import DOWN_LEFT, DOWN_RIGHT, OFFSETS, STAY, opposite, ways_of
+from tui_gold.grid.moves import (
+    DOWN_LEFT,
+    DOWN_RIGHT,
+    LEFT,
+    OFFSETS,
+    RIGHT,
+    STAY,
+    UP_LEFT,
+    UP_RIGHT,
+    opposite,
+    ways_of,
+)
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
 from tui_gold.render.canvas import Canvas, number_of
@@ -60,18 +71,33 @@ def draw_route(canvas: Canvas, sides: Array) -> None:
             arm = _arm(OFFSETS[direction], canvas.height, canvas.width)
             canvas.paint(sides >> direction & 1 == 1, arm * number_of(canvas.colours.route))
         return
-    where, before = sides > 0, (canvas.width - 1) // 2
-    bits, after = sides[where].tolist(), canvas.width - 1 - before
+    where, bits = sides > 0, sides[sides > 0].tolist()
     for line in range(canvas.text_lines):
         if line == canvas.middle:
-            texts = [
-                ("━" if b & 1 else "\0") * before + _centre(b) + ("━" if b & 4 else "\0") * after
-                for b in bits
-            ]
+            texts = [_middle(b, canvas.width, is_first=line == 0) for b in bits]
         else:
-            side = 8 if line < canvas.middle else 2
-            texts = ["\0" * before + "┃" if b & side else "" for b in bits]
+            texts = [_off_middle(b, line - canvas.middle, canvas.width) for b in bits]
         canvas.label(where, texts, line, "<", bold=True)
+
+
+def _middle(bits: int, width: int, *, is_first: bool) -> str:
+    """The line through a cell's middle. If it is the first, it also starts the upward diagonals."""
+    centre = (width - 1) // 2
+    left, right = ("━" if bits >> side & 1 else "\0" for side in (LEFT, RIGHT))
+    letters = [left] * centre + [_centre(bits)] + [right] * (width - 1 - centre)
+    for direction, place, letter in ((UP_LEFT, 0, "╲"), (UP_RIGHT, -1, "╱")):
+        if is_first and width > 2 and bits >> direction & 1:
+            letters[place] = letter
+    return "".join(letters)
+
+
+def _off_middle(bits: int, down: int, width: int) -> str:
+    """The line that is `down` lines from a cell's middle one."""
+    letters = ["\0"] * width
+    for across, letter in ((-1, "╱" if down > 0 else "╲"), (0, "┃"), (1, "╲" if down > 0 else "╱")):
+        if bits >> _DIRECTION[np.sign(down), across] & 1:
+            letters[min(max((width - 1) // 2 + 2 * across * abs(down), 0), width - 1)] = letter
+    return "".join(letters)
 
 
 def _centre(bits: int) -> str:

@@ -46,6 +46,12 @@ MOVING_AI = _plain(".GS", Kind.FLOOR) | _plain("@OTW", Kind.WALL)
 def parse_legend(text: str) -> Legend:
     """Read `W=wall,E=gold,5=gold:5,A=portal:a:10,a=wall>floor`."""
     legend: Legend = {}
+    if place := re.search(r"(?i)portal *: *\(?\d+ *, *\d+\)?(?= *([,:]|$))", text):
+        raise InputError(
+            f"{quoted(place[0])} names a place. Mark the target with a symbol: A=portal:a,a=floor."
+        )
+    # Between two entries, a space or a semicolon does as well as a comma.
+    text = re.sub(r"(= *[A-Za-z][^\s,;=]*)[ ;]+(?=[^\s,;=:>]+ *=)", r"\1,", text)
     for entry in filter(None, map(str.strip, text.split(","))):
         symbol, _, meanings = (part.strip() for part in entry.rpartition("="))
         try:

@@ -181,6 +181,12 @@ def _build_grid(rows: list[Row], symbols: Legend, given: str, unit: str) -> Grid
     for symbol in used:
         if not (meaning := meaning_of(symbol, symbols)):
             raise InputError(explain_unknown(rows, list(used), symbols, given, unit))
+        capital = symbols.get(symbol.upper(), meaning)
+        if meaning is STANDARD.get(symbol) and capital.kind.appearance.needs_legend:
+            raise InputError(
+                f"The legend makes {symbol.upper()} a {capital.kind.name.lower()}, but {symbol} "
+                f"would still be read as {meaning.kind.name.lower()}. Name both in the legend."
+            )
         meanings.append(meaning)
     codes = {symbol: code for code, symbol in enumerate(used)}
     if len(codes) < 128 and all(isinstance(row.cells, str) for row in rows):  # Far quicker.

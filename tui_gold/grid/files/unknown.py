@@ -39,6 +39,8 @@ def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str
     numbers = [symbol for symbol in unknown if NUMBER.fullmatch(symbol)]
 
     sentences = [f"Unknown symbol {quoted(shortest(first))} at {place}."]
+    if (other := first.swapcase()) in legend:
+        sentences.append(f"The legend has {quoted(other)}, and there case matters.")
     if len(unknown) > 1:
         sentences.append(f"The unknown symbols are {', '.join(map(quoted, unknown))}.")
     sentences += _explain_labels(rows, unit, unknown)

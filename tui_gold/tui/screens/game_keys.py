@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from tui_gold.grid.moves import NAMES
+from tui_gold.grid.moves import NAMES, STAY
 from tui_gold.render.views import TRAIL
 from tui_gold.tui.brushes import BRUSHES, Brush
 from tui_gold.tui.keys import Activity, Key
@@ -107,6 +107,10 @@ def has_diagonals(screen: WatchScreen) -> bool:
     return screen.problem is not None and screen.problem.settings.moves > 4
 
 
+def has_stay(screen: WatchScreen) -> bool:
+    return screen.problem is not None and screen.problem.settings.moves > STAY
+
+
 def has_layers(screen: WatchScreen) -> bool:
     return screen.problem is not None and screen.problem.grid.layers.total > 1
 
@@ -134,7 +138,7 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("1-9", "paint", _BRUSHES, works=EDITING),
     Key("click", "paint", {"enter": paint(None)}, works=EDITING),
     Key("arrows", "drive", for_each_arrow(lambda way: send(Game.drive, way)), works=DRIVING),
-    Key("7 9 1 3", "diagonals",
+    Key("7 9 1 3", lambda s: "diagonals, 5 stay" if has_stay(s) else "diagonals",
         {keys: send(Game.drive, way) for way, keys in enumerate(_NUMBER_PAD)},
         works=DRIVING, matters=has_diagonals),
     Key("d", "done", toggle(DRIVING), works=DRIVING),

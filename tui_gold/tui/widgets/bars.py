@@ -12,6 +12,9 @@ from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.live.playback import Mode
 
+# News that is longer would take a line from the board, in the smallest window.
+ONE_LINE = 78
+
 
 def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     lanes, palette = frame.lanes, look.palette
@@ -89,13 +92,14 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
     if verdict.optimal:
         length = ending_of(verdict.route, lane.problem).replace("goes in circles", "a circle")
-        found = "A route within 1% of the best" if lane.problem.is_stochastic else "The best route"
+        found = "Within 1% of the best" if lane.problem.is_stochastic else "The best route is found"
         if not lane.method.acts:
-            news = f"{found} is found: {length}, after {count(lane.steps, 'sweep')}."
+            news = f"{found}: {length}, after {count(lane.steps, 'sweep')}."
         elif lane.converged_at is None:
-            news = f"{found} is found, for now: {length}, at episode {lane.episodes:,}."
+            news = f"{found}, for now: {length}, at episode {lane.episodes:,}."
         else:
-            news = f"{found} is found: {length}, held since episode {lane.converged_at:,}."
+            news = f"{found}: {length}, held since episode {lane.converged_at:,}."
+        hint = hint if len(news + hint) <= ONE_LINE else ""
         return Text(news + hint, f"bold {look.palette.good}")
     if mode is not Mode.WALKING:
         return None

@@ -110,7 +110,7 @@ def _driving_returns(lane: LaneFrame, look: Look, is_narrow: bool) -> list[Text 
     yours = fitted(so_far, 6).removesuffix(".00"), f"bold {look.palette.accent}"
     record = f"  (top {max(returns):z.4g})" if returns and not is_narrow else ""
     route = analysis.verdict.route if analysis else None
-    robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "lost"
+    robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "loops"
     best = f"{lane.best_performance.mean_return:z.4g}" if lane.best_performance else "?"
     later = "You: next" if is_narrow else "You: from next episode"
     you = Text.assemble("You ", yours, record) if lane.is_players_episode else later
@@ -153,6 +153,8 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         for direction, value in zip(directions_of(len(q)), q, strict=True)
     }
     if is_narrow:  # There are lines for four. Of more moves, those are the best.
+        if has_corners:
+            title = heading("Best 4 Q", look, width)
         best = sorted(zip(q, texts, strict=True), key=lambda pair: -pair[0])[:4]
         return [title, *(texts[way] for way in sorted(way for _, way in best)), *left_over]
     texts.setdefault((0, 0), Text("[]" if inspecting or not lane.robot else look.glyphs.robot))
