@@ -10,13 +10,16 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tui_gold import InputError
 from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Kernel
 from tui_gold.runs.start import resolve
 from tui_gold.settings import ALGORITHMS
 
 LEFT, DOWN, RIGHT, UP = range(4)
-LEARNERS = [name for name in ALGORITHMS if method_named(name).acts]
+CONTROL = [name for name in ALGORITHMS if method_named(name).learns is not Learns.V]
+OF_Q = [name for name in ALGORITHMS if method_named(name).learns is Learns.Q]
+LEARNERS = [name for name in OF_Q if method_named(name).acts]
 ROUGH = {"slip": 0.2, "max_steps": 30, "epsilon_decay": 0.99, "start": [(3, 0), (0, 5)], "seed": 5}
 
 
@@ -39,10 +42,12 @@ class TestContract:
         assert continued.q.tobytes() == whole.q.tobytes()
         assert np.array_equal(continued.returns, whole.returns)
 
-    def test_it_learns_the_main_map(self, algo):
-        for seed in range(3):
-            run = tui_gold.train("7x17", algo=algo, seed=seed)
-            assert run.optimal and len(run.route) == 7
+
+@pytest.mark.parametrize("algo", CONTROL)
+def test_it_learns_the_main_map(algo):
+    for seed in range(3):
+        run = tui_gold.train("7x17", algo=algo, seed=seed)
+        assert run.optimal and len(run.route) == 7
 
 
 def driven(algo, actions, q=None, rows=("SFFG",), **settings):

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tui_gold
+from tests.test_algorithms import OF_Q
 from tui_gold import InputError
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.judge import Judge
@@ -19,7 +20,6 @@ from tui_gold.mdp.environment import Environment, from_transitions
 from tui_gold.mdp.mdp import step
 from tui_gold.mdp.policy import unpacked
 from tui_gold.runs.start import resolve
-from tui_gold.settings import ALGORITHMS
 from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer, judge_for
 
@@ -90,7 +90,7 @@ def test_a_policy_of_the_recycling_robot_is_evaluated_as_on_paper():
     assert not Judge(mdp, 0.9).is_optimal(always_search > 0)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", OF_Q)
 def test_every_method_learns_to_study_for_the_exam(algo):
     trainer, stopped_by = trained(from_transitions(EXAM, starts=[0]), algo=algo, initial_q=10.0)
     assert stopped_by in ("optimal", "converged")

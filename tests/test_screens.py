@@ -12,6 +12,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import tui_gold
 from tests.test_engine import trainer_on
+from tui_gold.agents import method_named
 from tui_gold.experiments.plan import line_up
 from tui_gold.grid.generate import generate
 from tui_gold.grid.kinds import Kind
@@ -220,10 +221,11 @@ def test_left_alone_the_pace_strolls_and_then_covers_the_main_map():
 async def test_every_algorithm_steps_in_every_view():
     async with playing("4x4") as player:
         for algo in (*ALGORITHMS[1:], ALGORITHMS[0]):
-            steps = player.lane.steps
+            is_same_kind = method_named(algo).learns is player.lane.method.learns
+            steps = player.lane.steps if is_same_kind else 0
             await player.press("a", "n", "n", "v", "b")
             assert (player.lane.problem.settings.algo, player.lane.steps) == (algo, steps + 1)
-            assert player.lane.method.formula in player.text
+            assert getattr(player.lane.method, "signal", player.lane.method.formula) in player.text
 
 
 async def test_the_board_shows_what_a_trace_touched():

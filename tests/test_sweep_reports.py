@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 import tui_gold
 from tests.test_sweep import read, report
 from tui_gold.experiments import sweep
+from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.report import command_line
 
 
@@ -61,7 +62,7 @@ def test_episodes_to_converge_leave_out_the_wait_for_the_verdict_to_hold(cli, dr
     ]
     mean = np.mean([run.converged_at for run in runs])
     assert lines_of(printed, "7x17")[0][1] == f"{mean:.0f}"
-    assert drawn[0].axes[0].lines[0].get_ydata()[0] == pytest.approx(mean)
+    assert drawn[1].axes[0].lines[0].get_ydata()[0] == pytest.approx(mean)
     assert float(read("out/summary.csv")[0]["episodes"]) >= mean + 20
 
 
@@ -73,7 +74,7 @@ def test_the_cliff_shows_the_books_returns_and_no_failure(cli, drawn):
     assert {row["converged_at"] for row in read("out/runs.csv") if row["algo"] == "sarsa"} >= {""}
     pictures = {path.name for path in Path("out").glob("*.png")}
     assert pictures == set(re.findall(r"\w+\.png", report("out")))
-    assert pictures == {"success_rate.png", "mean_steps.png", "learning_curves.png"}
+    assert pictures == set(FIGURES) - {"episodes.png"}
     bottom, top = drawn[-1].axes[0].get_ylim()
     assert top - bottom < 10 * (50 - 26)
 
@@ -90,15 +91,15 @@ def test_dynas_curves_are_of_steps_since_every_return_is_one(cli, drawn, stop):
 def test_a_figure_with_nothing_to_show_is_not_drawn(cli, drawn):
     Path("walled.txt").write_text("SF#G")
     cli("sweep walled.txt --episodes 5 --seeds 2 --out out")
-    assert [path.name for path in Path("out").glob("*.png")] == ["success_rate.png"]
+    assert {path.name for path in Path("out").glob("*.png")} == {"maps.png", "success_rate.png"}
 
 
 def test_the_diagnosis_is_given_once_with_its_cases(cli, drawn, monkeypatch):
     Path("field.txt").write_text(cli("generate 20 --seed 1"))
     (expected,) = tui_gold.solve("field.txt", gamma=0.99).warnings
     assert tui_gold.solve("field.txt", gamma=0.9).warnings == []
-    diagnosed, diagnose = [], sweep.diagnose_world
-    monkeypatch.setattr(sweep, "diagnose_world", lambda *a: diagnosed.append(a) or diagnose(*a))
+    diagnosed, diagnose = [], sweep.diagnose_task
+    monkeypatch.setattr(sweep, "diagnose_task", lambda *a: diagnosed.append(a) or diagnose(*a))
     result = tui_gold.sweep("field.txt", {"alpha": "0.1,0.5", "gamma": "0.9,0.99"}, episodes=2)
     assert len(diagnosed) == 2
     assert [case.warnings for case in result.summary] == [[], [expected]] * 2
@@ -133,7 +134,7 @@ def test_any_name_stays_in_the_legend(cli, monkeypatch):
     for name in ("_a", "迷宫"):
         Path(f"{name}.txt").write_text("SFG")
     cli("sweep _a.txt 迷宫.txt --vary gamma=0.5,0.9 --seeds 2 --out out")
-    assert legends[:3] == [["_a", "迷宫"]] * 3
+    assert legends[1:4] == [["_a", "迷宫"]] * 3
 
 
 def test_a_maps_name_is_never_a_formula_or_markup(cli, drawn):
@@ -182,3 +183,22 @@ def test_a_few_very_slow_runs_do_not_speak_for_the_rest(cli):
         (case,) = csv.DictReader(summary)
     assert float(case["median_episodes"]) == np.median(episodes) < np.mean(episodes) / 2
     assert "very slow runs" in " ".join(printed.split())
+
+
+def test_maps_on_different_scales_do_not_share_an_axis(cli, drawn):
+    cli("sweep cliff frozen-lake windy --vary algo=sarsa,q-learning --episodes 60 --seeds 2",
+        "--plot", "return", "--out", "out")  # fmt: skip
+    for figure in drawn[-2:]:  # The mean returns, and the curves.
+        lake = [axes for axes in figure.axes if axes.get_ylim()[0] > -1]
+        assert lake and len(lake) < len(figure.axes)
+    points = [row for row in read("out/curves.csv") if row["map"] == "cliff"]
+    runs = [tui_gold.train("cliff", algo="sarsa", episodes=60, seed=seed) for seed in (1, 2)]
+    assert [float(row["mean"]) for row in points[:60]] == pytest.approx(
+        np.mean([run.returns for run in runs], axis=0)
+    )
+    assert float(read("out/runs.csv")[0]["mean_return"]) == pytest.approx(runs[0].returns.mean())
+
+
+def test_a_curve_that_no_method_has_is_refused(cli):
+    assert "td-zero" in cli("sweep cliff --plot rms-error", status=2)
+    assert "cumulative-reward" in cli("race cliff --plot reward", status=2)

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tui_gold
+from tests.test_algorithms import OF_Q
 from tests.test_engine import trainer_on
 from tui_gold import InputError
 from tui_gold.agents import method_named
@@ -26,10 +27,11 @@ def edit(lane, cells, brush):
 
 
 OPTIONS = [
-    *({"algo": algo} for algo in ALGORITHMS),
+    *({"algo": algo} for algo in OF_Q),
     {"alpha": 0.7}, {"slip": 0.3}, {"edge": "fall"}, {"max_steps": 3}, {"n_step": 2},
     {"lambda_": 0.3}, {"until": "settled"}, {"seed": 9}, {"epsilon_decay": 0.9},
-    {"moves": 9}, {"exit_step": True}, {"change_at": 20},
+    {"moves": 9}, {"exit_step": True}, {"change_at": 20}, {"features": "tiles"},
+    {"features": "blocks"}, {"exploration": "ucb"}, {"critic_alpha": 0.5}, {"policy": "optimal"},
 ]  # fmt: skip
 ACTS = st.one_of(
     st.tuples(st.just("steps"), st.integers(1, 25)),
@@ -59,7 +61,8 @@ def perform(lane, act, detail):
             edit(lane, [detail[:2]], detail[2])
         elif act == "option":
             problem = resolve(lane.trainer.problem.map, lane.trainer.problem.choices | detail)
-            lane.change(problem, method_named(problem.settings.algo))
+            if (method := method_named(problem.settings.algo)).learns is lane.trainer.method.learns:
+                lane.change(problem, method)
         elif act == "back":
             lane.back(whole_episode=detail)
         else:
@@ -73,10 +76,10 @@ def everything(trainer):
 
 
 @pytest.mark.usefixtures("uncompiled")
-@settings(max_examples=200)
-@given(st.lists(ACTS, max_size=20), st.integers(1, 40))
-def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(acts, k):
-    lane = Lane(trainer_on("4x4"))
+@settings(max_examples=300)
+@given(st.lists(ACTS, max_size=20), st.integers(1, 40), st.sampled_from(ALGORITHMS))
+def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(acts, k, algo):
+    lane = Lane(trainer_on("4x4", algo=algo))
     for act in acts:
         perform(lane, *act)
     before, now = everything(lane.trainer), lane.trainer.steps

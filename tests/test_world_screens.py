@@ -1,5 +1,8 @@
 """The new rules in the game: layers, driving, the editor's brushes, and a map that changes."""
 
+import math
+import re
+
 import numpy as np
 import pytest
 
@@ -164,3 +167,35 @@ async def test_a_kiosks_visitor_cannot_fill_the_memory_with_coins():
             await player.press("right", "7")
         assert "may have 20,000 states" in player.text
         assert player.lane.problem.grid.n_states == 7 * 17 * 2**7
+
+
+async def test_a_prediction_shows_v_beside_the_true_values_and_its_error():
+    async with playing("random-walk") as player:
+        assert "RMS error: 0.236" in player.text  # √((2/9 + 2/36) / 5), from guesses of a half.
+        assert all(f"{true / 6:.2f}" in player.text for true in range(1, 6))
+        await player.press("d", "right", "right", "right")
+        assert "= 0.50 + 0.1 (1 + 1 × 0.00 − 0.50) = 0.55" in player.text
+        await player.press("d", "v", "v", "f")
+        assert "true V" in player.text
+
+
+async def test_a_policy_gradient_shows_its_chances_and_a_sum_that_adds_up():
+    async with playing("short-corridor", algo="actor-critic", alpha=0.3) as player:
+        assert "0.95" in player.text and "worth -82.11" in player.text
+        for _ in range(12):
+            await player.press("n")
+            sum_ = re.search(r"= (\S+) \+ ([^=]+)\(1 − (\S+)\) = +(\S+)", player.text)
+            old, factors, chance, new = sum_.groups()
+            size = math.prod(map(float, factors.replace("×", " ").split()))
+            half_a_digit = 0.5 * 10.0 ** -len(new.partition(".")[2])
+            assert abs(float(old) + size * (1 - float(chance)) - float(new)) <= half_a_digit
+
+
+async def test_one_update_with_features_lights_a_neighbourhood():
+    async with playing(["FFF", "FSF", "FFF", "FFG"], features="blocks") as player:
+        await player.press("n")
+        assert player.lane.patch.touched.tolist() == [[True] * 3] * 3 + [[False] * 3]
+        await player.press("a", "a", "a")  # Methods that need a table are passed over.
+        assert player.lane.problem.settings.algo == "td-zero" and player.lane.steps == 0
+        await player.press("u")
+        assert (player.lane.problem.settings.algo, player.lane.steps) == ("expected-sarsa", 1)

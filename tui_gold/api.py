@@ -103,9 +103,16 @@ def solve(
     report: Report | None = None,
     **settings: Any,
 ) -> SolveResult:
-    """The exact best values and route. `report` is told how far along a long solve is."""
+    """The exact best values and route; or with `policy`, those of that policy.
+
+    `report` is told how far along a long solve is.
+    """
     world, run = open_source(map, legend, start, gold)
-    problem = make_problem(world, parse(settings, may_name_code=True), run)
+    # No method is run, so what the map's header says of one must not stand in the way.
+    choices = parse(settings, may_name_code=True) | {"algo": "q-learning", "features": "table"}
+    problem = make_problem(world, choices, run)
+    if problem.choices.get("policy", "optimal") != "optimal":
+        return SolveResult(problem, problem.policy_values)
     return SolveResult(problem, Solution(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
@@ -139,7 +146,7 @@ def evaluate(
         storage.refuse_bare_table(Path(run))
     world, tested = open_source(run, legend, start, gold)
     if load is not None or action_order is not None:
-        untrained = choices | {"algo": "q-learning", "steps": 0, "seed": 1}
+        untrained = choices | {"algo": "q-learning", "features": "table", "steps": 0, "seed": 1}
         trainer = begin(world, untrained, tested, load, action_order)
         tested = finish(trainer, StopRule(trainer, budgeted=True), report=report)
     elif tested:
@@ -154,6 +161,7 @@ def sweep(
     maps: Any,
     vary: Mapping[str, str | Iterable[Any]] | None = None,
     *,
+    plot: str | Iterable[str] | None = None,
     seeds: int = 20,
     test_episodes: int = 1000,
     jobs: int | None = None,
@@ -174,8 +182,15 @@ def sweep(
 
     sources = [maps] if isinstance(maps, str | Path) or is_environment(maps) else list(maps)
     worlds = [load_world(source, legend, start, gold) for source in sources]
-    plan = plan_sweep(worlds, vary or {}, parse(settings, may_name_code=True), seeds, test_episodes)
-    named = {"vary": plan.varied, "seeds": seeds, "test_episodes": test_episodes}
+    plan = plan_sweep(
+        worlds, vary or {}, parse(settings, may_name_code=True), seeds, test_episodes, plot
+    )
+    named: dict[str, Any] = {
+        "vary": plan.varied,
+        "plot": plan.plot or None,
+        "seeds": seeds,
+        "test_episodes": test_episodes,
+    }
     named |= {"legend": legend, "start": start, "gold": gold, **settings}
     keywords = "".join(f", {name}={value!r}" for name, value in named.items() if value is not None)
     shown = [str(source) if isinstance(source, Path) else source for source in sources]

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.agents.agent import Learns, Method
 from tui_gold.dp.evaluation import Route, find_route
 from tui_gold.dp.judge import Verdict
+from tui_gold.dp.other_judges import PolicyVerdict, PredictionVerdict
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
@@ -250,7 +252,7 @@ def _in_words(problem: Problem, changes: Choices) -> str:
 def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> list[str]:
     """Why the route that this run ended on is not the best."""
     settings = problem.settings
-    if verdict.optimal:
+    if verdict.optimal or isinstance(verdict, PolicyVerdict | PredictionVerdict):
         return []
     if verdict.explorers_route:
         counts = f"{settings.algo} counts the random moves it makes (epsilon {settings.epsilon:g})"
@@ -303,8 +305,22 @@ def cause_of_failure(problem: Problem, landing: Cell | None) -> str:
     return problem.settings.hazard if problem.grid.kinds[landing] == Kind.HAZARD else "guard"
 
 
+def subject_of(method: Method) -> str:
+    """What `describe` is about, for a verdict on this method."""
+    return {Learns.V: "RMS error", Learns.POLICY: "Policy"}.get(method.learns, "Greedy route")
+
+
 def describe(verdict: Verdict, problem: Problem) -> str:
-    """The greedy route against the best one, in a few words."""
+    """The greedy route against the best one, in a few words; or whatever else was judged."""
+    if isinstance(verdict, PredictionVerdict):
+        side = "within" if verdict.optimal else "over"
+        return f"{verdict.rms_error:.3g}, {side} the {verdict.allowed_error:.2g} allowed"
+    if isinstance(verdict, PolicyVerdict):
+        worth, best_worth = (f"{value:z.4g}" for value in (verdict.value, verdict.best_value))
+        if verdict.value == -math.inf:
+            return f"hardly ever ends; the best is worth {best_worth}"
+        against = ", within 1% of the best" if verdict.optimal else f"; the best is {best_worth}"
+        return f"worth {worth}{against}"
     route, best, has_luck = verdict.route, verdict.best_route, problem.is_stochastic
     found = ending_of(route, problem)
     if verdict.optimal:

@@ -9,7 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from tui_gold.accepts import PolicyTable
 from tui_gold.dp.evaluation import Route
+from tui_gold.dp.prediction import PolicyValues
+from tui_gold.dp.solver import Solution
 from tui_gold.grid.compile import compile_grid
 from tui_gold.grid.grid import ENDING_NAMES, Grid
 from tui_gold.grid.kinds import BLOCKS, Kind
@@ -18,9 +21,11 @@ from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
 from tui_gold.mdp.environment import Environment
+from tui_gold.mdp.features import Features, tile_coding
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
+from tui_gold.mdp.policy import as_probabilities
 from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, steps_to_success
-from tui_gold.messages import InputError
+from tui_gold.messages import InputError, printable
 from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
@@ -86,7 +91,8 @@ class Problem:
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
         problem = replace(self, choices=choices, settings=replace(self.settings, **settings))
-        for worked_out in {"mdp", "gold_distances"} & vars(self).keys():
+        slow_to_work_out = {"mdp", "gold_distances", "features", "policy_values"}
+        for worked_out in slow_to_work_out & vars(self).keys():
             vars(problem)[worked_out] = vars(self)[worked_out]
         return problem
 
@@ -143,6 +149,36 @@ class Problem:
         if isinstance(self.world, Grid):
             return compile_grid(self.grid, self.settings)
         return self.world.mdp._replace(max_steps=self.settings.max_steps)
+
+    @cached_property
+    def features(self) -> Features:
+        """An environment's states count as one row of cells."""
+        settings, mdp = self.settings, self.mdp
+        shape = (
+            (self.grid.layers.total, self.grid.rows, self.grid.columns)
+            if self.is_map
+            else (1, 1, mdp.n_states)
+        )
+        size = 1 if settings.features == "table" else settings.tile_size
+        return tile_coding(
+            shape, mdp.is_active, size, settings.tilings if settings.features == "tiles" else 1
+        )
+
+    @cached_property
+    def policy_values(self) -> PolicyValues:
+        """The policy that the `policy` setting names, with its exact values."""
+        mdp, policy, gamma = self.mdp, self.settings.policy, self.settings.gamma
+        shape = (mdp.n_states, mdp.n_actions)
+        if not isinstance(policy, PolicyTable):
+            is_best = policy == "optimal"
+            chances = (
+                Solution(mdp, gamma).probabilities if is_best else np.full(shape, 1 / shape[1])
+            )
+        elif policy.table.shape == shape:
+            chances = as_probabilities(policy.table, mdp.is_active)
+        else:
+            raise InputError(f"The policy in {printable(policy)} is for other states or moves.")
+        return PolicyValues(mdp, chances, gamma)
 
     @property
     def is_stochastic(self) -> bool:

@@ -1,12 +1,30 @@
 """Every setting, once. Flags, map headers, the options form and saved runs all derive from here."""
 
-import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tui_gold.accepts import (
+    CAP,
+    CHANCES,
+    FRACTION,
+    MOVES,
+    POLICY,
+    REWARD,
+    SLIP_TO,
+    STEP,
+    STEP_SIZE,
+    WIND,
+    YES_OR_NO,
+    Accepts,
+    PolicyTable,
+    SampleAverage,
+    number,
+    one_of,
+    whole_number,
+)
 from tui_gold.messages import InputError, did_you_mean, exact, quoted
 
 # Settings that someone has named, by field name. What is absent is left to an earlier layer.
@@ -21,97 +39,12 @@ METHOD_MODULES = {
 _FIRST = (
     "q-learning", "sarsa", "expected-sarsa", "double-q", "monte-carlo", "n-step-sarsa",
     "sarsa-lambda", "q-lambda", "dyna-q", "dyna-q-plus", "prioritized-sweeping",
-    "value-iteration", "policy-iteration",
+    "value-iteration", "policy-iteration", "td-zero", "mc-prediction", "n-step-td", "td-lambda",
+    "reinforce", "reinforce-baseline", "actor-critic",
 )  # fmt: skip
 ALGORITHMS = tuple(dict.fromkeys([*_FIRST, *METHOD_MODULES]))
 STOP_GROUP = ("until", "episodes", "steps")
-LARGEST_REWARD = 1e9
 MOST_VISITS = 10**9
-
-
-class Accepts(NamedTuple):
-    # Turns what a user gave into the value, or raises ValueError.
-    read: Callable[[Any], Any]
-    in_words: str
-    words: tuple[str, ...] = ()
-
-
-def _within(value: Any, low: float, high: float) -> Any:
-    if not low <= value <= high:
-        raise ValueError
-    return value
-
-
-def number(low: float, high: float) -> Accepts:
-    def read(value: Any) -> float:
-        """As people type them: 2/3, 10%, 0,5. A comma before three digits is ambiguous."""
-        if isinstance(value, str):
-            text = re.sub(r"^([-+]?0),|,(?!\d{3}$)", r"\1.", value.strip().replace("−", "-"))
-            above, slash, below = re.sub(r"%$", "/100", text).partition("/")
-            value = float(above) / float(below) if slash else above
-        return _within(float(value), low, high)
-
-    return Accepts(read, f"a number from {low:,.10g} to {high:,.10g}")
-
-
-def whole_number(low: int, high: int) -> Accepts:
-    def read(value: Any) -> int:
-        """As people type them: 1e6, 10,000."""
-        if isinstance(value, str):
-            text = value.strip()
-            text = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text
-            value = int(text) if text.isdecimal() else float(text)
-        is_whole_float = isinstance(value, float) and value.is_integer()
-        return _within(int(value) if is_whole_float else operator.index(value), low, high)
-
-    return Accepts(read, f"a whole number from {low:,} to {high:,}")
-
-
-def one_of(*words: str, or_rule_file: bool = False) -> Accepts:
-    def read(value: Any) -> str:
-        if or_rule_file and str(value).endswith(".py"):
-            return str(value)
-        return words[words.index(str(value).strip().lower().replace("_", "-"))]
-
-    return Accepts(read, f"one of {', '.join(words)}", words)
-
-
-def _read_wind(value: Any) -> tuple[int, ...]:
-    if isinstance(value, str):
-        value = [] if value.strip().lower() == "none" else re.findall(r"[^\s,;\[\]]+", value)
-    return tuple(map(whole_number(-20, 20).read, value))
-
-
-def _read_moves(value: Any) -> int:
-    return int(one_of(*MOVES.words).read(whole_number(2, 9).read(value)))
-
-
-def _read_slip_to(value: Any) -> str:
-    words = re.findall(r"[^\s,;+\[\]\"']+", value) if isinstance(value, str) else value
-    named = {one_of(*SLIP_TO.words).read(word) for word in words or [""]}
-    return ",".join(word for word in SLIP_TO.words if word in named)
-
-
-def _read_yes_or_no(value: Any) -> bool:
-    return one_of("no", "false", "0", "yes", "true", "1").read(value) in ("yes", "true", "1")
-
-
-def _read_step(value: Any) -> int | None:
-    return None if str(value).strip().lower() in ("none", "never") else int(CAP.read(value))
-
-
-FRACTION = number(0, 1)
-REWARD = number(-LARGEST_REWARD, LARGEST_REWARD)
-CAP = whole_number(0, 10**15)
-WIND = Accepts(_read_wind, "a whole number from -20 to 20 for each column")
-MOVES = Accepts(_read_moves, "2, 4, 8 or 9", ("2", "4", "8", "9"))
-SLIP_TO = Accepts(
-    _read_slip_to,
-    "sides, others, back, double or stay, or a list such as back,double",
-    ("sides", "others", "back", "double", "stay"),
-)
-YES_OR_NO = Accepts(_read_yes_or_no, "yes or no", ("no", "yes"))
-STEP = Accepts(_read_step, f"none, or {CAP.in_words}")
 
 
 class Setting(NamedTuple):
@@ -137,7 +70,7 @@ class Settings:
     """A full set of values that `parse` has checked. `Problem` works out the defaults of None."""
 
     algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_rule_file=True), "The method")
-    alpha: float = _learning(0.1, FRACTION, "Learning rate")
+    alpha: float = _learning(0.1, STEP_SIZE, "Learning rate; or 1/n")
     gamma: float = _learning(0.9, FRACTION, "Discount on later rewards")
     epsilon: float = _learning(0.1, FRACTION, "Chance of a random action")
     seed: int = _learning(None, whole_number(0, 2**63 - 1), "The same seed repeats a run")
@@ -158,9 +91,10 @@ class Settings:
     settled_change: float = _stopping(0.2, number(0, 1e9), "settled: most change per episode")
 
     exploration: str = _exploring(
-        "epsilon-greedy", one_of("epsilon-greedy", "softmax"), "How actions are chosen"
+        "epsilon-greedy", one_of("epsilon-greedy", "softmax", "ucb"), "How actions are chosen"
     )
     temperature: float = _exploring(1.0, number(1e-6, 1e6), "softmax: higher explores more")
+    confidence: float = _exploring(2.0, number(0, 1e9), "ucb: higher explores more")
     initial_q: float = _exploring(0.0, REWARD, "First Q-values; high is optimistic")
     epsilon_decay: float = _exploring(1.0, FRACTION, "Factor on epsilon per episode")
     epsilon_min: float = _exploring(0.0, FRACTION, "Where epsilon stops decaying")
@@ -170,10 +104,18 @@ class Settings:
         None, whole_number(0, MOST_VISITS), "Then alpha falls as 1/visits; 0 never"
     )
 
-    n_step: int = _methods(4, whole_number(1, 1000), "n-step-sarsa: rewards summed")
+    n_step: int = _methods(4, whole_number(1, 1000), "n-step methods: rewards summed")
     lambda_: float = _methods(0.8, FRACTION, "Traces: how slowly they fade")
     planning_steps: int = _methods(10, whole_number(0, 10_000), "Replayed moves per real step")
     kappa: float = _methods(0.001, number(0, 1e3), "dyna-q-plus: bonus for stale moves")
+    policy: str | None = _methods(None, POLICY, "Whose values to find")
+    critic_alpha: float = _methods(0.1, FRACTION, "Step size of a critic or baseline")
+    initial_policy: tuple[float, ...] = _methods((), CHANCES, "Policy gradients: first chances")
+    features: str = _methods(
+        "table", one_of("table", "blocks", "tiles"), "What states share weights"
+    )
+    tile_size: int = _methods(3, whole_number(1, 2048), "Cells across a block or a tile")
+    tilings: int = _methods(3, whole_number(1, 32), "tiles: overlapping grids of them")
 
     moves: int = _rules(4, MOVES, "8 adds diagonals; 9, staying put")
     slip_to: str = _rules("sides", SLIP_TO, "Where a slip goes; or a list")
@@ -195,7 +137,11 @@ def public_name(name: str) -> str:
 
 
 def by_public_name(choices: Choices) -> dict[str, Any]:
-    return {public_name(name): value for name, value in choices.items()}
+    """As JSON can hold them."""
+    return {
+        public_name(name): repr(value) if isinstance(value, SampleAverage) else value
+        for name, value in choices.items()
+    }
 
 
 _FIELD_BY_NAME = {public_name(name): name for name in FIELDS}
@@ -232,6 +178,7 @@ _OTHER_NAMES = {
     "algo": "algorithm agent method",
     "temperature": "tau temp",
     "initial-q": "q-init init-q q0 initial-value",
+    "critic-alpha": "critic-lr alpha-w",
     "seed": "random-seed random-state",
 }
 _OUR_NAME = {
@@ -273,6 +220,8 @@ def parse(given: Mapping[str, Any], *, may_name_code: bool = False) -> Choices:
             ) from error
     if not may_name_code and choices.get("algo", "").endswith(".py"):
         raise InputError("algo may name a Python file only on the command line or from Python.")
+    if not may_name_code and isinstance(choices.get("policy"), PolicyTable):
+        raise InputError("policy may name a file only on the command line or from Python.")
     return choices
 
 
@@ -292,6 +241,8 @@ def without(choices: Choices, *names: str) -> Choices:
 
 def as_text(value: Any) -> str:
     """A value as one would type it; `parse` reads it back unchanged."""
+    if isinstance(value, SampleAverage):
+        return repr(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):

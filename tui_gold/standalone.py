@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents.control import q_learning, sarsa
-from tui_gold.agents.learner import Target, Transition
+from tui_gold.agents.one_step import Target, Transition
 from tui_gold.episodes.table import towards
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, quoted

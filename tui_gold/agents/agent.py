@@ -8,6 +8,7 @@ describes its memory as a NamedTuple, nested if it likes, of plain parameters an
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -17,12 +18,23 @@ from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import greedy, row_max
+from tui_gold.messages import InputError, printable
 from tui_gold.problem import Problem
-from tui_gold.settings import Choices, Settings
+from tui_gold.settings import Choices
 
 Arrays = dict[str, Array]
 States = Array | slice
 ALL = slice(None)
+MOST_TILES = 2**24
+MOST_EVALUATED = 300_000
+
+
+class Learns(Enum):
+    """What an agent's table holds, by its name in the book."""
+
+    Q = "Q-values"
+    V = "state values"
+    POLICY = "preferences"
 
 
 class Spec(NamedTuple):
@@ -32,6 +44,8 @@ class Spec(NamedTuple):
     dtype: type
     # Says of each entry whether it is a possible one.
     allows: Callable[[Array], Array] = np.isfinite
+    # Whether older saved runs lack it.
+    is_optional: bool = False
 
 
 # These return `Any`, since they stand in a memory's description where its arrays will be.
@@ -97,12 +111,26 @@ class Update(NamedTuple):
     error: float | None = None
 
 
+class GradientUpdate(NamedTuple):
+    """The change of one preference: new = old + step size × discount × signal × (1 − chance)."""
+
+    state: int
+    action: int
+    old: float
+    # The return, or how much better than expected it was.
+    signal: float
+    step_size: float
+    new: float
+    discount: float
+    chance: float
+
+
 class Explanation(NamedTuple):
     """An agent's latest step, for the screen to format."""
 
     rule: str
     # The step's first update, and how many it made.
-    update: Update | None = None
+    update: Update | GradientUpdate | None = None
     updates: int = 0
     # The states that traces or planning reached.
     states: Array | None = None
@@ -128,6 +156,10 @@ class Agent(ABC):
     # Why it may fail to settle in a stochastic MDP, if there is a known reason.
     weakness: ClassVar[str] = ""
 
+    learns: ClassVar[Learns] = Learns.Q
+    # Whether it estimates values at all, and whether it can do so from features.
+    has_values: ClassVar[bool] = True
+    takes_features: ClassVar[bool] = False
     # Whether it takes actions in the MDP, and so has a position, and episodes with a return.
     acts: ClassVar[bool] = True
     # Whether its values count the cost of its own exploring. If not, it is off-policy.
@@ -143,16 +175,16 @@ class Agent(ABC):
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         """Takes over the arrays in `kept` that it can use, and makes the others anew."""
-        self.mdp, self.settings = problem.mdp, problem.settings
+        self.problem, self.mdp, self.settings = problem, problem.mdp, problem.settings
         if (q := kept.get("q")) is None:
-            q = np.zeros((self.mdp.n_states + 1, self.mdp.n_actions))
-            if self.settings.initial_q:
-                q[:-1][self.mdp.is_active] = self.settings.initial_q
+            q = np.zeros((self.mdp.n_states + 1, self.n_columns(self.mdp)))
+            if np.any(first := self.first_row()):
+                q[:-1][self.mdp.is_active] = first
         # Everything that it needs in order to go on. Only those that `specs` names are saved.
         self.arrays = {"q": q}
 
         # A setting such as n-step can resize the memory. All that it held is then forgotten.
-        description = self.describe_memory(self.mdp, self.settings)
+        description = self.describe_memory(problem)
         specs = specs_in(description)
         remembers = all(name in kept and kept[name].shape == specs[name].shape for name in specs)
         for name, spec in specs.items():
@@ -162,9 +194,34 @@ class Agent(ABC):
             self.initialize_memory()
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Any:
+    def describe_memory(problem: Problem) -> Any:
         """Its parameters, and what it remembers besides Q."""
         return ()
+
+    @classmethod
+    def n_columns(cls, mdp: MDP) -> int:
+        return 1 if cls.learns is Learns.V else mdp.n_actions
+
+    def first_row(self) -> float | Array:
+        """What each active state's row of a new table holds."""
+        return self.settings.initial_q
+
+    @classmethod
+    def check(cls, problem: Problem) -> None:
+        """Raise if it cannot work under these settings."""
+        settings = problem.settings
+        if settings.features != "table" and not cls.takes_features:
+            raise InputError(
+                f"{printable(settings.algo)} keeps a table, so it needs --features table. Features "
+                "work with q-learning, sarsa, expected-sarsa, td-zero and the policy gradients."
+            )
+        if cls.learns is not Learns.Q and problem.mdp.n_states > MOST_EVALUATED:
+            raise InputError(
+                f"{settings.algo} is judged by its policy's exact values, which are worked out for "
+                f"up to {MOST_EVALUATED:,} states. This has {problem.mdp.n_states:,}."
+            )
+        if settings.features == "tiles" and problem.mdp.n_states * settings.tilings > MOST_TILES:
+            raise InputError(f"States × tilings may be at most {MOST_TILES:,}. Use fewer tilings.")
 
     def initialize_memory(self) -> None:  # noqa: B027 (most methods need not)
         """Fill a new memory, where zeros will not do."""
@@ -173,8 +230,8 @@ class Agent(ABC):
     def specs(cls, problem: Problem) -> dict[str, Spec]:
         """The arrays that a saved run holds."""
         mdp = problem.mdp
-        memory = specs_in(cls.describe_memory(mdp, problem.settings))
-        return {"q": floats(mdp.n_states + 1, mdp.n_actions), **memory}
+        memory = specs_in(cls.describe_memory(problem))
+        return {"q": floats(mdp.n_states + 1, cls.n_columns(mdp)), **memory}
 
     @classmethod
     def defaults_for(cls, problem: Problem) -> Choices:
@@ -183,13 +240,26 @@ class Agent(ABC):
 
     @property
     def q(self) -> Array:
-        """Its action values, by state and action. Another method can take these over."""
+        """Its table of what it `learns`. A method that learns the same can take it over."""
         return self.arrays["q"][:-1]
 
     @property
     def policy(self) -> Array:
         """The set of each state's greedy actions."""
         return greedy(self.q)
+
+    @property
+    def estimate(self) -> Array:
+        """What its judge is given: the greedy policy, a stochastic policy, or V."""
+        return self.policy
+
+    def by_action(self) -> Array:
+        """The number to show for each state and action: Q, or else π(a|s)."""
+        return self.q
+
+    def error_curve(self) -> "tuple[Array, Array] | None":
+        """Some of its iterations, from 1, and its RMS error or largest change after each."""
+        return None
 
     @property
     @abstractmethod

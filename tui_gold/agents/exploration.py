@@ -1,4 +1,4 @@
-"""How an agent chooses an action from its table: ε-greedy, or by softmax."""
+"""How an agent chooses an action from its table: ε-greedy, by softmax, by UCB, or as told."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from tui_gold.episodes.table import Table, max_value
 from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy, softmax_probabilities
-from tui_gold.mdp.random_bits import BITS, DRAWS, action_draw, explores
+from tui_gold.mdp.random_bits import BITS, DRAWS, action_draw, explores, random_bits, random_index
 from tui_gold.settings import Settings
 
 # Twelve slots share out evenly among one, two, three or four actions. `_CHOICES` holds the action
@@ -18,7 +18,10 @@ _CHOICES = np.array([np.resize(actions, _SLOTS) for actions in _SETS], np.uint8)
 
 
 def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
-    """The probabilities with which the agent chooses. `epsilon` is as far as it has decayed."""
+    """The probabilities with which the agent chooses. `epsilon` is as far as it has decayed.
+
+    UCB has no fixed ones, since its bonuses change with every step. It counts as greedy.
+    """
     if settings.exploration == "softmax":
         return softmax_probabilities(q, settings.temperature)
     return epsilon_greedy_probabilities(greedy(q), epsilon)
@@ -65,6 +68,39 @@ def softmax(table: Table, state: int, bits: int, epsilon: float, temperature: fl
     mark, so_far, chosen = (action_draw(bits) + 0.5) / DRAWS * total, 0.0, 0
     for action in range(len(table.actions) - 1):
         so_far += _weight(row[action], best, temperature)
+        chosen += mark >= so_far
+    return chosen
+
+
+@inline
+def ucb(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    """The action with the highest Q + c √(ln t / N), where t counts this state's visits (2.7).
+
+    One that has not been tried comes first.
+    """
+    visits = 0.0
+    for action in range(len(table.actions)):
+        visits += table.tries[state, action]
+    best, chosen, ties, log_t = -math.inf, 0, 0, math.log(visits + 1)
+    for action in range(len(table.actions)):
+        tries, bound = table.tries[state, action], math.inf
+        if tries > 0:
+            bound = table.values[state, action] + table.confidence * math.sqrt(log_t / tries)
+        ties = 1 if bound > best else ties + (bound == best)
+        # The nth to tie replaces the choice with chance 1/n, which makes all equally likely.
+        if bound > best or (
+            bound == best and not random_index(ties, random_bits(bits, 2**33 + action))
+        ):
+            best, chosen = bound, action
+    return chosen
+
+
+@inline
+def by_policy(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
+    """Each action with its chance under π."""
+    mark, so_far, chosen = (action_draw(bits) + 0.5) / DRAWS, 0.0, 0
+    for action in range(table.policy.shape[1] - 1):
+        so_far += table.policy[state, action]
         chosen += mark >= so_far
     return chosen
 

@@ -1,26 +1,21 @@
-"""What the methods that learn from experience share: a table, exploration, and the loop.
+"""What the methods that learn from experience share: a table, exploration, and the loop."""
 
-The one-step TD methods (Sutton and Barto, chapter 6) differ only in their target:
-Q(S, A) ← Q(S, A) + α [target − Q(S, A)]. The term in brackets is the TD error, and α the step size.
-"""
-
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
-from tui_gold.agents.agent import Agent, Arrays, Explanation, Spec, Update
-from tui_gold.agents.exploration import behaviour_policy, epsilon_greedy, softmax
+from tui_gold.accepts import LARGEST_REWARD, SampleAverage
+from tui_gold.agents.agent import Agent, Arrays, Explanation, Learns, Spec, Update
+from tui_gold.agents.exploration import behaviour_policy, by_policy, epsilon_greedy, softmax, ucb
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.loop import Act, Learn, Rates, TimeStep, training_loop
 from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
-from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, UPDATE, UPDATES, Table, move_towards
-from tui_gold.jit import Array, Kernel, inline
+from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, SAMPLE_AVERAGE, UPDATE, UPDATES, Table
+from tui_gold.jit import Array, Kernel, indices
 from tui_gold.mdp.policy import greedy, packed
-from tui_gold.mdp.random_bits import random_fraction
 from tui_gold.problem import Problem
-from tui_gold.settings import LARGEST_REWARD, MOST_VISITS, Choices
+from tui_gold.settings import MOST_VISITS, Choices, Settings
 
 # Of one step, for the screen.
 MOST_UPDATES_KEPT = 1024
@@ -39,9 +34,9 @@ class Learner(Agent):
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
         arrays, specs = self.arrays, self.specs(problem)
-        for name, first in (("visits", 0), ("before", np.nan)):
+        for name, first in (("visits", 0), ("tries", 0), ("before", np.nan)):
             if spec := specs.get(name):
-                shape, dtype, _ = spec
+                shape, dtype = spec.shape, spec.dtype
                 arrays[name] = kept[name] if name in kept else np.full(shape, first, dtype)
         if "greedy" in kept:
             arrays["greedy"] = kept["greedy"]
@@ -59,11 +54,14 @@ class Learner(Agent):
         read_only.flags.writeable = False
         self.table = Table(
             values=arrays["q"],
-            actions=self.mdp.actions,
+            actions=indices(self.n_columns(self.mdp)),
             read_only=read_only,
             greedy=arrays["greedy"],
             visits=arrays.get("visits", np.zeros((0, 0), np.int64)),
-            alpha_visits=self.settings.alpha_visits,
+            alpha_visits=_alpha_visits(self.settings),
+            policy=self.policy_table(),
+            tries=arrays.get("tries", np.zeros((0, 0))),
+            confidence=self.settings.confidence,
             watched=len(before) > 0,
             updates=arrays["updates"],
             changed=changed,
@@ -71,15 +69,30 @@ class Learner(Agent):
             counts=arrays["counts"],
         )
         self._rates = Rates.of(self.settings)
+        if self.learns is not Learns.Q:  # Its policy is all the exploring that it does.
+            self._rates = self._rates._replace(epsilon=0.0, temperature=0.0)
         self._checked_by: EpisodeCheck | None = None
+
+    def policy_table(self) -> Array:
+        """π(a|s), if it acts by such a table and not by its values."""
+        return np.zeros((0, self.mdp.n_actions))
+
+    @classmethod
+    def rule(cls, settings: Settings) -> Learn:
+        """The update rule to use under these settings."""
+        return cls.learn
 
     @classmethod
     def specs(cls, problem: Problem) -> dict[str, Spec]:
         specs, mdp = super().specs(problem), problem.mdp
-        if problem.settings.alpha_visits:
-            specs["visits"] = Spec((mdp.n_states, mdp.n_actions), np.int64)
+        if _alpha_visits(problem.settings):
+            shape = (mdp.n_states, cls.n_columns(mdp))
+            specs["visits"] = Spec(shape, np.int64, lambda visits: visits >= 0)
+        if problem.settings.exploration == "ucb" and cls.learns is Learns.Q:
+            shape = (mdp.n_states + 1, mdp.n_actions)
+            specs["tries"] = Spec(shape, np.float64, lambda tries: tries >= 0)
         if problem.settings.until == "settled":
-            pairs = mdp.n_states * mdp.n_actions
+            pairs = mdp.n_states * cls.n_columns(mdp)
             specs["before"] = Spec((pairs,), np.float64, lambda before: ~np.isinf(before))
         return specs
 
@@ -94,21 +107,25 @@ class Learner(Agent):
         initial values are optimistic (section 2.6).
         """
         settings, defaults = problem.settings, super().defaults_for(problem)
-        if prizes := problem.all_the_prizes:
+        if cls.learns is Learns.Q and (prizes := problem.all_the_prizes):
             defaults["initial_q"] = min(prizes, LARGEST_REWARD)
         alpha = (defaults | problem.choices).get("alpha", settings.alpha)
         is_noisy = cls.on_policy or not problem.mdp.is_deterministic
-        is_constant = alpha and "alpha_decay" not in problem.choices
+        is_constant = alpha and "alpha_decay" not in problem.choices and alpha != SampleAverage()
         if is_noisy and is_constant and settings.until == "optimal":
-            # A reward is backed up by about one state for each 1 / alpha visits.
-            visits = 3 * max(problem.farthest_gold, 10) / alpha
+            # A reward is backed up by about one step for each 1 / alpha visits.
+            is_prediction = cls.learns is Learns.V
+            steps = problem.policy_values.horizon if is_prediction else problem.farthest_gold
+            visits = 3 * max(steps, 10) / alpha
             defaults["alpha_visits"] = round(min(visits, MOST_VISITS))
         return defaults
 
     @property
     def act(self) -> Act:
         """How it chooses an action in the loop. `action_probabilities` must agree with this."""
-        return softmax if self.settings.exploration == "softmax" else epsilon_greedy
+        if self.learns is not Learns.Q:
+            return by_policy
+        return {"softmax": softmax, "ucb": ucb}.get(self.settings.exploration, epsilon_greedy)
 
     @property
     def packed_policy(self) -> Array:
@@ -130,17 +147,20 @@ class Learner(Agent):
         return int(loop(self.mdp, table, self.memory, log, self._rates, stop, check))
 
     def explain(self, log: Log) -> Explanation:
-        rule = f"Q ← Q + α ({self.formula} − Q)"
+        name = self.learns.name
+        rule = f"{name} ← {name} + α ({self.formula} − {name})"
         last, count = log.last_step[0], int(self.table.counts[UPDATES])
         if not log.has_last_step:
             return Explanation(rule)
         if not count:
             return Explanation(rule, remark=self.why_no_update)
-        update = Update(*self.table.updates[0].tolist())
-        is_of_this_step = (update.state, update.action) == (last["state"], last["action"])
+        update = Update(*self.table.updates[0].tolist()[:6])
+        is_of_this_action = self.learns is Learns.V or update.action == last["action"]
+        is_of_this_step = update.state == last["state"] and is_of_this_action
         if self.has_one_step_target and is_of_this_step:
             update = update._replace(reward_and_gamma=last[["reward", "gamma"]].tolist())
-        states = self.table.updates["state"][:count].copy() if self.updates_other_states else None
+        has_spread = self.updates_other_states or self.settings.features != "table"
+        states = self.table.updates["state"][:count].copy() if has_spread else None
         return Explanation(rule, update, count, states, error_name=self.error_name)
 
     @property
@@ -158,44 +178,14 @@ class Learner(Agent):
 
     @cached_property
     def _loop(self) -> Kernel[..., int]:
-        method, shape = type(self), (self.mdp.n_actions, self.mdp.n_outcomes)
-        name = method.__module__.rpartition(".")[2] if self.is_built_in else ""
-        return training_loop(self.act, method.learn, self.chooses_next_action, *shape, name)
+        mdp, settings = self.mdp, self.settings
+        shape = (mdp.n_actions, mdp.n_outcomes, self.n_columns(mdp))
+        name = type(self).__module__.rpartition(".")[2] if self.is_built_in else ""
+        if name and settings.features != "table":
+            name += "_with_features"
+        act, learn = self.act, self.rule(settings)
+        return training_loop(act, learn, self.chooses_next_action, act is ucb, shape, name)
 
 
-class Transition(NamedTuple):
-    """What a target is a function of. Students' rules get this too, so its names are public."""
-
-    state: int
-    action: int
-    reward: float
-    next_state: int
-    # The action that will be taken next, if the method `chooses_next_action`.
-    next_action: int
-    # The Q-values of the next state: all zero if it is terminal.
-    next_q: Array
-    # Whether it is. A time-out is not `done`, so it bootstraps.
-    done: bool
-    gamma: float
-    epsilon: float
-    # Above 0 if the agent explores by softmax and not by epsilon.
-    temperature: float
-    # From 0 to 1, for a rule that needs chance. Unlike `random`, it repeats with the seed.
-    luck: float
-
-
-Target = Callable[[Transition], float]
-
-
-def one_step(target: Target) -> Learn:
-    """The update rule that moves Q(S, A) towards this target."""
-
-    @inline
-    def learn(q: Table, memory: Any, t: TimeStep) -> None:
-        transition = Transition(
-            t.state, t.action, t.reward, t.next_state, t.next_action, q.read_only[t.next_state],
-            t.done, t.gamma, t.epsilon, t.temperature, random_fraction(t.bits),
-        )  # fmt: skip
-        move_towards(q, t.state, t.action, target(transition), t.alpha)
-
-    return learn
+def _alpha_visits(settings: Settings) -> int:
+    return SAMPLE_AVERAGE if isinstance(settings.alpha, SampleAverage) else settings.alpha_visits

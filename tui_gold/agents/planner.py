@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import ALL, Agent, Arrays, Explanation, States
+from tui_gold.agents.agent import ALL, Agent, Arrays, Explanation, Spec, States, filled_in, specs_in
 from tui_gold.agents.exploration import behaviour_policy
+from tui_gold.agents.samples import describe_samples, is_due, points, record
 from tui_gold.dp.bellman import look_ahead
 from tui_gold.dp.solver import find_limits
 from tui_gold.episodes.log import Log, log_episode
@@ -43,7 +44,17 @@ class Planner(Agent):
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
         self.arrays["last_sweep"] = kept.get("last_sweep", np.zeros(1, LAST_SWEEP))
+        for name, spec in specs_in(describe_samples(), "changes").items():
+            self.arrays[name] = kept.get(name, np.zeros(spec.shape, spec.dtype))
+        self._changes = filled_in(describe_samples(), self.arrays, "changes")
         self._packed_policy: Array | None = None
+
+    @classmethod
+    def specs(cls, problem: Problem) -> dict[str, Spec]:
+        return super().specs(problem) | specs_in(describe_samples(), "changes")
+
+    def error_curve(self) -> tuple[Array, Array]:
+        return points(self._changes)
 
     @abstractmethod
     def sweep(self) -> Sweep:
@@ -82,6 +93,8 @@ class Planner(Agent):
         self.q[:] = look_ahead(self.mdp, self.memory.values, self.settings.gamma)
         change, ends_round, has_converged = self.sweep()
         self._packed_policy, log.visited[:] = None, True
+        if is_due(self._changes):
+            record(self._changes, change)
         progress = log.progress[0]
         progress["steps"] += 1
         progress["episode_steps"] += 1

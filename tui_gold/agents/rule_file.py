@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents.agent import Method
-from tui_gold.agents.learner import Learner, Transition, one_step
+from tui_gold.agents.one_step import OneStep, Transition
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.jit import inline
@@ -31,11 +31,12 @@ MOST_TURNS = 1_000_000
 _COUNTER = "_loop_turns"
 
 
-class UnloadedRule(Learner):
+class UnloadedRule(OneStep):
     """Stands in for a rule whose file has not been run. Its table can be read, but not trained."""
 
     formula = "target"
     is_built_in = False
+    has_one_step_target = False
     # The safer guess, since it makes the step size fall.
     on_policy = True
 
@@ -113,7 +114,7 @@ def _load(name: str, source: bytes) -> Method:
         jitable(function)
 
     @inline
-    def target(t: Transition) -> float:
+    def checked(t: Transition) -> float:
         value = float(rule(t))
         if not math.isfinite(value):
             raise ValueError("target returned infinity or NaN")
@@ -122,7 +123,7 @@ def _load(name: str, source: bytes) -> Method:
     class Rule(LoadedRule):
         title = printable(Path(name).stem)
         summary = printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0])
-        learn = staticmethod(one_step(target))
+        target = staticmethod(checked)
         chooses_next_action = uses_next_action or "next_action" in names
         on_policy = chooses_next_action or counts_other_actions
 

@@ -3,14 +3,22 @@ def command() -> None:
     from rich.text import Text
 
     from tui_gold.agents import method_named
+    from tui_gold.agents.agent import Learns
     from tui_gold.agents.rule_file import EXAMPLE
     from tui_gold.cli.output import Printer
     from tui_gold.settings import ALGORITHMS, as_text, public_name
 
+    headings = {
+        Learns.Q: "Learners move Q(s, a) by α towards a target. Planners set V(s) to theirs.",
+        Learns.V: "Prediction moves V(s) by α towards a target, while following --policy.",
+        Learns.POLICY: "Policy gradients add α × this to the weights of a softmax policy.",
+    }
     out = Printer()
-    out.show("Learners move Q(s, a) by α towards a target. Planners set V(s) to theirs.", "")
+    kind = ""
     for name in ALGORITHMS:
         method = method_named(name)
+        if kind != (kind := headings[method.learns]):
+            out.show(*([] if method.learns is Learns.Q else [""]), kind, "")
         out.show(Text.assemble((name.ljust(22), "bold"), method.formula), f"    {method.summary}.")
         if own := ", ".join(f"{public_name(f)} {as_text(v)}" for f, v in method.defaults.items()):
             out.show(f"    Its own defaults: {own}.")

@@ -1,23 +1,29 @@
 """Maps and runs, printed."""
 
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 from rich.text import Text
 
+from tui_gold.accepts import SampleAverage
 from tui_gold.agents import title_of
+from tui_gold.agents.agent import Learns
 from tui_gold.cli.output import Printer, print_json
-from tui_gold.diagnosis import describe
+from tui_gold.diagnosis import describe, subject_of
 from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import History
+from tui_gold.files import check_writable
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
-from tui_gold.messages import InputError, count
+from tui_gold.messages import InputError, count, printable
 from tui_gold.problem import Problem
 from tui_gold.render.board import draw
-from tui_gold.render.curve import Chart, charts_of, draw_chart
+from tui_gold.render.curve import Chart, charts_of, draw_chart, error_chart
 from tui_gold.render.framing import whole_map
+from tui_gold.render.method_views import POLICY, PREDICTED
 from tui_gold.render.patch import Patch
+from tui_gold.render.pictured import FORMATS, Picture
 from tui_gold.render.rewards import describe_layer, describe_rewards, describe_rules
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
@@ -74,6 +80,18 @@ def check_layer(problem: Problem, layer: int) -> None:
         raise InputError(f"The map has {count(layers, 'layer')}, counted from 0.")
 
 
+def check_figure(path: Path, problem: Problem) -> None:
+    check_writable(path, FORMATS)
+    if not problem.is_map:
+        raise InputError(f"{problem.world.name} has no map, so there is no figure to draw.")
+
+
+def draw_figure(path: Path, picture: Picture) -> None:
+    from tui_gold.render.picture import save_picture  # Matplotlib is slow to import.
+
+    save_picture(path, picture)
+
+
 def print_rules(out: Printer, problem: Problem) -> None:
     if not problem.is_map:
         mdp = problem.mdp
@@ -96,26 +114,49 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     if not run.agent.acts:
         title = f"Values after {count(run.steps, 'sweep')}"
         print_board(out, run.problem, title, q=run.q, values=run.agent.values())
-    print_board(out, run.problem, "Greedy route", route=verdict.route)
+    if run.agent.learns is Learns.Q:
+        print_board(out, run.problem, "Greedy route", route=verdict.route)
+    else:
+        _print_estimates(out, run)
     if run.episodes:
         _print_curve(out, run)
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
-    out.show(
-        Text.assemble(
-            _headline(run),
-            f"Greedy {route_name(run.problem, verdict.route)}: {describe(verdict, run.problem)}.",
-        )
-    )
+    out.show(Text.assemble(_headline(run), f"{subject_line(run)}."))
     if run.converged_at is not None and run.agent.acts:
-        held = "optimal" if run.optimal else "the best for a robot that explores"
+        held = _praise(run).lower() if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
     print_shortfall(out, run)
     out.warnings(warnings)
 
 
+def subject_line(run: Run) -> str:
+    """What was judged, and how it did."""
+    subject = subject_of(type(run.agent)).replace(
+        "route", route_name(run.problem, run.verdict.route)
+    )
+    return f"{subject}: {describe(run.verdict, run.problem)}"
+
+
+def _print_estimates(out: Printer, run: Run) -> None:
+    """V beside the exact values; or a policy's chances, which a small map also gets in numbers."""
+    problem, is_prediction = run.problem, run.agent.learns is Learns.V
+    if not problem.is_map:
+        return
+    framing = whole_map(problem.grid, out.width - 2, MOST_LINES, tallest=3 if is_prediction else 5)
+    patch = Patch(problem, framing.window, run.agent.by_action())
+    patch.add_run(run.agent, run.log, None)
+    view, title = (PREDICTED, "Learnt values") if is_prediction else (POLICY, "Each move's chance")
+    out.panel(draw(framing, patch, view, out.look), title)
+    if is_prediction and (framing.cell_size or (0, 0))[1] < 3:
+        patch.values, patch.first_guess = patch.exact, np.nan
+        out.panel(draw(framing, patch, view, out.look), "True values")
+
+
 def chart_of(run: Run) -> Chart:
+    if run.agent.learns is Learns.V:
+        return error_chart(run.agent.error_curve())
     best, samples = run.judge.best, History(run.history).samples(run.episodes)
     performance = best.performance if run.agent.acts else None
     return charts_of(type(run.agent), run.curves, samples, performance, best)[0]
@@ -135,23 +176,34 @@ def _rates(run: Run) -> str:
     """The rates that this run used."""
     settings = run.settings
     texts = {name: f"{name} {getattr(settings, name):g}" for name in ("alpha", "gamma", "epsilon")}
-    if settings.alpha_visits:
+    if isinstance(settings.alpha, SampleAverage):
+        texts["alpha"] = "alpha 1/n"
+    elif settings.alpha_visits:
         texts["alpha"] += f" (less after {count(settings.alpha_visits, 'visit')})"
     if settings.exploration == "softmax":
         texts["epsilon"] = f"temperature {settings.temperature:g}"
+    if settings.exploration == "ucb":
+        texts["epsilon"] = f"ucb with confidence {settings.confidence:g}"
     if settings.kappa != Settings.kappa:
         texts["epsilon"] += f", kappa {settings.kappa:g}"
     if settings.initial_q and "initial_q" not in run.problem.choices:
         texts["epsilon"] += f", initial-q {settings.initial_q:g}"
-    return ", ".join(texts[name] for name in run.agent.rates)
+    rates = [texts[name] for name in run.agent.rates]
+    if run.agent.learns is Learns.V:
+        rates.append(f"{printable(settings.policy or 'random')} policy")
+    if settings.features != "table":
+        rates.append(f"{settings.features} of {settings.tile_size}")
+    return ", ".join(rates)
+
+
+def _praise(run: Run) -> str:
+    return "Accurate" if run.agent.learns is Learns.V else "Optimal"
 
 
 def _headline(run: Run) -> tuple[str, str]:
     if not run.optimal:
-        return "Not optimal. ", "bold yellow"
-    if run.is_unproven:
-        return "Optimal for now. ", "bold cyan"
-    return "Optimal. ", "bold cyan"
+        return f"Not {_praise(run).lower()}. ", "bold yellow"
+    return f"{_praise(run)}{' for now' if run.is_unproven else ''}. ", "bold cyan"
 
 
 def print_map(out: Printer, problem: Problem) -> None:
@@ -192,6 +244,8 @@ def print_run_as_json(run: Run, warnings: list[str]) -> None:
     names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
     result = {name: getattr(run, name) for name in names.split()}
     result["shortfall"] = run.shortfall and asdict(run.shortfall)
+    result |= {"rms_error": run.rms_error}
+    result["changes"] = None if run.changes is None else run.changes.tolist()
     settings = by_public_name(run.problem.applicable_settings)
     result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
     print_json(result)

@@ -23,9 +23,8 @@ def command(
     from dataclasses import asdict
 
     from tui_gold import api
-    from tui_gold.cli.boards import print_rules, print_shortfall, route_name
+    from tui_gold.cli.boards import print_rules, print_shortfall, subject_line
     from tui_gold.cli.output import Printer, print_json, progress_bar
-    from tui_gold.diagnosis import describe
     from tui_gold.messages import finite
 
     with progress_bar("Testing") as update:
@@ -33,7 +32,7 @@ def command(
         report = partial(update, "Testing")
         found = api.evaluate(run, episodes, seed, report, **table, **reading, **choices)
         loaded = found.run
-        verdict, shortfall, warnings = loaded.verdict, loaded.shortfall, loaded.table_warnings
+        _, shortfall, warnings = loaded.verdict, loaded.shortfall, loaded.table_warnings
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
         result: Choices = {"episodes": found.episodes, "seed": found.seed}
@@ -54,7 +53,9 @@ def command(
     values = [f"{t.value:z,.3f}" if math.isfinite(t.value) else "unbounded" for t in tests.values()]
     rows.append(["discounted value", "", values[0], "", values[1]])
 
-    if found.exploring.epsilon is None:
+    if found.exploring.epsilon is None and found.exploring.temperature is None:
+        manner = "by its own policy"
+    elif found.exploring.epsilon is None:
         manner = f"by softmax at temperature {found.exploring.temperature:g}"
     else:
         manner = f"with epsilon {found.exploring.epsilon:g}"
@@ -64,6 +65,6 @@ def command(
     print_rules(out, problem)
     out.table(rows)
     counted = " Mean steps counts successes only." if problem.has_gold else ""
-    out.show(f"Greedy {route_name(problem, verdict.route)}: {describe(verdict, problem)}.{counted}")
+    out.show(f"{subject_line(loaded)}.{counted}")
     print_shortfall(out, loaded)
     out.warnings(warnings)

@@ -31,6 +31,13 @@ _READING: dict[str, Any] = {
 Layer = Annotated[
     int, Option(metavar="N", min=0, help="With coins, a key or guards: the layer drawn.")
 ]
+Figure = Annotated[
+    Path | None, Option(metavar="FILE", help="Draw values and route: .png, .svg, .pdf.")
+]
+Plot = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Curves: return, steps, cumulative-reward, episodes, rms-error."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 Save = Annotated[
     Path | None, Option(metavar="FILE", help="Keep the run (.npz) or just its table (.npy).")

@@ -8,6 +8,7 @@ def command(
     reading: Choices,
     map: options.Map,
     vary: options.Vary = None,
+    plot: options.Plot = None,
     paused: options.Paused = False,
     glyphs: options.Glyphs = None,
     theme: options.ThemeName = None,
@@ -15,11 +16,16 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
+    from tui_gold.experiments.curves import parse_plot
     from tui_gold.experiments.plan import line_up, split_vary
+    from tui_gold.messages import InputError
     from tui_gold.runs.start import open_map
     from tui_gold.tui.launch import launch
     from tui_gold.tui.options import Options
 
     grid, run = open_map(map, **reading)
     racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)
-    launch(Options(glyphs, theme, paused, kiosk, idle), lambda app: app.race(racers))
+    curves = parse_plot(plot, [racer.method for racer in racers.values()])
+    if "change" in curves:
+        raise InputError("Only a sweep can plot change.")
+    launch(Options(glyphs, theme, paused, kiosk, idle, plot=curves), lambda app: app.race(racers))

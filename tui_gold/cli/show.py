@@ -3,8 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tui_gold.cli.options import Glyphs, Layer, Map, with_settings
-from tui_gold.messages import printable
+from tui_gold.cli.options import Figure, Glyphs, Layer, Map, with_settings
 from tui_gold.settings import Choices
 
 
@@ -16,9 +15,7 @@ def command(
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write the Q-tables; - for standard output.")
     ] = None,
-    figure: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw values and route: .png, .svg, .pdf.")
-    ] = None,
+    figure: Figure = None,
     layer: Layer = 0,
     glyphs: Glyphs = None,
 ) -> None:
@@ -27,23 +24,18 @@ def command(
     For a map, --csv and --figure give the exact best values.
     """
     import sys
+    from functools import partial
 
-    import numpy as np
-
-    from tui_gold.agents import title_of
-    from tui_gold.cli.boards import check_layer, print_map, print_run
+    from tui_gold.agents.agent import Learns
+    from tui_gold.cli.boards import check_layer, draw_figure, print_map, print_run
     from tui_gold.cli.output import Printer
-    from tui_gold.diagnosis import ending_of
     from tui_gold.dp.solver import Solution
     from tui_gold.files import check_csv, check_writable, replacing, several_outputs
-    from tui_gold.mdp.policy import greedy
-    from tui_gold.messages import count
-    from tui_gold.render import q_table
-    from tui_gold.render.rewards import describe_layer, describe_rules
+    from tui_gold.render import pictured, q_table
     from tui_gold.runs.start import as_judged_with, make_problem, open_source
 
     if figure:
-        check_writable(figure, (".png", ".svg", ".pdf"))
+        check_writable(figure, pictured.FORMATS)
     if csv and str(csv) != "-":
         check_writable(csv, sparing=(map, figure))
         check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
@@ -57,39 +49,29 @@ def command(
             print_map(out, problem)
             return
         for episode, q in (run.snapshots | {run.episodes: run.q}).items():
-            out.show(f"Q-table after episode {episode:,}")
-            out.lines([*q_table.draw_table(problem, q, out.look), []])
+            out.show(f"{q_table.NAMES[run.agent.learns]} after episode {episode:,}")
+            out.lines([*q_table.draw_table(problem, q, out.look, run.agent.learns), []])
         print_run(out, run, run.warnings)
         return
 
     if run:
-        q, route, tables = run.q, run.verdict.route, run.snapshots | {run.episodes: run.q}
-        values = run.agent.values()
-        values = np.where(run.log.visited & (values != run.settings.initial_q), values, np.nan)
-        maker = f"{title_of(run.settings.algo)} after {count(run.episodes, 'episode')}"
+        tables, picture = (
+            run.snapshots | {run.episodes: run.q},
+            partial(pictured.of_run, run, layer),
+        )
     else:
         best = Solution(problem.mdp, problem.settings.gamma)
-        q, route, tables, values = best.q, best.route, {0: best.q}, best.values
-        maker = "exact values"
-
-    def draw(path: Path) -> None:
-        from tui_gold.render.picture import save_picture
-
-        grid, settings = problem.grid, problem.settings
-        rules = ", ".join([f"γ {settings.gamma:g}", *describe_rules(grid, settings)])
-        where = f" in {describe_layer(grid, layer)}" if grid.layers.total > 1 else ""
-        title = f"{printable(grid.title or grid.name)} ({rules})\n"
-        title += f"{maker}{where}; route {ending_of(route, problem)}"
-        save_picture(path, problem, values, greedy(q), route, title, layer)
+        tables, picture = {0: best.q}, partial(pictured.of_solution, problem, best, layer)
+    learns = run.agent.learns if run else Learns.Q
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            q_table.write_csv(file, problem, tables)
+            q_table.write_csv(file, problem, tables, learns)
 
     with several_outputs() as attempt:
         if figure:
-            attempt(lambda: draw(figure))
+            attempt(lambda: draw_figure(figure, picture()))
         if str(csv) == "-":
-            q_table.write_csv(sys.stdout, problem, tables)
+            q_table.write_csv(sys.stdout, problem, tables, learns)
         elif csv:
             attempt(lambda: write(csv))

@@ -3,33 +3,50 @@ from typing import Annotated
 
 from typer import Option
 
-from tui_gold.cli.options import Glyphs, Json, Layer, World, with_settings
+from tui_gold.cli.options import Figure, Glyphs, Json, Layer, World, with_settings
 from tui_gold.settings import Choices
 
 
-@with_settings("World", "More rules", "gamma")
+@with_settings("World", "More rules", "gamma", "policy")
 def command(
     choices: Choices,
     reading: Choices,
     map: World,
     q_values: Annotated[bool, Option("--q-values", help="Print the Q-values too.")] = False,
+    figure: Figure = None,
     layer: Layer = 0,
     json: Json = False,
     glyphs: Glyphs = None,
 ) -> None:
-    """The exact best values and route, and what is odd about this world."""
+    """The exact best values and route, and what is odd about this world.
+
+    With --policy, the exact values of that policy.
+    """
     import numpy as np
 
     from tui_gold import api
-    from tui_gold.cli.boards import check_layer, print_board, print_heading, print_rules, route_name
+    from tui_gold.cli.boards import (
+        check_figure,
+        check_layer,
+        draw_figure,
+        print_board,
+        print_heading,
+        print_rules,
+        route_name,
+    )
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import ending_of
-    from tui_gold.messages import count, finite
-    from tui_gold.render import q_table
+    from tui_gold.dp.prediction import PolicyValues
+    from tui_gold.messages import count, finite, printable
+    from tui_gold.render import pictured, q_table
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
         check_layer(best.problem, layer)
+        if figure:
+            check_figure(figure, best.problem)
+            update("Drawing", None)
+            draw_figure(figure, pictured.of_solution(best.problem, best.solution, layer))
         update("Following the best policy", None)
         names = "shortest_path route outcome success_rate mean_steps error_bound seconds warnings"
         result = {name: getattr(best, name) for name in names.split()}
@@ -46,8 +63,14 @@ def command(
     out = Printer(glyphs)
     took = f"solved in {best.seconds:.2f} s"
     print_heading(out, problem, f"gamma {problem.settings.gamma:g}", took)
-    print_board(out, problem, "Best values", q=best.q, layer=layer)
-    print_board(out, problem, "Best route", route=route)
+    is_best = not isinstance(best.solution, PolicyValues)
+    whose = "best" if is_best else printable(problem.settings.policy or "")
+    if is_best:
+        print_board(out, problem, "Best values", q=best.q, layer=layer)
+        print_board(out, problem, "Best route", route=route)
+    else:
+        title = f"Values of the {whose} policy; greedy arrows"
+        print_board(out, problem, title, q=best.q, values=best.solution.values, layer=layer)
     if q_values:
         out.lines(q_table.draw_table(problem, best.q, out.look))
     adjective = "Best" if route.is_certain else "Likeliest"
@@ -59,10 +82,11 @@ def command(
     nearest = (
         f"; the nearest gold is {count(steps, 'step')} away" if steps and problem.is_map else ""
     )
-    out.show(f"{adjective} {route_name(problem, route)}: {ending_of(route, problem)}{nearest}.")
+    if is_best:
+        out.show(f"{adjective} {route_name(problem, route)}: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None and problem.has_gold:
         limit, rate = count(problem.settings.max_steps, "step"), best.success_rate
         out.show(
-            f"The best policy reaches {problem.reaching} within {limit} {rate:.1%} of the time."
+            f"The {whose} policy reaches {problem.reaching} within {limit} {rate:.1%} of the time."
         )
     out.warnings(best.warnings)

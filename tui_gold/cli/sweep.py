@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from tui_gold.cli.options import Json, Vary, with_settings
+from tui_gold.cli.options import Json, Plot, Vary, with_settings
 from tui_gold.messages import count, printable
 from tui_gold.settings import Choices, as_text, public_name
 
@@ -22,6 +22,7 @@ def command(
         list[str], Argument(metavar="MAP...", help="Map files, bundled maps, or gym:NAME.")
     ],
     vary: Vary = None,
+    plot: Plot = None,
     seeds: Annotated[int, Option(min=1, help="Runs for each case, from --seed or 1.")] = 20,
     test_episodes: Annotated[int, Option(min=1, help="For testing each run.")] = 1000,
     jobs: Annotated[int | None, Option(min=1, help="By default, one for each core.")] = None,
@@ -48,8 +49,13 @@ def command(
     from tui_gold.runs.start import load_world
 
     worlds = [load_world(name, **reading) for name in maps]
-    plan = plan_sweep(worlds, split_vary(vary or []), choices, seeds, test_episodes)
-    flags = {"vary": vary, "seeds": [seeds], "test-episodes": [test_episodes]}
+    plan = plan_sweep(worlds, split_vary(vary or []), choices, seeds, test_episodes, plot)
+    flags: Choices = {
+        "vary": vary,
+        "plot": [plot],
+        "seeds": [seeds],
+        "test-episodes": [test_episodes],
+    }
     flags |= {public_name(field): [as_text(value) or "none"] for field, value in choices.items()}
     flags |= reading | {"legend": [reading["legend"]], "out": ["repeat"]}
     given = [(name, v) for name, values in flags.items() for v in values or [] if v is not None]

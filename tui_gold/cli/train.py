@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from tui_gold.cli.options import ActionOrder, Glyphs, Json, Load, Save, World, with_settings
+from tui_gold.cli.options import ActionOrder, Figure, Glyphs, Json, Load, Save, World, with_settings
 from tui_gold.settings import Choices
 
 
@@ -18,6 +18,7 @@ def command(
     action_order: ActionOrder = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write every episode.")] = None,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Animate the paths.")] = None,
+    figure: Figure = None,
     snapshot_every: Annotated[
         int | None, Option(metavar="N", min=1, help="Keep the table every N episodes.")
     ] = None,
@@ -32,11 +33,18 @@ def command(
 
     from tui_gold import api
     from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.boards import chart_of, print_run, print_run_as_json
+    from tui_gold.cli.boards import (
+        chart_of,
+        check_figure,
+        draw_figure,
+        print_run,
+        print_run_as_json,
+    )
     from tui_gold.cli.output import Printer, progress_bar
     from tui_gold.files import check_csv, check_writable, several_outputs
     from tui_gold.interrupts import deferred_interrupts
     from tui_gold.messages import InputError
+    from tui_gold.render import pictured
     from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
     from tui_gold.runs.start import begin, open_source
     from tui_gold.runs.storage import check_destination
@@ -45,7 +53,9 @@ def command(
     if gif:
         check_writable(gif, (".gif",))
     if csv:
-        check_writable(csv, sparing=(map, save, load, gif, choices.get("algo")))
+        check_writable(
+            csv, sparing=(map, save, load, gif, figure, choices.get("algo"), choices.get("policy"))
+        )
         check_csv(csv, "a list of episodes", HEADING)
     if snapshot_every and not (save and save.suffix.lower() == ".npz"):
         raise InputError("Snapshots are kept in the saved run. Add --save run.npz.")
@@ -56,6 +66,8 @@ def command(
             trainer = begin(world, choices, earlier, load, action_order)
             if save:
                 check_destination(save, map, trainer.problem.mdp.n_actions)
+            if figure:
+                check_figure(figure, trainer.problem)
             if gif and not trainer.problem.is_map:
                 raise InputError(f"{world.name} has no map, so there is no GIF to make.")
             if gif and not trainer.agent.acts:
@@ -82,6 +94,9 @@ def command(
 
             update("Judging the route", None)
             warnings = run.warnings + notes
+            if figure:
+                update("Drawing", None)
+                attempt(partial(draw_figure, figure, pictured.of_run(run)))
             if gif and replay:
                 from tui_gold.render.animation import save_animation
 

@@ -20,6 +20,8 @@ Report = Callable[[float], object]
 
 # Backups of a state after which an estimate is left as it stands.
 MOST_BACKUPS = 100_000_000
+# A chance below the first is rare. An episode of more steps than the second counts as endless.
+RARE, ENDLESS = 1e-3, 1e9
 
 
 def policy_values(
@@ -32,6 +34,11 @@ def policy_values(
     from scipy.sparse import csr_array, eye_array
     from scipy.sparse.linalg import spsolve
 
+    if gamma == 1 and np.any((probabilities > 0) & (probabilities < RARE)):
+        # Such a policy may take so long to end that rounding would swamp its equations.
+        values = policy_values(mdp, probabilities, 1 - 1e-12, from_starts=from_starts)
+        is_endless = np.abs(values) > ENDLESS * np.abs(mdp.reward).max()
+        return np.where(is_endless, np.copysign(np.inf, values), values)
     chances = outcome_chances(mdp, probabilities) * mdp.is_active[:, None]
     values, unknown = np.zeros(mdp.n_states), mdp.is_active.copy()
     if from_starts:

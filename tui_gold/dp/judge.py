@@ -190,6 +190,8 @@ class Verdict:
 
 
 class Judge:
+    """It is given an agent's `estimate`, which here is the set of its greedy actions."""
+
     def __init__(self, mdp: MDP, gamma: float, epsilon: float = 0.0) -> None:
         """`epsilon` is above 0 for an on-policy learner, whose values count its own exploring."""
         self.mdp, self.gamma, self.epsilon = mdp, gamma, epsilon
@@ -221,10 +223,10 @@ class Judge:
             _ = self.routes, self.routes_exploring if self.epsilon else None
         return self
 
-    def is_optimal(self, policy: Array) -> bool:
+    def is_optimal(self, estimate: Array) -> bool:
         if self.mdp.is_deterministic:
-            return is_exactly_optimal(policy, self.routes, self.mdp)
-        return is_nearly_optimal(policy, self.best)
+            return is_exactly_optimal(estimate, self.routes, self.mdp)
+        return is_nearly_optimal(estimate, self.best)
 
     def is_optimal_while_exploring(self, policy: Array) -> bool:
         if not self.epsilon:
@@ -233,9 +235,9 @@ class Judge:
             return is_exactly_optimal(policy, self.routes_exploring, self.mdp)
         return is_nearly_optimal(policy, self.best_exploring)
 
-    def verdict(self, policy: Array) -> Verdict:
-        route, optimal = find_route(self.mdp, policy, self._report), self.is_optimal(policy)
-        safer = not optimal and route.succeeds and self._is_safer(policy, route)
+    def verdict(self, estimate: Array) -> Verdict:
+        route, optimal = find_route(self.mdp, estimate, self._report), self.is_optimal(estimate)
+        safer = not optimal and route.succeeds and self._is_safer(estimate, route)
         explorers_route = self.best_exploring.route if safer else None
         return Verdict(route, self.best.route, optimal, explorers_route)
 

@@ -187,3 +187,12 @@ def curves(log: Log) -> Curves:
     episodes, width = int(progress["episodes"]), 1 << int(progress["bin_shift"])
     sizes = np.minimum(episodes - np.arange(0, episodes, width), width)
     return Curves(episodes, *(log.bins[: len(sizes)].T / sizes))
+
+
+def running_totals(log: Log) -> tuple[Array, Array, Array]:
+    """The episodes, the reward and the steps so far, at the end of each of the curves' bins."""
+    progress = log.progress[0]
+    episodes, width = int(progress["episodes"]), 1 << int(progress["bin_shift"])
+    ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+    rewards, steps, _ = log.bins[: len(ends)].cumsum(axis=0).T
+    return ends, rewards, steps

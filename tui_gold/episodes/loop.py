@@ -71,8 +71,9 @@ class Rates(NamedTuple):
     @classmethod
     def of(cls, settings: Settings) -> "Rates":
         temperature = settings.temperature if settings.exploration == "softmax" else 0.0
-        others = (getattr(settings, name) for name in cls._fields[2:])
-        return cls(key_for(settings.seed), temperature, *others)
+        others = (float(getattr(settings, name)) for name in cls._fields[2:])
+        rates = cls(key_for(settings.seed), temperature, *others)
+        return rates._replace(epsilon=0.0) if settings.exploration == "ucb" else rates
 
 
 @inline
@@ -93,17 +94,23 @@ def current_state(mdp: MDP, rates: Rates, progress: Any) -> int:
 
 @cache
 def training_loop(
-    act: Act, learn: Learn, chooses_next_action: bool, n_actions: int, n_outcomes: int, name: str
+    act: Act,
+    learn: Learn,
+    chooses_next_action: bool,
+    counts_tries: bool,
+    shape: tuple[int, int, int],
+    name: str,
 ) -> Kernel[..., int]:
     """The loop, compiled round one method. It is kept on disk under `name`, if that is given."""
+    n_actions, n_outcomes, n_columns = shape
 
     def advance(
         mdp: MDP, table: Table, memory: Any, log: Log, rates: Rates, stop: Stop, check: EpisodeCheck
     ) -> int:
         """Learn until `stop` says so. Returns the stop rule if that was met, or else NEVER."""
         # Told the lengths of the rows, the compiler unrolls every loop over them.
-        assert table.values.shape[1] == n_actions and table.read_only.shape[1] == n_actions
-        assert table.greedy.shape[1] == (n_actions + 7) // 8
+        assert table.values.shape[1] == n_columns and table.read_only.shape[1] == n_columns
+        assert table.greedy.shape[1] == (n_columns + 7) // 8 and table.policy.shape[1] == n_actions
         assert mdp.next_state.shape[1] == n_outcomes and mdp.reward.shape[1] == n_outcomes
         assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == n_actions
         progress, terminal, met = log.progress[0], len(mdp.next_state), NEVER
@@ -126,6 +133,8 @@ def training_loop(
                 # Take action A, observe R, S′.
                 outcome, reward, next_state = step(mdp, state, action, bits)
                 done = next_state == terminal
+                if counts_tries:
+                    table.tries[state, action] += 1
                 # Choose A′ from S′, if the method learns from that. A terminal S′ has zeros.
                 next_bits, next_action = random_bits(rates.key, time + 1), as_int(NONE)
                 if chooses_next_action:
@@ -166,7 +175,7 @@ def _log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
     last["number"], last["state"], last["action"] = t.time + 1, t.state, t.action
     last["outcome"], last["ending"] = outcome, GOES_ON
     last["reward"], last["gamma"] = t.reward, t.gamma
-    if t.temperature:
+    if t.temperature or len(table.tries):
         last["explored"] = not is_greedy(table, t.state, t.action)
     else:
         last["explored"] = explores(t.bits, t.epsilon)

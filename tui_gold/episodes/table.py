@@ -10,15 +10,17 @@ import numpy as np
 from tui_gold.jit import Array, Indices, inline
 
 # One change to the table, with the terms that explain it.
-_TERMS = ("old", "target", "step_size", "new")
+# The last two are a policy gradient's: γᵗ, and the action's chance before the change.
+_TERMS = ("old", "target", "step_size", "new", "discount", "chance")
 UPDATE = np.dtype([("state", "i8"), ("action", "i8"), *((term, "f8") for term in _TERMS)])
 # The entries of `Table.counts`: updates in the latest step, pairs changed in this episode, and
 # whether the greedy policy has changed since it was last judged.
 UPDATES, CHANGED, POLICY_CHANGED = range(3)
+SAMPLE_AVERAGE = -1
 
 
 class Table(NamedTuple):
-    # By state and action. One more row, of zeros, is the terminal state's.
+    # By state and action; V has just one column. One more row, of zeros, is the terminal state's.
     values: Array
     actions: Indices
     # The values again, for handing to a rule that a student wrote.
@@ -27,7 +29,13 @@ class Table(NamedTuple):
     greedy: Array
     # How often each pair has been updated. Empty unless the step size falls with that.
     visits: Array
+    # The visits after which it falls; or SAMPLE_AVERAGE.
     alpha_visits: int
+    # π(a|s), for an agent that acts by such a table and not by its values. Otherwise empty.
+    policy: Array
+    # For UCB, and otherwise empty: how often each action has been taken in each state.
+    tries: Array
+    confidence: float
     # Whether to keep the records below, which costs time.
     watched: bool
     # The latest step's updates, for the screen.
@@ -63,6 +71,8 @@ def towards(value: float, target: float, alpha: float) -> float:
 def step_size(table: Table, state: int, action: int, alpha: float) -> float:
     """The α of every update. With `alpha_visits` set, it falls as 1 / n after n updates (2.5)."""
     if table.alpha_visits and table.visits[state, action] > table.alpha_visits:
+        if table.alpha_visits == SAMPLE_AVERAGE:
+            return 1 / (table.visits[state, action] + 1)
         return alpha * table.alpha_visits / table.visits[state, action]
     return alpha
 

@@ -1,6 +1,7 @@
 """One case of a sweep: what is measured in each run, and the means, gathered a run at a time."""
 
 import math
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents import load_method
+from tui_gold.agents.agent import Learns
 from tui_gold.dp.performance import Performance, play_episodes
-from tui_gold.episodes.log import MOST_KEPT, latest_episodes
+from tui_gold.episodes.log import MOST_KEPT, latest_episodes, running_totals
+from tui_gold.experiments.curves import CURVES, measure, places
 from tui_gold.experiments.results import (
     CAPS,
     COUNTS,
@@ -24,6 +27,8 @@ from tui_gold.experiments.results import (
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem
+from tui_gold.render.pictured import Picture, of_run
+from tui_gold.runs.run import Run
 from tui_gold.settings import Choices
 from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer, judge_for, later_judge_for, still_converged_at
@@ -32,22 +37,21 @@ from tui_gold.training.trainer import Trainer, judge_for, later_judge_for, still
 SHORTEST_CURVE = 100
 # But for no more than the work of this many steps of Q-learning: a long run has a long curve.
 MOST_EXTRA_STEPS = 100_000
-# The edges of a learning curve's bins: one bin per episode at first, then edges 2% apart.
-EDGES = np.unique(np.append(np.arange(100), np.geomspace(100, MOST_KEPT, 466).round()).astype(int))
+QUICK_SECONDS = 0.001
 
 
 class Measured(NamedTuple):
     row: Row
-    # The return and the steps of its episodes, in the bins of the curves.
-    returns: Array
-    steps: Array
+    # By name, at the case's `places`.
+    curves: dict[str, Array]
+    picture: Picture | None
 
 
 class Case:
     """One map and its settings, solved once. Several threads may run its seeds at once."""
 
     def __init__(
-        self, problem: Problem, varied: Choices, check: Callable[..., bool], *, with_curves: bool
+        self, problem: Problem, varied: Choices, check: Callable[..., bool], curves: Sequence[str]
     ) -> None:
         """`check` is called often during all of the work. It raises to give that work up."""
         self.problem, self.varied, self._check = problem, varied, check
@@ -58,12 +62,16 @@ class Case:
             judge.report = check
             judge.prepare()
         self.warnings: list[str] = []
+        # Whether its latest run was so short that threads would only queue for the interpreter.
+        self.is_quick = False
         # The curves end with the shortest run, so no later run need be carried on beyond it.
-        self._curve_length = MOST_KEPT if with_curves and self.method.acts else 0
+        self._curve_length = MOST_KEPT if curves and self.method.acts else 0
+        applicable = (name for name in curves if CURVES[name].applies_to(self.method))
+        self.places = {name: places(name, problem.settings) for name in applicable}
 
-    def run(self, seed: int, test_episodes: int) -> Measured:
+    def run(self, seed: int, test_episodes: int, *, with_picture: bool = False) -> Measured:
         self._check()
-        problem = self.problem.with_seed(seed)
+        started, problem = time.thread_time(), self.problem.with_seed(seed)
         trainer = Trainer(problem, method=self.method)
         trainer.agent.compile()
         stop_rule = StopRule(trainer, budgeted=True)
@@ -77,8 +85,10 @@ class Case:
             usual = problem.settings.step_reward
             return play_episodes(problem.mdp, usual, policy, test_episodes, seed, self._check)
 
-        greedy = test(epsilon_greedy_probabilities(agent.policy))
+        estimate, is_prediction = agent.estimate, agent.learns is Learns.V
         exploring = test(agent.action_probabilities(trainer.alpha_and_epsilon[1]))
+        # A prediction has no policy but the one that it was given.
+        greedy = exploring if is_prediction else test(epsilon_greedy_probabilities(agent.policy))
         final_return: float | None = exploring.mean_return
         if has_training_return(problem.settings):
             returns = latest_episodes(trainer.log, FINAL_EPISODES)["return"]
@@ -91,37 +101,41 @@ class Case:
             trainer.episodes,
             trainer.steps,
             stopped_by,
-            judge.is_optimal(agent.policy),
+            judge.is_optimal(estimate),
             greedy.success_rate,
             greedy.mean_steps,
             exploring.success_rate,
             exploring.mean_steps,
             final_return,
-            still_converged_at(judge, agent.policy, trainer.log),
+            still_converged_at(judge, estimate, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
+            _mean_return(trainer),
+            problem.policy_values.rms_error(estimate) if is_prediction else None,
         )
+        picture = None
+        if with_picture and problem.is_map:
+            picture = of_run(Run.of(trainer, stop_rule, stopped_by, known_judge=judge))
         if stopped_by not in CAPS:
             self._carry_on(trainer)
-        self._curve_length = min(self._curve_length, trainer.history.kept)
-        episodes = trainer.history.episodes[: self._curve_length]
-        return Measured(row, binned(episodes["return"]), binned(episodes["steps"]))
+        self._curve_length = length = min(self._curve_length, trainer.history.kept)
+        curves = {name: measure(name, trainer, length, at) for name, at in self.places.items()}
+        self.is_quick = time.thread_time() - started < QUICK_SECONDS and seconds < QUICK_SECONDS / 3
+        return Measured(row, curves, picture)
 
     def _carry_on(self, trainer: Trainer) -> None:
         wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)
         if wanted <= trainer.episodes:
             return
-        if not trainer.problem.mdp.is_deterministic:
+        if not trainer.problem.mdp.is_deterministic or trainer.agent.learns is not Learns.Q:
             trainer.judge_by(None)  # Such verdicts are slow, and the curves need none.
         trainer.advance(MOST_EXTRA_STEPS // trainer.agent.step_cost, wanted - trainer.episodes)
 
 
-def binned(by_episode: Array) -> Array:
-    """The mean of the per-episode values in each bin of EDGES that the run completed."""
-    edges = EDGES[: np.searchsorted(EDGES, len(by_episode), side="right")]
-    if len(edges) < 2:
-        return np.zeros(0)
-    return np.add.reduceat(by_episode[: edges[-1]], edges[:-1]) / np.diff(edges)
+def _mean_return(trainer: Trainer) -> float | None:
+    if not (trainer.agent.acts and trainer.episodes):
+        return None
+    return float(running_totals(trainer.log)[1][-1]) / trainer.episodes
 
 
 class Means:
@@ -145,13 +159,13 @@ class Means:
         return stdtrit(freedom, 0.975) * np.sqrt(self._squares / freedom / (freedom + 1))
 
 
-def band(curves: Means, runs: int) -> Band | None:
+def band(curves: Means, at: Array, runs: int) -> Band | None:
     """The mean curve and its interval, up to the shortest run: later means would be biased."""
     shown = curves.count == runs
     if not shown.any():
         return None
     mean, margin = curves.mean[shown], np.nan_to_num(curves.margins()[shown])
-    return Band(((EDGES[:-1] + EDGES[1:] + 1) / 2)[shown], mean, mean - margin, mean + margin)
+    return Band(at[shown], mean, mean - margin, mean + margin)
 
 
 def quartiles(values: Sequence[int | None]) -> Estimate:
@@ -178,7 +192,7 @@ class Tally:
         self._stopped_by: Counter[str] = Counter()
         self._means = Means(len(MEASURES))
         self._episodes_to_converge: list[int | None] = []
-        self._returns, self._steps = Means(len(EDGES) - 1), Means(len(EDGES) - 1)
+        self._curves = {name: Means(len(at)) for name, at in case.places.items()}
 
     def add(self, measured: Measured) -> None:
         row = measured.row
@@ -191,11 +205,12 @@ class Tally:
             self._episodes_to_converge.append(row.converged_at if until_optimal else row.episodes)
         values = [None if row.capped and m in COUNTS else getattr(row, m) for m in MEASURES]
         self._means.add(np.array(values, np.float64))
-        self._returns.add(measured.returns)
-        self._steps.add(measured.steps)
+        for name, curve in measured.curves.items():
+            self._curves[name].add(curve)
 
     def summary(self) -> Summary:
         problem, runs = self.case.problem, self._stopped_by.total()
+        bands = {n: band(means, self.case.places[n], runs) for n, means in self._curves.items()}
         return Summary(
             problem.world.name,
             self.case.varied,
@@ -212,8 +227,7 @@ class Tally:
             has_gold=problem.has_gold,
             warnings=self.case.warnings,
             scaling=problem.scaling_note,
-            curve=band(self._returns, runs),
-            steps_curve=band(self._steps, runs),
+            curves={name: each for name, each in bands.items() if each},
         )
 
     def _estimates(self) -> dict[str, Estimate]:
@@ -222,7 +236,7 @@ class Tally:
         for name, count, mean, margin in zip(MEASURES, *parts, strict=True):
             if name.endswith("rate") and not self.case.problem.has_gold:
                 count = 0  # There is nothing to succeed at.
-            least = -math.inf if name == "final_return" else 0.0
+            least = -math.inf if name.endswith("return") else 0.0
             most = 1.0 if name.endswith("rate") else math.inf
             interval = (max(mean - margin, least), min(mean + margin, most)) if count > 1 else ()
             estimates[name] = Estimate(mean, *interval) if count else Estimate()

@@ -1,6 +1,5 @@
 """Drawing a sweep's figures with Matplotlib. A figure with nothing to show is left out."""
 
-import math
 import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,26 +7,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import PercentFormatter
 
 from tui_gold.agents import method_named
+from tui_gold.experiments.curve_figure import draw_curves, panels_of, size_for, telling_curves
+from tui_gold.experiments.curves import CURVES
 from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.plan import Plan
 from tui_gold.experiments.readable import named, setting_text, value_of
-from tui_gold.experiments.results import Band, Summary
+from tui_gold.experiments.results import Summary, has_training_return
+from tui_gold.experiments.series import (
+    COLOURS,
+    MOST_SERIES,
+    Layout,
+    add_legend,
+    use_plain_tick_labels,
+)
 from tui_gold.experiments.tables import column_name
 from tui_gold.figure_style import saved_figure
 from tui_gold.messages import count
+from tui_gold.render.picture import save_pictures
+from tui_gold.render.pictured import Picture
 
-EPISODES, SUCCESS_RATE, MEAN_STEPS, CURVES = FIGURES
-MOST_SERIES = 12
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MAPS, EPISODES, SUCCESS_RATE, MEAN_STEPS, MEAN_RETURN, LEARNING_CURVES = FIGURES
 MARKERS = "os^Dv"
 LINE_STYLES = ("-", "--")
 STYLE = {
@@ -37,92 +41,96 @@ STYLE = {
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
 }
-CURVE_NAMES = {"curve": "return", "steps_curve": "steps per episode"}
 
 
 class Figures:
-    """A sweep's figures. One setting (or the map) is the x axis; the others make the series."""
-
-    def __init__(self, plan: Plan, summaries: list[Summary]) -> None:
-        factors: dict[str, list[Any]] = {
-            "map": [world.name for world in plan.worlds],
-            **plan.varied,
-        }
-
-        def suitability(name: str) -> tuple[bool, int]:
-            values = factors[name]
-            return len(values) > 1 and all(type(v) in (int, float) for v in values), len(values)
-
-        self.x = max(factors, key=suitability)
-        self.x_values = factors[self.x]
-        self.is_numeric = suitability(self.x)[0]
-        others = [name for name in factors if name != self.x and len(factors[name]) > 1]
-        series: dict[str, list[Summary]] = {}
-        for summary in summaries:
-            label = ", ".join(named(name, value_of(summary, name)) for name in others)
-            series.setdefault(label, []).append(summary)
-        self.series_count = len(series)
-        self.series = dict(list(series.items())[:MOST_SERIES])
-        self.cases = [summary for cases in self.series.values() for summary in cases]
-        self.curves = _curves_to_draw(self.cases)
+    def __init__(
+        self, plan: Plan, summaries: list[Summary], pictures: Mapping[str, Picture]
+    ) -> None:
+        self._plan, self._pictures, self._layout = plan, pictures, Layout(plan, summaries)
+        self.cases = self._layout.cases
+        self._panels = panels_of(self._layout, list(plan.plot) or telling_curves(self.cases))
+        self.curves = list(dict.fromkeys(panel.curve for panel in self._panels))
 
     def captions(self) -> dict[str, str]:
         """The caption of each figure that has something to show, by file name."""
-        captions = {}
+        captions, control = {}, [case for case in self.cases if not case.is_prediction]
+        if self._pictures and self._plan.has_few_cases:
+            captions[MAPS] = f"What one run of each case learnt, with seed {self._plan.seeds[0]}"
+        elif self._pictures:
+            captions[MAPS] = "The map, with the exact answer under the first case's settings"
         if any(case.converged for case in self.cases):
             captions[EPISODES] = "Episodes to converge"
-        if any(case.has_gold for case in self.cases):
+        if any(case.has_gold for case in control):
             captions[SUCCESS_RATE] = "Success rate in the test"
-        if any(c.greedy_mean_steps.mean or c.exploring_mean_steps.mean for c in self.cases):
+        if any(c.greedy_mean_steps.mean or c.exploring_mean_steps.mean for c in control):
             captions[MEAN_STEPS] = "Mean steps of the successful test episodes"
+        # Where a rule stops the runs, this would mostly tell how early they stopped.
+        returns = {c.mean_return.mean for c in control if has_training_return(c.settings)}
+        if self._plan.varied and len(returns - {None}) > 1:
+            captions[MEAN_RETURN] = "Mean return per episode, over the whole of training"
         if self.curves:
-            captions[CURVES] = (
-                f"Mean {' and '.join(CURVE_NAMES[curve] for curve in self.curves)} during "
-                "training. Every point is a mean over all of a case's runs"
-            )
-            if any(case.converged and case.curve for case in self.cases):
-                captions[CURVES] += "; for this, runs were carried on past their stop rule"
-            lacking = sum(not c.curve for c in self.cases if method_named(c.settings.algo).acts)
-            if lacking:
-                captions[CURVES] += (
-                    f". Left out: {count(lacking, 'case')} in which some run finished no episode"
-                )
+            captions[LEARNING_CURVES] = self._curves_caption()
         return captions
+
+    def _curves_caption(self) -> str:
+        caption = (
+            f"Mean {' and '.join(CURVES[name].title for name in self.curves)} during "
+            "training. Every point is a mean over all of a case's runs"
+        )
+        if any(case.converged and case.curve for case in self.cases):
+            caption += "; for this, runs were carried on past their stop rule"
+        learners = [case for case in self.cases if method_named(case.settings.algo).acts]
+        lacking = sum(not (case.curve or case.steps_curve) for case in learners)
+        if lacking and {"return", "steps"} & set(self.curves):
+            caption += f". Left out: {count(lacking, 'case')} in which some run finished no episode"
+        return caption
 
     def save(self, folder: Path) -> None:
         wanted = self.captions()
+        if MAPS in wanted:
+            save_pictures(folder / MAPS, self._pictures)
         if EPISODES in wanted:
             self._save_episodes(folder / EPISODES)
         if SUCCESS_RATE in wanted:
             self._save_tests(folder / SUCCESS_RATE, "success_rate", "Success rate")
         if MEAN_STEPS in wanted:
             self._save_tests(folder / MEAN_STEPS, "mean_steps", "Mean steps to success")
-        if CURVES in wanted:
-            self._save_curves(folder / CURVES)
+        if MEAN_RETURN in wanted:
+            self._save_returns(folder / MEAN_RETURN)
+        if LEARNING_CURVES in wanted:
+            with self._figure(folder / LEARNING_CURVES, size_for(self._panels)) as figure:
+                draw_curves(figure, self._layout, self._panels)
 
     @contextmanager
     def _figure(self, path: Path, size: tuple[float, float]) -> Iterator[Figure]:
         with saved_figure(path, size, STYLE) as figure:
-            if self.series_count > MOST_SERIES:
-                figure.suptitle(f"The first {MOST_SERIES} of {self.series_count} series")
+            if self._layout.series_count > MOST_SERIES:
+                figure.suptitle(f"The first {MOST_SERIES} of {self._layout.series_count} series")
             yield figure
 
+    def _by_scale(self, *measures: str) -> list[list[str]]:
+        return self._layout.by_scale(lambda case: [getattr(case, m).mean for m in measures])
+
     def _save_episodes(self, path: Path) -> None:
+        """Its axis turns logarithmic where need be, so maps of any size can be compared on it."""
         with self._figure(path, (7.5, 4.4)) as figure:
             measure, what = "episodes_to_converge", "mean, 95% interval"
             if any(case.is_skewed for case in self.cases):
                 measure, what = "median_episodes", "median, quartiles"
             axes = figure.add_subplot(title=f"Episodes to converge ({what})", ylabel="episodes")
-            _add_legend(figure, self._plot(axes, measure))
+            add_legend(figure, self._plot(axes, measure, [case.map for case in self.cases]))
             estimates = [getattr(case, measure) for case in self.cases]
             means = [estimate.mean for estimate in estimates if estimate.mean]
-            if means and max(e.high or e.mean or 0 for e in estimates) > 20 * min(means):
+            is_wide = means and max(e.high or e.mean or 0 for e in estimates) > 20 * min(means)
+            if is_wide or len(self._by_scale(measure)) > 1:
                 axes.set_yscale("log")
                 axes.set_ylim(bottom=min(means) / 2)
-                _use_plain_tick_labels(axes.yaxis)
+                use_plain_tick_labels(axes.yaxis)
+            x = self._layout.x
             capped = [
-                f"{label} {named(self.x, value_of(case, self.x))}: {case.capped}/{case.runs}"
-                for label, cases in self.series.items()
+                f"{label} {named(x, value_of(case, x))}: {case.capped}/{case.runs}"
+                for label, cases in self._layout.series.items()
                 for case in cases
                 if case.capped
             ]
@@ -131,119 +139,60 @@ class Figures:
                 figure.supxlabel(textwrap.fill(note, 110, max_lines=3), size="small")
 
     def _save_tests(self, path: Path, measure: str, name: str) -> None:
-        with self._figure(path, (9.5, 4.2)) as figure:
-            panels = figure.subplots(1, 2, sharex=True, sharey=True)
-            for axes, policy in zip(panels, ("greedy", "exploring"), strict=True):
-                drawn = self._plot(axes, f"{policy}_{measure}")
-                axes.set_title(f"{name}, {policy}")
-                if all(getattr(c, f"{policy}_{measure}").mean is None for c in self.cases):
-                    message = "No test episode succeeded"
-                    axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
-            panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
-            if measure == "success_rate":
-                low, high = panels[0].get_ylim()
-                panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))
-                panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-            _add_legend(figure, drawn)
+        is_rate = measure == "success_rate"
+        drawn: dict[str, Any] = {}
+        scales = [[case.map for case in self.cases]]
+        if not is_rate:
+            scales = self._by_scale(f"greedy_{measure}", f"exploring_{measure}")
+        with self._figure(path, (9.5, 0.8 + 3.4 * len(scales))) as figure:
+            rows = figure.subplots(len(scales), 2, sharex="row", sharey="row", squeeze=False)
+            for panels, maps in zip(rows, scales, strict=True):
+                for axes, policy in zip(panels, ("greedy", "exploring"), strict=True):
+                    drawn |= self._plot(axes, f"{policy}_{measure}", maps)
+                    axes.set_title(f"{name}, {policy}")
+                    if all(getattr(c, f"{policy}_{measure}").mean is None for c in self.cases):
+                        message = "No test episode succeeded"
+                        axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
+                panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
+                if is_rate:
+                    low, high = panels[0].get_ylim()
+                    panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))
+                    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+            add_legend(figure, drawn)
 
-    def _plot(self, axes: Axes, measure: str) -> dict[str, Any]:
-        """Plot a measure with error bars, and return each series' artist for the legend."""
-        drawn = {}
-        for number, (label, cases) in enumerate(self.series.items()):
-            values = [value_of(case, self.x) for case in cases]
-            if self.is_numeric:
+    def _save_returns(self, path: Path) -> None:
+        scales = self._by_scale("mean_return")
+        drawn: dict[str, Any] = {}
+        with self._figure(path, (7.5, 1 + 3.4 * len(scales))) as figure:
+            rows = figure.subplots(len(scales), squeeze=False)
+            for (axes,), maps in zip(rows, scales, strict=True):
+                drawn |= self._plot(axes, "mean_return", maps)
+                axes.set(title="Mean return per episode", ylabel="return (mean, 95% interval)")
+            add_legend(figure, drawn)
+
+    def _plot(self, axes: Axes, measure: str, maps: list[str]) -> dict[str, Any]:
+        """Plot a measure of these maps with error bars. Returns each series' artist."""
+        layout, drawn = self._layout, {}
+        x_values = [value for value in layout.x_values if layout.x != "map" or value in maps]
+        for number, (label, every) in enumerate(layout.series.items()):
+            if not (cases := [case for case in every if case.map in maps]):
+                continue
+            values = [value_of(case, layout.x) for case in cases]
+            if layout.is_numeric:
                 x = np.array(values, np.float64)
             else:  # Side by side, so that equal means do not hide each other.
-                shift = (number - (len(self.series) - 1) / 2) * 0.4 / len(self.series)
-                x = np.array([self.x_values.index(value) + shift for value in values])
+                shift = (number - (len(layout.series) - 1) / 2) * 0.4 / len(layout.series)
+                x = np.array([x_values.index(value) + shift for value in values])
             order = np.argsort(x)
             mean, low, high = np.array([getattr(c, measure) for c in cases], np.float64)[order].T
             style: Any = {"color": COLOURS[number % len(COLOURS)], "capsize": 3, "markersize": 5}
             style["marker"] = MARKERS[number % len(MARKERS)]
-            style["linestyle"] = LINE_STYLES[number % 2] if self.is_numeric else "none"
+            style["linestyle"] = LINE_STYLES[number % 2] if layout.is_numeric else "none"
             drawn[label] = axes.errorbar(x[order], mean, np.abs([mean - low, high - mean]), **style)
-        axes.set_xlabel(column_name(self.x))
-        if not self.is_numeric:
-            labels = list(map(setting_text, self.x_values))
+        axes.set_xlabel(column_name(layout.x))
+        if not layout.is_numeric:
+            labels = list(map(setting_text, x_values))
             slant: Any = {"rotation": 35, "ha": "right"} if sum(map(len, labels)) > 36 else {}
             axes.set_xticks(range(len(labels)), labels, **slant)
             axes.set_xlim(-0.5, len(labels) - 0.5)
         return drawn
-
-    def _save_curves(self, path: Path) -> None:
-        """A panel for each series and measure, with a curve for each value along the x axis."""
-        values = list(dict.fromkeys(value_of(case, self.x) for case in self.cases if case.curve))
-        shown = values[:: math.ceil(len(values) / MOST_SERIES)]
-        colours: Any = COLOURS
-        if self.is_numeric or len(shown) > len(COLOURS):
-            colours = colormaps["viridis"](np.linspace(0, 0.88, len(shown)))
-        panels = []
-        for curve in self.curves:
-            for label, cases in self.series.items():
-                bands = {value_of(case, self.x): getattr(case, curve) for case in cases}
-                if bands := {value: bands[value] for value in shown if bands.get(value)}:
-                    panels.append((curve, label, bands))
-        columns = min(len(panels), 2 if len(panels) < 5 else 3)
-        rows = math.ceil(len(panels) / columns)
-        with self._figure(path, (4 + 3.3 * columns, 1 + 3.2 * rows)) as figure:
-            first_axes: dict[str, Axes] = {}
-            drawn = {}
-            for place, (curve, label, bands) in enumerate(panels, 1):
-                axes = figure.add_subplot(rows, columns, place, sharey=first_axes.get(curve))
-                first_axes.setdefault(curve, axes)
-                name = CURVE_NAMES[curve]
-                axes.set_title(label or f"{name.capitalize()} during training")
-                axes.set(xlabel="episode", ylabel=f"{name} (mean, 95% band)")
-                for value, band in bands.items():
-                    colour = colours[shown.index(value)]
-                    drawn[named(self.x, value)] = _draw_band(axes, band, colour)
-                lengths = [band.episodes[-1] for band in bands.values()]
-                axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-                if max(lengths) > 10 * min(lengths):
-                    axes.set_xscale("log")
-                    _use_plain_tick_labels(axes.xaxis)
-            if "steps_curve" in first_axes:
-                first_axes["steps_curve"].set_ylim(bottom=0)
-            if "curve" in first_axes:
-                returns = [b for c, _, bands in panels if c == "curve" for b in bands.values()]
-                _clip_early_returns(first_axes["curve"], returns)
-            _add_legend(figure, drawn)
-
-
-def _curves_to_draw(cases: list[Summary]) -> list[str]:
-    """The curves that vary: the return, and the steps too if some case has no step reward."""
-
-    def varies(curve: str) -> bool:
-        means = [band.mean for case in cases if (band := getattr(case, curve))]
-        return bool(means) and not np.allclose(np.concatenate(means), means[0][0], atol=0)
-
-    curves = [curve for curve in CURVE_NAMES if varies(curve)]
-    return curves[:1] if all(case.settings.step_reward for case in cases) else curves
-
-
-def _draw_band(axes: Axes, band: Band, colour: Any) -> Artist:
-    axes.fill_between(band.episodes, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
-    marker = "o" if len(band.mean) == 1 else ""
-    return axes.plot(band.episodes, band.mean, color=colour, linewidth=1.1, marker=marker)[0]
-
-
-def _clip_early_returns(axes: Axes, returns: list[Band]) -> None:
-    """Narrow the y axis if the first episodes' returns are so low that they flatten the rest."""
-    later = [band.mean[band.episodes > 0.02 * band.episodes[-1]] for band in returns]
-    lowest, highest = min(map(np.min, later)), max(band.mean.max() for band in returns)
-    span = highest - lowest
-    if 0 < 3 * span < highest - axes.get_ylim()[0]:
-        axes.set_ylim(lowest - 0.2 * span, highest + 0.15 * span)
-
-
-def _use_plain_tick_labels(log_axis: Axis) -> None:
-    log_axis.set_minor_formatter(NullFormatter())
-    log_axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-
-
-def _add_legend(figure: Figure, drawn: Mapping[str, Any]) -> None:
-    if any(drawn):
-        # Matplotlib would leave out a label that starts with an underscore, so they are set later.
-        legend = figure.legend(drawn.values(), ["?"] * len(drawn), loc="outside right upper")
-        for text, label in zip(legend.get_texts(), drawn, strict=True):
-            text.set_text(label)

@@ -12,14 +12,18 @@ from pathlib import Path
 from tui_gold.files import check_same_kind, check_writable
 from tui_gold.messages import InputError, trying_to
 
-RUNS, SUMMARY, REPORT = "runs.csv", "summary.csv", "report.md"
-FIGURES = ("episodes.png", "success_rate.png", "mean_steps.png", "learning_curves.png")
-FILES = (RUNS, SUMMARY, REPORT, *FIGURES)
+RUNS, SUMMARY, CURVES_CSV, REPORT = "runs.csv", "summary.csv", "curves.csv", "report.md"
+FIGURES = (
+    "maps.png", "episodes.png", "success_rate.png", "mean_steps.png", "mean_return.png",
+    "learning_curves.png",
+)  # fmt: skip
+FILES = (RUNS, SUMMARY, CURVES_CSV, REPORT, *FIGURES)
 
 # Text that every version writes in these files, and that other files of the same name lack.
 _SIGNATURES = {
     RUNS: b",seed,episodes,steps,stopped_by,optimal,",
     SUMMARY: b",runs,converged,capped,optimal,",
+    CURVES_CSV: b",curve,unit,x,mean,low,high",
     REPORT: b"\n`runs.csv` has every run;",
 }
 

@@ -9,15 +9,19 @@ from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
-from tui_gold.agents import title_of
+from tui_gold.agents import method_named, title_of
+from tui_gold.agents.agent import Method
+from tui_gold.experiments.curves import parse_plot
 from tui_gold.messages import InputError, quoted
 from tui_gold.problem import World
 from tui_gold.runs.run import Run
 from tui_gold.runs.start import begin, make_problem
-from tui_gold.settings import STOP_GROUP, Choices, as_text, parse, public_name
+from tui_gold.settings import STOP_GROUP, Choices, Settings, as_text, parse, public_name
 from tui_gold.training.trainer import Trainer
 
 MOST_RUNS = 1_000_000
+# A report draws what each case learnt if there are this few; otherwise, this many of its maps.
+MOST_PICTURES = 6
 # By setting: its values, listed or as they were typed.
 Vary = Mapping[str, str | Iterable[Any]]
 
@@ -30,10 +34,34 @@ class Plan:
     varied: dict[str, list[Any]]
     seeds: Sequence[int]
     test_episodes: int
+    # The curves that were asked for. If none, those that tell the cases apart are plotted.
+    plot: tuple[str, ...] = ()
 
     @property
     def runs(self) -> int:
         return len(self.worlds) * math.prod(map(len, self.varied.values())) * len(self.seeds)
+
+    @property
+    def has_few_cases(self) -> bool:
+        return self.runs <= MOST_PICTURES * len(self.seeds)
+
+    @property
+    def methods(self) -> list[Method]:
+        """A student's rule is not loaded for this. It stands as the kind of method that it is."""
+        headers = [world.header.get("algo", Settings.algo) for world in self.worlds]
+        named = self.varied.get("algo") or (
+            [self.choices["algo"]] if "algo" in self.choices else headers
+        )
+        return [method_named(name) for name in named]
+
+    @property
+    def curves(self) -> tuple[str, ...]:
+        """Those to measure."""
+        if self.plot:
+            return self.plot
+        by_step = ("cumulative-reward",) if "steps" in self.choices else ()
+        has_planner = not all(method.acts for method in self.methods)
+        return ("return", "steps", "rms-error", *by_step, *(["change"] if has_planner else []))
 
     def cases(self) -> Iterator[tuple[World, Choices]]:
         """Each map, with each combination of the varied settings."""
@@ -42,7 +70,12 @@ class Plan:
 
 
 def plan_sweep(
-    worlds: list[World], vary: Vary, choices: Choices, seeds: int, test_episodes: int
+    worlds: list[World],
+    vary: Vary,
+    choices: Choices,
+    seeds: int,
+    test_episodes: int,
+    plot: str | Iterable[str] | None = None,
 ) -> Plan:
     if not worlds or not all(isinstance(n, Integral) and n >= 1 for n in (seeds, test_episodes)):
         raise InputError("A sweep needs a map, and counts of seeds and test episodes from 1 up.")
@@ -56,7 +89,8 @@ def plan_sweep(
     first = choices.get("seed", 1)
     seed_list = varied.pop("seed", None) or range(first, first + seeds)
     parse({"seed": seed_list[-1]})
-    return Plan(_with_distinct_names(worlds), choices, varied, seed_list, test_episodes)
+    plan = Plan(_with_distinct_names(worlds), choices, varied, seed_list, test_episodes)
+    return replace(plan, plot=parse_plot(plot, plan.methods))
 
 
 def split_vary(options: Sequence[str]) -> dict[str, str]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
 from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
+from tui_gold.dp.prediction import ACCURACY
 from tui_gold.experiments.results import FINAL_EPISODES, Estimate, Summary, has_training_return
 from tui_gold.experiments.tables import column_name
 from tui_gold.messages import brief, count, printable
@@ -45,7 +47,11 @@ def named(factor: str, value: Any) -> str:
 def setting_text(value: Any) -> str:
     """A number such as 2/3 is rounded. The CSV files have all of its digits."""
     text = printable(as_text(value)) or MISSING
-    return f"{value:.6g}" if isinstance(value, float) and len(text) > 15 else text
+    if not isinstance(value, float) or len(text) < 12:
+        return text
+    if 0 < value < 0.01 and (1 / value).is_integer():
+        return f"1/{1 / value:.0f}"
+    return f"{value:.6g}" if len(text) > 15 else text
 
 
 def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
@@ -69,12 +75,33 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
         values["training steps"] = column("steps", "{:,.0f}".format)
     if any(settings.steps is not None for settings in lengths):
         values["training episodes"] = column("episodes", "{:,.0f}".format)
+    if has_planner(summaries):
+        values["iterations"] = [_estimate_text(_iterations(s), brief, intervals) for s in summaries]
+        values["milliseconds"] = column("seconds", lambda seconds: f"{1000 * seconds:,.2f}")
+    if any(s.is_prediction for s in summaries):
+        values["RMS error"] = column("rms_error", lambda error: f"{error:#.3g}".rstrip("."))
+    if all(s.is_prediction for s in summaries):  # The rest would tell only of the given policy.
+        values["accurate"] = column("optimal", "{:.0%}".format, False)
+        return TextTable(_case_columns(summaries, _factors(summaries)), values)
     values["optimal"] = column("optimal", "{:.0%}".format, False)
     for manner in ("greedy", "exploring") if any(s.has_gold for s in summaries) else ():
         values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
         values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
+    if any(has_training_return(s.settings) for s in summaries):
+        values["mean return"] = column("mean_return", "{:z,.2f}".format)
     values["final return"] = column("final_return", "{:z,.2f}".format)
     return TextTable(_case_columns(summaries, _factors(summaries)), values)
+
+
+def has_planner(summaries: list[Summary]) -> bool:
+    return not all(method_named(s.settings.algo).acts for s in summaries)
+
+
+def _iterations(summary: Summary) -> Estimate:
+    """A planner's step is a sweep."""
+    if not method_named(summary.settings.algo).acts:
+        return summary.steps
+    return summary.episodes_to_converge if summary.converged else summary.episodes
 
 
 def differing_fields(summaries: list[Summary]) -> list[str]:
@@ -130,13 +157,15 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
         )
     if rules := dict.fromkeys(s.settings.until for s in summaries if s.converged):
         text = f"{', or '.join(_CONVERGED_AT[rule] for rule in rules)} (± the 95% interval)."
+        if any(method_named(s.settings.algo).learns is not Learns.Q for s in summaries):
+            text = text.replace("the greedy policy stayed the best", "the verdict held")
         if explorers := [s for s in summaries if s.stopped_by.get("optimal-while-exploring")]:
             methods = " and ".join(dict.fromkeys(printable(s.settings.algo) for s in explorers))
             text += (
                 f" Runs of {methods} also stopped at the best policy for a robot that keeps "
                 "exploring. That is what an on-policy method learns, and it need not be optimal."
             )
-        if not all(method_named(s.settings.algo).acts for s in summaries):
+        if has_planner(summaries):
             text += " A planner's figure is its rounds of sweeps, until its values converged."
         texts["Episodes to converge"] = text
     if len({(s.settings.exploration, s.settings.epsilon) for s in summaries}) > 1:
@@ -146,6 +175,18 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
             "after this many updates of a state and action, its step size falls as 1 / n, so that "
             "noisy values can settle. 0 keeps it constant."
         )
+    if has_planner(summaries):
+        texts["Iterations"] = "a planner's sweeps of every state, or a learner's episodes."
+        texts["Milliseconds"] = "the wall time of one run, up to its stop. It varies a little."
+    if any(s.is_prediction for s in summaries):
+        texts["RMS error"] = (
+            "of V against the policy's exact values, at the end. A run is accurate if that is "
+            f"within {ACCURACY:.0%} of their spread."
+        )
+    if all(s.is_prediction for s in summaries):
+        return texts
+    if any(has_training_return(s.settings) for s in summaries):
+        texts["Mean return"] = "over all of the training episodes."
     in_training = f"the mean return of the last {FINAL_EPISODES} training episodes (all, if fewer)"
     in_test = "the mean return of the final policy in the exploring test"
     sources = {has_training_return(s.settings) for s in summaries}

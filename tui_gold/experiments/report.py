@@ -42,7 +42,7 @@ def write_report(
         # `folder.py` knows a report by how this sentence starts.
         "`runs.csv` has every run; `tui-gold train MAP --seed SEED`, with this command's settings "
         "and that row's, repeats one. `summary.csv` has each case's results at full precision, "
-        "and all of its settings.",
+        "and all of its settings. `curves.csv` has the points of any curves.",
     ]
     with replacing(path) as draft:
         draft.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
@@ -50,15 +50,19 @@ def write_report(
 
 def _results_section(plan: Plan, result: SweepResult) -> list[str]:
     meanings = {
-        "Optimal": "the share of runs whose final greedy policy is as good as the exact best.",
+        "Optimal": "the share of runs whose final policy is as good as the exact best.",
         "Success": "the share of test episodes that reached gold, or an environment's goal.",
         "Greedy and exploring steps": "the mean length of those episodes.",
-        **readable.explanations(result.summary),
     }
+    tests = (
+        f" Each learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: "
+        "greedy, and exploring as it did at the end of training."
+    )
+    if all(summary.is_prediction for summary in result.summary):
+        meanings, tests = {}, ""
+    meanings |= readable.explanations(result.summary)
     return [
-        f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case. Each "
-        f"learnt policy was tested over {count(plan.test_episodes, 'episode')} twice: greedy, and "
-        "exploring as it did at the end of training.",
+        f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case.{tests}",
         "## Results",
         _markdown_table(readable.results_table(result.summary, intervals=True).rows()),
         *(f"> **Note.** {_escaped(warning)}" for warning in result.warnings),

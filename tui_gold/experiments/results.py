@@ -15,7 +15,8 @@ TEST_FIGURES = (
     "greedy_success_rate", "greedy_mean_steps", "exploring_success_rate", "exploring_mean_steps",
     "final_return",
 )  # fmt: skip
-MEASURES = (*COUNTS, *TEST_FIGURES, "converged_at")
+LEARNING_FIGURES = ("mean_return", "rms_error")
+MEASURES = (*COUNTS, *TEST_FIGURES, *LEARNING_FIGURES, "converged_at", "seconds")
 
 # The values of `stopped_by` that are not a stop rule.
 CAPS = ("episodes", "steps", "budget")
@@ -52,6 +53,10 @@ class Row:
     capped: bool
     # Spent on learning alone.
     seconds: float = field(compare=False)
+    # Over all of its training episodes.
+    mean_return: float | None = None
+    # Of a prediction, at the end.
+    rms_error: float | None = None
 
 
 class Estimate(NamedTuple):
@@ -65,6 +70,7 @@ class Estimate(NamedTuple):
 class Band(NamedTuple):
     """A learning curve. Each point is a mean over all of a case's runs."""
 
+    # Or whatever else its x axis counts.
     episodes: Array
     mean: Array
     low: Array
@@ -88,6 +94,9 @@ class Summary:
     exploring_success_rate: Estimate
     exploring_mean_steps: Estimate
     final_return: Estimate
+    mean_return: Estimate
+    rms_error: Estimate
+    seconds: Estimate = field(compare=False)
     # Over the runs whose verdict held, of which there are `held`.
     converged_at: Estimate
     held: int
@@ -103,9 +112,21 @@ class Summary:
     # What `solve` says of this world.
     warnings: list[str]
     scaling: str | None
-    # The return, and the steps, of each episode. A planner has neither.
-    curve: Band | None = field(default=None, repr=False, compare=False)
-    steps_curve: Band | None = field(default=None, repr=False, compare=False)
+    # By the names that `--plot` takes.
+    curves: dict[str, Band] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def curve(self) -> Band | None:
+        """The return of each episode. A planner has none."""
+        return self.curves.get("return")
+
+    @property
+    def steps_curve(self) -> Band | None:
+        return self.curves.get("steps")
+
+    @property
+    def is_prediction(self) -> bool:
+        return self.rms_error.mean is not None
 
     @property
     def episodes_to_converge(self) -> Estimate:

@@ -14,15 +14,24 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from tui_gold.diagnosis import diagnose_world
 from tui_gold.experiments.case import Case, Measured, Tally
-from tui_gold.experiments.folder import REPORT, RUNS, SUMMARY, claim, release, replace_earlier
-from tui_gold.experiments.plan import Plan
-from tui_gold.experiments.readable import with_their_cases
+from tui_gold.experiments.folder import (
+    CURVES_CSV,
+    REPORT,
+    RUNS,
+    SUMMARY,
+    claim,
+    release,
+    replace_earlier,
+)
+from tui_gold.experiments.plan import MOST_PICTURES, Plan
+from tui_gold.experiments.readable import named, with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
-from tui_gold.experiments.tables import RunsCsv, write_summary_csv
+from tui_gold.experiments.tables import RunsCsv, write_curves_csv, write_summary_csv
 from tui_gold.interrupts import Abandoned
-from tui_gold.messages import InputError, count
+from tui_gold.messages import InputError, count, printable
+from tui_gold.method_diagnosis import diagnose_task
+from tui_gold.render.pictured import Picture, of_solution
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
 
@@ -51,12 +60,13 @@ def run_sweep(
         raise InputError("jobs must be at least 1.")
     _check_cases(plan, stop)
     folder = claim(out, overwrite) if out else None
-    result, error = _run_all(plan, jobs, folder, stop, on_run)
+    pictures: dict[str, Picture] = {}
+    result, error = _run_all(plan, jobs, folder, stop, on_run, pictures)
 
     if out and folder and result.runs:
         result = replace(result, folder=folder)
         try:
-            _write_up(folder, plan, result, command)
+            _write_up(folder, plan, result, pictures, command)
             if folder != out and not result.interrupted and not error:
                 replace_earlier(out, folder)
                 result = replace(result, folder=out)
@@ -85,20 +95,28 @@ def _check_cases(plan: Plan, stop: Event) -> None:
 
 
 def _run_all(
-    plan: Plan, jobs: int | None, folder: Path | None, stop: Event, on_run: Callable[[], None]
+    plan: Plan,
+    jobs: int | None,
+    folder: Path | None,
+    stop: Event,
+    on_run: Callable[[], None],
+    pictures: dict[str, Picture],
 ) -> tuple[SweepResult, InputError | None]:
-    """The runs that finished, and the error that ended them if there was one."""
+    """The runs that finished, and the error that ended them if any. It fills in `pictures`."""
     rows: list[Row] = []
     summary: list[Summary] = []
     tally, failure, runs, steps, started = None, None, 0, 0, time.perf_counter()
     try:
         with ExitStack() as stack:
             kept = stack.enter_context(closing(RunsCsv(folder / RUNS))) if folder else rows
-            for case, measured in stack.enter_context(closing(finished_runs(plan, jobs, stop))):
+            finished = finished_runs(plan, jobs, stop, with_pictures=folder is not None)
+            for case, measured in stack.enter_context(closing(finished)):
                 kept.append(measured.row)
                 if tally and tally.case is not case:
                     summary.append(tally.summary())
                     tally = None
+                if folder and not tally:
+                    _add_picture(pictures, plan, case, measured)
                 tally = tally or Tally(case)
                 tally.add(measured)
                 runs, steps = runs + 1, steps + measured.row.steps
@@ -114,12 +132,28 @@ def _run_all(
     return SweepResult(runs, steps, seconds, summary, rows, interrupted, warnings, scaling), failure
 
 
-def _write_up(folder: Path, plan: Plan, result: SweepResult, command: str) -> None:
+def _add_picture(pictures: dict[str, Picture], plan: Plan, case: Case, first: Measured) -> None:
+    name = printable(case.problem.world.name)
+    if first.picture:
+        varied = [named(field, value) for field, value in case.varied.items()]
+        pictures[", ".join([name, *varied] if len(plan.worlds) > 1 else varied or [name])] = (
+            first.picture
+        )
+    elif case.problem.is_map and name not in pictures and len(pictures) < MOST_PICTURES:
+        exact = case.problem.policy_values if first.row.rms_error is not None else case.judge.best
+        pictures[name] = of_solution(case.problem, exact)
+
+
+def _write_up(
+    folder: Path, plan: Plan, result: SweepResult, pictures: dict[str, Picture], command: str
+) -> None:
     from tui_gold.experiments.figures import Figures
     from tui_gold.experiments.report import write_report
 
-    figures = Figures(plan, result.summary)
+    figures = Figures(plan, result.summary, pictures)
     write_summary_csv(folder / SUMMARY, result.summary)
+    if figures.curves:
+        write_curves_csv(folder / CURVES_CSV, result.summary, figures.curves)
     write_report(folder / REPORT, plan, result, figures.captions(), command)
     figures.save(folder)
 
@@ -135,13 +169,16 @@ def _with_finished_runs(error: InputError, result: SweepResult, out: Path | None
     return failure
 
 
-def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finished, None, None]:
+def finished_runs(
+    plan: Plan, jobs: int | None, stop: Event, *, with_pictures: bool = False
+) -> Generator[Finished, None, None]:
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = min(jobs or cores or 1, 256)
     pending: deque[tuple[int, Case, Future[Measured]]] = deque()
     closed = Event()
     errors: list[InputError] = []
+    pictured_seed = plan.seeds[0] if with_pictures and plan.has_few_cases else None
 
     def check(share: float = 0.0) -> bool:
         if stop.is_set() or closed.is_set():
@@ -161,7 +198,16 @@ def finished_runs(plan: Plan, jobs: int | None, stop: Event) -> Generator[Finish
                 for seed in plan.seeds:
                     if stop.is_set():
                         break
-                    pending.append((number, case, pool.submit(case.run, seed, plan.test_episodes)))
+                    if case.is_quick:
+                        while pending:
+                            yield from oldest()
+                        with suppress(Abandoned):
+                            yield case, case.run(seed, plan.test_episodes)
+                        continue
+                    future = pool.submit(
+                        case.run, seed, plan.test_episodes, with_picture=seed == pictured_seed
+                    )
+                    pending.append((number, case, future))
                     # Each case in hand holds a world's tables, so those are limited too.
                     while len(pending) > LOOK_AHEAD * workers or number - pending[0][0] > workers:
                         yield from oldest()
@@ -180,12 +226,13 @@ def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> 
         for number, (world, varied) in enumerate(plan.cases()):
             check()
             problem = make_problem(world, plan.choices | varied | {"seed": plan.seeds[0]})
-            case = Case(problem, varied, check, with_curves=number < MOST_CURVES)
-            rules = (world, *(getattr(problem.settings, field) for field in WORLD_FIELDS))
+            case = Case(problem, varied, check, plan.curves if number < MOST_CURVES else ())
+            fields = (*WORLD_FIELDS, "policy", "features", "tile_size", "tilings")
+            rules = (world, case.method.learns, *(getattr(problem.settings, f) for f in fields))
             if rules not in diagnoses:
-                diagnoses[rules] = diagnose_world(problem, case.judge.best)
+                diagnoses[rules] = diagnose_task(problem, case.judge)
                 if case.later_judge:
-                    later = diagnose_world(problem.changed, case.later_judge.best)
+                    later = diagnose_task(problem.changed, case.later_judge)
                     diagnoses[rules] += [f"After the change: {warning}" for warning in later]
             case.warnings = diagnoses[rules]
             yield case

@@ -3,15 +3,26 @@
 import csv
 import io
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from tui_gold.experiments.results import COUNTS, TEST_FIGURES, Row, Summary
+from tui_gold.experiments.curves import CURVES
+from tui_gold.experiments.results import COUNTS, LEARNING_FIGURES, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
 from tui_gold.messages import printable, trying_to
 from tui_gold.settings import FIELDS, as_text, public_name
 
-_RUN_COLUMNS = ("seed", *COUNTS, "stopped_by", "optimal", *TEST_FIGURES, "converged_at", "seconds")
+_RUN_COLUMNS = (
+    "seed",
+    *COUNTS,
+    "stopped_by",
+    "optimal",
+    *TEST_FIGURES,
+    "converged_at",
+    "seconds",
+    *LEARNING_FIGURES,
+)
 
 
 class RunsCsv:
@@ -44,7 +55,7 @@ def flat(summary: Summary) -> dict[str, Any]:
     """One summary as plain names and numbers, for CSV and JSON."""
     estimates = {
         name + suffix: number
-        for name in ("optimal", *COUNTS, *TEST_FIGURES, "converged_at")
+        for name in ("optimal", *COUNTS, *TEST_FIGURES, "converged_at", *LEARNING_FIGURES)
         for suffix, number in zip(("", "_low", "_high"), getattr(summary, name), strict=True)
     }
     columns = {
@@ -72,6 +83,18 @@ def write_summary_csv(path: Path, summaries: list[Summary]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.write(_line(flat(summaries[0])))
         file.writelines(_line(flat(summary).values()) for summary in summaries)
+
+
+def write_curves_csv(path: Path, summaries: list[Summary], names: Iterable[str]) -> None:
+    """A row for each point of each curve."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        varied = map(column_name, summaries[0].varied)
+        file.write(_line(["map", *varied, "curve", "unit", "x", "mean", "low", "high"]))
+        for name, summary in product(names, summaries):
+            if band := summary.curves.get(name):
+                start = _line([summary.map, *summary.varied.values(), name, CURVES[name].unit])
+                points = zip(*(part.tolist() for part in band), strict=True)
+                file.writelines(f"{start[:-1]},{','.join(map(as_text, p))}\n" for p in points)
 
 
 def _line(values: Iterable[Any]) -> str:

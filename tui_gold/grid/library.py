@@ -34,7 +34,7 @@ TOPICS = {
     "Exact values": (
         "four-by-three", "book-grid", "bridge", "discount-grid", "portals", "two-corners",
     ),
-    "Risk and chance": ("cliff", "windy", "frozen-lake", "frozen-lake-8x8"),
+    "Risk and chance": ("near-and-far", "cliff", "windy", "frozen-lake", "frozen-lake-8x8"),
     "Models and change": ("dyna-maze", "blocking-maze", "shortcut-maze"),
     "Random policies": ("random-walk", "short-corridor"),
     "The lab's sizes": ("2x2", "4x4", "6x6", "8x8", "10x10"),

@@ -46,6 +46,15 @@ def epsilon_greedy_probabilities(actions: Array, epsilon: float = 0.0) -> Array:
     return actions * share[:, None] + epsilon / actions.shape[1]
 
 
+def as_probabilities(table: Array, is_active: Array) -> Array:
+    """A table whose rows add up to 1 is a policy already. Of any other, this is the greedy one."""
+    rows = table[is_active]
+    if rows.min() < 0 or not np.allclose(rows.sum(axis=1), 1, atol=1e-3):
+        return epsilon_greedy_probabilities(greedy(table))
+    chances = np.where(is_active[:, None], table, 1.0)
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
 def softmax_probabilities(preferences: Array, temperature: float) -> Array:
     # Measured from the best, so that exp cannot overflow.
     weights = np.exp((preferences - row_max(preferences)[:, None]) / temperature)

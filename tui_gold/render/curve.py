@@ -33,6 +33,8 @@ class Series(NamedTuple):
     opening: Array = np.zeros(0)
     # Single episodes, evenly spaced over the run, to be drawn faintly behind the mean.
     samples: Array = np.zeros(0)
+    # A running total needs no smoothing, which would bend its ends.
+    is_total: bool = False
 
 
 class Chart(NamedTuple):
@@ -72,6 +74,12 @@ def charts_of(
         Chart(titles[1], steps, best_steps, None, unit),
     ]
     return sorted(charts, key=lambda chart: chart.is_constant)
+
+
+def error_chart(errors: tuple[Array, Array] | None) -> Chart:
+    """A prediction's, from its `error_curve`."""
+    episodes, values = errors or (np.zeros(0), np.zeros(0))
+    return Chart("RMS error", Series(values, int(episodes.max(initial=0))), 0.0)
 
 
 def draw_chart(
@@ -120,14 +128,14 @@ def draw_curves(
         lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
         best = math.log(best) if best else None
     else:
-        lines = [resampled(s.means, round(2 * columns * s.episodes / episodes)) for s in series]
+        lines = [_line_of(one, round(2 * columns * one.episodes / episodes)) for one in series]
     samples = series[0].samples if len(series) == 1 else np.zeros(0)
     samples = (
         samples[:: 2 ** max(len(samples) // (3 * columns), 0).bit_length()]
         if len(samples)
         else samples
     )
-    low, high = scale(lines, samples, best, keeps_all=logarithmic)
+    low, high = scale(lines, samples, best, keeps_all=logarithmic or series[0].is_total)
     ticks = ["↑" if max(map(np.max, filter(len, lines))) > high else "┤", "┤"]
     ticks.append("↓" if min(map(np.min, filter(len, lines))) < low else "┤")
 
@@ -202,6 +210,12 @@ def scale(
     everything = np.concatenate([means.clip(low - reach, high + reach), [low, high], near])
     low, high = float(everything.min()), float(everything.max())
     return (low - 1, high + 1) if high - low < 1e-9 else (low, high)
+
+
+def _line_of(series: Series, points: int) -> Array:
+    if not (series.is_total and len(series.means)):
+        return resampled(series.means, points)
+    return series.means[np.linspace(0, len(series.means) - 1, max(points, 1)).round().astype(int)]
 
 
 def resampled(means: Array, points: int) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Agent
+from tui_gold.agents.agent import Agent, Learns
 from tui_gold.episodes.log import RECENT_STEPS, Log, latest_episodes
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import CAN_STAND, IS_PICKED_UP, Kind
@@ -76,6 +76,8 @@ class Patch:
         self.q = np.zeros((*shape, self.moves)) if q is None else q.take(self.states, axis=0)
         self.values, self.best = row_max(self.q), greedy(self.q)
         self.touched = np.full(shape, False)
+        # Unless that is Q, `q` holds a policy's chances. A prediction is held to `exact` values.
+        self.learns, self.exact, self.allowed_error = Learns.Q, self.values, 0.0
         # The cells that have a value to show. One that equals `first_guess` has not been learnt.
         self.known, self.first_guess = self.is_open & (q is not None), np.nan
         self.visits, self.counted_from = np.zeros(shape, np.int64), 0
@@ -107,7 +109,17 @@ class Patch:
     def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:
         self.values, self.first_guess = agent.values(self.states), agent.settings.initial_q
         self.earlier = self.values
-        self.known = self.is_open & (log.visited.take(self.states) | (not agent.acts))
+        self.learns = agent.learns
+        if agent.learns is Learns.V:
+            exact = agent.problem.policy_values
+            self.exact, self.allowed_error = exact.values.take(self.states), exact.allowed_error
+            # A policy may be far from earning the gold's reward.
+            self.gold = float(exact.values[exact.states].max())
+        # With features, a cell has a value before the robot has been there.
+        is_everywhere = (
+            not agent.acts or agent.learns is Learns.V or agent.settings.features != "table"
+        )
+        self.known = self.is_open & (log.visited.take(self.states) | is_everywhere)
         self.visits = log.visit_counts.take(self.states)
         self.counted_from = int(log.progress[0]["counted_from"])
         trail = self.gathered(*_recent_steps(log))

@@ -1,17 +1,21 @@
 """A map's values, arrows and numbered route, as a figure for a report."""
 
+import math
+import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from tui_gold.dp.evaluation import Route
 from tui_gold.figure_style import saved_figure
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import CAN_STAND, Kind
@@ -24,6 +28,7 @@ from tui_gold.render.colours import OWN_REWARD_RGB, rgb
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch as Board
 from tui_gold.render.patch import Window
+from tui_gold.render.pictured import Picture, starts_anywhere
 from tui_gold.render.rewards import has_hatching, hatched_cells, reward_label
 from tui_gold.render.things import mark_colour
 from tui_gold.render.tiles import ground_of
@@ -39,49 +44,78 @@ ROUTE_OFFSET = -0.28
 ROOM_FOR_ARROWS, ROOM_FOR_NUMBERS = 0.2, 0.38
 # In smaller cells than that, rewards are written only if there are this few.
 FEW_REWARDS = 30
+BELOW: Any = "outside lower center"
 
 
-def save_picture(
-    path: Path,
-    problem: Problem,
-    values: Array,
-    policy: Array,
-    route: Route,
-    title: str,
-    layer: int = 0,
-) -> None:
-    """`values` is by state, and NaN where there is none. Those of `layer` are drawn."""
-    grid = problem.grid
+def save_picture(path: Path, picture: Picture) -> None:
+    grid = picture.problem.grid
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
-    board = Board(problem, Window.whole(grid), layer=layer)
-    is_open = (board.is_open & ~_guarded(board)).ravel()
-    values, policy = values.ravel()[board.states.ravel()], policy[board.states.ravel()]
-    values = np.where(np.isfinite(values) & is_open, values, np.nan)
     with saved_figure(path, size, {"savefig.bbox": "tight"}) as figure:
         figure.set_layout_engine("compressed")
-        axes = figure.add_subplot(title=title, xlabel="column", ylabel="row")
-        shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
-        heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
-        figure.colorbar(heat, label="value", shrink=0.8)
-        keys = _draw_things(axes, problem, board, inch)
-        _draw_links(axes, grid, inch)
-        if has_hatching(grid):
-            keys.append(_hatch(axes, grid, inch))
-        if np.isnan(values[is_open]).any():
-            keys.append(Patch(color=UNVISITED, label="not learnt"))
-        if inch >= ROOM_FOR_ARROWS:
-            _draw_arrows(axes, grid, values, policy)
+        caption = textwrap.fill(picture.caption, int(11 * size[0]))
+        axes = figure.add_subplot(
+            title=f"{picture.world}\n{caption}", xlabel="column", ylabel="row"
+        )
+        keys = _draw(figure, axes, picture, inch)
+        if keys:
+            figure.legend(handles=keys, loc=BELOW, ncols=int(size[0] / 1.3))
+
+
+def save_pictures(path: Path, pictures: Mapping[str, Picture]) -> None:
+    """A panel for each, under its name. Each has a scale of its own."""
+    grids = [picture.problem.grid for picture in pictures.values()]
+    most_rows, most_columns = (
+        max(sides) for sides in zip(*(g.kinds.shape for g in grids), strict=True)
+    )
+    across = min(len(grids), 1 if most_columns > 2.5 * most_rows else 3 if most_columns < 7 else 2)
+    down = math.ceil(len(grids) / across)
+    width = max(min(0.7 * most_columns, 13 / across - 1.3), 2.8)
+    inches = [min(0.7, width / grid.columns, 5 / grid.rows) for grid in grids]
+    height = max(inch * grid.rows for inch, grid in zip(inches, grids, strict=True))
+    size = (max(across * (width + 1.3), 6.5), down * (height + 1.0) + 0.5)
+    with saved_figure(path, size, {"axes.titlesize": "medium"}) as figure:
+        keys: dict[object, Artist] = {}
+        for place, ((name, picture), inch) in enumerate(zip(pictures.items(), inches, strict=True)):
+            title = f"{name}\n{textwrap.fill(picture.caption, int(11 * size[0] / across))}"
+            axes = figure.add_subplot(down, across, place + 1, title=title)
+            keys |= {key.get_label(): key for key in _draw(figure, axes, picture, inch)}
+        if keys:
+            figure.legend(handles=list(keys.values()), loc=BELOW, ncols=int(size[0] / 1.3))
+
+
+def _draw(figure: Figure, axes: Axes, picture: Picture, inch: float) -> list[Artist]:
+    """Draw one layer, in cells of this size. Returns the keys for a legend."""
+    problem, values, arrows, route, *_, layer = picture
+    grid = problem.grid
+    board = Board(problem, Window.whole(grid), layer=layer)
+    is_open = (board.is_open & ~_guarded(board)).ravel()
+    values, arrows = values.ravel()[board.states.ravel()], arrows[board.states.ravel()]
+    values = np.where(np.isfinite(values) & is_open, values, np.nan)
+    shades = colormaps["GnBu"].with_extremes(bad=UNVISITED)
+    heat = axes.imshow(values.reshape(grid.kinds.shape), shades, alpha=HEAT_OPACITY)
+    if len(np.unique(values[~np.isnan(values)])) > 1:
+        figure.colorbar(
+            heat, axes.inset_axes((1.03, 0, 0.25 / inch / grid.columns, 1)), label="value"
+        )
+    keys = _draw_things(axes, problem, board, inch)
+    _draw_links(axes, grid, inch)
+    if has_hatching(grid):
+        keys.append(_hatch(axes, grid, inch))
+    if np.isnan(values[is_open]).any():
+        keys.append(Patch(color=UNVISITED, label="not learnt"))
+    if inch >= ROOM_FOR_ARROWS:
+        _draw_arrows(axes, grid, values, arrows)
+    if route:
         label = "route from step 0" if route.is_certain else "likeliest route, slips included"
         is_here = route.states // grid.size == layer
         _draw_route(axes, grid, problem.path_of(route), is_here, inch, label)
-        if inch >= ROOM_FOR_NUMBERS:
-            _write_values(axes, grid, values, heat.to_rgba(values), inch)
-        _write_rewards(axes, board, inch)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        lines = [line for line in axes.lines if not str(line.get_label()).startswith("_")]
-        figure.legend(handles=[*lines, *keys], loc="outside lower center", ncols=int(size[0] / 1.3))
+    if inch >= ROOM_FOR_NUMBERS:
+        _write_values(axes, grid, values, heat.to_rgba(values), inch)
+    _write_rewards(axes, board, inch)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return [*(line for line in axes.lines if not str(line.get_label()).startswith("_")), *keys]
 
 
 def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> list[Patch]:
@@ -100,6 +134,8 @@ def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> lis
         axes.imshow(_icons(image, has_icon, side), extent=extent, interpolation="nearest")
     red = ground_of(Kind.START, LOOK, hazard)[0]
     keys = [Patch(edgecolor=red, facecolor="none", linewidth=2, label="start")]
+    if starts_anywhere(problem):
+        keys, is_start = [], np.zeros_like(is_start)
     if inch >= ROOM_FOR_ARROWS:
         axes.hlines(np.arange(grid.rows) - 0.5, *extent[:2], "white", linewidth=1, zorder=1)
         axes.vlines(np.arange(grid.columns) - 0.5, *extent[2:], "white", linewidth=1, zorder=1)
@@ -165,10 +201,11 @@ def _hatch(axes: Axes, grid: Grid, inch: float) -> Patch:
     return Patch(label=label, **style)
 
 
-def _draw_arrows(axes: Axes, grid: Grid, values: Array, policy: Array) -> None:
-    states, actions = np.nonzero(policy & ~np.isnan(values)[:, None])
+def _draw_arrows(axes: Axes, grid: Grid, values: Array, lengths: Array) -> None:
+    states, actions = np.nonzero((lengths > 0.05) & ~np.isnan(values)[:, None])
     row, column = np.divmod(states, grid.columns)
-    down, across = np.array(OFFSETS)[list(directions_of(policy.shape[1]))][actions].T
+    down, across = np.array(OFFSETS)[list(directions_of(lengths.shape[1]))][actions].T
+    down, across = down * lengths[states, actions], across * lengths[states, actions]
     sizes: Any = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 4.2, "width": 0.03}
     axes.quiver(column + 0.08, row, across, down, color="#22303c", zorder=2, **sizes)
 

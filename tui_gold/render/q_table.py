@@ -7,6 +7,7 @@ from typing import Any, TextIO
 from rich.segment import Segment
 from rich.style import Style
 
+from tui_gold.agents.agent import Learns
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.messages import fitted
@@ -15,22 +16,29 @@ from tui_gold.render.look import Look
 
 # How a file that `write_csv` made is recognised.
 CSV_START = "episode,state,"
+NAMES = {Learns.Q: "Q-table", Learns.V: "State values", Learns.POLICY: "Preferences"}
 
 
-def draw_table(problem: Problem, q: Array, look: Look) -> Iterator[list[Segment]]:
-    yield [Segment(table_heading(problem, look), Style(bold=True))]
+def draw_table(
+    problem: Problem, q: Array, look: Look, learns: Learns = Learns.Q
+) -> Iterator[list[Segment]]:
+    yield [Segment(table_heading(problem, look, learns), Style(bold=True))]
     for state in range(len(q)):
-        yield draw_row(problem, q, state, look)
+        yield draw_row(problem, q, state, look, learns)
 
 
-def table_heading(problem: Problem, look: Look) -> str:
+def table_heading(problem: Problem, look: Look, learns: Learns = Learns.Q) -> str:
     place = _place(problem, "state", "cell", "", "layer")
+    if learns is Learns.V:
+        return f"{place}{'V':>10}{'true V':>10}"
     if _is_tight(problem):
         return place + "".join(arrow.rjust(6) for arrow in look.arrows(problem.settings.moves))
     return place + "".join(name.rjust(10) for name in problem.action_names) + "  best"
 
 
-def draw_row(problem: Problem, q: Array, state: int, look: Look) -> list[Segment]:
+def draw_row(
+    problem: Problem, q: Array, state: int, look: Look, learns: Learns = Learns.Q
+) -> list[Segment]:
     faint, strong = Style(color=look.palette.faint), Style(color=look.palette.good, bold=True)
     about = _about(problem, state)
     cell, kind = str((about.get("row"), about.get("column"))), about.get("kind", "")
@@ -38,6 +46,9 @@ def draw_row(problem: Problem, q: Array, state: int, look: Look) -> list[Segment
     line, values = [Segment(place, faint)], q[state].tolist()
     if not problem.mdp.is_active[state]:
         return line
+    if learns is Learns.V:
+        values.append(problem.policy_values.values[state])
+        return [*line, *(Segment(fitted(value, 9, 4).rjust(10)) for value in values)]
     best = [action for action, value in enumerate(values) if value == max(values)]
     width = 6 if _is_tight(problem) else 10
     for action, value in enumerate(values):
@@ -72,10 +83,13 @@ def _about(problem: Problem, state: int) -> dict[str, Any]:
     return about | {"layer": grid.layer(state)} if grid.layers.total > 1 else about
 
 
-def write_csv(file: TextIO, problem: Problem, tables: Mapping[int, Array]) -> None:
+def write_csv(
+    file: TextIO, problem: Problem, tables: Mapping[int, Array], learns: Learns = Learns.Q
+) -> None:
     """One row for each state of each table, with the episode after which it was taken."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["episode", "state", *_about(problem, 0), *problem.action_names])
+    columns = ["value"] if learns is Learns.V else problem.action_names
+    writer.writerow(["episode", "state", *_about(problem, 0), *columns])
     for episode, q in tables.items():
         for state, values in enumerate(q):
             numbers = (values + 0.0).tolist()  # Adding zero turns -0.0 into 0.0.

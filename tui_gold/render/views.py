@@ -65,7 +65,7 @@ def heat_levels(values: Array, is_learnt: Array, gold: float, steps: int) -> Arr
     return levels
 
 
-def _shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
+def shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
     is_learnt = patch.known & (patch.values != patch.first_guess)
     levels = heat_levels(patch.values, is_learnt, patch.gold, len(colours.heat))
     levels[patch.known & ~is_learnt] = len(colours.heat)
@@ -74,7 +74,7 @@ def _shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 def _detail_values(canvas: Canvas, patch: Patch) -> None:
     if canvas.width < 5 or canvas.text_lines < 2:
-        _draw_arrows(canvas, patch.known, patch.best)
+        draw_arrows(canvas, patch.known, patch.best)
         return
     line = min(canvas.middle + 1 + canvas.side // 8, canvas.text_lines - 1)
     # In mid-sweep, a backup reads the old value of a cell that has its new one.
@@ -90,7 +90,7 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
         return f"{name} {number}" if len(name + number) + 2 <= canvas.width else number
 
     canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
-    _draw_arrows(canvas, others, patch.best, lift=True)
+    draw_arrows(canvas, others, patch.best, lift=True)
     arrows = [
         _arrows_for(canvas.look.arrows(patch.moves), 1, *b) for b in patch.best[is_old].tolist()
     ]
@@ -105,13 +105,13 @@ def _arrows_for(arrows: str, room: int, *is_best: bool) -> str:
     return "·" if all(is_best) else "".join(compress(arrows, is_best))[: max(room, 1)]
 
 
-def _write_arrows(canvas: Canvas, where: Array, best: Array, room: int, gap: int = 0) -> None:
+def write_arrows(canvas: Canvas, where: Array, best: Array, room: int, gap: int = 0) -> None:
     arrows = canvas.look.arrows(best.shape[-1])
     texts = [_arrows_for(arrows, room, *row) for row in best[where].tolist()]
     canvas.label(where, texts, bold=True, gap=gap)
 
 
-def _draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = False) -> None:
+def draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = False) -> None:
     """In a large cell, a single best action gets a large arrow. `lift` leaves room below it."""
     if canvas.look.has_half_blocks and canvas.side >= (10 if lift else 8):
         single, side = where & (best.sum(axis=-1) == 1), canvas.side // 2 + 1
@@ -122,7 +122,7 @@ def _draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = Fals
             shape = np.pad(sprites.arrow(direction, side), ((0, 3 if lift else 1), (0, 1)))
             canvas.paint(cells, np.array(inks, np.uint16)[:, None, None] * shape)
         where = where & ~single
-    _write_arrows(canvas, where, best, canvas.width - 1, 1 if lift else 0)
+    write_arrows(canvas, where, best, canvas.width - 1, 1 if lift else 0)
 
 
 def _legend_of(values: Array, patch: Patch, look: Look) -> list[Text]:
@@ -137,7 +137,7 @@ def _legend_of(values: Array, patch: Patch, look: Look) -> list[Text]:
     return legend
 
 
-def _legend_values(patch: Patch, look: Look) -> list[Text]:
+def legend_values(patch: Patch, look: Look) -> list[Text]:
     return _legend_of(patch.values[patch.known], patch, look)
 
 
@@ -167,7 +167,7 @@ def _detail_q(canvas: Canvas, patch: Patch) -> None:
     if (is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
     room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
-    _write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)
+    write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)
 
 
 def _legend_q(patch: Patch, look: Look) -> list[Text]:
@@ -183,7 +183,7 @@ def _detail_mistakes(canvas: Canvas, patch: Patch) -> None:
     # Of tied actions, a wrong one is shown if there is one.
     shown = patch.best & (~patch.optimal | (patch.best <= patch.optimal).all(-1, keepdims=True))
     first = shown.argmax(axis=-1)
-    _draw_arrows(canvas, patch.known, np.eye(patch.moves, dtype=bool)[first])
+    draw_arrows(canvas, patch.known, np.eye(patch.moves, dtype=bool)[first])
     if patch.wrong is not None and not (canvas.look.has_half_blocks and canvas.side >= 8):
         wrong = patch.known & patch.wrong
         arrows = canvas.look.arrows(patch.moves)
@@ -228,7 +228,7 @@ def _legend_visits(patch: Patch, look: Look) -> list[Text]:
 
 
 TRAIL = View("Trail", _shade_trail, lambda c, patch: draw_route(c, patch.route), _legend_trail)
-VALUES = View("Values", _shade_values, _detail_values, _legend_values)
+VALUES = View("Values", shade_values, _detail_values, legend_values)
 Q_VALUES = View("Q-values", _shade_q, _detail_q, _legend_q)
 MISTAKES = View("Mistakes", _shade_mistakes, _detail_mistakes, _legend_mistakes)
 VISITS = View("Visits", _shade_visits, _detail_visits, _legend_visits)

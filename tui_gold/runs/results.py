@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import diagnose_world
 from tui_gold.dp.evaluation import Report, policy_values
 from tui_gold.dp.performance import Performance, performance, play_episodes
+from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
@@ -17,7 +19,8 @@ from tui_gold.runs.run import Run
 class SolveResult:
     """The exact answers for one world. The slower ones are worked out when first read."""
 
-    def __init__(self, problem: Problem, solution: Solution) -> None:
+    def __init__(self, problem: Problem, solution: Solution | PolicyValues) -> None:
+        """`solution` is the best policy's, unless the `policy` setting names another."""
         self.problem, self.solution = problem, solution
         self.q, self.start_value, self.seconds = solution.q, solution.start_value, solution.seconds
 
@@ -56,14 +59,18 @@ class SolveResult:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return diagnose_world(self.problem, self.solution)
+        return (
+            diagnose_world(self.problem, self.solution)
+            if isinstance(self.solution, Solution)
+            else []
+        )
 
 
 @dataclass(frozen=True)
 class Tested(Performance):
     """Sampled figures, with the exact ones beside them."""
 
-    # How it explored: by one of the two, so the other is None.
+    # How it explored: by one of the two, so the other is None; or by a policy of its own.
     epsilon: float | None
     temperature: float | None
     # The expected discounted return from the start, with no time limit.
@@ -93,7 +100,9 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
 
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
     behaviour = run.agent.action_probabilities(run.epsilon)
-    if settings.exploration == "softmax":
+    if run.agent.learns is not Learns.Q:
+        exploring = tested(behaviour, None, None)
+    elif settings.exploration == "softmax":
         exploring = tested(behaviour, None, settings.temperature)
     else:
         exploring = tested(behaviour, run.epsilon, None)

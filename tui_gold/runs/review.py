@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
 from tui_gold.dp.evaluation import find_route, policy_values
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
@@ -13,7 +14,7 @@ from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import OPTIMAL
 from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
-from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy
+from tui_gold.mdp.policy import greedy
 from tui_gold.messages import count, finite
 from tui_gold.problem import Problem
 from tui_gold.settings import STOP_GROUP, Choices, Settings, as_options, without
@@ -28,7 +29,7 @@ ACTIONS = names_of(4)
 
 @dataclass(frozen=True)
 class Shortfall:
-    """The greedy policy beside the best one, exactly, within the time limit."""
+    """A learnt policy beside the best one, exactly, within the time limit."""
 
     success_rate: float
     mean_steps: float | None
@@ -60,11 +61,10 @@ class Shortfall:
         )
 
 
-def find_shortfall(judge: Judge, policy: Array) -> Shortfall | None:
-    """None without slip, where the route says it all."""
-    if judge.mdp.is_deterministic or len(policy) > LARGEST_COMPARED:
+def find_shortfall(judge: Judge, probabilities: Array) -> Shortfall | None:
+    if len(probabilities) > LARGEST_COMPARED:
         return None
-    probabilities, best = epsilon_greedy_probabilities(policy), judge.best.in_time
+    best = judge.best.in_time
     own = performance(judge.mdp, probabilities, success_only=True, most_work=QUICK_WORK)
     if own is None or best is None:
         return None
@@ -95,7 +95,11 @@ def passing_through(log: Log, is_optimal: bool) -> list[str]:
 def out_of_budget(problem: Problem) -> str:
     settings = problem.settings
     text = f"The step budget ran out before the {settings.until} rule was met."
-    if problem.is_stochastic and (weakness := method_named(settings.algo).weakness):
+    if (learns := method_named(settings.algo).learns) is Learns.V:
+        text += " States that the policy seldom gets to, or long returns, are slow to learn."
+    elif learns is Learns.POLICY:
+        text += " A policy gradient can settle on a worse route. Try another seed, or alpha."
+    elif problem.is_stochastic and (weakness := method_named(settings.algo).weakness):
         text += f" {settings.algo} {weakness}."
     return text
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.agents.agent import Agent, copy_arrays
-from tui_gold.diagnosis import diagnose_run, diagnose_world
+from tui_gold.agents.agent import Agent, Learns, copy_arrays
+from tui_gold.diagnosis import diagnose_run
 from tui_gold.dp.judge import Judge, Verdict
+from tui_gold.dp.other_judges import PredictionVerdict
 from tui_gold.episodes.log import Curves, Log, curves
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon
 from tui_gold.grid.grid import ENDING_NAMES
@@ -19,7 +20,8 @@ from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
-from tui_gold.mdp.policy import greedy
+from tui_gold.mdp.policy import epsilon_greedy_probabilities
+from tui_gold.method_diagnosis import diagnose_task, diagnose_weights
 from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs import review, storage
 from tui_gold.runs.storage import SavedRun
@@ -115,7 +117,29 @@ class Run(SavedRun):
     @cached_property
     def policy(self) -> Array:
         """The set of each state's greedy actions."""
-        return greedy(self.q)
+        return self.agent.policy
+
+    @property
+    def probabilities(self) -> Array:
+        """π(a|s) as it behaves, exploring included."""
+        return self.agent.action_probabilities(self.epsilon)
+
+    @property
+    def rms_error(self) -> float | None:
+        """Of a prediction, against the exact values of its policy."""
+        return self.verdict.rms_error if isinstance(self.verdict, PredictionVerdict) else None
+
+    @property
+    def rms_errors(self) -> Array | None:
+        """A prediction's, after each episode. A long run keeps evenly spaced ones."""
+        curve = self.agent.error_curve()
+        return curve[1] if curve and self.agent.acts else None
+
+    @property
+    def changes(self) -> Array | None:
+        """A planner's largest change in each sweep, thinned out in the same way."""
+        curve = self.agent.error_curve()
+        return curve[1] if curve and not self.agent.acts else None
 
     @cached_property
     def judge(self) -> Judge:
@@ -123,7 +147,7 @@ class Run(SavedRun):
 
     @cached_property
     def verdict(self) -> Verdict:
-        return self.judge.verdict(self.policy)
+        return self.judge.verdict(self.agent.estimate)
 
     @property
     def route(self) -> list[Cell]:
@@ -140,7 +164,7 @@ class Run(SavedRun):
     @cached_property
     def converged_at(self) -> int | None:
         """The episode from which the verdict has held; None if it has not."""
-        return still_converged_at(self.judge, self.policy, self.log)
+        return still_converged_at(self.judge, self.agent.estimate, self.log)
 
     @property
     def is_unproven(self) -> bool:
@@ -149,7 +173,11 @@ class Run(SavedRun):
 
     @cached_property
     def shortfall(self) -> review.Shortfall | None:
-        return review.find_shortfall(self.judge, self.policy)
+        if self.agent.learns is Learns.POLICY:
+            return review.find_shortfall(self.judge, self.probabilities)
+        if self.agent.learns is Learns.V or not self.problem.is_stochastic:
+            return None  # The error, or the route, says it all.
+        return review.find_shortfall(self.judge, epsilon_greedy_probabilities(self.policy))
 
     @cached_property
     def table_warnings(self) -> list[str]:
@@ -160,14 +188,16 @@ class Run(SavedRun):
 
     @cached_property
     def warnings(self) -> list[str]:
-        world = diagnose_world(self.problem, self.judge.best)
+        world = diagnose_task(self.problem, self.judge, is_solved=self.optimal)
+        world += diagnose_weights(self.problem, self.agent.q, self.steps)
         found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
-        if self.is_unproven:
+        is_control = self.agent.learns is not Learns.V
+        if self.is_unproven and is_control:
             found += review.passing_through(self.log, self.optimal)
         found += self.table_warnings
         if self.stopped_by == "budget" and self.settings.until != "never":
             has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
-            if world or not (has_failed_always and self.problem.has_gold):
+            if world or not (has_failed_always and self.problem.has_gold and is_control):
                 found.append(review.out_of_budget(self.problem))
             else:
                 found.append(review.advice_for_no_gold(self.problem, self.steps))

@@ -5,8 +5,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from tui_gold.accepts import PolicyTable
 from tui_gold.agents import load_method, method_named
-from tui_gold.agents.agent import Method, copy_arrays
+from tui_gold.agents.agent import Learns, Method, copy_arrays
 from tui_gold.episodes.log import History, Log
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import MapSource, Places, load_map
@@ -17,7 +18,7 @@ from tui_gold.problem import Problem, World, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
-from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, layered, without
+from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, Settings, layered, without
 from tui_gold.training.carry_over import adjusted
 from tui_gold.training.trainer import Trainer
 
@@ -62,8 +63,11 @@ def make_problem(world: World, choices: Choices, run: Run | None = None) -> Prob
     """Layer `choices` over the map's header, or over a saved run's settings."""
     # A rule's file is run only when the user names it here and now, never for a saved run.
     method = load_method(choices["algo"]) if "algo" in choices else None
+    if isinstance(policy := choices.get("policy"), PolicyTable):
+        others = without(choices, "policy") | {"algo": "q-learning", "features": "table"}
+        choices = choices | {"policy": _read_policy(policy, make_problem(world, others, run))}
     if run is None:
-        return resolve(world, layered(world.header, choices), method)
+        return resolve(world, layered(inherited(world.header, choices), choices), method)
     saved, saved_choices = run.problem, without(run.problem.choices, *STOP_GROUP)
     merged = layered(saved_choices, run.stop_left, choices)
     if world is not saved.world or without(merged, *STOP_GROUP) != saved_choices:
@@ -77,6 +81,16 @@ def make_problem(world: World, choices: Choices, run: Run | None = None) -> Prob
     # A run that now waits to be optimal may need its step size to fall.
     defaults = (method or method_named(problem.settings.algo)).defaults_for(problem)
     return problem.with_choices(merged, {"alpha_visits": defaults.get("alpha_visits", 0)})
+
+
+def inherited(earlier: Choices, choices: Choices) -> Choices:
+    """What of `earlier` holds for the method that `choices` name.
+
+    A step size for values is none for a policy's weights, nor the other way round.
+    """
+    was = earlier.get("algo", Settings.algo)
+    kinds = {method_named(algo).learns is Learns.POLICY for algo in (was, choices.get("algo", was))}
+    return without(earlier, "alpha", "alpha_visits") if len(kinds) > 1 else earlier
 
 
 def resolve(
@@ -93,14 +107,30 @@ def resolve(
             defaults |= {name: getattr(earlier.settings, name) for name in kept}
         return defaults
 
-    return Problem.resolve(world, choices, defaults_for, earlier)
+    problem = Problem.resolve(world, choices, defaults_for, earlier)
+    check_method(problem)
+    return problem
+
+
+def check_method(problem: Problem) -> None:
+    for stage in (problem, problem.changed) if problem.will_change else (problem,):
+        method_named(problem.settings.algo).check(stage)
+
+
+def _read_policy(named: PolicyTable, problem: Problem) -> PolicyTable:
+    """`problem` says what shape the table must have."""
+    policy = PolicyTable(named)
+    policy.table = _table_for(problem, str(named) if named.table is None else named.table, None)
+    return policy
 
 
 def as_judged_with(run: Run, world: World, choices: Choices) -> Run:
     """The run's table in the world that `world` and `choices` make of its own."""
     if world is run.problem.world and not choices:
         return run
-    return run.judged_on(make_problem(world, choices, run))
+    problem = make_problem(world, choices, run)
+    _check_same_table(run, problem)
+    return run.judged_on(problem)
 
 
 def begin(
@@ -120,6 +150,11 @@ def begin(
         problem = make_problem(world, choices)
         if load is None:
             return Trainer(problem)
+        if (learns := method_named(problem.settings.algo).learns) is not Learns.Q:
+            hint = " To learn that table's values, use --policy." if learns is Learns.V else ""
+            raise InputError(
+                f"--load gives Q-values, but {problem.settings.algo} learns {learns.value}.{hint}"
+            )
         # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
         q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
         log = Log.blank(world.n_states)
@@ -135,8 +170,18 @@ def begin(
             "code. To continue it, name the rule again with --algo."
         )
     problem = make_problem(world, choices, run)
+    _check_same_table(run, problem)
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
     return Trainer(problem, None, arrays, History(run.history))
+
+
+def _check_same_table(run: Run, problem: Problem) -> None:
+    was, now = (method_named(each.algo).learns for each in (run.settings, problem.settings))
+    if was is not now:
+        raise InputError(
+            f"This run has learnt {was.value}, and {problem.settings.algo} learns {now.value}, so "
+            "it cannot go on from them. Start it on a map."
+        )
 
 
 def _table_for(problem: Problem, load: str | Path | Array, action_order: ActionOrder) -> Array:

@@ -16,6 +16,7 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from tui_gold.accepts import PolicyTable
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Arrays
 from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log
@@ -91,7 +92,7 @@ def _could_be_table(path: Path, actions: int) -> bool:
 
 
 def save(run: SavedRun, path: Path) -> None:
-    problem, mdp, log = run.problem, run.problem.mdp, Log.among(run.arrays)
+    problem, log = run.problem, Log.among(run.arrays)
     world, world_arrays = store_world(problem.world)
     about = {
         "product": "tui-gold",
@@ -105,13 +106,15 @@ def save(run: SavedRun, path: Path) -> None:
         "progress": _named_numbers(log.progress),
         "verdict": _named_numbers(log.verdict),
     }
-    tables = np.array(list(run.snapshots.values())).reshape(-1, mdp.n_states, mdp.n_actions)
+    tables = np.array(list(run.snapshots.values())).reshape(-1, *run.arrays["q"][:-1].shape)
     arrays = {
         "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
         **world_arrays,
         "snapshots.episodes": np.array(list(run.snapshots), np.int64),
         "snapshots.q": tables,
     }
+    if isinstance(policy := problem.settings.policy, PolicyTable):
+        arrays["policy"] = policy.table
     for name, episodes in (("history", run.history), ("recent", log.recent)):
         arrays |= {f"{name}.{column}": episodes[column] for column in EPISODE.names or ()}
     specs = method_named(problem.settings.algo).specs(problem)
@@ -167,14 +170,19 @@ def _as_run(about: dict[str, Any], stored: Arrays) -> SavedRun:
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )
     require({"seed", "max_steps", "until", "alpha_visits"} <= settings.keys(), "settings")
+    if isinstance(policy := settings.get("policy"), PolicyTable):  # Its file is never opened.
+        policy.table = take(stored, "policy", stored["policy"].shape[:2], np.float64)
+        require(np.isfinite(policy.table).all(), "policy")
+        choices["policy"] = policy
     problem = Problem(stored_world(about, stored), choices, Settings(**settings))
     problem = problem.at_step(about["progress"].get("steps", 0))
     problem.check()
+    method_named(problem.settings.algo).check(problem)
     log = _as_log(about, stored, problem)
     arrays = log._asdict() | _agent_arrays(stored, problem)
     history = _as_episodes(stored, "history", min(log.progress[0]["episodes"], MOST_KEPT))
     numbers = stored["snapshots.episodes"].astype(np.int64).tolist()
-    shape = (len(numbers), problem.mdp.n_states, problem.mdp.n_actions)
+    shape = (len(numbers), *arrays["q"][:-1].shape)
     snapshots = dict(zip(numbers, take(stored, "snapshots.q", shape, np.float64), strict=True))
     stopped_by = about["stopped_by"] and tidy(about["stopped_by"])
     on_policy = bool(about["on_policy"])
@@ -221,6 +229,8 @@ def _as_episodes(stored: Arrays, name: str, length: int) -> Array:
 def _agent_arrays(stored: Arrays, problem: Problem) -> Arrays:
     arrays = {}
     for name, spec in method_named(problem.settings.algo).specs(problem).items():
+        if spec.is_optional and name not in stored:
+            stored[name] = np.zeros(spec.shape, spec.dtype)
         arrays[name] = take(stored, name, spec.shape, spec.dtype)
         require(spec.allows(arrays[name]).all(), name)
     require(not arrays["q"][-1].any(), "q")

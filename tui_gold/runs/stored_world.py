@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_gold.accepts import LARGEST_REWARD
 from tui_gold.agents.agent import Arrays
 from tui_gold.grid.checks import check_playable
 from tui_gold.grid.files.reader import tidy
@@ -15,7 +16,7 @@ from tui_gold.mdp.environment import Environment
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, make_mdp
 from tui_gold.messages import InputError, printable
 from tui_gold.problem import World
-from tui_gold.settings import LARGEST_REWARD, by_public_name, parse
+from tui_gold.settings import by_public_name, parse
 
 _TRANSITIONS = ("next_state", "reward", "ending", "chance", "terrain", "starts")
 

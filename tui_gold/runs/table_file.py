@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_gold.accepts import MOVES
 from tui_gold.files import replacing
 from tui_gold.grid.files.array_file import archive_names, conversion, looks_like_table, open_array
 from tui_gold.grid.moves import NAMES, names_of
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, count, quoted
-from tui_gold.settings import MOVES
 
 _LONGEST_LINE = 2**20
 # Other words for each direction.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tui_gold.agents.agent import Arrays
+from tui_gold.agents import method_named
+from tui_gold.agents.agent import Arrays, Learns
 from tui_gold.episodes.log import NONE, Log
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
@@ -31,6 +32,11 @@ def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
         arrays.pop("visits", None)
         log.verdict[:], progress["check_due"] = 0, 0
         log.verdict[["first_episode", "first_step"]] = progress["episodes"], progress["steps"]
+    if any(
+        getattr(now, name) != getattr(was, name) for name in ("features", "tile_size", "tilings")
+    ):
+        # New weights are fitted to the table.
+        arrays = {name: array for name, array in arrays.items() if not name.endswith(".weights")}
     if now.algo != was.algo:
         # Another method takes over the table alone, and did not make the last step.
         log.last_step[:] = 0
@@ -63,6 +69,8 @@ def carried_table(q: Array, old: Problem, new: Problem) -> Array:
     if is_numbered_alike(old, new):
         return q
     states = _matching_states(new, old)
+    if method_named(old.settings.algo).learns is Learns.V:
+        return q[states]
     table = np.outer(new.mdp.is_active, np.full(new.mdp.n_actions, new.settings.initial_q))
     for action, name in enumerate(new.action_names):
         if name in old.action_names:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from tui_gold.agents.agent import Learns
 from tui_gold.episodes.stop_rules import FOREVER, NEVER, RULE_NAMES, Stop
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import SMALL_JOB, Array
@@ -17,7 +18,8 @@ MOST_SNAPSHOTS = 10_000
 def budget(trainer: Trainer) -> int:
     """The most steps for a run that has no cap."""
     steps = max(10_000_000, 50_000 * trainer.problem.mdp.n_states)
-    has_succeeded = trainer.progress["endings"][SUCCESS] > 0 or not trainer.problem.has_gold
+    needs_no_gold = trainer.agent.learns is Learns.V or not trainer.problem.has_gold
+    has_succeeded = trainer.progress["endings"][SUCCESS] > 0 or needs_no_gold
     if has_succeeded and trainer.problem.settings.until == "optimal":
         # An agent that has found one route finds a better one only by rare runs of exploring.
         steps = max(steps, 200_000_000 // trainer.agent.step_cost)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tui_gold.agents import load_method
-from tui_gold.agents.agent import Arrays, Method, copy_arrays
+from tui_gold.agents import load_method, method_named
+from tui_gold.agents.agent import Arrays, Learns, Method, copy_arrays
 from tui_gold.dp.judge import Judge, Scratch
+from tui_gold.dp.other_judges import PolicyJudge, PredictionJudge
 from tui_gold.episodes import stop_rules
 from tui_gold.episodes.log import RECENT_EPISODES, History, Log, latest_episodes
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon, current_state
@@ -122,7 +123,7 @@ class Trainer:
                 if self.on_episodes:
                     self.on_episodes(first, finished)
             if met == stop_rules.VERDICT_DUE:
-                held = judge_now(self.problem, self.judge, self.agent.policy, self.log)
+                held = judge_now(self.problem, self.judge, self.agent.estimate, self.log)
                 met = held if until.rule == OPTIMAL else NEVER
             if self.steps == change:
                 self.change(self.problem, self.method)
@@ -140,7 +141,11 @@ class Trainer:
 
 
 def judge_for(problem: Problem, on_policy: bool) -> Judge:
-    settings = problem.settings
+    settings, learns = problem.settings, method_named(problem.settings.algo).learns
+    if learns is Learns.V:
+        return PredictionJudge(problem.policy_values)
+    if learns is Learns.POLICY:
+        return PolicyJudge(problem.mdp, settings.gamma)
     # An agent whose exploring decays, or goes by softmax, has no one best policy to be held to.
     is_steady = settings.exploration == "epsilon-greedy" and settings.epsilon_decay == 1
     return Judge(problem.mdp, settings.gamma, settings.epsilon if on_policy and is_steady else 0.0)
@@ -153,7 +158,8 @@ def later_judge_for(problem: Problem, on_policy: bool) -> Judge | None:
 def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
     """The loop judges every episode where that is cheap, or where the run waits for it."""
     mdp, is_awaited = problem.mdp, problem.settings.until == "optimal"
-    if not mdp.is_deterministic or (len(mdp.starts) > FEW_STARTS and not is_awaited):
+    is_exact = mdp.is_deterministic and method_named(problem.settings.algo).learns is Learns.Q
+    if not is_exact or (len(mdp.starts) > FEW_STARTS and not is_awaited):
         return EpisodeCheck(at_intervals=True)
     if judge is None:
         return EpisodeCheck()
@@ -161,7 +167,7 @@ def episode_check(problem: Problem, judge: Judge | None) -> EpisodeCheck:
     return EpisodeCheck(False, judge.routes, exploring, Scratch.for_states(mdp.n_states))
 
 
-def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) -> int:
+def judge_now(problem: Problem, judge: Judge | None, estimate: Array, log: Log) -> int:
     """Give a verdict, and set the next further off. Returns the verdict that has held, or NEVER."""
     progress, n_states = log.progress[0], problem.mdp.n_states
     first_step = int(log.verdict[0]["first_step"])
@@ -171,9 +177,9 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
     # The first verdict costs about a thousand steps for each state, and should be a small share.
     first_due = n_states if is_eager else n_states * (2000 if is_awaited else 10_000)
     if judge and steps >= first_due:
-        if judge.is_optimal(policy):
+        if judge.is_optimal(estimate):
             verdict = OPTIMAL
-        elif judge.is_optimal_while_exploring(policy):
+        elif judge.is_optimal_while_exploring(estimate):
             verdict = stop_rules.OPTIMAL_WHILE_EXPLORING
     stop_rules.note_verdict(log, verdict)
     growth = 0.05 if is_eager else 0.1
@@ -183,14 +189,14 @@ def judge_now(problem: Problem, judge: Judge | None, policy: Array, log: Log) ->
     return int(stop_rules.held_verdict(log))
 
 
-def still_converged_at(judge: Judge, policy: Array, log: Log) -> int | None:
+def still_converged_at(judge: Judge, estimate: Array, log: Log) -> int | None:
     """`converged_at`, unless the steps since the latest verdict have undone it."""
     since, latest, progress = stop_rules.converged_at(log), log.verdict[0], log.progress[0]
     is_fresh = latest["judged"] == progress["episodes"] and not progress["episode_steps"]
     if since is None or is_fresh:
         return since
     if latest["verdict"] == OPTIMAL:
-        return since if judge.is_optimal(policy) else None
+        return since if judge.is_optimal(estimate) else None
     if latest["verdict"] == stop_rules.OPTIMAL_WHILE_EXPLORING:
-        return since if judge.is_optimal_while_exploring(policy) else None
+        return since if judge.is_optimal_while_exploring(estimate) else None
     return since

@@ -18,3 +18,5 @@ class Options:
     saves_over_source: bool = False
     # From the flags, for maps that are chosen in the picker.
     choices: Choices = field(default_factory=dict)
+    # A race's curves, if they were chosen.
+    plot: tuple[str, ...] = ()

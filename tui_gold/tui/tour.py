@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 from textual.timer import Timer
 
+from tui_gold.agents.agent import Update
 from tui_gold.experiments.plan import line_up
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import bundled
@@ -147,7 +148,7 @@ def one_update(app: Stage) -> Scene:
 
     def update(frame: Frame) -> str:
         move, terms = frame.lanes[0].move, frame.lanes[0].explanation.update
-        if move is None or terms is None:
+        if move is None or not isinstance(terms, Update):
             return "It takes a step."
         old, target, new = terms.old, terms.target, terms.new
         return (

@@ -7,16 +7,15 @@ A coin picks which of two tables is Q₁. That one chooses the next action, and 
 
 from typing import NamedTuple
 
-from tui_gold.agents.agent import Explanation, floats
+from tui_gold.agents.agent import Explanation, Update, floats
 from tui_gold.agents.exploration import argmax
 from tui_gold.agents.learner import Learner
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, assign, step_size, towards
 from tui_gold.jit import Array, inline
-from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.random_bits import random_bits
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 
 class TwoTables(NamedTuple):
@@ -44,15 +43,15 @@ class DoubleQ(Learner):
     step_cost = 2
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> TwoTables:
-        return TwoTables(floats(2, mdp.n_states + 1, mdp.n_actions))
+    def describe_memory(problem: Problem) -> TwoTables:
+        return TwoTables(floats(2, problem.mdp.n_states + 1, problem.mdp.n_actions))
 
     def initialize_memory(self) -> None:
         self.memory.q[:, :-1] = self.q
 
     def explain(self, log: Log) -> Explanation:
         explanation = super().explain(log)
-        if update := explanation.update:
+        if isinstance(update := explanation.update, Update):
             # One table moved by α × its error, and so the mean by half of that.
             error = 2 * (update.new - update.old) / update.step_size if update.step_size else None
             update = update._replace(of="the mean of A, B", error=error)

@@ -13,7 +13,7 @@ from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.random_bits import random_bits, random_index
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 
 class Model(NamedTuple):
@@ -98,8 +98,8 @@ class DynaQ(Learner):
     updates_other_states = True
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Any:
-        return Memory(describe_model(mdp), settings.planning_steps)
+    def describe_memory(problem: Problem) -> Any:
+        return Memory(describe_model(problem.mdp), problem.settings.planning_steps)
 
     @property
     def step_cost(self) -> int:

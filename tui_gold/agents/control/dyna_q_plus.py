@@ -11,7 +11,6 @@ from tui_gold.agents.control import dyna_q
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value, move_towards
 from tui_gold.jit import Array, inline
-from tui_gold.mdp.mdp import MDP
 from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings
 
@@ -49,7 +48,8 @@ class DynaQPlus(dyna_q.DynaQ):
     learn = staticmethod(learn)
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+    def describe_memory(problem: Problem) -> Memory:
+        mdp, settings = problem.mdp, problem.settings
         model, last_tried = dyna_q.describe_model(mdp), floats(mdp.n_states, mdp.n_actions)
         return Memory(model, last_tried, settings.planning_steps, settings.kappa)
 

@@ -12,8 +12,8 @@ from tui_gold.agents.learner import Learner
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
 from tui_gold.jit import inline
-from tui_gold.mdp.mdp import MDP
-from tui_gold.settings import Choices, Settings
+from tui_gold.problem import Problem
+from tui_gold.settings import Choices
 
 # A longer episode is learnt from in pieces of this length, each bootstrapped like a time-out.
 LONGEST_EPISODE = 1_000_000
@@ -32,6 +32,10 @@ def learn(q: Table, episode: Trajectory, t: TimeStep) -> None:
     episode.length[0] = length
 
 
+def describe_episode(problem: Problem) -> Trajectory:
+    return describe_trajectory(problem.mdp, min(problem.mdp.max_steps, LONGEST_EPISODE))
+
+
 class MonteCarlo(Learner):
     title = "Monte Carlo"
     formula = "G, the return that followed"
@@ -39,6 +43,7 @@ class MonteCarlo(Learner):
     why_no_update = "No update until the episode ends."
     error_name = "Monte Carlo error"
     learn = staticmethod(learn)
+    describe_memory = staticmethod(describe_episode)
     chooses_next_action = True
     on_policy = True
     updates_other_states = True
@@ -46,7 +51,3 @@ class MonteCarlo(Learner):
     # Whole returns are noisy, so it averages over more of them. And since its policy does not
     # change during an episode, only exploring gets it out of a circle.
     defaults: ClassVar[Choices] = {"alpha": 0.01, "epsilon": 0.3}
-
-    @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Trajectory:
-        return describe_trajectory(mdp, min(mdp.max_steps, LONGEST_EPISODE))

@@ -13,7 +13,7 @@ from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, move_towards
 from tui_gold.jit import Array, as_int, inline
 from tui_gold.mdp.mdp import MDP
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 
 class Trajectory(NamedTuple):
@@ -68,8 +68,8 @@ class NStepSarsa(Learner):
     updates_other_states = True
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Trajectory:
-        return describe_trajectory(mdp, settings.n_step)
+    def describe_memory(problem: Problem) -> Trajectory:
+        return describe_trajectory(problem.mdp, problem.settings.n_step)
 
     @property
     def step_cost(self) -> int:

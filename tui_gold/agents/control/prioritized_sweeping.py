@@ -13,8 +13,7 @@ from tui_gold.agents.queue import Queue, describe_queue, pop, push
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, max_value
 from tui_gold.jit import Array, as_int, inline
-from tui_gold.mdp.mdp import MDP
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 # Smaller TD errors are not worth queueing.
 THETA = 1e-9
@@ -77,7 +76,8 @@ class PrioritizedSweeping(DynaQ):
     learn = staticmethod(learn)
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+    def describe_memory(problem: Problem) -> Memory:
+        mdp, settings = problem.mdp, problem.settings
         pairs, most = mdp.n_states * mdp.n_actions, PREDECESSORS_PER_ACTION * mdp.n_actions
         model, queue = describe_model(mdp), describe_queue(pairs)
         predecessors = integers(mdp.terminal + 1, most, below=pairs)

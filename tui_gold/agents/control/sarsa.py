@@ -3,7 +3,7 @@
 Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]
 """
 
-from tui_gold.agents.learner import Learner, Transition, one_step
+from tui_gold.agents.one_step import OneStep, Transition
 from tui_gold.jit import inline
 
 
@@ -12,11 +12,10 @@ def target(t: Transition) -> float:
     return t.reward + t.gamma * t.next_q[t.next_action]
 
 
-class Sarsa(Learner):
+class Sarsa(OneStep):
     title = "SARSA"
     formula = "r + γ Q(s′, a′)"
     summary = "Learns the route that is best for a robot that explores"
-    learn = staticmethod(one_step(target))
-    has_one_step_target = True
+    target = staticmethod(target)
     chooses_next_action = True
     on_policy = True

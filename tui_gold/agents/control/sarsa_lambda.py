@@ -12,8 +12,7 @@ from tui_gold.agents.learner import Learner
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table, assign, step_size
 from tui_gold.jit import Array, as_int, inline
-from tui_gold.mdp.mdp import MDP
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 # A trace that has decayed below this is dropped.
 SMALLEST = 1e-6
@@ -44,16 +43,17 @@ def learn(q: Table, z: Traces, t: TimeStep) -> None:
 
 
 @inline
-def replace_trace(z: Traces, state: int, action: int) -> None:
-    """z(S, A) ← 1. It goes last in the list."""
-    length = as_int(z.length[0])
+def replace_trace(z: Traces, state: int, action: int) -> float:
+    """z(S, A) ← 1. It goes last in the list. Returns what it was."""
+    length, earlier = as_int(z.length[0]), 0.0
     for i in range(length):
         if z.state[i] == state and z.action[i] == action:
-            length -= 1
+            length, earlier = length - 1, z.value[i]
             z.state[i], z.action[i], z.value[i] = z.state[length], z.action[length], z.value[length]
             break
     last = min(length, len(z.value) - 1)  # There is always room, unless a file was damaged.
     z.state[last], z.action[last], z.value[last], z.length[0] = state, action, 1.0, last + 1
+    return earlier
 
 
 @inline
@@ -63,7 +63,8 @@ def update_by_traces(q: Table, z: Traces, td_error: float, alpha: float) -> None
         state, action = z.state[i], z.action[i]
         old, rate = q.values[state, action], step_size(q, state, action, alpha)
         new = old + rate * td_error * z.value[i]
-        assign(q, state, action, new, old + td_error, rate)  # The last two are for the screen.
+        # The last two are for the screen.
+        assign(q, state, action, new, old + td_error, rate * z.value[i])
 
 
 @inline
@@ -78,10 +79,12 @@ def decay_traces(z: Traces, factor: float) -> None:
     z.length[0] = kept
 
 
-def describe_traces(mdp: MDP, settings: Settings) -> Traces:
+def describe_traces(problem: Problem, highest: float = 1.0) -> Traces:
+    """`highest` is the most that a trace can be."""
+    mdp, settings = problem.mdp, problem.settings
     decay, most = settings.gamma * settings.lambda_, mdp.n_states * mdp.n_actions
     if decay < 1:  # A trace then lasts only so many steps.
-        most = min(most, 2 + int(math.log(SMALLEST) / math.log(max(decay, SMALLEST))))
+        most = min(most, 2 + int(math.log(SMALLEST / highest) / math.log(max(decay, SMALLEST))))
     state, action = integers(most, below=mdp.n_states), integers(most, below=mdp.n_actions)
     return Traces(state, action, floats(most), integers(1, below=most + 1), settings.lambda_)
 

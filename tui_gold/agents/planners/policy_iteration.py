@@ -12,9 +12,8 @@ import numpy as np
 from tui_gold.agents.agent import flags, floats, integers
 from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, greedy, row_max
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 # An evaluation ends when no value changes by more than this, or after this many sweeps: with
 # gamma 1, the values of a policy that never ends fall for ever.
@@ -36,7 +35,8 @@ class PolicyIteration(Planner):
     summary = "Knows the map; evaluates a policy, improves it, and repeats"
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
+    def describe_memory(problem: Problem) -> Memory:
+        mdp = problem.mdp
         policy = flags(mdp.n_states, mdp.n_actions)
         return Memory(floats(mdp.n_states), policy, integers(1, below=MOST_SWEEPS))
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from tui_gold.agents.agent import floats
 from tui_gold.agents.planner import Planner, Sweep
 from tui_gold.jit import Array
-from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import row_max
-from tui_gold.settings import Settings
+from tui_gold.problem import Problem
 
 
 class Memory(NamedTuple):
@@ -24,8 +23,8 @@ class ValueIteration(Planner):
     episode_name = "sweep"
 
     @staticmethod
-    def describe_memory(mdp: MDP, settings: Settings) -> Memory:
-        return Memory(floats(mdp.n_states))
+    def describe_memory(problem: Problem) -> Memory:
+        return Memory(floats(problem.mdp.n_states))
 
     def initialize_memory(self) -> None:
         self.memory.values[:] = row_max(self.q)

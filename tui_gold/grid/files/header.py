@@ -12,6 +12,8 @@ from tui_gold.grid.layers import Guard
 from tui_gold.messages import InputError, quoted
 
 _TEXT_KEYS = ("title", "about", "legend")
+# Pasted programs often have these for something else.
+_COMMON_VARIABLES = ("moves", "policy", "features")
 _GUARD_KEYS = ("guard", "guards")
 _GUARD = re.compile(r'[-*" ]{0,3}(guards?) {0,40}([:：=,;\t]|(?<= )(?=[(\d].*\d\W*$))(.*)', re.I)
 _KEY_AND_VALUE = re.compile(r'[-*" ]{0,3}([A-Za-zαγελ][\w -]{0,40}?) {0,40}([:：=,;\t])(.*)')
@@ -109,8 +111,8 @@ def _indent(line: Line) -> int:
 def _is_setting(key: str, sign: str, value: str, in_code: bool) -> bool:
     """Whether a line is meant as a setting. A misspelt one counts, so that it gets an error."""
     name, is_number = settings.find_field(key), _NUMBER.fullmatch(value) is not None
-    if name == "moves" and in_code and sign == "=":  # Programs often have a variable of that name.
-        return value in settings.MOVES.words
+    if name in _COMMON_VARIABLES and in_code and sign == "=":
+        return value in settings.FIELDS[name].accepts.words
     if name:
         return sign != " " or is_number or value.lower() in settings.FIELDS[name].accepts.words
     if not key or value.startswith(("[", "{")):  # A named row, as in top = ["S", "F"].

@@ -4,9 +4,9 @@ import math
 import re
 from typing import NamedTuple
 
+from tui_gold.accepts import FRACTION, LARGEST_REWARD
 from tui_gold.grid.kinds import COIN_REWARD, ICE_SLIP, Kind
 from tui_gold.messages import InputError, did_you_mean, exact, quoted
-from tui_gold.settings import FRACTION, LARGEST_REWARD
 
 
 class Meaning(NamedTuple):

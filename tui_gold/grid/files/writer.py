@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from tui_gold.accepts import PolicyTable
 from tui_gold.files import replacing
 from tui_gold.grid.files.reader import read_map, title_among
 from tui_gold.grid.files.symbols import symbols_of
@@ -52,6 +53,8 @@ def save_map(grid: Grid, choices: Choices, path: Path) -> None:
     header = without(choices, *per_run)
     if header.get("algo") not in ALGORITHMS:
         header.pop("algo", None)
+    if isinstance(header.get("policy"), PolicyTable):
+        del header["policy"]
     header |= {name: grid.header[name] for name in per_run if name in grid.header}
     with replacing(path) as draft:
         draft.write_text(write_map(replace(grid, header=header)), encoding="utf-8")

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tui_gold.agents.agent import Agent, Method
-from tui_gold.diagnosis import diagnose_world
+from tui_gold.agents.agent import Agent, Learns, Method
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.performance import Performance
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import unpacked
+from tui_gold.method_diagnosis import diagnose_task
 from tui_gold.problem import Problem
 from tui_gold.render.route_line import sides_touched
 from tui_gold.training.trainer import judge_for
@@ -77,8 +77,10 @@ class Shares:
 class Question(NamedTuple):
     problem: Problem
     method: Method
-    # A packed copy, which no one else writes to.
-    policy: Array
+    # A copy of the agent's estimate, which no one else writes to. A greedy policy is packed.
+    estimate: Array
+    # What is amiss with the agent itself.
+    warnings: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +88,14 @@ class Analysis:
     question: Question
     judge: Judge
     best_performance: Performance | None
-    warnings: list[str]
+    task_warnings: list[str]
     verdict: Verdict
     # The greedy route as a line. See `sides_touched`.
     line: tuple[Array, Array]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.question.warnings + self.task_warnings
 
 
 Answer = Callable[[Analysis], None]
@@ -142,17 +148,19 @@ class Analyst(threading.Thread):
                 time.sleep(self._share.seconds_to_wait)
 
     def _analyse(self, question: Question, earlier: Analysis | None) -> Analysis:
-        problem = question.problem
-        policy = unpacked(question.policy, problem.mdp.n_actions)
+        problem, learns, estimate = question.problem, question.method.learns, question.estimate
+        if learns is Learns.Q:
+            estimate = unpacked(estimate, problem.mdp.n_actions)
         if earlier and earlier.question.problem is problem:
-            judge, warnings = earlier.judge, earlier.warnings
+            judge, warnings = earlier.judge, earlier.task_warnings
         else:
             judge = judge_for(problem, question.method.on_policy)
             judge.report = self._on_progress
-            warnings = diagnose_world(problem, judge.prepare().best)
-        verdict = judge.verdict(policy)
+            warnings = diagnose_task(problem, judge.prepare())
+        verdict = judge.verdict(estimate)
         line = sides_touched(verdict.route, problem)
-        return Analysis(question, judge, judge.best.performance, warnings, verdict, line)
+        performance = None if learns is Learns.V else judge.best.performance
+        return Analysis(question, judge, performance, warnings, verdict, line)
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.episodes.log import BINS, curves, latest_episodes
+from tui_gold.agents.agent import Learns
+from tui_gold.episodes.log import BINS, curves, latest_episodes, running_totals
 from tui_gold.episodes.stop_rules import converged_at
 from tui_gold.grid.landings import OFF_GRID, landings
 from tui_gold.grid.layers import Cell
@@ -71,6 +72,7 @@ class LaneFrame:
         self.best_performance = self.analysis.best_performance if self.analysis else None
 
         self.recent, self.curves = latest_episodes(trainer.log, 100), curves(trainer.log)
+        self.totals, self.errors = running_totals(trainer.log), trainer.agent.error_curve()
         # The lengths of the first episodes, which the curves merge as a run grows long.
         self.first_steps = trainer.history.episodes["steps"][:BINS].astype(np.float64)
         self.samples = trainer.history.samples(self.episodes)
@@ -108,13 +110,13 @@ class LaneFrame:
         self.backup: Backup | None = None
         self.lit: tuple[Cell, ...] = ()
         is_wanted = camera.sight.wants_backup and (cursor or not (agent.acts or lane.is_walking))
-        if is_wanted and self.can_act:
+        if is_wanted and self.can_act and agent.has_values:
             self.backup = backup_of(agent, state)
             ends = landings(grid, self.problem.settings, np.array([state], np.int32))[0]
             ends = ends.take(self.backup.outcomes, mode="wrap")
             self.lit = tuple(grid.cell(end) for end in ends if end != OFF_GRID)
 
-        self.patch = Patch(self.problem, self.framing.window, agent.q, self.layer)
+        self.patch = Patch(self.problem, self.framing.window, agent.by_action(), self.layer)
         self.patch.add_run(agent, trainer.log, self.explanation.states if is_followed else None)
         self.part_sweep: PartSweepFrame | None = None
         if self.lit:
@@ -125,11 +127,13 @@ class LaneFrame:
             before, after = (float(a.values(np.array([state]))[0]) for a in (agent, part.swept))
             self.part_sweep = PartSweepFrame(part.place, len(part.states), before, after)
         shown = part.swept if part and state <= part.state else agent
-        self.focus_q: list[float] = shown.q[state].tolist()
-        if self.analysis:
+        self.focus_q: list[float] = shown.by_action()[state].tolist()
+        self.focus_value = float(shown.values(np.array([state]))[0])
+        self.has_route = lane.has_route
+        if self.analysis and agent.learns is not Learns.V:
             self.patch.add_mistakes(self.analysis.judge.best.optimal_actions)
-            verdict = self.analysis.verdict
-            if verdict.route.succeeds or lane.is_walking or not self.problem.has_gold:
+            is_shown = self.analysis.verdict.route.succeeds or lane.is_walking
+            if self.has_route and (is_shown or not self.problem.has_gold):
                 self.patch.add_route(*self.analysis.line, walking=lane.is_walking)
 
 

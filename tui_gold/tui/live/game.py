@@ -5,8 +5,10 @@ Only the session's thread calls its commands. The screen sends them through `Ses
 
 import math
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from tui_gold.accepts import PolicyTable
 from tui_gold.agents import method_named
 from tui_gold.files import check_writable
 from tui_gold.grid.files.writer import save_map
@@ -15,7 +17,7 @@ from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
-from tui_gold.runs.start import resolve
+from tui_gold.runs.start import inherited, resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
 from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
@@ -100,11 +102,14 @@ class Game(Playback):
     @repeating
     def restart(self, seed: int | None = None) -> None:
         """Forget what was learnt. The map and the settings stay as they are now."""
+        self._begin([lane.restarted(self._runs_begun + 1, seed) for lane in self.lanes])
+
+    def _begin(self, lanes: list[Lane]) -> None:
         if self.lanes[0].was_trained_before:
             self._count_key()  # Whoever trained it put work into it.
         self._set_aside(self.lanes)
         self._runs_begun += 1
-        self._switch_to([lane.restarted(self._runs_begun, seed) for lane in self.lanes])
+        self._switch_to(lanes)
         if self._earlier:
             self.tell("Restarted. Press u to bring the earlier run back.")
         self._pace.start_over()
@@ -163,24 +168,39 @@ class Game(Playback):
     def choose(self, choices: Choices, *, forget: tuple[str, ...] = ()) -> Problem:
         """Change some settings, and return those in `forget` to their defaults."""
         lane, old = self.lanes[0], self.lanes[0].trainer.problem
-        choices = without(old.choices, *forget) | choices
+        if "algo" in forget:
+            choices = {"algo": Settings.algo} | choices
+        choices = without(inherited(old.choices, choices), *forget) | choices
         name = choices.get("algo", Settings.algo)
         if name not in self.algorithms:
             raise InputError("algo may name a Python file only on the command line.")
+        policy = choices.get("policy")
+        if isinstance(policy, PolicyTable) and policy is not old.choices.get("policy"):
+            raise InputError("policy may name a file only on the command line.")
         method = self._own_rule.get(name) or method_named(name)
         problem = resolve(old.map, choices, method, old)
-        if problem.choices != old.choices:
+        if method.learns is not lane.trainer.method.learns:  # It has no use for the table.
+            self._count_key()
+            self._begin([lane.begun_anew(self._runs_begun + 1, problem, method)])
+        elif problem.choices != old.choices:
             lane.change(problem, method)
             self._count_key()
             self._learn_again()
-        return lane.trainer.problem
+        return self.lanes[0].trainer.problem
 
     @repeating
     def next_algorithm(self) -> None:
+        """Methods that cannot work under the other settings are passed over."""
+        before = self.lanes[0].trainer.method
         place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
-        self.choose({"algo": self.algorithms[place % len(self.algorithms)]})
+        for name in (*self.algorithms[place:], *self.algorithms[:place]):
+            with suppress(InputError):
+                self.choose({"algo": name})
+                break
         method = self.lanes[0].trainer.method
         table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
+        if method.learns is not before.learns:
+            table = "It starts anew; u brings the earlier run back"
         self.tell(f"{method.title}: {method.summary}. {table}.")
 
     def table(self) -> tuple[Problem, Array, int]:

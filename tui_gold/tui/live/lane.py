@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Method, copy_arrays
+from tui_gold.agents.agent import Learns, Method, copy_arrays
 from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.moves import NAMES, directions_of
 from tui_gold.messages import InputError
+from tui_gold.method_diagnosis import diagnose_weights
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
+from tui_gold.runs.start import check_method
 from tui_gold.settings import STOP_GROUP
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import LARGE_MAP, Trainer
@@ -133,14 +135,23 @@ class Lane:
         return self.walked is not None
 
     @property
+    def has_route(self) -> bool:
+        """Whether a route stands for what it has learnt. Likeliest moves may only go in circles."""
+        learns = self.trainer.agent.learns
+        succeeds = self.analysis is not None and self.analysis.verdict.route.succeeds
+        return learns is Learns.Q or (learns is Learns.POLICY and succeeds)
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._before_edits)
 
     def restarted(self, number: int, seed: int | None) -> "Lane":
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
-        problem = problem.at_step(0)
-        return Lane(Trainer(problem, self.trainer.method), self.name, None, self.edited, number)
+        return self.begun_anew(number, problem, self.trainer.method)
+
+    def begun_anew(self, number: int, problem: Problem, method: Method) -> "Lane":
+        return Lane(Trainer(problem.at_step(0), method), self.name, None, self.edited, number)
 
     def add_effort(self, effort: float) -> None:
         self.effort += effort
@@ -151,10 +162,13 @@ class Lane:
 
     def question(self) -> Question | None:
         """What to ask the analyst, if anything has changed since the last time."""
-        trainer, asked, policy = self.trainer, self._asked, self.trainer.agent.packed_policy
-        if asked and asked.problem is trainer.problem and np.array_equal(asked.policy, policy):
+        trainer, asked, agent = self.trainer, self._asked, self.trainer.agent
+        estimate = agent.packed_policy if agent.learns is Learns.Q else agent.estimate
+        warnings = diagnose_weights(trainer.problem, agent.q, trainer.steps)
+        is_same = asked and asked.problem is trainer.problem and asked.warnings == warnings
+        if asked and is_same and np.array_equal(asked.estimate, estimate):
             return None
-        self._asked = Question(trainer.problem, trainer.method, policy.copy())
+        self._asked = Question(trainer.problem, trainer.method, estimate.copy(), warnings)
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
@@ -197,7 +211,7 @@ class Lane:
 
     def walk_on(self) -> float:
         """Take the next stride, or start again. Returns the seconds until the one after."""
-        if self.walked is None or not (self.analysis and self.is_analysed):
+        if self.walked is None or not (self.analysis and self.is_analysed and self.has_route):
             return 1 / WALKING
         steps = self.analysis.verdict.route.steps
         self.walked = 0 if self.walked >= steps else min(self.walked + 1 + steps // 600, steps)
@@ -263,6 +277,7 @@ class Lane:
         # The settings stay as they are, scaled defaults too: the table was learnt under them.
         problem = replace(self.trainer.problem, world=grid).at_step(self.trainer.steps)
         problem.check()
+        check_method(problem)
         return problem
 
     def edit(self, problem: Problem) -> None:

@@ -3,6 +3,8 @@
 from rich.text import Text
 from textual.geometry import Region, Size
 
+from tui_gold.agents.agent import Learns
+from tui_gold.diagnosis import subject_of
 from tui_gold.render.views import Q_VALUES, TRAIL
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.layout import GameLayout, Needs, game_layout
@@ -22,6 +24,7 @@ _WALKING = (
     "The robot takes the best move it knows in each cell, and learns nothing. "
     "Press v to see its values, or m to put a wall in its way."
 )
+_STOPPED = "Learning has stopped. Press + to go on, v for another view, or r to start again."
 _DRIVING = "The arrows move the robot, and it learns from every move."
 _DIAGONALS = " The diagonals are 7 9 1 3, as on a number pad"
 _MORE_MOVES = {8: f"{_DIAGONALS}.", 9: f"{_DIAGONALS}, and 5 stays put."}
@@ -42,7 +45,10 @@ class GameScreen(WatchScreen):
         is_warning = not frame.notice and lane.analysis and lane.analysis.warnings
         borrows = bool(self.caption) or (len(news) == 1 and not is_warning)
         is_announcement = lane.stopped_by and not (frame.notice or self.caption)
-        if borrows and is_announcement and self.view is not TRAIL:
+        looks_round = self.view is not TRAIL and (
+            lane.method.learns is Learns.Q or self.has_been_touched
+        )
+        if borrows and is_announcement and looks_round:
             news, borrows = [], False  # The legend matters more, once the player looks round.
         needs = Needs(
             under_board=lines_for_wind(lane),
@@ -74,10 +80,12 @@ class GameScreen(WatchScreen):
         """The greedy route against the best, and as much of the view's legend as fits."""
         board = self.boards[0]
         report, legends = route_report(board.lane), board.legend(self.view, self.look)
-        forms = ((name, legend) for legend in legends for name in ("Greedy route: ", "Route: "))
+        subject = f"{subject_of(board.lane.method)}: "
+        short = subject.replace("Greedy route", "Route")
+        forms = ((name, legend) for legend in legends for name in (subject, short))
         name, legend = next(
             (form for form in forms if len(form[0] + report) + form[1].cell_len + 2 <= width),
-            ("Route: ", legends[-1]),
+            (short, legends[-1]),
         )
         line = Text.assemble((name, self.look.palette.faint), (report, "bold"))
         # In a wide window, the legend stays under the board's own corner.
@@ -95,7 +103,9 @@ class GameScreen(WatchScreen):
             brushes = brush_lines(self.brush, look, lane.problem.settings.hazard, width)
             return [heading("Brushes", look, width, counts or "a right click erases"), *brushes]
         lines: list[Line]
-        if frame.mode is Mode.WALKING:
+        if frame.mode is Mode.WALKING and not lane.has_route:
+            title, lines = "Stopped", [*wrapped(_STOPPED, width)]
+        elif frame.mode is Mode.WALKING:
             title, lines = "The walk", [*wrapped(_WALKING, width)]
         elif self.activity is Activity.DRIVING and not (lane.move and lane.move.was_driven):
             more = _MORE_MOVES.get(lane.problem.settings.moves, "")

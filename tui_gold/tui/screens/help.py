@@ -13,6 +13,8 @@ from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import Static
 
+from tui_gold.agents.agent import Learns
+from tui_gold.settings import without
 from tui_gold.tui.keys import Key
 from tui_gold.tui.live.frames import Frame
 from tui_gold.tui.screens.base import GoldScreen
@@ -48,6 +50,23 @@ TOPICS = {
     "Editor": "Arrows move; a brush's key paints; a click or drag paints, and a right click "
     "erases. A portal or a guard takes two cells. The robot keeps what it knew.",
 }
+# These take the place of some of those, for a method that does not learn Q.
+_POLICY = {"Policy": "A wedge for each move, from purple for never up to yellow for always."}
+OTHER_TOPICS = {
+    Learns.V: {
+        "Values": "V, the robot's guess at the return from each cell under the given policy. "
+        "Under it is the true value, where there is room.",
+        **_POLICY,
+        "Errors": "V minus the true value. The RMS error is the root of their mean square, over "
+        "the cells that the policy can get to.",
+    },
+    Learns.POLICY: {
+        **_POLICY,
+        "h, π": "h is a move's preference, and π its chance: the softmax of the preferences.",
+        "Worth": "The exact value of the start under the policy, with every chance that it takes.",
+    },
+}
+OF_Q = ("Q", "Q-values", "Greedy route")
 
 
 class HelpScreen(GoldScreen):
@@ -75,7 +94,11 @@ class HelpScreen(GoldScreen):
         for left, right in zip_longest(rows[:half], rows[half:], fillvalue=("", "")):
             keys.add_row(*left, *right)
         topics.add_column(no_wrap=True)
-        for name, meaning in TOPICS.items():
+        kinds = {lane.method.learns for lane in self._frame.lanes} if self._frame else {Learns.Q}
+        meanings = TOPICS if Learns.Q in kinds else without(TOPICS, *OF_Q)
+        for kind in kinds & OTHER_TOPICS.keys():
+            meanings = OTHER_TOPICS[kind] | without(meanings, *OTHER_TOPICS[kind])
+        for name, meaning in meanings.items():
             if self._is_game or name not in GAME_TOPICS:
                 topics.add_row(Text(name, strong), Text(meaning))
         cells = legend(self.look, self._frame.lanes, in_full=True) if self._frame else []

@@ -10,6 +10,7 @@ from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem
 from tui_gold.settings import FIELDS, as_text, parse, public_name
@@ -19,22 +20,31 @@ from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.page import Page
 
+_OF_EXPLORING = ("epsilon", "exploration", "temperature", "confidence")
 _UP_AND_DOWN = {"up": Screen.focus_previous, "down": Screen.focus_next}
 
 
 def applies(name: str, problem: Problem) -> bool:
     """Whether the setting makes any difference to this run, as its other settings are."""
     settings, grid, group = problem.settings, problem.map, FIELDS[name].group
-    method, is_softmax = method_named(settings.algo), settings.exploration == "softmax"
+    method, by_epsilon = method_named(settings.algo), settings.exploration == "epsilon-greedy"
+    if name in ("features", "tile_size", "tilings"):
+        needs = {"tile_size": ("blocks", "tiles"), "tilings": ("tiles",)}
+        return method.takes_features and settings.features in needs.get(name, settings.features)
     if group == "Methods":
         return name in method.parameters
     if not method.acts and (name in ("alpha", "epsilon") or group == "Exploration"):
         return name == "initial_q"
+    if method.learns is not Learns.Q and name.startswith(_OF_EXPLORING):
+        return False
+    if method.learns is Learns.POLICY and name in ("alpha_visits", "initial_q"):
+        return name == "initial_q" and method.has_values
     conditions = {
-        "epsilon": not is_softmax,
-        "epsilon_decay": not is_softmax,
-        "epsilon_min": not is_softmax and settings.epsilon_decay < 1,
-        "temperature": is_softmax,
+        "epsilon": by_epsilon,
+        "epsilon_decay": by_epsilon,
+        "epsilon_min": by_epsilon and settings.epsilon_decay < 1,
+        "temperature": settings.exploration == "softmax",
+        "confidence": settings.exploration == "ucb",
         "alpha_min": settings.alpha_decay < 1,
         "stable_episodes": settings.until == "stable",
         "settled_change": settings.until == "settled",

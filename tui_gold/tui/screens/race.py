@@ -3,21 +3,23 @@
 from rich.text import Text
 from textual.geometry import Region, Size
 
+from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import ending_of
+from tui_gold.dp.other_judges import PolicyVerdict, PredictionVerdict
 from tui_gold.messages import brief, fitted
-from tui_gold.render.curve import LETTERS, Series, draw_curves
-from tui_gold.render.rewards import pays_the_same_by_any_route
+from tui_gold.render.curve import LETTERS
 from tui_gold.render.views import Q_VALUES
 from tui_gold.tui.keys import Activity
-from tui_gold.tui.layout import Needs, race_layout
+from tui_gold.tui.layout import NARROWEST_CHART, Needs, race_layout
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import Panels, WatchScreen
 from tui_gold.tui.widgets.bars import top_line
 from tui_gold.tui.widgets.board import Board, lines_for_wind
 from tui_gold.tui.widgets.legend import brush_lines
-from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
+from tui_gold.tui.widgets.page import heading, packed, wrapped
 from tui_gold.tui.widgets.panels import carrying
+from tui_gold.tui.widgets.race_chart import race_chart, telling_measure
 
 
 class RaceScreen(WatchScreen):
@@ -32,7 +34,8 @@ class RaceScreen(WatchScreen):
         return self.is_zoomed_out != self._is_cramped
 
     def draw(self, frame: Frame) -> Panels:
-        look, (width, height), by_steps = self.look, self.app.size, _is_about_steps(frame)
+        look, (width, height) = self.look, self.app.size
+        by_steps = telling_measure(frame.lanes) == "steps"
         news = self.news_lines(frame) or [
             line for line in wrapped(_lesson(frame), width - 2) if line
         ]
@@ -63,41 +66,34 @@ class RaceScreen(WatchScreen):
             shown[top] = [heading(names[-1], look, area.width, *notes)]
             shown[under] = figures[number]
             self.boards.append(Board.placed(lane, board, self.view))
-        (room, lines), brushes = layout.chart.size, []
+        area, room = layout.chart, layout.chart.width
         if self.is_editing:
             hazard = frame.lanes[0].problem.settings.hazard
             title = heading("Brushes", look, room, "every board gets the edit")
             brushes = [title, *brush_lines(self.brush, look, hazard, room)]
-        shown[layout.chart] = list(brushes)
-        if (lines := lines - len(brushes)) >= 5 or not brushes:
-            chart = self._chart(frame, names, by_steps, Size(room, lines))
-            shown[layout.chart] = [*brushes, *chart]
+            above, area = area.split_horizontal(min(len(brushes), area.height))
+            shown[above] = brushes
+        if area.height >= 5 or not self.is_editing:
+            shown |= self._charts(frame, names, area)
         legends = self.boards[0].legend(self.view, look)
         shown[layout.status] = news or [next(t for t in legends if t.cell_len <= width - 2)]
         return shown
 
-    def _chart(self, frame: Frame, names: list[Text], by_steps: bool, size: Size) -> list[Line]:
-        performances = [lane.best_performance for lane in frame.lanes]
-        if by_steps:
-            series = [Series(ln.curves.steps, ln.episodes, ln.first_steps) for ln in frame.lanes]
-            bests = {best.mean_steps if best else None for best in performances}
-        else:
-            series = [Series(lane.curves.scores, lane.episodes) for lane in frame.lanes]
-            bests = {best.mean_return if best else None for best in performances}
-        learners = [lane.method for lane in frame.lanes if lane.method.acts]
-        return_title, steps_title = (learners or [frame.lanes[0].method])[0].curve_titles
-        title = f"{steps_title if by_steps else return_title} · Steps {brief(frame.lanes[0].steps)}"
-        best = bests.pop() if learners and len(bests) == 1 else None
-        # Every learner's steps fall to the same floor. They differ only in how soon.
-        inside = (size.width, size.height - 1)
-        lines = draw_curves(series, inside, self.look, best, logarithmic=by_steps)
-        aim = "" if best is None else f"┄ best {best:z.4g}"
-        key = f"{aim}  log scales".strip() if by_steps else aim
-        notes = Text("  ").join([*names, Text(key)]), key, "log scales" if by_steps else ""
-        return [heading(title, self.look, size.width, *notes), *lines]
+    def _charts(self, frame: Frame, names: list[Text], area: Region) -> Panels:
+        """Side by side, for as many of the chosen measures as there is room for."""
+        measures = self.host.options.plot or [telling_measure(frame.lanes)]
+        measures = measures[: max(area.width // NARROWEST_CHART, 1)]
+        width, panels = (area.width + 2) // len(measures), {}
+        for place, measure in enumerate(measures):
+            region = Region(area.x + place * width, area.y, width - 2, area.height)
+            panels[region] = race_chart(measure, frame.lanes, names, self.look, region.size)
+        return dict(panels)
 
     def _q_values(self, lane: LaneFrame) -> list[str]:
         """Of more than four, the best come first."""
+        if lane.method.learns is Learns.V:
+            exact = lane.problem.policy_values.values[lane.focus_state]
+            return [f"V {fitted(lane.focus_value, 7, 3)}", f"true {fitted(exact, 7, 3)}"]
         pairs = list(zip(self.look.arrows(len(lane.focus_q)), lane.focus_q, strict=True))
         if len(pairs) > 4:
             pairs.sort(key=lambda pair: -pair[1])
@@ -110,7 +106,8 @@ class RaceScreen(WatchScreen):
         for is_brief in (False, True):
             figures = []
             for lane in frame.lanes:
-                route = _route(lane) if is_brief else f"route: {_route(lane)}"
+                has_name = is_brief or lane.method.learns is not Learns.Q
+                route = _route(lane) if has_name else f"route: {_route(lane)}"
                 standing = Text(_standing(lane, by_steps, is_brief), self.look.palette.faint)
                 figures.append(packed([route, standing], size.width))
             widest = max(line.cell_len for lines in figures for line in lines)
@@ -126,7 +123,7 @@ def _split(area: Region, lines_under: int) -> tuple[Region, Region]:
 
 def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
     """Its recent mean of the chart's measure."""
-    if not len(lane.recent):
+    if not len(lane.recent) or lane.method.learns is Learns.V:
         return ""
     if not lane.method.acts:
         return f"start's value {fitted(lane.recent['return'][-1], 7)}"
@@ -137,18 +134,14 @@ def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
     return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
 
 
-def _is_about_steps(frame: Frame) -> bool:
-    """Whether return says nothing here. The rules decide, so it cannot change in mid-race."""
-    if not all(lane.method.acts for lane in frame.lanes):
-        return False
-    problems = (lane.problem for lane in frame.lanes)
-    return any(pays_the_same_by_any_route(each.grid, each.settings) for each in problems)
-
-
 def _route(lane: LaneFrame) -> str:
     if lane.analysis is None:
         return "solving…"
     verdict = lane.analysis.verdict
+    if isinstance(verdict, PredictionVerdict):
+        return f"RMS error {verdict.rms_error:.3g}"
+    if isinstance(verdict, PolicyVerdict):
+        return f"worth {verdict.value:z.4g}{', optimal' if verdict.optimal else ''}"
     route = ending_of(verdict.route, lane.problem)
     if verdict.optimal:
         return f"{route}, optimal"

@@ -10,9 +10,10 @@ from textual.screen import Screen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from tui_gold.agents import method_named
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.render.q_table import draw_row, table_heading
+from tui_gold.render.q_table import NAMES, draw_row, table_heading
 from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.page import Page
@@ -26,7 +27,11 @@ class Rows(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         table, state, base = self._table, y + round(self.scroll_y), self.rich_style
-        line = draw_row(table.problem, table.q, state, table.look) if state < len(table.q) else []
+        line = (
+            draw_row(table.problem, table.q, state, table.look, table.learns)
+            if state < len(table.q)
+            else []
+        )
         if state == table.marked:
             line[0] = Segment("▶" + line[0].text.removeprefix(" "), line[0].style)
         return Strip(Segment.apply_style(line, base)).adjust_cell_length(self.size.width, base)
@@ -44,6 +49,7 @@ class TableScreen(GoldScreen):
 
     def __init__(self, problem: Problem, q: Array, marked: int) -> None:
         super().__init__()
+        self.learns = method_named(problem.settings.algo).learns
         self.problem, self.q, self.marked = problem, q, marked
 
     def compose(self) -> ComposeResult:
@@ -57,7 +63,11 @@ class TableScreen(GoldScreen):
         self.call_after_refresh(self.query_one(Rows).scroll_to, y=top, animate=False)
 
     def redraw(self) -> None:
-        top = Text.assemble((" Q-table", "bold"), f" · {self.problem.grid.name} · Paused")
+        top = Text.assemble(
+            (f" {NAMES[self.learns]}", "bold"), f" · {self.problem.grid.name} · Paused"
+        )
         self.show_line("top", top)
-        self.show_line("heading", Text(table_heading(self.problem, self.look), "bold underline"))
+        self.show_line(
+            "heading", Text(table_heading(self.problem, self.look, self.learns), "bold underline")
+        )
         self.show_line("keys", self.keys_line())

@@ -11,12 +11,13 @@ from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Region
 
+from tui_gold.agents.agent import Learns, Method
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import OFFSETS
 from tui_gold.problem import Problem
 from tui_gold.render.framing import fits
-from tui_gold.render.views import TRAIL, VALUES, VIEWS
+from tui_gold.render.views import Q_VALUES, TRAIL, VALUES, VIEWS, View
 from tui_gold.tui.animation import FRAME_SECONDS, Animation
 from tui_gold.tui.brushes import BRUSH_FOR, Brush
 from tui_gold.tui.keys import Activity
@@ -37,6 +38,13 @@ READING_SECONDS = 0.24
 BYTES_A_STEP_A_CHARACTER = 0.23
 
 
+def _first_view(methods: list[Method]) -> View:
+    """The one that shows what they learn, where a route does not."""
+    if all(method.learns is Learns.POLICY for method in methods):
+        return Q_VALUES
+    return TRAIL if methods[0].acts and methods[0].learns is not Learns.V else VALUES
+
+
 class WatchScreen(GoldScreen):
     AUTO_FOCUS = ""
     activity = Activity.WATCHING
@@ -46,7 +54,7 @@ class WatchScreen(GoldScreen):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.view = TRAIL if session.game.lanes[0].trainer.agent.acts else VALUES
+        self.view = _first_view([lane.trainer.method for lane in session.game.lanes])
         self.cursor: Cell | None = None
         self.brush = BRUSH_FOR[Kind.WALL]
         # The first cell of a portal or a guard, while the second is being chosen.
@@ -168,6 +176,12 @@ class WatchScreen(GoldScreen):
 
     def next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
+        if (
+            self.view is VALUES
+            and self.drawn
+            and not any(ln.method.has_values for ln in self.drawn.lanes)
+        ):
+            self.view = Q_VALUES
         if self.host.shares.drawing.seconds_to_wait:
             self.update_sight(insist=True)  # The next frame will show it.
         else:

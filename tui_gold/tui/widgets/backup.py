@@ -5,6 +5,7 @@ from itertools import product
 
 from rich.text import Text
 
+from tui_gold.agents.agent import Learns
 from tui_gold.messages import decimals_for, fitted, rounds_to
 from tui_gold.render.look import Look
 from tui_gold.tui.live.backup import Backup
@@ -20,7 +21,8 @@ def backup_panel(
 ) -> list[Line]:
     """`counts` and the planner's rule are for a screen that has no other room for them."""
     explanation, title, note = lane.explanation, f"Backup of {lane.focus}", counts
-    asides = ["with the robot's", "own values (max Q)"] if lane.method.acts else []
+    own = "own values (max Q)" if lane.method.learns is Learns.Q else "own values"
+    asides = ["with the robot's", own] if lane.method.acts else []
     if not lane.method.acts:
         note = explanation.headline
         if with_rule:

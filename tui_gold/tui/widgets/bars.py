@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from tui_gold.diagnosis import describe, diagnose_run, ending_of
+from tui_gold.accepts import SampleAverage
+from tui_gold.agents.agent import Learns
+from tui_gold.diagnosis import describe, diagnose_run, ending_of, subject_of
 from tui_gold.messages import brief, count
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame
@@ -30,6 +32,10 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
         "gamma": f"{gamma} {settings.gamma:.5g}",
         "epsilon": f"{epsilon} {lane.epsilon:.2g}",
     }
+    if isinstance(settings.alpha, SampleAverage):
+        rates["alpha"] = f"{alpha} 1/n"
+    if settings.exploration == "ucb":
+        rates["epsilon"] = f"ucb {settings.confidence:.2g}"
     if settings.exploration == "softmax":
         rates["epsilon"] = f"temp {settings.temperature:.2g}"
     shown = [rates[field] for field in lane.method.rates if shared(field)]
@@ -55,7 +61,8 @@ def _state(frame: Frame, activity: str) -> str:
     if frame.mode is Mode.PAUSED:
         return f"{activity} ‖ Paused"
     if frame.mode is Mode.WALKING:
-        return f"{activity} ▶ Walking"
+        is_walking = any(lane.has_route for lane in frame.lanes)
+        return f"{activity} ▶ Walking" if is_walking else f"{activity} ‖ Stopped"
     if math.isinf(frame.speed):
         rate = "(compiling)" if frame.is_compiling else f"{brief(frame.achieved)}/s"
         return f"{activity} ▶ Turbo {rate}"
@@ -90,6 +97,13 @@ def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if not (lane.analysis and lane.is_analysed):
         return Text("Checking the route against the best…", look.palette.faint)
     verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
+    if lane.method.learns is not Learns.Q:
+        found = f"{subject_of(lane.method)}: {describe(verdict, lane.problem)}"
+        if verdict.optimal and lane.converged_at is not None:
+            return Text(
+                f"{found}, since episode {lane.converged_at:,}.", f"bold {look.palette.good}"
+            )
+        return Text(f"Stopped by {lane.stopped_by}. {found}.", look.palette.accent)
     if verdict.optimal:
         length = ending_of(verdict.route, lane.problem).replace("goes in circles", "a circle")
         found = "Within 1% of the best" if lane.problem.is_stochastic else "The best route is found"

@@ -12,6 +12,7 @@ from tui_gold.render.board import Marks, draw
 from tui_gold.render.canvas import Drawing
 from tui_gold.render.framing import Framing, fits, whole
 from tui_gold.render.look import Look
+from tui_gold.render.method_views import adapted
 from tui_gold.render.views import Q_VALUES, TRAIL, View
 from tui_gold.tui.live.frames import LaneFrame
 
@@ -60,11 +61,12 @@ class Board(NamedTuple):
             robot, lane.step, phase, cursor, lane.updated, (marked,) if marked else lane.lit
         )
         left, top = self.corner - self.region.offset
-        drawing = draw(self.framing, lane.patch, view, look, marks)
+        drawing = draw(self.framing, lane.patch, adapted(view, lane.patch), look, marks)
         return [[]] * top + [[Segment(" " * left), *line] if left else line for line in drawing]
 
     def legend(self, view: View, look: Look) -> list[Text]:
         """The view's name and its key, in ever shorter forms."""
+        view = adapted(view, self.lane.patch)
         name = Text(view.name, "bold")
         top, left, rows, columns, stride = self.framing.window
         where = ""

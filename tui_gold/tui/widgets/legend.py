@@ -7,6 +7,7 @@ from rich.style import Style
 from rich.text import Text
 from textual.geometry import Size
 
+from tui_gold.agents.agent import Learns
 from tui_gold.grid.kinds import Kind
 from tui_gold.render.colours import Colours
 from tui_gold.render.look import Look
@@ -103,7 +104,7 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
         )
     if has_hatching(grid, but_for_mud_under=settings.step_reward):
         others.append((HATCH * 2, colours.floors[0], "own reward"))
-    if learners:
+    if any(method.learns is Learns.Q for method in learners):
         others.append((glyphs.explore, colours.inks["X"], "exploring"))
     if learners and (settings.slip or grid.slips is not None) and in_full:
         others.append((glyphs.slip, colours.black, "slipped"))
@@ -111,6 +112,8 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
         others.append((glyphs.bump, colours.black, "bumped"))
     if any(method.updates_other_states for method in learners):
         others.append(("", colours.touched, "traced or replayed"))
+    elif settings.features != "table":
+        others.append(("", colours.touched, "shares the update"))
     return entries + [Text.assemble(swatch(g, p, colours, look), f" {m}") for g, p, m in others]
 
 

@@ -4,13 +4,15 @@ import numpy as np
 from rich.text import Text
 from textual.geometry import Size
 
+from tui_gold.agents.agent import Learns
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.moves import OFFSETS, directions_of
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS, TIMEOUT
 from tui_gold.messages import brief, count, decimals_for, fitted
 from tui_gold.render.canvas import Canvas
-from tui_gold.render.curve import Chart, charts_of, draw_chart
+from tui_gold.render.curve import Chart, charts_of, draw_chart, error_chart
 from tui_gold.render.look import Look
+from tui_gold.render.method_views import chance_levels
 from tui_gold.render.views import heat_levels
 from tui_gold.render.wedges import draw_wedges
 from tui_gold.tui.live.frames import LaneFrame
@@ -125,12 +127,20 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         notes.append(f"pays {grid.payouts[lane.focus]:zg}")
     if grid.slips is not None and kind is Kind.ICE:
         notes.append(f"slip {grid.slips[lane.focus]:.2g}")
-    if lane.analysis and lane.can_act:
+    learns = lane.method.learns
+    if learns is Learns.V and lane.can_act:
+        return _prediction_panel(lane, look, width)
+    if lane.analysis and lane.can_act and learns is Learns.Q:
         exact = lane.analysis.judge.best.values[lane.focus_state]
         value = fitted(exact, 5 if width < 28 else 8, decimals_for([exact]))
         notes.append(f"true V {value}" if width >= 12 else f"V* {value}")
     is_narrow = width < 20
     name = f"Q {lane.focus}" if is_narrow else f"Q-values {lane.focus}"
+    if learns is not Learns.Q:
+        letter = "V" if learns is Learns.V else "pi" if look.is_ascii else "π"
+        name = (
+            f"{letter} {lane.focus}" if is_narrow or learns is Learns.V else f"Chances {lane.focus}"
+        )
     title = heading(name, look, width, ", ".join(notes), *notes)
     left_over = [Text(note, look.palette.faint) for note in notes if note not in title.plain]
     if not lane.can_act:
@@ -154,7 +164,7 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
     }
     if is_narrow:  # There are lines for four. Of more moves, those are the best.
         if has_corners:
-            title = heading("Best 4 Q", look, width)
+            title = heading("Best 4 Q" if learns is Learns.Q else "Top 4", look, width)
         best = sorted(zip(q, texts, strict=True), key=lambda pair: -pair[0])[:4]
         return [title, *(texts[way] for way in sorted(way for _, way in best)), *left_over]
     texts.setdefault((0, 0), Text("[]" if inspecting or not lane.robot else look.glyphs.robot))
@@ -164,6 +174,14 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         return [title, up, _centred(texts[0, 0], 4).join(sides), down, *left_over]
     rows = ([_centred(texts[y, x], column) for x in (-1, 0, 1)] for y in (-1, 0, 1))
     return [title, *(Text().join(row) for row in rows), *left_over]
+
+
+def _prediction_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
+    exact = float(lane.problem.policy_values.values[lane.focus_state])
+    numbers = {"V": lane.focus_value, "true": exact, "error": lane.focus_value - exact}
+    decimals, room = decimals_for([lane.focus_value, exact]) + 1, min(width - 6, 9)
+    lines = [f"{name:<6}{fitted(x, room, decimals):>{room}}" for name, x in numbers.items()]
+    return [heading(f"{'V' if width < 20 else 'Value of'} {lane.focus}", look, width), *lines]
 
 
 def _centred(text: Text, room: int) -> Text:
@@ -179,11 +197,16 @@ def _wedges(lane: LaneFrame, look: Look, width: int, lines: int) -> list[Line]:
         np.vstack([q, patch.q[patch.known]]),
     )
     levels = heat_levels(every, every != patch.first_guess, patch.gold, len(canvas.colours.heat))
+    if lane.method.learns is not Learns.Q:
+        levels = chance_levels(q, canvas.colours)
     draw_wedges(canvas, np.ones((1, 1), bool), q, levels[:1], q == q.max(), every_number=True)
     return list(canvas.drawing()[:-1])
 
 
 def charts(lane: LaneFrame) -> list[Chart]:
+    if lane.method.learns is Learns.V:
+        returns = charts_of(lane.method, lane.curves, lane.samples, None, None)[0]
+        return [error_chart(lane.errors), returns._replace(golds=None)]
     best = lane.analysis.judge.best if lane.analysis else None
     found = charts_of(lane.method, lane.curves, lane.samples, lane.best_performance, best)
     return found if lane.problem.has_gold else [chart._replace(golds=None) for chart in found]

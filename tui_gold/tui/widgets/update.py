@@ -1,11 +1,12 @@
 """A learner's last update, in words and numbers. The agent gives the terms; this formats them."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from rich.text import Text
 
-from tui_gold.agents.agent import Update
+from tui_gold.agents.agent import GradientUpdate, Learns, Update
 from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.messages import fitted, rounds_to
 from tui_gold.render.look import Look
@@ -36,6 +37,8 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
     line = _words(lane, move, look, width)
     words = wrapped(line, width) if width < NARROWEST_STEP else [line]
     name = explanation.error_name.removesuffix(" δ") if look.is_ascii else explanation.error_name
+    if isinstance(explanation.update, GradientUpdate):
+        return [*words, formula, *_gradient_numbers(explanation.update, name, look, width)]
     return [*words, formula, *_numbers(explanation.update, name, look, width)]
 
 
@@ -48,7 +51,10 @@ def rule_of(lane: LaneFrame, look: Look) -> str:
 def title_of_update(lane: LaneFrame) -> str:
     """It names the update on show, if that is not simply the last move's."""
     title, move, update = "Last step", lane.move, lane.explanation.update
-    if move and update and (update.state, update.action) != (move.state, move.action):
+    if move and update and lane.method.learns is Learns.V:
+        if update.state != move.state:
+            title += f" · updates {lane.problem.grid.cell(update.state)}"
+    elif move and update and (update.state, update.action) != (move.state, move.action):
         cell, name = lane.problem.grid.cell(update.state), lane.problem.action_names[update.action]
         title += f" · updates {cell} {name}"
     if lane.explanation.updates > 1:
@@ -59,12 +65,14 @@ def title_of_update(lane: LaneFrame) -> str:
 def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     step, palette = move.step, look.palette
     manner = "driven" if move.was_driven else "exploring" if step.explored else "greedy"
+    if lane.method.learns is not Learns.Q and not move.was_driven:
+        manner = "by its policy"
     event = "Time is up." if move.ending == TIMEOUT else step.event
     is_good = step.ending == "win" or (event.endswith("!") and not step.ending)
     style = f"bold {palette.good if is_good else palette.bad}" if event.endswith("!") else ""
     line = Text.assemble(
         f"{step.origin} {lane.problem.action_names[move.action]}, ",
-        (manner, "" if manner == "greedy" else palette.accent),
+        (manner, palette.accent if manner in ("driven", "exploring") else ""),
         (step.manner and f", {step.manner}", palette.accent),
         ". ",
         (event and f"{event} ", "bold" if move.ending == TIMEOUT else style),
@@ -103,6 +111,26 @@ def _numbers(update: Update, error_name: str, look: Look, width: int) -> list[Te
         error = fitted(true_error, 9, decimals)
         lines.append(Text(f"  {error_name} = {error}", look.palette.accent))
     return lines
+
+
+def _gradient_numbers(update: GradientUpdate, name: str, look: Look, width: int) -> list[Text]:
+    """The sum, in the fewest digits that add up as they are printed; and under it, its terms."""
+    _, _, old, signal, alpha, new, discount, chance = update
+    strong = f"bold {look.palette.good}"
+    note = Text(f"  {name} = {signal:z.4g}; h is the move's preference", look.palette.accent)
+    if note.cell_len > width:
+        note = note[: note.plain.index(";")]
+    fewest = next((n for n in range(2, 6) if round(old, n) != round(new, n)), 2)
+    for decimals, more in product(range(fewest, -1, -1), range(3)):
+        h, result = f"{old:z.{decimals + more // 2}f}", f"{new:z.{decimals}f}"
+        a, d, g, p = (f"{term:z.{2 + more}g}" for term in (alpha, discount, signal, chance))
+        total = float(h) + float(a) * float(d) * float(g) * (1 - float(p))
+        terms = f"= {h} + {a} × {d} × {g} × (1 − {p}) = "
+        terms = terms if len(terms + result) <= width else terms.replace(" × ", "×")
+        if rounds_to(total, result) and len(terms + result) <= width:
+            return [Text.assemble(terms, (result, strong)), note]
+    before, after = (fitted(value, 9, fewest) for value in (old, new))
+    return [Text.assemble(f"  h from {before} to ", (after, strong)), note]
 
 
 def _sums(update: Update, fewest: int) -> Iterator[_Sum]:

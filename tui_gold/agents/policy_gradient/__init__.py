@@ -1,0 +1,1 @@
+"""Methods that learn a stochastic policy directly, a file each."""

@@ -1,0 +1,1 @@
+"""Methods that learn the values of a given policy, a file each."""
