@@ -245,3 +245,32 @@ def test_the_deadly_triad_is_named():
     assert np.abs(on_policy.q).max() < 200 and "diverged" not in " ".join(on_policy.warnings)
     off_policy.save("run.npz")
     assert "diverged" in tui_gold.load("run.npz").warnings[0]
+
+
+def test_traces_that_diverge_are_named_and_stay_numbers(cli):
+    words = "two-corners --algo td-lambda --lambda 1 --alpha 1 --episodes 2000"
+    assert "diverged" in json.loads(cli(f"train {words} --json --save r.npz"))["warnings"][0]
+    assert "In 2 of 2 runs" in json.loads(cli(f"sweep {words} --seeds 2 --json"))["warnings"][0]
+
+
+def test_a_traces_update_is_not_counted_as_a_visit():
+    run = tui_gold.train("random-walk", algo="td-lambda", alpha="1/n", episodes=5000, seed=1)
+    assert run.arrays["visits"].sum() == run.steps and run.rms_error < 0.02
+
+
+def test_a_policy_typed_by_hand(cli):
+    def solve(row):
+        Path("pi.txt").write_text("\n".join([row] * 4))
+        return cli("solve 2x2 --policy pi.txt")
+
+    assert "policy in pi.txt" in solve("0.25 0.25 0.25 0.24")
+    assert "greedy policy of pi.txt" in solve("0 5 3 0")
+    Path("line.txt").write_text("SFFG")
+    Path("pi.txt").write_text("0 0 1 0\n0.1 0 0.8 0\n0 0 1 0\n0 0 1 0")
+    assert "state 1 sum to 0.9" in cli("solve line.txt --policy pi.txt", status=2)
+    assert "no use of policy" in cli("train line.txt --policy random")
+
+
+def test_printed_chances_are_whole(cli):
+    printed = cli("train short-corridor --initial-policy 0.56,0.44 --episodes 0")
+    assert printed.count("0.56") == printed.count("0.44") == 3

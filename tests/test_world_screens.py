@@ -186,7 +186,7 @@ async def test_a_policy_gradient_shows_its_chances_and_a_sum_that_adds_up():
             await player.press("n")
             sum_ = re.search(r"= (\S+) \+ ([^=]+)\(1 − (\S+)\) = +(\S+)", player.text)
             old, factors, chance, new = sum_.groups()
-            size = math.prod(map(float, factors.replace("×", " ").split()))
+            size = math.prod(map(float, re.sub("[×()]", " ", factors).split()))
             half_a_digit = 0.5 * 10.0 ** -len(new.partition(".")[2])
             assert abs(float(old) + size * (1 - float(chance)) - float(new)) <= half_a_digit
 

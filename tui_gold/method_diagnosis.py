@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import diagnose_world
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.other_judges import PredictionJudge
@@ -38,14 +40,20 @@ def diagnose_task(problem: Problem, judge: Judge, *, is_solved: bool = False) ->
 
 def diagnose_weights(problem: Problem, table: Array, steps: int) -> list[str]:
     settings = problem.settings
-    if settings.features == "table":
+    if settings.features == "table" and settings.algo != "td-lambda":
         return []
     horizon = min(1 / (1 - settings.gamma), steps) if settings.gamma < 1 else steps
+    if method_named(settings.algo).learns is Learns.V:  # A far closer bound, where gamma is 1.
+        horizon = problem.policy_values.horizon
     possible = float(np.abs(problem.mdp.reward).max()) * max(horizon, 1) + abs(settings.initial_q)
-    if (largest := float(np.abs(table).max())) <= DIVERGED * max(possible, 1.0):
+    if float(np.abs(table).max()) <= DIVERGED * max(possible, 1.0):
         return []
+    if settings.features == "table":
+        return [
+            "The values have diverged, far past any return. An accumulating trace multiplies the "
+            "step size. Use a smaller alpha, or a smaller lambda."
+        ]
     return [
-        f"The weights have diverged: a value has reached {largest:.2g}, which no return could. "
-        "Features, bootstrapping and learning off-policy can do that together. Use sarsa, a "
-        "smaller alpha, or --features table."
+        "The weights have diverged, far past any return. Features, bootstrapping and learning "
+        "off-policy can do that together. Use sarsa, a smaller alpha, or --features table."
     ]

@@ -23,7 +23,7 @@ from tui_gold.jit import Array
 from tui_gold.mdp.environment import Environment
 from tui_gold.mdp.features import Features, tile_coding
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
-from tui_gold.mdp.policy import as_probabilities
+from tui_gold.mdp.policy import as_probabilities, holds_chances
 from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, steps_to_success
 from tui_gold.messages import InputError, printable
 from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
@@ -163,6 +163,17 @@ class Problem:
         return tile_coding(
             shape, mdp.is_active, size, settings.tilings if settings.features == "tiles" else 1
         )
+
+    @property
+    def policy_name(self) -> str:
+        """It says how a table was read."""
+        policy = self.settings.policy or "random"
+        if not isinstance(policy, PolicyTable):
+            return f"{policy} policy"
+        kind = (
+            "policy in" if holds_chances(policy.table, self.mdp.is_active) else "greedy policy of"
+        )
+        return f"{kind} {printable(policy)}"
 
     @cached_property
     def policy_values(self) -> PolicyValues:

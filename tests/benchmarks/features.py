@@ -6,6 +6,7 @@ from pathlib import Path
 
 import tui_gold
 from tests.benchmarks.timing import command, once, rate, report, seconds
+from tests.test_book_figures import COMMANDS
 from tui_gold.agents import method_named
 from tui_gold.grid.files.writer import write_map
 from tui_gold.grid.generate import generate
@@ -16,6 +17,12 @@ from tui_gold.settings import ALGORITHMS
 GAMMA_STUDY = (
     "sweep 7x17 --until stable --vary algo=q-learning,sarsa --vary gamma=0.1:0.9:0.1 --seeds 100"
 )
+MORE_METHODS = (
+    {"algo": "monte-carlo", "exploration": "softmax"},
+    {"algo": "sarsa", "exploration": "softmax"},
+    {"exploration": "ucb"},
+    {"features": "tiles"},
+)
 
 
 def run():
@@ -25,6 +32,10 @@ def run():
         steps = 1000 if not method_named(algo).acts else 2_000_000
         jobs = (partial(tui_gold.train, grid, algo=algo, steps=steps, seed=1) for grid in grids)
         report(f"`{algo}`", *(rate(steps / seconds(job)) for job in jobs))
+    for more in MORE_METHODS:
+        jobs = (partial(tui_gold.train, grid, steps=2_000_000, seed=1, **more) for grid in grids)
+        name = " ".join(f"--{setting} {value}" for setting, value in more.items())
+        report(f"`{name}`", *(rate(2_000_000 / seconds(job)) for job in jobs))
     for until in ("optimal", "stable", "settled"):
         unmet = {
             "until": until,
@@ -47,6 +58,9 @@ def run():
         report(f"`{words}`", *(f"{time:.2f} s" for time in times))
 
     _layers()
+    for name, line in COMMANDS.items():
+        again = " --overwrite" if line.startswith("sweep") else ""
+        report(name, f"{seconds(partial(command, line + again)):.1f} s")
 
     Path("maze.txt").write_text(command("generate 101x101 --maze --seed 21"))
     Path("huge.txt").write_text(command("generate 1024x1024 --seed 21"))

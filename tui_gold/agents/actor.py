@@ -138,8 +138,13 @@ class PolicyGradient(Learner):
 
     @classmethod
     def defaults_for(cls, problem: Problem) -> Choices:
-        """An update grows with the rewards, so the step size must shrink with them."""
-        scale = float(np.abs(problem.mdp.reward).max()) or 1.0
+        """An update grows with its signal, so the step size must shrink with that."""
+        mdp, gamma = problem.mdp, problem.settings.gamma
+        sizes = np.abs(mdp.reward[mdp.is_active])
+        scale = float(sizes.max(initial=0.0)) or 1.0
+        if cls.updates_other_states:  # Its signal is a whole return.
+            horizon = min(1 / (1 - gamma), mdp.max_steps) if gamma < 1 else mdp.max_steps
+            scale = max(scale, float(np.median(sizes)) * horizon)
         return {"alpha": min(float(f"{cls.usual_alpha / scale:.1g}"), 1.0)}
 
     @classmethod

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import ALL, Learns, States
+from tui_gold.agents.agent import ALL, Arrays, Learns, States
 from tui_gold.agents.learner import Learner
 from tui_gold.agents.samples import MOST_SAMPLES, Samples, describe_samples, is_due, points, record
 from tui_gold.episodes.loop import Learn, TimeStep
@@ -63,6 +63,14 @@ class Predictor(Learner):
     parameters: ClassVar[tuple[str, ...]] = ("policy",)
     defaults: ClassVar[Choices] = {"policy": "random"}
     on_policy = True
+
+    def __init__(self, problem: Problem, kept: Arrays) -> None:
+        super().__init__(problem, kept)
+        # The curve goes on, even where a change of method has emptied the rest of the memory.
+        names = [f"memory.errors.{field}" for field in Samples._fields]
+        if all(name in kept and kept[name].shape == self.arrays[name].shape for name in names):
+            for name in names:
+                self.arrays[name][:] = kept[name]
 
     @staticmethod
     def describe_own_memory(problem: Problem) -> Any:

@@ -16,7 +16,7 @@ from tui_gold.episodes.log import History
 from tui_gold.files import check_writable
 from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
-from tui_gold.messages import InputError, count, printable
+from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.render.board import draw
 from tui_gold.render.curve import Chart, charts_of, draw_chart, error_chart
@@ -144,7 +144,7 @@ def _print_estimates(out: Printer, run: Run) -> None:
     problem, is_prediction = run.problem, run.agent.learns is Learns.V
     if not problem.is_map:
         return
-    framing = whole_map(problem.grid, out.width - 2, MOST_LINES, tallest=3 if is_prediction else 5)
+    framing = whole_map(problem.grid, out.width - 2, MOST_LINES, tallest=3 if is_prediction else 6)
     patch = Patch(problem, framing.window, run.agent.by_action())
     patch.add_run(run.agent, run.log, None)
     view, title = (PREDICTED, "Learnt values") if is_prediction else (POLICY, "Each move's chance")
@@ -190,7 +190,10 @@ def _rates(run: Run) -> str:
         texts["epsilon"] += f", initial-q {settings.initial_q:g}"
     rates = [texts[name] for name in run.agent.rates]
     if run.agent.learns is Learns.V:
-        rates.append(f"{printable(settings.policy or 'random')} policy")
+        rates.append(run.problem.policy_name)
+    if run.agent.learns is not Learns.Q:
+        own = (name for name in run.agent.parameters if not name.endswith("policy"))
+        rates += [f"{public_name(name)} {getattr(settings, name):g}" for name in own]
     if settings.features != "table":
         rates.append(f"{settings.features} of {settings.tile_size}")
     return ", ".join(rates)

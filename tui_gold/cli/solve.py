@@ -37,7 +37,7 @@ def command(
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import ending_of
     from tui_gold.dp.prediction import PolicyValues
-    from tui_gold.messages import count, finite, printable
+    from tui_gold.messages import count, finite
     from tui_gold.render import pictured, q_table
 
     with progress_bar("Solving") as update:
@@ -64,12 +64,12 @@ def command(
     took = f"solved in {best.seconds:.2f} s"
     print_heading(out, problem, f"gamma {problem.settings.gamma:g}", took)
     is_best = not isinstance(best.solution, PolicyValues)
-    whose = "best" if is_best else printable(problem.settings.policy or "")
+    whose = "best policy" if is_best else problem.policy_name
     if is_best:
         print_board(out, problem, "Best values", q=best.q, layer=layer)
         print_board(out, problem, "Best route", route=route)
     else:
-        title = f"Values of the {whose} policy; greedy arrows"
+        title = f"Values of the {whose}; greedy arrows"
         print_board(out, problem, title, q=best.q, values=best.solution.values, layer=layer)
     if q_values:
         out.lines(q_table.draw_table(problem, best.q, out.look))
@@ -86,7 +86,5 @@ def command(
         out.show(f"{adjective} {route_name(problem, route)}: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None and problem.has_gold:
         limit, rate = count(problem.settings.max_steps, "step"), best.success_rate
-        out.show(
-            f"The {whose} policy reaches {problem.reaching} within {limit} {rate:.1%} of the time."
-        )
+        out.show(f"The {whose} reaches {problem.reaching} within {limit} {rate:.1%} of the time.")
     out.warnings(best.warnings)

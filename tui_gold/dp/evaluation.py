@@ -21,7 +21,7 @@ Report = Callable[[float], object]
 # Backups of a state after which an estimate is left as it stands.
 MOST_BACKUPS = 100_000_000
 # A chance below the first is rare. An episode of more steps than the second counts as endless.
-RARE, ENDLESS = 1e-3, 1e9
+RARE, ENDLESS = 1e-3, 1e7
 
 
 def policy_values(

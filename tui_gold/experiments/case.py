@@ -26,6 +26,7 @@ from tui_gold.experiments.results import (
 )
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
+from tui_gold.method_diagnosis import diagnose_weights
 from tui_gold.problem import Problem
 from tui_gold.render.pictured import Picture, of_run
 from tui_gold.runs.run import Run
@@ -45,6 +46,7 @@ class Measured(NamedTuple):
     # By name, at the case's `places`.
     curves: dict[str, Array]
     picture: Picture | None
+    warnings: list[str]
 
 
 class Case:
@@ -113,7 +115,7 @@ class Case:
             _mean_return(trainer),
             problem.policy_values.rms_error(estimate) if is_prediction else None,
         )
-        picture = None
+        picture, warnings = None, diagnose_weights(problem, agent.q, trainer.steps)
         if with_picture and problem.is_map:
             picture = of_run(Run.of(trainer, stop_rule, stopped_by, known_judge=judge))
         if stopped_by not in CAPS:
@@ -121,7 +123,7 @@ class Case:
         self._curve_length = length = min(self._curve_length, trainer.history.kept)
         curves = {name: measure(name, trainer, length, at) for name, at in self.places.items()}
         self.is_quick = time.thread_time() - started < QUICK_SECONDS and seconds < QUICK_SECONDS / 3
-        return Measured(row, curves, picture)
+        return Measured(row, curves, picture, warnings)
 
     def _carry_on(self, trainer: Trainer) -> None:
         wanted = min(max(2 * trainer.episodes, SHORTEST_CURVE), self._curve_length)
@@ -190,6 +192,7 @@ class Tally:
         self.case = case
         self._capped = self._optimal = self._held = 0
         self._stopped_by: Counter[str] = Counter()
+        self._warned: Counter[str] = Counter()
         self._means = Means(len(MEASURES))
         self._episodes_to_converge: list[int | None] = []
         self._curves = {name: Means(len(at)) for name, at in case.places.items()}
@@ -197,6 +200,7 @@ class Tally:
     def add(self, measured: Measured) -> None:
         row = measured.row
         self._stopped_by[row.stopped_by] += 1
+        self._warned.update(measured.warnings)
         self._capped += int(row.capped)
         self._optimal += int(row.optimal)
         self._held += int(row.converged_at is not None)
@@ -210,6 +214,7 @@ class Tally:
 
     def summary(self) -> Summary:
         problem, runs = self.case.problem, self._stopped_by.total()
+        of_runs = [f"{text} (In {n:,} of {runs:,} runs.)" for text, n in self._warned.items()]
         bands = {n: band(means, self.case.places[n], runs) for n, means in self._curves.items()}
         return Summary(
             problem.world.name,
@@ -225,7 +230,7 @@ class Tally:
             settings=problem.settings,
             is_map=problem.is_map,
             has_gold=problem.has_gold,
-            warnings=self.case.warnings,
+            warnings=self.case.warnings + of_runs,
             scaling=problem.scaling_note,
             curves={name: each for name, each in bands.items() if each},
         )

@@ -117,7 +117,10 @@ def _draw_band(axes: Axes, band: Band, colour: Any) -> Artist:
 def _set_y_axis(axes: Axes, name: str, bands: list[Band]) -> None:
     means = np.concatenate([band.mean for band in bands])
     least = means.min(where=means > 0, initial=np.inf)
-    if name in ("rms-error", "change") and means.max() > WIDE_RANGE * least:
+    first = min(band.mean[0] for band in bands)
+    if name == "rms-error" and means.max() > 100 * first > 0:  # Diverging runs go off the top.
+        axes.set_ylim(0, 3 * first)
+    elif name in ("rms-error", "change") and means.max() > WIDE_RANGE * least:
         axes.set_yscale("log")
         use_plain_tick_labels(axes.yaxis, "{x:g}")
         axes.set_ylim(least / 2, 2 * means.max())

@@ -153,7 +153,7 @@ class Figures:
                     if all(getattr(c, f"{policy}_{measure}").mean is None for c in self.cases):
                         message = "No test episode succeeded"
                         axes.text(0.5, 0.5, message, ha="center", transform=axes.transAxes)
-                panels[0].set_ylabel(f"{name.lower()} (mean, 95% interval)")
+                panels[0].set_ylabel(f"{name.lower()}\n(mean, 95% interval)")
                 if is_rate:
                     low, high = panels[0].get_ylim()
                     panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))

@@ -47,7 +47,7 @@ def named(factor: str, value: Any) -> str:
 def setting_text(value: Any) -> str:
     """A number such as 2/3 is rounded. The CSV files have all of its digits."""
     text = printable(as_text(value)) or MISSING
-    if not isinstance(value, float) or len(text) < 12:
+    if not isinstance(value, float) or len(text) < 9:
         return text
     if 0 < value < 0.01 and (1 / value).is_integer():
         return f"1/{1 / value:.0f}"
@@ -58,7 +58,12 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
     """A column with nothing to tell is left out. Episodes to converge always have an interval."""
 
     def column(measure: str, form: Form, with_interval: bool = intervals) -> list[str]:
-        return [_estimate_text(getattr(s, measure), form, with_interval) for s in summaries]
+        # A prediction has no greedy policy.
+        estimates = (
+            Estimate() if s.is_prediction and "greedy" in measure else getattr(s, measure)
+            for s in summaries
+        )
+        return [_estimate_text(estimate, form, with_interval) for estimate in estimates]
 
     values = {}
     if any(s.runs != summaries[0].runs for s in summaries):
@@ -185,6 +190,13 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
         )
     if all(s.is_prediction for s in summaries):
         return texts
+    kinds = {method_named(s.settings.algo).learns for s in summaries}
+    if kinds != {Learns.Q}:
+        texts["Optimal"] = "the share of runs whose final policy is as good as the exact best."
+        if Learns.POLICY in kinds:
+            texts["Optimal"] += " A policy gradient is judged with its chances, not as greedy."
+        if Learns.V in kinds:
+            texts["Optimal"] += " For a prediction, it is the share that are accurate."
     if any(has_training_return(s.settings) for s in summaries):
         texts["Mean return"] = "over all of the training episodes."
     in_training = f"the mean return of the last {FINAL_EPISODES} training episodes (all, if fewer)"

@@ -14,7 +14,7 @@ from tui_gold.files import replacing
 from tui_gold.messages import count, printable
 from tui_gold.settings import FIELDS, public_name
 
-# The report always lists these. It lists others only if they were given or are not the default.
+# The report lists these, and the methods' own. It lists others if they were given or are unusual.
 _MAIN_SETTINGS = (
     "algo", "alpha", "gamma", "epsilon", "step_reward", "hazard_reward", "gold_reward", "slip",
     "max_steps", "until",
@@ -82,12 +82,17 @@ def _settings_section(plan: Plan, result: SweepResult) -> list[str]:
 
 def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
     not_shared = {"seed", *plan.varied, *readable.differing_fields(summaries)}
+    methods = plan.methods
+    main = {*_MAIN_SETTINGS, *(name for method in methods for name in method.parameters)}
+    main -= {"alpha", "epsilon"}.difference(*(method.rates for method in methods))
+    if features := {summary.settings.features for summary in summaries} - {"table"}:
+        main |= {"tile_size", "tilings"} if "tiles" in features else {"tile_size"}
     rows = [["setting", "in every case"]]
     for field, about in FIELDS.items():
         if (value := summaries[0].setting(field)) is None and field not in plan.choices:
             continue
         is_unusual = field in plan.choices or (value or None) != (about.default or None)
-        if field not in not_shared and (field in _MAIN_SETTINGS or is_unusual):
+        if field not in not_shared and (field in main or is_unusual):
             rows.append([column_name(field), readable.setting_text(value)])
     return rows
 

@@ -56,7 +56,7 @@ class Layout:
                 groups.append([])
                 least = sizes[name]
             groups[-1].append(name)
-        return groups
+        return sorted(groups, key=lambda group: min(map(list(sizes).index, group)))
 
 
 def use_plain_tick_labels(log_axis: Axis, form: str = "{x:,.0f}") -> None:

@@ -10,6 +10,10 @@ import numpy as np
 
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP
+from tui_gold.messages import InputError
+
+# Chances typed as 0.33 three times miss 1 by less than this.
+ROUNDED_SUM = 0.025
 
 
 def row_max(table: Array) -> Array:
@@ -46,13 +50,23 @@ def epsilon_greedy_probabilities(actions: Array, epsilon: float = 0.0) -> Array:
     return actions * share[:, None] + epsilon / actions.shape[1]
 
 
-def as_probabilities(table: Array, is_active: Array) -> Array:
-    """A table whose rows add up to 1 is a policy already. Of any other, this is the greedy one."""
+def holds_chances(table: Array, is_active: Array) -> bool:
+    """Whether a table is meant as π(a|s), and not as Q: most of its rows sum to 1."""
     rows = table[is_active]
-    if rows.min() < 0 or not np.allclose(rows.sum(axis=1), 1, atol=1e-3):
+    return bool((rows >= 0).all() and np.mean(np.abs(rows.sum(axis=1) - 1) <= ROUNDED_SUM) > 0.5)
+
+
+def as_probabilities(table: Array, is_active: Array) -> Array:
+    """The policy that a table stands for: its chances, or else the greedy policy of its values."""
+    if not holds_chances(table, is_active):
         return epsilon_greedy_probabilities(greedy(table))
-    chances = np.where(is_active[:, None], table, 1.0)
-    return chances / chances.sum(axis=1, keepdims=True)
+    chances = np.where(is_active[:, None], table, 1 / table.shape[1])
+    sums = chances.sum(axis=1)
+    if len(wrong := np.flatnonzero(np.abs(sums - 1) > ROUNDED_SUM)):
+        raise InputError(
+            f"The policy's chances in state {wrong[0]} sum to {sums[wrong[0]]:g}, not 1."
+        )
+    return chances / sums[:, None]
 
 
 def softmax_probabilities(preferences: Array, temperature: float) -> Array:

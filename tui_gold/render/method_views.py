@@ -38,10 +38,11 @@ def _detail_predicted(canvas: Canvas, patch: Patch) -> None:
     """V, and under it the true value."""
     if canvas.width < 5:
         return
-    line = max(canvas.middle - 1, 0)  # The robot stands on the middle line.
-    _write(canvas, patch.known, patch.values, line)
+    clear = 1 + canvas.side // 8  # Of the robot, which stands in the middle.
+    _write(canvas, patch.known, patch.values, max(canvas.middle - clear, 0))
     if canvas.text_lines >= 2:
-        _write(canvas, patch.known, patch.exact, min(line + 2, canvas.text_lines - 1), "true ")
+        below = min(canvas.middle + clear, canvas.text_lines - 1)
+        _write(canvas, patch.known, patch.exact, below, "true ")
 
 
 def _legend_predicted(patch: Patch, look: Look) -> list[Text]:
@@ -81,10 +82,11 @@ def _shade_policy(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 def _detail_policy(canvas: Canvas, patch: Patch) -> None:
     where, chances = patch.known, patch.q[patch.known]
     has_room = canvas.lines > (1 if patch.moves <= 4 else 3)
-    if has_room and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER):
+    has_wedges = has_room and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER)
+    if has_wedges:
         levels = chance_levels(chances, canvas.colours)
-        draw_wedges(canvas, where, chances, levels, patch.best[where])
-    if not has_room or canvas.width < 6 or not canvas.look.has_half_blocks:
+        draw_wedges(canvas, where, chances.round(2), levels, patch.best[where])
+    if not has_wedges or canvas.width < 6:
         write_arrows(canvas, where, patch.best, 1)
 
 

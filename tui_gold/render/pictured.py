@@ -53,7 +53,7 @@ def starts_anywhere(problem: Problem) -> bool:
 def of_solution(problem: Problem, exact: Solution | PolicyValues, layer: int = 0) -> Picture:
     arrows = _greedy_but_for_rounding(exact.q)
     if isinstance(exact, PolicyValues):
-        maker = f"exact values of the {printable(problem.settings.policy or 'random')} policy"
+        maker = f"exact values of the {problem.policy_name}"
         return Picture(problem, exact.values, arrows, None, maker, "greedy arrows", layer)
     return _with_route(problem, exact.values, arrows, exact.route, "exact values", layer)
 

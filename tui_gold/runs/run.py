@@ -195,6 +195,8 @@ class Run(SavedRun):
         if self.is_unproven and is_control:
             found += review.passing_through(self.log, self.optimal)
         found += self.table_warnings
+        if is_control and "policy" in self.problem.choices:
+            found.append("This method makes no use of policy. To learn its values: --algo td-zero.")
         if self.stopped_by == "budget" and self.settings.until != "never":
             has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
             if world or not (has_failed_always and self.problem.has_gold and is_control):

@@ -65,6 +65,8 @@ def update_by_traces(q: Table, z: Traces, td_error: float, alpha: float) -> None
         new = old + rate * td_error * z.value[i]
         # The last two are for the screen.
         assign(q, state, action, new, old + td_error, rate * z.value[i])
+        if q.alpha_visits and i < z.length[0] - 1:  # A trace's update is no new visit.
+            q.visits[state, action] -= 1
 
 
 @inline

@@ -46,7 +46,7 @@ def learn(h: Table, memory: Memory, t: TimeStep) -> None:
 
 
 class ReinforceWithBaseline(PolicyGradient):
-    title = "REINFORCE with baseline"
+    title = "REINFORCE + baseline"
     formula = "γ^t (G − V) ∇ ln π"
     summary = "Makes each move likelier by how far its return beat the usual"
     why_no_update = "No update until the episode ends."

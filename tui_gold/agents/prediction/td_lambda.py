@@ -14,8 +14,8 @@ from tui_gold.agents.predictor import Predictor, V
 from tui_gold.episodes.loop import TimeStep
 from tui_gold.episodes.table import Table
 from tui_gold.jit import inline
+from tui_gold.mdp.features import LARGEST_WEIGHT
 from tui_gold.problem import Problem
-from tui_gold.settings import MOST_VISITS, Choices
 
 
 @inline
@@ -25,6 +25,8 @@ def learn(v: Table, z: Traces, t: TimeStep) -> None:
     z.value[z.length[0] - 1] += earlier
     # δ ← R + γ V(S′) − V(S)
     td_error = t.reward + t.gamma * v.values[t.next_state, V] - v.values[t.state, V]
+    # With a large α, accumulating traces diverge. This keeps every figure a number.
+    td_error = min(max(td_error, -LARGEST_WEIGHT), LARGEST_WEIGHT)
     # V ← V + α δ z
     update_by_traces(v, z, td_error, t.alpha)
     # z ← γ λ z; and z ← 0 for the next episode.
@@ -45,11 +47,3 @@ class TDLambda(Predictor):
     def describe_own_memory(problem: Problem) -> Traces:
         decay = problem.settings.gamma * problem.settings.lambda_
         return describe_traces(problem, highest=1 / (1 - decay) if decay < 1 else 1.0)
-
-    @classmethod
-    def defaults_for(cls, problem: Problem) -> Choices:
-        """One visit leads to many updates, most of them faint, and each counts against alpha."""
-        defaults = super().defaults_for(problem)
-        if "alpha_visits" in defaults:
-            defaults["alpha_visits"] = min(10 * defaults["alpha_visits"], MOST_VISITS)
-        return defaults

@@ -81,7 +81,9 @@ class RaceScreen(WatchScreen):
 
     def _charts(self, frame: Frame, names: list[Text], area: Region) -> Panels:
         """Side by side, for as many of the chosen measures as there is room for."""
-        measures = self.host.options.plot or [telling_measure(frame.lanes)]
+        measures = self.host.options.plot or (telling_measure(frame.lanes),)
+        if not self.host.options.plot and any(ln.method.learns is Learns.V for ln in frame.lanes):
+            measures = tuple(dict.fromkeys([*measures, "rms-error"]))
         measures = measures[: max(area.width // NARROWEST_CHART, 1)]
         width, panels = (area.width + 2) // len(measures), {}
         for place, measure in enumerate(measures):

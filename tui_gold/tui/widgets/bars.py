@@ -42,6 +42,8 @@ def top_line(frame: Frame, look: Look, width: int, activity: str = "") -> Text:
     state = Text(_state(frame, activity) + " ", f"bold {palette.accent}")
     seed = f"  seed {settings.seed}" if shared("seed") else ""
     title = lane.method.title
+    if settings.features != "table" and shared("features"):
+        title += f", {settings.features}"
     if len(lanes) > 1:
         title = f"{title} race" if shared("algo") else "race"
     # Whatever does not fit goes, least useful first. The seed stays.

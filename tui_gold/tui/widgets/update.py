@@ -125,6 +125,7 @@ def _gradient_numbers(update: GradientUpdate, name: str, look: Look, width: int)
         h, result = f"{old:z.{decimals + more // 2}f}", f"{new:z.{decimals}f}"
         a, d, g, p = (f"{term:z.{2 + more}g}" for term in (alpha, discount, signal, chance))
         total = float(h) + float(a) * float(d) * float(g) * (1 - float(p))
+        g = f"({g})" if g.startswith("-") else g
         terms = f"= {h} + {a} × {d} × {g} × (1 − {p}) = "
         terms = terms if len(terms + result) <= width else terms.replace(" × ", "×")
         if rounds_to(total, result) and len(terms + result) <= width:
