@@ -147,11 +147,14 @@ def _print_estimates(out: Printer, run: Run) -> None:
     framing = whole_map(problem.grid, out.width - 2, MOST_LINES, tallest=3 if is_prediction else 6)
     patch = Patch(problem, framing.window, run.agent.by_action())
     patch.add_run(run.agent, run.log, None)
-    view, title = (PREDICTED, "Learnt values") if is_prediction else (POLICY, "Each move's chance")
-    out.panel(draw(framing, patch, view, out.look), title)
-    if is_prediction and (framing.cell_size or (0, 0))[1] < 3:
+    if not is_prediction:
+        out.panel(draw(framing, patch, POLICY, out.look), "Each move's chance")
+    elif (framing.cell_size or (0, 0))[1] >= 2:
+        out.panel(draw(framing, patch, PREDICTED, out.look), "V, above the true values")
+    else:
+        out.panel(draw(framing, patch, PREDICTED, out.look), "V")
         patch.values, patch.first_guess = patch.exact, np.nan
-        out.panel(draw(framing, patch, view, out.look), "True values")
+        out.panel(draw(framing, patch, PREDICTED, out.look), "The true values")
 
 
 def chart_of(run: Run) -> Chart:

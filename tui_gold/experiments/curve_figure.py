@@ -89,7 +89,8 @@ def draw_curves(figure: Figure, layout: Layout, panels: list[Panel]) -> None:
         xlabel = "sweep of a planner, or episode" if unit == "iteration" else unit
         axes.set(xlabel=xlabel, ylabel=f"{what} (mean, 95% band)")
         for value, band in bands.items():
-            drawn[named(layout.x, value)] = _draw_band(axes, band, colours[shown.index(value)])
+            colour = colours[shown.index(value)]
+            drawn[named(layout.x, value)] = _draw_band(axes, band, colour, name == "change")
         lengths = [band.episodes[-1] for band in bands.values()]
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
         if max(lengths) > 10 * min(lengths):
@@ -108,7 +109,9 @@ def _shape(panels: list[Panel]) -> tuple[int, int]:
     return math.ceil(len(panels) / columns), columns
 
 
-def _draw_band(axes: Axes, band: Band, colour: Any) -> Artist:
+def _draw_band(axes: Axes, band: Band, colour: Any, only_above_zero: bool) -> Artist:
+    if only_above_zero:  # On a logarithmic axis, the rest would be streaks to the bottom.
+        band = Band(*(np.where(part > 0, part, np.nan) for part in band))
     axes.fill_between(band.episodes, band.low, band.high, color=colour, alpha=0.18, linewidth=0)
     marker = "o" if len(band.mean) == 1 else ""
     return axes.plot(band.episodes, band.mean, color=colour, linewidth=1.1, marker=marker)[0]

@@ -55,13 +55,16 @@ class Plan:
         return [method_named(name) for name in named]
 
     @property
+    def has_planner(self) -> bool:
+        return not all(method.acts for method in self.methods)
+
+    @property
     def curves(self) -> tuple[str, ...]:
         """Those to measure."""
         if self.plot:
             return self.plot
         by_step = ("cumulative-reward",) if "steps" in self.choices else ()
-        has_planner = not all(method.acts for method in self.methods)
-        return ("return", "steps", "rms-error", *by_step, *(["change"] if has_planner else []))
+        return ("return", "steps", "rms-error", *by_step, *(["change"] if self.has_planner else []))
 
     def cases(self) -> Iterator[tuple[World, Choices]]:
         """Each map, with each combination of the varied settings."""

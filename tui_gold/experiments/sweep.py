@@ -174,6 +174,8 @@ def finished_runs(
 ) -> Generator[Finished, None, None]:
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if plan.has_planner:  # Wall times are then compared, and runs side by side would distort them.
+        cores = 1
     workers = min(jobs or cores or 1, 256)
     pending: deque[tuple[int, Case, Future[Measured]]] = deque()
     closed = Event()
