@@ -274,3 +274,9 @@ def test_a_policy_typed_by_hand(cli):
 def test_printed_chances_are_whole(cli):
     printed = cli("train short-corridor --initial-policy 0.56,0.44 --episodes 0")
     assert printed.count("0.56") == printed.count("0.44") == 3
+
+
+def test_train_prints_v_and_then_the_true_values(cli):
+    learnt, _, true = cli("train random-walk --episodes 0").partition("True values")
+    assert learnt.count("0.50") == 5
+    assert all(f"{sixths / 6:.2f}" in true for sixths in range(1, 6))

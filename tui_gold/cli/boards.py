@@ -21,7 +21,7 @@ from tui_gold.problem import Problem
 from tui_gold.render.board import draw
 from tui_gold.render.curve import Chart, charts_of, draw_chart, error_chart
 from tui_gold.render.framing import whole_map
-from tui_gold.render.method_views import POLICY, PREDICTED
+from tui_gold.render.method_views import ONLY_V, POLICY
 from tui_gold.render.patch import Patch
 from tui_gold.render.pictured import FORMATS, Picture
 from tui_gold.render.rewards import describe_layer, describe_rewards, describe_rules
@@ -140,7 +140,7 @@ def subject_line(run: Run) -> str:
 
 
 def _print_estimates(out: Printer, run: Run) -> None:
-    """V beside the exact values; or a policy's chances, which a small map also gets in numbers."""
+    """V and the exact values; or a policy's chances."""
     problem, is_prediction = run.problem, run.agent.learns is Learns.V
     if not problem.is_map:
         return
@@ -149,12 +149,10 @@ def _print_estimates(out: Printer, run: Run) -> None:
     patch.add_run(run.agent, run.log, None)
     if not is_prediction:
         out.panel(draw(framing, patch, POLICY, out.look), "Each move's chance")
-    elif (framing.cell_size or (0, 0))[1] >= 2:
-        out.panel(draw(framing, patch, PREDICTED, out.look), "V, above the true values")
-    else:
-        out.panel(draw(framing, patch, PREDICTED, out.look), "V")
-        patch.values, patch.first_guess = patch.exact, np.nan
-        out.panel(draw(framing, patch, PREDICTED, out.look), "The true values")
+        return
+    out.panel(draw(framing, patch, ONLY_V, out.look), "Learnt values")
+    patch.values, patch.first_guess = patch.exact, np.nan
+    out.panel(draw(framing, patch, ONLY_V, out.look), "True values")
 
 
 def chart_of(run: Run) -> Chart:

@@ -34,6 +34,11 @@ def _write(canvas: Canvas, where: Array, values: Array, line: int, name: str = "
     canvas.label(where, [name + number for number in numbers], line, gap=1, bold=is_learnt)
 
 
+def _detail_v(canvas: Canvas, patch: Patch) -> None:
+    if canvas.width >= 5:
+        _write(canvas, patch.known, patch.values, canvas.middle)
+
+
 def _detail_predicted(canvas: Canvas, patch: Patch) -> None:
     """V, and under it the true value."""
     if canvas.width < 5:
@@ -99,6 +104,7 @@ def _shade_nothing(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 
 PREDICTED = View("Values", shade_values, _detail_predicted, _legend_predicted)
+ONLY_V = View("Values", shade_values, _detail_v, legend_values)
 ERRORS = View("Errors", _shade_errors, _detail_errors, _legend_errors)
 POLICY = View("Policy", _shade_policy, _detail_policy, _legend_policy)
 NO_VALUES = View("Values", _shade_nothing, lambda *_: None, lambda *_: [Text("it learns none")])
