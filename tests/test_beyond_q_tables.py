@@ -280,3 +280,12 @@ def test_train_prints_v_and_then_the_true_values(cli):
     learnt, _, true = cli("train random-walk --episodes 0").partition("True values")
     assert learnt.count("0.50") == 5
     assert all(f"{sixths / 6:.2f}" in true for sixths in range(1, 6))
+
+
+def test_the_error_after_each_episode_is_kept():
+    run = tui_gold.train("random-walk", episodes=5, seed=1)
+    shorter = (tui_gold.train("random-walk", episodes=n, seed=1) for n in range(1, 6))
+    errors = [
+        np.sqrt(np.mean((each.values[0, 1:6] - np.arange(1, 6) / 6) ** 2)) for each in shorter
+    ]
+    assert run.rms_errors == pytest.approx(errors)

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from tests.test_screens import playing
 from tests.test_truthful import text_of
 from tui_gold.grid.grid import Grid
-from tui_gold.grid.library import bundled_maps
+from tui_gold.grid.library import bundled, bundled_names
 from tui_gold.render.curve import Series, draw_curves
 from tui_gold.render.framing import whole
 from tui_gold.render.look import Look
@@ -49,7 +49,7 @@ def test_a_race_always_has_a_real_chart(size, grid, lanes, needs):
 
 @pytest.mark.parametrize("size", [Size(80, 24), Size(120, 36), Size(200, 50)])
 def test_the_board_fills_its_panel_with_square_cells(size):
-    for grid in bundled_maps():
+    for grid in map(bundled, bundled_names()):
         region = game_layout(size, grid, Needs()).board
         framing = whole(grid, *region.size)
         columns, lines = framing.cell_size

@@ -11,7 +11,7 @@ from tests.plain import LEGEND
 from tui_gold import InputError
 from tui_gold.grid.files.reader import read_map
 from tui_gold.grid.files.writer import write_map
-from tui_gold.grid.library import bundled_maps, load_map
+from tui_gold.grid.library import bundled, bundled_names, load_map
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_legend_as_people_type_it():
     assert read_map(no_commas).same_cells(clean)
 
 
-@pytest.mark.parametrize("grid", bundled_maps(), ids=lambda grid: grid.name)
+@pytest.mark.parametrize("grid", list(map(bundled, bundled_names())), ids=lambda grid: grid.name)
 def test_a_bundled_map_is_written_as_the_same_world(grid):
     ours, again = tui_gold.solve(grid), tui_gold.solve(write_map(grid))
     assert np.array_equal(ours.q, again.q) and again.problem.map.same_cells(grid)

@@ -16,7 +16,15 @@ from tui_gold.messages import InputError
 from tui_gold.runs import storage
 from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
-from tui_gold.runs.start import Source, as_judged_with, begin, load_world, make_problem, open_source
+from tui_gold.runs.start import (
+    PLAIN_METHOD,
+    Source,
+    as_judged_with,
+    begin,
+    load_world,
+    make_problem,
+    open_source,
+)
 from tui_gold.runs.table_file import ActionOrder, TableSource
 from tui_gold.settings import parse
 from tui_gold.training.stopping import StopRule, learn
@@ -108,8 +116,7 @@ def solve(
     `report` is told how far along a long solve is.
     """
     world, run = open_source(map, legend, start, gold)
-    # No method is run, so what the map's header says of one must not stand in the way.
-    choices = parse(settings, may_name_code=True) | {"algo": "q-learning", "features": "table"}
+    choices = parse(settings, may_name_code=True) | PLAIN_METHOD
     problem = make_problem(world, choices, run)
     if problem.choices.get("policy", "optimal") != "optimal":
         return SolveResult(problem, problem.policy_values)
@@ -146,7 +153,7 @@ def evaluate(
         storage.refuse_bare_table(Path(run))
     world, tested = open_source(run, legend, start, gold)
     if load is not None or action_order is not None:
-        untrained = choices | {"algo": "q-learning", "features": "table", "steps": 0, "seed": 1}
+        untrained = choices | PLAIN_METHOD | {"steps": 0, "seed": 1}
         trainer = begin(world, untrained, tested, load, action_order)
         tested = finish(trainer, StopRule(trainer, budgeted=True), report=report)
     elif tested:

@@ -39,11 +39,11 @@ def diagnose_task(problem: Problem, judge: Judge, *, is_solved: bool = False) ->
 
 
 def diagnose_weights(problem: Problem, table: Array, steps: int) -> list[str]:
-    settings = problem.settings
-    if settings.features == "table" and settings.algo != "td-lambda":
+    settings, method = problem.settings, method_named(problem.settings.algo)
+    if settings.features == "table" and not method.table_can_diverge:
         return []
     horizon = min(1 / (1 - settings.gamma), steps) if settings.gamma < 1 else steps
-    if method_named(settings.algo).learns is Learns.V:  # A far closer bound, where gamma is 1.
+    if method.learns is Learns.V:  # A far closer bound, where gamma is 1.
         horizon = problem.policy_values.horizon
     possible = float(np.abs(problem.mdp.reward).max()) * max(horizon, 1) + abs(settings.initial_q)
     if float(np.abs(table).max()) <= DIVERGED * max(possible, 1.0):

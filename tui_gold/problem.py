@@ -9,13 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.accepts import PolicyTable
+from tui_gold.dp import given_policy
 from tui_gold.dp.evaluation import Route
 from tui_gold.dp.prediction import PolicyValues
-from tui_gold.dp.solver import Solution
 from tui_gold.grid.compile import compile_grid
 from tui_gold.grid.grid import ENDING_NAMES, Grid
-from tui_gold.grid.kinds import BLOCKS, Kind
+from tui_gold.grid.kinds import IS_SOLID, Kind
 from tui_gold.grid.landings import OFF_GRID, landings
 from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import names_of
@@ -23,9 +22,8 @@ from tui_gold.jit import Array
 from tui_gold.mdp.environment import Environment
 from tui_gold.mdp.features import Features, tile_coding
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
-from tui_gold.mdp.policy import as_probabilities, holds_chances
 from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, steps_to_success
-from tui_gold.messages import InputError, printable
+from tui_gold.messages import InputError
 from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
 
 # Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
@@ -166,30 +164,13 @@ class Problem:
 
     @property
     def policy_name(self) -> str:
-        """It says how a table was read."""
-        policy = self.settings.policy or "random"
-        if not isinstance(policy, PolicyTable):
-            return f"{policy} policy"
-        kind = (
-            "policy in" if holds_chances(policy.table, self.mdp.is_active) else "greedy policy of"
-        )
-        return f"{kind} {printable(policy)}"
+        return given_policy.name_of(self.settings.policy, self.mdp)
 
     @cached_property
     def policy_values(self) -> PolicyValues:
         """The policy that the `policy` setting names, with its exact values."""
         mdp, policy, gamma = self.mdp, self.settings.policy, self.settings.gamma
-        shape = (mdp.n_states, mdp.n_actions)
-        if not isinstance(policy, PolicyTable):
-            is_best = policy == "optimal"
-            chances = (
-                Solution(mdp, gamma).probabilities if is_best else np.full(shape, 1 / shape[1])
-            )
-        elif policy.table.shape == shape:
-            chances = as_probabilities(policy.table, mdp.is_active)
-        else:
-            raise InputError(f"The policy in {printable(policy)} is for other states or moves.")
-        return PolicyValues(mdp, chances, gamma)
+        return PolicyValues(mdp, given_policy.probabilities_of(policy, mdp, gamma), gamma)
 
     @property
     def is_stochastic(self) -> bool:
@@ -243,8 +224,7 @@ class Problem:
             return values.copy()
         grid = self.grid
         by_cell = np.where(self.mdp.is_active[: grid.size], values[: grid.size], 0.0)
-        is_shut = BLOCKS[grid.kinds] | (grid.kinds == Kind.DOOR.value)
-        return np.where(is_shut, np.nan, by_cell.reshape(grid.kinds.shape))
+        return np.where(IS_SOLID[grid.kinds], np.nan, by_cell.reshape(grid.kinds.shape))
 
     def landing(self, state: int, outcome: int) -> Cell | None:
         """The cell that a step touches, which may be an exit or a cliff. None for a fall."""

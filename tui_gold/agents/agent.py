@@ -160,6 +160,8 @@ class Agent(ABC):
     # Whether it estimates values at all, and whether it can do so from features.
     has_values: ClassVar[bool] = True
     takes_features: ClassVar[bool] = False
+    # Whether even its table can grow past any return.
+    table_can_diverge: ClassVar[bool] = False
     # Whether it takes actions in the MDP, and so has a position, and episodes with a return.
     acts: ClassVar[bool] = True
     # Whether its values count the cost of its own exploring. If not, it is off-policy.

@@ -1,5 +1,7 @@
 def command() -> None:
     """List the learning methods and their formulas."""
+    from itertools import groupby
+
     from rich.text import Text
 
     from tui_gold.agents import method_named
@@ -14,13 +16,14 @@ def command() -> None:
         Learns.POLICY: "Policy gradients add α × this to the weights of a softmax policy.",
     }
     out = Printer()
-    kind = ""
-    for name in ALGORITHMS:
-        method = method_named(name)
-        if kind != (kind := headings[method.learns]):
-            out.show(*([] if method.learns is Learns.Q else [""]), kind, "")
-        out.show(Text.assemble((name.ljust(22), "bold"), method.formula), f"    {method.summary}.")
-        if own := ", ".join(f"{public_name(f)} {as_text(v)}" for f, v in method.defaults.items()):
-            out.show(f"    Its own defaults: {own}.")
-    out.show("", "Your own: --algo my_rule.py, where that file holds something like")
+    for learns, names in groupby(ALGORITHMS, key=lambda name: method_named(name).learns):
+        out.show(headings[learns], "")
+        for name in names:
+            method = method_named(name)
+            out.show(Text.assemble((name.ljust(22), "bold"), method.formula))
+            out.show(f"    {method.summary}.")
+            if own := [f"{public_name(f)} {as_text(v)}" for f, v in method.defaults.items()]:
+                out.show(f"    Its own defaults: {', '.join(own)}.")
+        out.show("")
+    out.show("Your own: --algo my_rule.py, where that file holds something like")
     out.show(f"    {EXAMPLE}")

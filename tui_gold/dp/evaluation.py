@@ -62,6 +62,11 @@ def policy_values(
     return values
 
 
+def start_value(mdp: MDP, probabilities: Array, gamma: float) -> float:
+    """A policy's expected discounted return from the starts, on average."""
+    return float(policy_values(mdp, probabilities, gamma, from_starts=True)[mdp.starts].mean())
+
+
 def _values_of_endless_episodes(mdp: MDP, usable: Array) -> tuple[Array, Array]:
     """With gamma 1: the values that no linear system gives (infinite, or 0), and where they are."""
     values = np.zeros(mdp.n_states)

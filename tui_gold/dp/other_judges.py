@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tui_gold.dp.evaluation import find_route, policy_values
+from tui_gold.dp.evaluation import find_route, start_value
 from tui_gold.dp.judge import ALLOWANCE, STEPS_ALLOWANCE, Judge, Verdict
 from tui_gold.dp.performance import does_as_well
 from tui_gold.dp.prediction import PolicyValues
@@ -32,16 +32,15 @@ class PolicyJudge(Judge):
         return self
 
     def is_optimal(self, estimate: Array) -> bool:
-        return self._is_as_successful(estimate) and self._is_as_valuable(self.value(estimate))
+        if not self._is_as_successful(estimate):
+            return False
+        return self._is_as_valuable(start_value(self.mdp, estimate, self.gamma))
 
     def verdict(self, estimate: Array) -> Verdict:
-        route, value = find_route(self.mdp, greedy(estimate), self._report), self.value(estimate)
+        route = find_route(self.mdp, greedy(estimate), self._report)
+        value = start_value(self.mdp, estimate, self.gamma)
         optimal = self._is_as_valuable(value) and self._is_as_successful(estimate)
         return PolicyVerdict(route, self.best.route, optimal, None, value, self.best.start_value)
-
-    def value(self, policy: Array) -> float:
-        values = policy_values(self.mdp, policy, self.gamma, from_starts=True)
-        return float(values[self.mdp.starts].mean())
 
     def _is_as_valuable(self, value: float) -> bool:
         # A softmax never quite rules an action out, so a best value of 0 needs some margin too.

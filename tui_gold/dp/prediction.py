@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_gold.dp.bellman import look_ahead
 from tui_gold.dp.evaluation import Route, find_route, policy_values
 from tui_gold.dp.performance import Performance, performance
+from tui_gold.dp.solver import action_values
 from tui_gold.jit import Array
 from tui_gold.mdp.features import Features
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import greedy
-from tui_gold.mdp.search import can_lead_to, possible_outcomes, reachable
+from tui_gold.mdp.search import possible_outcomes, reachable
 
 # An estimate is accurate once its RMS error is this share of the spread of the true values.
 ACCURACY = 0.02
@@ -32,12 +32,8 @@ class PolicyValues:
     @cached_property
     def q(self) -> Array:
         """The value of taking each action, and following the policy from then on."""
-        is_infinite = np.isinf(self.values)
-        q = look_ahead(self.mdp, np.where(is_infinite, 0.0, self.values), self.gamma)
-        for infinity in np.unique(self.values[is_infinite]):
-            is_next = self.mdp.at_next_state(self.values == infinity, False, np.any)
-            q[can_lead_to(self.mdp, is_next)] = infinity
-        return q
+        finite = np.where(np.isinf(self.values), 0.0, self.values)
+        return action_values(self.mdp, finite, self.values, self.gamma)
 
     @cached_property
     def route(self) -> Route:

@@ -52,7 +52,7 @@ class Solution:
         v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, limits, report)
         # 0 for a state that is not active, and infinite where the return is unbounded.
         self.values = np.where(mdp.is_active, v + limits.unbounded, 0.0)
-        self.q = _action_values(exploring, v, limits, gamma)
+        self.q = action_values(exploring, v, limits.unbounded, gamma)
         self.optimal_actions = greedy(self.q, self.tie_tolerance) & limits.allowed
         # The one of those that is taken, and the steps to success by optimal actions alone.
         self.policy, self.distance = _head_for_success(mdp, self.optimal_actions, gamma)
@@ -196,11 +196,14 @@ def _first_guess(mdp: MDP, gamma: float, states: Array, limits: Limits) -> Array
     return values
 
 
-def _action_values(mdp: MDP, values: Array, limits: Limits, gamma: float) -> Array:
-    """Q-values from finite `values`, made infinite where an action can lead to such a state."""
+def action_values(mdp: MDP, values: Array, unbounded: Array, gamma: float) -> Array:
+    """Q-values from finite `values`, made infinite where an action can lead to such a state.
+
+    Those are the states in which `unbounded` is infinite.
+    """
     q = look_ahead(mdp, values, gamma)
     for infinity in (-np.inf, np.inf):
-        if np.any(is_infinite := limits.unbounded == infinity):
+        if np.any(is_infinite := unbounded == infinity):
             q[can_lead_to(mdp, mdp.at_next_state(is_infinite, False, np.any))] = infinity
     return q
 
@@ -224,7 +227,7 @@ def _head_for_success(mdp: MDP, actions: Array, gamma: float) -> tuple[Array, Ar
 
 def _policy_iteration_round(mdp: MDP, values: Array, limits: Limits, gamma: float) -> Array:
     """The exact values of the greedy policy, for MDPs in which episodes are very long."""
-    q = _action_values(mdp, values, limits, gamma)
+    q = action_values(mdp, values, limits.unbounded, gamma)
     policy, _ = _head_for_success(mdp, greedy(q, 1e-13 * float(np.abs(values).max())), gamma)
     exact = policy_values(mdp, epsilon_greedy_probabilities(policy), gamma)
     values = np.where(np.isfinite(exact) & (limits.unbounded == 0), exact, values)

@@ -48,7 +48,8 @@ def telling_curves(cases: list[Summary]) -> list[str]:
         curves = curves[:1]
     elif varies("cumulative-reward"):
         curves.append("cumulative-reward")
-    return curves + list(filter(varies, ["rms-error", "change"][: 1 + has_planner(cases)]))
+    errors = ["rms-error", "change"] if has_planner(cases) else ["rms-error"]
+    return curves + list(filter(varies, errors))
 
 
 def panels_of(layout: Layout, curves: list[str]) -> list[Panel]:

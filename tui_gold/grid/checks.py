@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from tui_gold.grid.grid import LONGEST_SIDE, Grid
-from tui_gold.grid.kinds import BLOCKS, IS_PICKED_UP, Kind
+from tui_gold.grid.kinds import IS_PICKED_UP, IS_SOLID, Kind
 from tui_gold.grid.layers import Guard
-from tui_gold.jit import Array
 from tui_gold.messages import InputError, count
 
 MOST_STATES = LONGEST_SIDE**2
@@ -51,7 +50,7 @@ def _check_cells(grid: Grid) -> None:
     if grid.targets is not None:
         portals = grid.states_of(Kind.PORTAL)
         targets = grid.targets.take(portals).astype(np.intp)
-        if (is_shut := _is_solid(grid.kinds.take(targets))).any():
+        if (is_shut := IS_SOLID[grid.kinds.take(targets)]).any():
             portal, target = (grid.cell(states[is_shut][0]) for states in (portals, targets))
             raise InputError(
                 f"The portal at {portal} leads into the {Kind(grid.kinds[target]).name.lower()} at "
@@ -61,10 +60,6 @@ def _check_cells(grid: Grid) -> None:
         raise InputError(f"The map has {len(grid.guards):,} guards; the limit is {MOST_GUARDS}.")
     for guard in grid.guards:
         _check_guard(grid, guard)
-
-
-def _is_solid(kinds: Array) -> Array:
-    return BLOCKS[kinds] | (kinds == Kind.DOOR.value)
 
 
 def _check_guard(grid: Grid, guard: Guard) -> None:
@@ -77,7 +72,7 @@ def _check_guard(grid: Grid, guard: Guard) -> None:
     if guard.first[0] != guard.last[0] and guard.first[1] != guard.last[1]:
         raise InputError(f"The guard {guard} must walk along one row, or one column.")
     rows, columns = guard.path
-    if (is_solid := _is_solid(grid.kinds[rows, columns])).any():
+    if (is_solid := IS_SOLID[grid.kinds[rows, columns]]).any():
         cell = int(rows[is_solid][0]), int(columns[is_solid][0])
         what = Kind(grid.kinds[cell]).name.lower()
         raise InputError(f"The guard {guard} walks through the {what} at {cell}. Keep them apart.")

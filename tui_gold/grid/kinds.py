@@ -123,6 +123,8 @@ _OTHER_HAZARDS = {"pond": "🌊≈~", "hole": "🌀○O"}
 # Columns of the table, to be indexed by an array of kinds.
 CAN_STAND = np.array([kind.rules.can_stand for kind in Kind])
 BLOCKS = np.array([kind.rules.blocks for kind in Kind])
+# What stands in the way of a robot with no key.
+IS_SOLID = np.array([kind.rules.blocks or kind is Kind.DOOR for kind in Kind])
 IS_PICKED_UP = np.array([kind.rules.is_picked_up for kind in Kind])
 ENDINGS = np.array([kind.rules.ending for kind in Kind], np.uint8)
 SYMBOLS = np.array([kind.appearance.symbol for kind in Kind], object)

@@ -55,10 +55,6 @@ def bundled(name: str) -> Grid:
     return _read_file(BUNDLED / f"{name}.txt", "")
 
 
-def bundled_maps() -> list[Grid]:
-    return [bundled(name) for name in bundled_names()]
-
-
 def load_map(
     source: MapSource, legend: str | None = None, start: Places = None, gold: Places = None
 ) -> Grid:

@@ -10,10 +10,6 @@ import numpy as np
 
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP
-from tui_gold.messages import InputError
-
-# Chances typed as 0.33 three times miss 1 by less than this.
-ROUNDED_SUM = 0.025
 
 
 def row_max(table: Array) -> Array:
@@ -26,7 +22,7 @@ def row_sum(table: Array) -> Array:
     return sum((table[..., i] for i in range(table.shape[-1])), np.zeros((), np.int64))
 
 
-def greedy(q: Array, tolerance: float = 0.0) -> Array:
+def greedy(q: Array, tolerance: float | Array = 0.0) -> Array:
     """The set of each state's best actions."""
     return q >= (row_max(q) - tolerance)[..., None]
 
@@ -48,25 +44,6 @@ def first_of_ties(actions: Array) -> Array:
 def epsilon_greedy_probabilities(actions: Array, epsilon: float = 0.0) -> Array:
     share = (1 - epsilon) * (1 / np.maximum(row_sum(actions), 1))
     return actions * share[:, None] + epsilon / actions.shape[1]
-
-
-def holds_chances(table: Array, is_active: Array) -> bool:
-    """Whether a table is meant as π(a|s), and not as Q: most of its rows sum to 1."""
-    rows = table[is_active]
-    return bool((rows >= 0).all() and np.mean(np.abs(rows.sum(axis=1) - 1) <= ROUNDED_SUM) > 0.5)
-
-
-def as_probabilities(table: Array, is_active: Array) -> Array:
-    """The policy that a table stands for: its chances, or else the greedy policy of its values."""
-    if not holds_chances(table, is_active):
-        return epsilon_greedy_probabilities(greedy(table))
-    chances = np.where(is_active[:, None], table, 1 / table.shape[1])
-    sums = chances.sum(axis=1)
-    if len(wrong := np.flatnonzero(np.abs(sums - 1) > ROUNDED_SUM)):
-        raise InputError(
-            f"The policy's chances in state {wrong[0]} sum to {sums[wrong[0]]:g}, not 1."
-        )
-    return chances / sums[:, None]
 
 
 def softmax_probabilities(preferences: Array, temperature: float) -> Array:

@@ -12,6 +12,7 @@ from tui_gold.dp.evaluation import Route, find_route, policy_values
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
 from tui_gold.jit import Array
+from tui_gold.mdp.policy import greedy
 from tui_gold.messages import count, printable
 from tui_gold.problem import Problem
 from tui_gold.render.rewards import describe_layer, describe_rules
@@ -95,5 +96,5 @@ def _with_route(
 
 def _greedy_but_for_rounding(q: Array) -> Array:
     """Moves that tie in the book must tie here, however their sums were rounded."""
-    size = np.abs(q).max(axis=1, where=np.isfinite(q), initial=0.0, keepdims=True)
-    return q >= q.max(axis=1, keepdims=True) - 1e-12 * size
+    size = np.abs(q).max(axis=1, where=np.isfinite(q), initial=0.0)
+    return greedy(q, tolerance=1e-12 * size)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import diagnose_world
-from tui_gold.dp.evaluation import Report, policy_values
+from tui_gold.dp.evaluation import Report, start_value
 from tui_gold.dp.performance import Performance, performance, play_episodes
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
@@ -93,10 +93,10 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
 
     def tested(probabilities: Array, epsilon: float | None, temperature: float | None) -> Tested:
         sampled = play_episodes(mdp, settings.step_reward, probabilities, episodes, seed, report)
-        values = policy_values(mdp, probabilities, settings.gamma, from_starts=True)
-        value, exact = values[mdp.starts].mean(), performance(mdp, probabilities, report=report)
+        value = start_value(mdp, probabilities, settings.gamma)
+        exact = performance(mdp, probabilities, report=report)
         figures = sampled.success_rate, sampled.mean_steps, sampled.mean_return
-        return Tested(*figures, epsilon, temperature, float(value), exact)
+        return Tested(*figures, epsilon, temperature, value, exact)
 
     greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
     behaviour = run.agent.action_probabilities(run.epsilon)

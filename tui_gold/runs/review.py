@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
-from tui_gold.dp.evaluation import find_route, policy_values
+from tui_gold.dp.evaluation import find_route, start_value
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
 from tui_gold.episodes.log import Log
@@ -68,8 +68,7 @@ def find_shortfall(judge: Judge, probabilities: Array) -> Shortfall | None:
     own = performance(judge.mdp, probabilities, success_only=True, most_work=QUICK_WORK)
     if own is None or best is None:
         return None
-    values = policy_values(judge.mdp, probabilities, judge.gamma, from_starts=True)
-    value = finite(float(values[judge.mdp.starts].mean()))
+    value = finite(start_value(judge.mdp, probabilities, judge.gamma))
     best_value = finite(judge.best.start_value)
     own_figures = own.success_rate, own.mean_steps, value
     return Shortfall(*own_figures, best.success_rate, best.mean_steps, best_value)

@@ -24,6 +24,8 @@ from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
 Source = MapSource | Run | Any
+# For work that runs no method, where what a header says of one must not stand in the way.
+PLAIN_METHOD: Choices = {"algo": "q-learning", "features": "table"}
 
 
 def load_world(source: Source, legend: str | None, start: Places, gold: Places) -> World:
@@ -64,7 +66,7 @@ def make_problem(world: World, choices: Choices, run: Run | None = None) -> Prob
     # A rule's file is run only when the user names it here and now, never for a saved run.
     method = load_method(choices["algo"]) if "algo" in choices else None
     if isinstance(policy := choices.get("policy"), PolicyTable):
-        others = without(choices, "policy") | {"algo": "q-learning", "features": "table"}
+        others = without(choices, "policy") | PLAIN_METHOD
         choices = choices | {"policy": _read_policy(policy, make_problem(world, others, run))}
     if run is None:
         return resolve(world, layered(inherited(world.header, choices), choices), method)

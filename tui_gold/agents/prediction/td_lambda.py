@@ -41,6 +41,7 @@ class TDLambda(Predictor):
     learn = staticmethod(learn)
     has_one_step_target = True
     updates_other_states = True
+    table_can_diverge = True
     step_cost = 10
 
     @staticmethod

@@ -19,7 +19,7 @@ from tui_gold.tui.widgets.board import Board, lines_for_wind
 from tui_gold.tui.widgets.legend import brush_lines
 from tui_gold.tui.widgets.page import heading, packed, wrapped
 from tui_gold.tui.widgets.panels import carrying
-from tui_gold.tui.widgets.race_chart import race_chart, telling_measure
+from tui_gold.tui.widgets.race_chart import race_chart, telling_measures
 
 
 class RaceScreen(WatchScreen):
@@ -35,7 +35,8 @@ class RaceScreen(WatchScreen):
 
     def draw(self, frame: Frame) -> Panels:
         look, (width, height) = self.look, self.app.size
-        by_steps = telling_measure(frame.lanes) == "steps"
+        telling = telling_measures(frame.lanes)
+        by_steps = "steps" in telling
         news = self.news_lines(frame) or [
             line for line in wrapped(_lesson(frame), width - 2) if line
         ]
@@ -74,16 +75,14 @@ class RaceScreen(WatchScreen):
             above, area = area.split_horizontal(min(len(brushes), area.height))
             shown[above] = brushes
         if area.height >= 5 or not self.is_editing:
-            shown |= self._charts(frame, names, area)
+            shown |= self._charts(frame, telling, names, area)
         legends = self.boards[0].legend(self.view, look)
         shown[layout.status] = news or [next(t for t in legends if t.cell_len <= width - 2)]
         return shown
 
-    def _charts(self, frame: Frame, names: list[Text], area: Region) -> Panels:
+    def _charts(self, frame: Frame, telling: list[str], names: list[Text], area: Region) -> Panels:
         """Side by side, for as many of the chosen measures as there is room for."""
-        measures = self.host.options.plot or (telling_measure(frame.lanes),)
-        if not self.host.options.plot and any(ln.method.learns is Learns.V for ln in frame.lanes):
-            measures = tuple(dict.fromkeys([*measures, "rms-error"]))
+        measures = self.host.options.plot or telling
         measures = measures[: max(area.width // NARROWEST_CHART, 1)]
         width, panels = (area.width + 2) // len(measures), {}
         for place, measure in enumerate(measures):

@@ -192,14 +192,13 @@ def _centred(text: Text, room: int) -> Text:
 def _wedges(lane: LaneFrame, look: Look, width: int, lines: int) -> list[Line]:
     """The cell in focus, enlarged, and coloured on the board's own scale."""
     patch, q = lane.patch, np.array([lane.focus_q])
-    canvas, every = (
-        Canvas((1, 1), (width, lines), look, patch.hazard, 1, 1),
-        np.vstack([q, patch.q[patch.known]]),
-    )
-    levels = heat_levels(every, every != patch.first_guess, patch.gold, len(canvas.colours.heat))
-    if lane.method.learns is not Learns.Q:
+    canvas = Canvas((1, 1), (width, lines), look, patch.hazard, 1, 1)
+    if lane.method.learns is Learns.Q:
+        every, steps = np.vstack([q, patch.q[patch.known]]), len(canvas.colours.heat)
+        levels = heat_levels(every, every != patch.first_guess, patch.gold, steps)[:1]
+    else:
         levels = chance_levels(q, canvas.colours)
-    draw_wedges(canvas, np.ones((1, 1), bool), q, levels[:1], q == q.max(), every_number=True)
+    draw_wedges(canvas, np.ones((1, 1), bool), q, levels, q == q.max(), every_number=True)
     return list(canvas.drawing()[:-1])
 
 

@@ -17,15 +17,17 @@ _TITLES = {"cumulative-reward": "Total reward", "episodes": "Episodes", "rms-err
 POINTS = 400
 
 
-def telling_measure(lanes: list[LaneFrame]) -> str:
-    """The one that tells the learners apart. The rules decide, so it cannot change in mid-race."""
-    if all(lane.method.learns is Learns.V for lane in lanes):
-        return "rms-error"
-    if not all(lane.method.acts for lane in lanes):
-        return "return"
+def telling_measures(lanes: list[LaneFrame]) -> list[str]:
+    """Those that tell the learners apart. The rules decide, so they cannot change in mid-race."""
+    predicts = [lane.method.learns is Learns.V for lane in lanes]
+    if all(predicts):
+        return ["rms-error"]
     problems = (lane.problem for lane in lanes)
-    says_nothing = any(pays_the_same_by_any_route(each.grid, each.settings) for each in problems)
-    return "steps" if says_nothing else "return"
+    by_steps = all(lane.method.acts for lane in lanes) and any(
+        pays_the_same_by_any_route(each.grid, each.settings) for each in problems
+    )
+    first = "steps" if by_steps else "return"
+    return [first, "rms-error"] if any(predicts) else [first]
 
 
 def race_chart(
