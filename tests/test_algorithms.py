@@ -251,7 +251,7 @@ def test_a_students_rule_equals_the_built_in_one(future, same_as):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("return t.reward +", "line 7: invalid syntax"),
+        ("return t.reward +", "line 7: SyntaxError"),
         ("return t.next_q[4]", "line 7: IndexError"),
         ("return t.next_q[t.state]", "IndexError.*an entry for each action"),
         ("return t.rewad", "line 7.*A transition has state"),

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import cycle, product
 
 import gymnasium
 import numpy as np
@@ -17,8 +18,9 @@ from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import performance, play_episodes
 from tui_gold.dp.solver import Solution
 from tui_gold.mdp.environment import Environment, from_transitions
-from tui_gold.mdp.mdp import step
+from tui_gold.mdp.mdp import bits_simplifier, step
 from tui_gold.mdp.policy import unpacked
+from tui_gold.mdp.random_bits import batches_of_bits, random_bits
 from tui_gold.runs.start import resolve
 from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer, judge_for
@@ -202,3 +204,16 @@ def test_ties_and_exploring_are_fair_among_any_number_of_actions(arms, tied):
 def test_a_mistake_in_the_transitions_is_named(transitions, starts, message):
     with pytest.raises(InputError, match=message):
         from_transitions(transitions, starts)
+
+
+@pytest.mark.parametrize("world", ["frozen-lake", "coin-run", "cliff", "windy"])
+def test_simplified_bits_give_the_same_steps(world):
+    mdp = tui_gold.solve(world, gust=0.3).problem.mdp
+    bits = next(batches_of_bits(7, 100))
+    with np.errstate(over="ignore"):
+        assert bits[:3].tolist() == [random_bits(7, time) for time in (100, 101, 102)]
+        simplified = bits_simplifier(mdp)(bits).tolist()
+        assert len(set(simplified)) < 100
+        pairs = cycle(product(np.flatnonzero(mdp.is_active).tolist(), range(mdp.n_actions)))
+        for pair, full, simple in zip(pairs, bits.tolist(), simplified, strict=False):
+            assert step(mdp, *pair, full) == step(mdp, *pair, simple)

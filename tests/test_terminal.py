@@ -16,6 +16,7 @@ import psutil
 import pytest
 
 import tui_gold
+from tests.homework import edited, late, saved
 from tests.terminal import LEFT
 from tui_gold.tui import autosave
 
@@ -300,3 +301,19 @@ def test_the_robot_slides_unless_the_link_is_busy():
             term.expect("The arrows move")
             frames.append(times_drawn(term, LEFT))
     assert frames[0] > 2 >= frames[1] > 0
+
+
+def test_prints_and_an_endless_loop_leave_the_screen_whole_and_the_game_saved():
+    noise = "print('\\x1b[2Jnoise', obs); logging.warning('noise')\n        future = 0"
+    source = "import logging\nlogging.basicConfig()\n" + late("while True: pass")
+    saved(edited(source, "future = 0", noise))
+    with Terminal(f"{PAUSED} --algo agent.py --save run.npz") as term:
+        term.expect("Paused")
+        term.send("n")
+        term.expect("It printed: WARNING:root:noise")
+        term.send("t")
+        term.expect("line 18: stuck in learn")
+        term.send("nq")
+        assert term.wait_for_exit() == 0
+        assert b"\x1b[2Jnoise" not in term.received and b"noise\r\n" not in term.received
+    assert tui_gold.load(Path("run.npz")).steps > 0

@@ -20,7 +20,8 @@ def register_when_imported() -> None:
 
 def _register(gymnasium: ModuleType) -> None:
     if "TuiGold-v0" not in gymnasium.registry:
-        gymnasium.register("TuiGold-v0", entry_point="tui_gold.env:TuiGoldEnv")
+        limit = gymnasium.envs.registration.WrapperSpec("Limit", "tui_gold.env:obey_time_limit", {})
+        gymnasium.register("TuiGold-v0", "tui_gold.env:TuiGoldEnv", additional_wrappers=(limit,))
 
 
 class _Watcher:

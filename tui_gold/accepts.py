@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, NamedTuple
 
 LARGEST_REWARD = 1e9
@@ -47,9 +48,29 @@ def whole_number(low: int, high: int) -> Accepts:
     return Accepts(read, f"a whole number from {low:,} to {high:,}")
 
 
-def one_of(*words: str, or_rule_file: bool = False) -> Accepts:
+class OwnCode(str):
+    """A student's method, under the name of its file, class or function."""
+
+    # The class or function, if that was given and not a file.
+    code: Any = None
+    # The method that it has been loaded as, or a stand-in for that.
+    method: Any = None
+
+    @classmethod
+    def of(cls, code: Any, name: str) -> "OwnCode":
+        own = cls(name)
+        own.code = code
+        return own
+
+
+def one_of(*words: str, or_own_code: bool = False) -> Accepts:
     def read(value: Any) -> str:
-        if or_rule_file and str(value).endswith(".py"):
+        if or_own_code and isinstance(value, OwnCode):
+            return value
+        if or_own_code and isinstance(value, type | FunctionType):
+            name = value.__name__.strip("<>")
+            return OwnCode.of(value, f"own {name}" if name in words else name)
+        if or_own_code and str(value).endswith(".py"):
             return str(value)
         return words[words.index(str(value).strip().lower().replace("_", "-"))]
 

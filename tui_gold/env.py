@@ -8,9 +8,8 @@ import numpy as np
 
 from tui_gold.grid.grid import ENDING_NAMES
 from tui_gold.grid.kinds import RGB, SYMBOLS, Kind
-from tui_gold.grid.landings import OFF_GRID, landings
 from tui_gold.grid.library import MapSource, Places, load_map
-from tui_gold.jit import Array
+from tui_gold.jit import Array, viewed
 from tui_gold.mdp.mdp import MDP, TIMEOUT, random_start, step
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem
@@ -36,29 +35,71 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         legend: str | None = None,
         start: Places = None,
         gold: Places = None,
+        max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be ansi or rgb_array, not {render_mode!r}.")
         self.render_mode = render_mode
+        if max_episode_steps is not None:
+            settings["max_steps"] = max_episode_steps
         self._use(make_problem(load_map(map, legend, start, gold), parse(settings)))
         mdp = self.problem.mdp
         self.observation_space = gymnasium.spaces.Discrete(mdp.n_states)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)  # type: ignore[assignment]
         self._steps_to_change = self.problem.change_step or -1
-        self._state, self._steps, self._running = int(mdp.starts[0]), 0, False
+        self.nrow, self.ncol = self.problem.grid.kinds.shape
+        # The robot's state.
+        self.s = int(mdp.starts[0])
+        self._steps, self._running, self._max_episode_steps = 0, False, mdp.max_steps
         self._bits: list[int] = []
 
     def _use(self, problem: Problem) -> None:
         self.problem, mdp = problem, problem.mdp
-        self._landings = landings(problem.grid, problem.settings, np.arange(mdp.n_states))
         self._restarts = bool(np.any(mdp.next_state == mdp.restart))
-        vars(self).pop("_mdp", None)
+        for outdated in ("_mdp", "P"):
+            vars(self).pop(outdated, None)
+
+    @property
+    def desc(self) -> Array:
+        """The map as it is now, with one byte for each cell's letter."""
+        return SYMBOLS[self.problem.grid.kinds].astype("S1")
+
+    @property
+    def initial_state_distrib(self) -> Array:
+        mdp = self.problem.mdp
+        return np.bincount(mdp.starts, minlength=mdp.n_states) / len(mdp.starts)
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
+        """`P[state][action]` lists (chance, next state, reward, done), as FrozenLake's does."""
+        states, actions = range(self.problem.mdp.n_states), range(self.problem.mdp.n_actions)
+        return {s: {a: self._transitions(s, a) for a in actions} for s in states}
+
+    def _transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
+        mdp, problem = self._mdp, self.problem
+        if not mdp.is_active[state]:
+            return [(1.0, state, 0.0, True)]
+        terrain, listed = mdp.terrain[state], []
+        for outcome in problem.mdp.draw_order[terrain, action, ::-1].tolist():
+            if not (chance := mdp.chance[terrain, action, outcome]):
+                continue
+            next_state, reward = mdp.next_state[state, outcome], mdp.reward[state, outcome]
+            if next_state == mdp.restart:
+                listed += [(chance / len(mdp.starts), start, reward, False) for start in mdp.starts]
+            elif next_state == mdp.terminal:
+                # Textbook code ignores `done`, and needs the last state to be worth nothing.
+                last = problem.last_observation(state, outcome)
+                if mdp.is_active[last] and problem.unused_state is not None:
+                    last = problem.unused_state
+                listed.append((chance, last, reward, True))
+            else:
+                listed.append((chance, next_state, reward, False))
+        return listed
 
     @cached_property
     def _mdp(self) -> MDP:
-        """Python reads one number from a memoryview several times faster than from an array."""
-        return MDP._make(p.data if isinstance(p, np.ndarray) else p for p in self.problem.mdp)
+        return viewed(self.problem.mdp)
 
     def __getstate__(self) -> dict[str, Any]:
         return without(vars(self), "_mdp")  # A memoryview cannot be copied.
@@ -69,12 +110,12 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         super().reset(seed=seed)
         if seed is not None:
             self._bits = []
-        self._state = random_start(self._mdp, self._random_bits())
+        self.s = random_start(self._mdp, self._random_bits())
         self._steps, self._running = 0, True
-        return self._state, {}
+        return self.s, {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        mdp, state = self._mdp, self._state
+        mdp, state = self._mdp, self.s
         action = checked_index(action, mdp.n_actions, "action")
         if not self._running:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
@@ -83,23 +124,16 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         outcome, reward, next_state = take(mdp, state, action, bits)
         self._steps, self._steps_to_change = self._steps + 1, self._steps_to_change - 1
         if ending := mdp.ending[state, outcome]:
-            next_state = self._last_observation(state, outcome)
+            next_state = self.problem.last_observation(state, outcome)
         if not self._steps_to_change:
             self._use(self.problem.changed)
             if not (ending or self._mdp.is_active[next_state]):  # The ground has gone under it.
                 next_state = random_start(self._mdp, self._random_bits())
-        self._state, self._running = next_state, not ending and self._steps < mdp.max_steps
+        self.s, self._running = next_state, not ending and self._steps < self._max_episode_steps
         if self._running:
             return next_state, reward, False, False, {}
         info = {"outcome": ENDING_NAMES[ending or TIMEOUT]}
         return next_state, reward, bool(ending), not ending, info
-
-    def _last_observation(self, state: int, outcome: int) -> int:
-        """The cell where the episode ended, or that it fell from."""
-        grid = self.problem.grid
-        landed = self._landings.item(state, outcome % self._landings.shape[1])
-        cell = state % grid.size if landed == OFF_GRID else landed
-        return int(grid.layers.a_step_later(grid.layer(state)) * grid.size + cell)
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
@@ -114,14 +148,14 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
     def _kinds(self) -> Array:
         """As the robot finds them now, with each guard as a hazard."""
         grid = self.problem.grid
-        kinds, layer = grid.kinds.copy(), grid.layer(self._state)
+        kinds, layer = grid.kinds.copy(), grid.layer(self.s)
         kinds.flat[grid.layers.emptied(layer)] = Kind.FLOOR
         for cell in grid.layers.guards_at(layer):
             kinds[cell] = Kind.HAZARD
         return kinds
 
     def _as_text(self) -> str:
-        cells, robot = SYMBOLS[self._kinds()], self.problem.grid.cell(self._state)
+        cells, robot = SYMBOLS[self._kinds()], self.problem.grid.cell(self.s)
         cells[robot] = f"\x1b[41m{cells[robot]}\x1b[0m"
         return "".join("".join(row) + "\n" for row in cells.tolist())
 
@@ -131,8 +165,16 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         image = RGB[self._kinds()].repeat(size, axis=0).repeat(size, axis=1)
         if size >= 8:
             image[::size] = image[:, ::size] = 200
-        top, left = (place * size for place in grid.cell(self._state))
+        top, left = (place * size for place in grid.cell(self.s))
         down, across = np.ogrid[:size, :size]
         disc = np.hypot(down - (size - 1) / 2, across - (size - 1) / 2) <= max(0.36 * size, 0.8)
         image[top : top + size, left : left + size][disc] = ROBOT_RGB
         return image
+
+
+def obey_time_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
+    """`gymnasium.make` calls this last. It tells the environment itself nothing of
+    `max_episode_steps`, so the map's own limit would cut a longer one short."""
+    if env.spec and env.spec.max_episode_steps and isinstance(env.unwrapped, TuiGoldEnv):
+        env.unwrapped._max_episode_steps = env.spec.max_episode_steps
+    return env

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +44,13 @@ def indices(count: int) -> Indices:
     """0, 1, 2 and so on. A few are given as a tuple, since the compiler knows a tuple's length
     and so can unroll a loop over it."""
     return tuple(range(count)) if count <= 16 else np.arange(count)
+
+
+def viewed(parts: R) -> R:
+    """A NamedTuple with memoryviews for its arrays. Python indexes those far faster."""
+    if isinstance(parts, tuple) and hasattr(parts, "_make"):
+        return parts._make(map(viewed, parts))
+    return cast(R, parts.data if isinstance(parts, np.ndarray) else parts)
 
 
 class Kernel(Generic[P, R]):

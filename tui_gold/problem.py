@@ -22,7 +22,7 @@ from tui_gold.jit import Array
 from tui_gold.mdp.environment import Environment
 from tui_gold.mdp.features import Features, tile_coding
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
-from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, steps_to_success
+from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, reachable, steps_to_success
 from tui_gold.messages import InputError
 from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
 
@@ -231,6 +231,31 @@ class Problem:
         ways = landings(self.grid, self.settings, np.array([state], np.int32))[0]
         landed = ways[outcome % len(ways)]
         return None if landed == OFF_GRID else self.grid.cell(landed)
+
+    def last_observation(self, state: int, outcome: int) -> int:
+        """What an agent outside is told is S′ when an episode ends: the cell, or that it fell from.
+
+        An environment's table has no such cell, so there it is a state that no step leaves.
+        """
+        if not self.is_map:
+            return self.unused_state if self.unused_state is not None else state
+        grid, ways = self.grid, self._landings
+        landed = ways.item(state, outcome % ways.shape[1])
+        cell = state % grid.size if landed == OFF_GRID else landed
+        return int(grid.layers.a_step_later(grid.layer(state)) * grid.size + cell)
+
+    @cached_property
+    def _landings(self) -> Array:
+        return landings(self.grid, self.settings, np.arange(self.mdp.n_states, dtype=np.int32))
+
+    @cached_property
+    def unused_state(self) -> int | None:
+        """One that no step leaves, such as an exit or a wall, if there is any."""
+        mdp = self.mdp
+        unused = ~mdp.is_active if self.is_map else np.ones(mdp.n_states, np.bool_)
+        if not self.is_map:
+            unused[reachable(mdp, possible_outcomes(mdp))] = False
+        return int(unused.argmax()) if unused.any() else None
 
     def path_of(self, route: Route) -> Array:
         """The route's cells, as states of layer 0, and where it lands unless it falls off."""

@@ -69,7 +69,7 @@ _learning, _world, _stopping, _exploring, _methods, _rules = map(
 class Settings:
     """A full set of values that `parse` has checked. `Problem` works out the defaults of None."""
 
-    algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_rule_file=True), "The method")
+    algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_own_code=True), "The method")
     alpha: float = _learning(0.1, STEP_SIZE, "Learning rate; or 1/n")
     gamma: float = _learning(0.9, FRACTION, "Discount on later rewards")
     epsilon: float = _learning(0.1, FRACTION, "Chance of a random action")
@@ -218,7 +218,7 @@ def parse(given: Mapping[str, Any], *, may_name_code: bool = False) -> Choices:
             raise InputError(
                 f"{public_name(name)} must be {accepts.in_words}, not {quoted(value)}.{hint}"
             ) from error
-    if not may_name_code and choices.get("algo", "").endswith(".py"):
+    if not may_name_code and choices.get("algo", Settings.algo) not in ALGORITHMS:
         raise InputError("algo may name a Python file only on the command line or from Python.")
     if not may_name_code and isinstance(choices.get("policy"), PolicyTable):
         raise InputError("policy may name a file only on the command line or from Python.")

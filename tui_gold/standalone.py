@@ -3,12 +3,12 @@
 import operator
 import random
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from tui_gold.agents.control import q_learning, sarsa
-from tui_gold.agents.one_step import Target, Transition
+from tui_gold.agents.one_step import Transition
 from tui_gold.episodes.table import towards
 from tui_gold.jit import Array
 from tui_gold.messages import InputError, quoted
@@ -27,6 +27,8 @@ def checked_index(value: Any, limit: int, what: str) -> int:
 
 
 class StandaloneAgent:
+    target: ClassVar["staticmethod[[Transition], float]"]
+
     def __init__(
         self,
         n_states: int,
@@ -70,24 +72,32 @@ class StandaloneAgent:
             return int(row.index(best))
         return generator.choice([action for action, value in enumerate(row) if value == best])
 
-    def _learn(self, target: Target, step: tuple[int, int, int, int, float, bool]) -> None:
+    def _learn(self, step: tuple[int, int, int, int, float, bool]) -> None:
         obs, action, next_obs, next_action, reward, done = step
         state = checked_index(obs, self.n_states, "obs")
         action = checked_index(action, self.n_actions, "action")
         next_state = checked_index(next_obs, self.n_states, "next_obs")
-        next_q: Any = [0.0] * self.n_actions if done else self.q[next_state].tolist()
+        next_q = self._values_of(None if done else next_state)
         seen = state, action, float(reward), next_state, next_action, next_q, done
         t = Transition(*seen, self.gamma, self.epsilon, temperature=0.0, luck=0.0)
-        self.q[state, action] = towards(self.q.item(state, action), target(t), self.alpha)
+        self.q[state, action] = towards(self.q.item(state, action), self.target(t), self.alpha)
+
+    def _values_of(self, state: int | None) -> Any:
+        """As a list, which Python goes through faster than an array. None is a terminal state."""
+        return [0.0] * self.n_actions if state is None else self.q[state].tolist()
 
 
 class QLearningAgent(StandaloneAgent):
+    target = staticmethod(q_learning.target)
+
     def learn(self, obs: int, action: int, next_obs: int, reward: float, done: bool) -> None:
         """`done` is Gymnasium's `terminated`. A time-out is not done: it should bootstrap."""
-        self._learn(q_learning.target, (obs, action, next_obs, 0, reward, done))
+        self._learn((obs, action, next_obs, 0, reward, done))
 
 
 class SarsaAgent(StandaloneAgent):
+    target = staticmethod(sarsa.target)
+
     def learn(
         self, obs: int, action: int, next_obs: int, next_action: int, reward: float, done: bool
     ) -> None:
@@ -95,4 +105,4 @@ class SarsaAgent(StandaloneAgent):
         if done and next_action is None:
             next_action = 0
         next_action = checked_index(next_action, self.n_actions, "next_action")
-        self._learn(sarsa.target, (obs, action, next_obs, next_action, reward, done))
+        self._learn((obs, action, next_obs, next_action, reward, done))

@@ -8,6 +8,7 @@ describes its memory as a NamedTuple, nested if it likes, of plain parameters an
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import deepcopy
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
@@ -86,6 +87,9 @@ def copy_arrays(arrays: Arrays, spare: Arrays) -> Arrays:
     """A copy, made in `spare`'s arrays where they fit: far quicker than in fresh memory."""
     copy = {}
     for name, array in arrays.items():
+        if array.dtype == object:  # It holds a student's agent.
+            copy[name] = deepcopy(array)
+            continue
         old = spare.get(name)
         if old is None or (old.shape, old.dtype) != (array.shape, array.dtype):
             old = np.empty_like(array)
@@ -125,6 +129,23 @@ class GradientUpdate(NamedTuple):
     chance: float
 
 
+class Comparison(NamedTuple):
+    """What a student's own agent did with a step, beside what a reference method would have."""
+
+    title: str
+    reference: Update
+    # Its own value for that pair, and whether that is the reference's.
+    new: float
+    agrees: bool
+    # Its changes to other pairs, and the last line that it printed.
+    others: list[Update]
+    printed: str
+
+    @property
+    def is_same(self) -> bool:
+        return self.agrees and not self.others
+
+
 class Explanation(NamedTuple):
     """An agent's latest step, for the screen to format."""
 
@@ -139,6 +160,7 @@ class Explanation(NamedTuple):
     remark: str = ""
     # What the book calls target − old.
     error_name: str = ""
+    comparison: Comparison | None = None
 
 
 class Agent(ABC):
@@ -170,10 +192,18 @@ class Agent(ABC):
     updates_other_states: ClassVar[bool] = False
     # A student's code may be slow, or fail to compile.
     is_built_in: ClassVar[bool] = True
+    # Of a student's code: whether it has been run, and whether it is a class that acts by itself.
+    is_loaded: ClassVar[bool] = False
+    is_a_class: ClassVar[bool] = False
+    # Whether all that it has learnt can be handed on as a table.
+    keeps_table: ClassVar[bool] = True
+    # What trying that out showed; and whether its past can be made again from a copy.
+    notes: ClassVar[tuple[str, ...]] = ()
+    can_replay: ClassVar[bool] = True
     # Settings that suit it better than the usual defaults.
     defaults: ClassVar[Choices] = {}
-    # The largest budget that a run with no cap is given.
-    most_steps: ClassVar[int] = 4_000_000_000
+    # What each call of `advance` costs, however few its steps.
+    pause_seconds = 0.0
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         """Takes over the arrays in `kept` that it can use, and makes the others anew."""
@@ -288,6 +318,11 @@ class Agent(ABC):
     @abstractmethod
     def explain(self, log: Log) -> Explanation:
         """The latest step, if that was watched."""
+
+    @property
+    def most_steps(self) -> int:
+        """The largest budget that a run with no cap is given."""
+        return 4_000_000_000
 
     @property
     def step_cost(self) -> int:

@@ -39,7 +39,6 @@ class Planner(Agent):
     episode_name = "round"
     rates = ("gamma",)
     acts = False
-    most_steps = 100_000
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
@@ -116,6 +115,10 @@ class Planner(Agent):
 
     def remark_on_sweep(self, ends_round: bool) -> str:
         return ""
+
+    @property
+    def most_steps(self) -> int:
+        return 100_000
 
     @property
     def quick_steps(self) -> int:

@@ -90,7 +90,7 @@ class Printer:
 def progress_bar(first_words: str) -> Iterator[ShowProgress]:
     """Yield a function that updates a bar, which is shown only on a terminal and after 0.4 s."""
     latest: list[tuple[str, float | None]] = [(first_words, None)]
-    finished = Event()
+    finished, stream = Event(), sys.stderr  # A student's code may soon be given another.
 
     def show() -> None:
         if finished.wait(0.4):
@@ -99,7 +99,7 @@ def progress_bar(first_words: str) -> Iterator[ShowProgress]:
 
         columns = "{task.description}", BarColumn(24), TaskProgressColumn(), TimeElapsedColumn()
         plain: Any = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
-        with Progress(*columns, console=Console(stderr=True), transient=True, **plain) as bar:
+        with Progress(*columns, console=Console(file=stream), transient=True, **plain) as bar:
             task = bar.add_task(first_words, total=None)
             while not finished.wait(0.1):
                 words, share = latest[0]

@@ -77,7 +77,7 @@ def command(
         raise
 
     if json:
-        names = ("runs", "steps", "seconds", "interrupted", "warnings", "scaling")
+        names = ("runs", "steps", "seconds", "interrupted", "warnings", "scaling", "failures")
         totals = {name: getattr(result, name) for name in names}
         folder = printable(str(result.folder)) if result.folder else None
         print_json(totals | {"folder": folder, "summary": list(map(flat, result.summary))})
@@ -91,6 +91,8 @@ def command(
             printer.show("Add --out DIR for a report.")
     if result.interrupted:
         raise Exit(INTERRUPTED)
+    if result.failures:
+        raise Exit(1)
 
 
 def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":

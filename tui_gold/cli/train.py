@@ -73,6 +73,8 @@ def command(
             if gif and not trainer.agent.acts:
                 name = trainer.problem.settings.algo
                 raise InputError(f"{name} walks no paths, so there is no GIF to make.")
+            if gif and not trainer.agent.can_replay:
+                raise InputError(f"{trainer.agent.title} does not repeat, so there is no GIF.")
             replay = trainer.copy() if gif else None
             stop_rule = StopRule(trainer, budgeted=True)
             notes = missing_episodes(csv, trainer) if csv else []

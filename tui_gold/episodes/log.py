@@ -105,6 +105,13 @@ def log_visit(log: Log, time: int, state: int) -> None:
     log.visit_counts[state] += 1
 
 
+def log_visits(log: Log, first_time: int, states: Array) -> None:
+    """`log_visit` for many steps in a row, for plain Python."""
+    times = np.arange(first_time, first_time + len(states))[-RECENT_STEPS:]
+    log.trail[times & (RECENT_STEPS - 1)], log.visited[states] = states[-RECENT_STEPS:], True
+    np.add.at(log.visit_counts, states, 1)
+
+
 @inline
 def log_episode(log: Log, steps: int, return_: float, ending: int) -> None:
     progress, bins = log.progress[0], log.bins

@@ -89,6 +89,8 @@ def current_state(mdp: MDP, rates: Rates, progress: Any) -> int:
     """The state that the next step leaves. Between episodes, that is a start."""
     if progress["state"] != NONE:
         return as_int(progress["state"])
+    if len(mdp.starts) == 1:
+        return as_int(mdp.starts[0])
     return random_start(mdp, random_bits(random_bits(rates.key, progress["steps"]), 0))
 
 
@@ -146,7 +148,7 @@ def training_loop(
                     alpha, rates.gamma, epsilon, temperature,
                 )  # fmt: skip
                 if table.watched:
-                    _log_step(log, table, t, outcome)
+                    log_step(log, table, t, outcome)
                 learn(table, memory, t)
 
                 log_visit(log, time, state)
@@ -160,7 +162,7 @@ def training_loop(
             if done or time == time_up:
                 log_episode(log, time - began, return_, ending)
                 met = rule_met(stop, check, mdp, table, log, return_, ending)
-                _decay(progress, rates)
+                decay(progress, rates)
                 state, action, return_, began = NONE, NONE, 0.0, time
             progress["state"], progress["action"] = state, action
             progress["episode_return"], progress["episode_steps"] = return_, time - began
@@ -170,7 +172,7 @@ def training_loop(
 
 
 @inline
-def _log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
+def log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
     last = log.last_step[0]
     last["number"], last["state"], last["action"] = t.time + 1, t.state, t.action
     last["outcome"], last["ending"] = outcome, GOES_ON
@@ -183,7 +185,7 @@ def _log_step(log: Log, table: Table, t: TimeStep, outcome: int) -> None:
 
 
 @inline
-def _decay(progress: Any, rates: Rates) -> None:
+def decay(progress: Any, rates: Rates) -> None:
     # The floor keeps clear of subnormal numbers, which are very slow.
     progress["alpha_factor"] = max(progress["alpha_factor"] * rates.alpha_decay, 1e-30)
     progress["epsilon_factor"] = max(progress["epsilon_factor"] * rates.epsilon_decay, 1e-30)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents import load_method
+from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
 from tui_gold.dp.performance import Performance, play_episodes
 from tui_gold.episodes.log import MOST_KEPT, latest_episodes, running_totals
@@ -57,13 +57,15 @@ class Case:
     ) -> None:
         """`check` is called often during all of the work. It raises to give that work up."""
         self.problem, self.varied, self._check = problem, varied, check
-        self.method = load_method(problem.settings.algo)
+        self.method = method_named(problem.settings.algo)
         self.judge = judge_for(problem, self.method.on_policy)
         self.later_judge = later_judge_for(problem, self.method.on_policy)
         for judge in filter(None, [self.judge, self.later_judge]):
             judge.report = check
             judge.prepare()
         self.warnings: list[str] = []
+        # The seed with which a student's code failed, if it has.
+        self.failed_seed: int | None = None
         # Whether its latest run was so short that threads would only queue for the interpreter.
         self.is_quick = False
         # The curves end with the shortest run, so no later run need be carried on beyond it.

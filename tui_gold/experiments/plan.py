@@ -9,6 +9,7 @@ from itertools import islice, product
 from numbers import Integral
 from typing import Any
 
+from tui_gold.accepts import OwnCode
 from tui_gold.agents import method_named, title_of
 from tui_gold.agents.agent import Method
 from tui_gold.experiments.curves import parse_plot
@@ -117,10 +118,23 @@ def parse_varied(vary: Vary, choices: Choices) -> dict[str, list[Any]]:
         if not parsed or not all(parsed):
             raise InputError(f"Give {name} at least one value to vary over.")
         (field,) = parsed[0]
+        if field == "algo":
+            _tell_apart(parsed)
         if field in choices or field in varied:
             raise InputError(f"{public_name(field)} is both set and varied. Keep one of the two.")
         varied[field] = list(dict.fromkeys(choice[field] for choice in parsed))
     return varied
+
+
+def _tell_apart(parsed: list[Choices]) -> None:
+    """Number the classes or functions that share a name, as those from one factory do."""
+    seen: dict[str, list[Any]] = {}
+    for choice in parsed:
+        if code := getattr(choice["algo"], "code", None):
+            namesakes = seen.setdefault(choice["algo"], [])
+            namesakes += [] if code in namesakes else [code]
+            if place := namesakes.index(code):
+                choice["algo"] = OwnCode.of(code, f"{choice['algo']} ({place + 1})")
 
 
 def _value_list(name: str, values: str | Iterable[Any]) -> list[Any]:

@@ -12,6 +12,7 @@ from tui_gold.experiments.results import Summary, SweepResult
 from tui_gold.experiments.tables import column_name
 from tui_gold.files import replacing
 from tui_gold.messages import count, printable
+from tui_gold.plain_text import escaped_for_markdown
 from tui_gold.settings import FIELDS, public_name
 
 # The report lists these, and the methods' own. It lists others if they were given or are unusual.
@@ -28,7 +29,7 @@ def write_report(
     title = ", ".join(world.name for world in plan.worlds)
     if plan.varied:
         title += f", by {' and '.join(map(public_name, plan.varied))}"
-    parts = [f"# {_escaped(title)}"]
+    parts = [f"# {escaped_for_markdown(title)}"]
     if result.interrupted:
         parts.append(f"**Interrupted: only {result.runs:,} of {plan.runs:,} runs finished.**")
     parts += _results_section(plan, result)
@@ -65,7 +66,7 @@ def _results_section(plan: Plan, result: SweepResult) -> list[str]:
         f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case.{tests}",
         "## Results",
         _markdown_table(readable.results_table(result.summary, intervals=True).rows()),
-        *(f"> **Note.** {_escaped(warning)}" for warning in result.warnings),
+        *(f"> **Note.** {escaped_for_markdown(warning)}" for warning in result.warnings),
         "Each number is a mean over seeds, ± its 95% interval (Student's t). Returns are not "
         "discounted.",
         "\n".join(f"- *{heading}*: {text}" for heading, text in meanings.items()),
@@ -77,7 +78,7 @@ def _settings_section(plan: Plan, result: SweepResult) -> list[str]:
     if differences := readable.differences_table(result.summary):
         parts.append("These were not varied, but differ between cases:")
         parts.append(_markdown_table(differences.rows()))
-    return parts + [_escaped(note) for note in result.scaling]
+    return parts + [escaped_for_markdown(note) for note in result.scaling]
 
 
 def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
@@ -98,12 +99,8 @@ def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
 
 
 def _markdown_table(rows: list[list[str]]) -> str:
-    lines = ["| " + " | ".join(map(_escaped, row)) + " |" for row in rows]
+    lines = ["| " + " | ".join(map(escaped_for_markdown, row)) + " |" for row in rows]
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&#$~])", r"\\\1", printable(text))
 
 
 def command_line(words: Iterable[str], windows: bool = os.name == "nt") -> str:

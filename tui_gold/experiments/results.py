@@ -161,6 +161,8 @@ class SweepResult:
     scaling: list[str]
     # Where the files are: in `out`, or below it if an earlier sweep there was not replaced.
     folder: Path | None = None
+    # How any student's code failed. Its cases are then left out of the summary.
+    failures: list[str] = field(default_factory=list)
 
 
 class SweepError(InputError):

@@ -3,17 +3,18 @@
 Its runs share the cores. The compiled loop frees the GIL, so threads are enough.
 """
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
 
+from tui_gold.agents import loaded
 from tui_gold.experiments.case import Case, Measured, Tally
 from tui_gold.experiments.folder import (
     CURVES_CSV,
@@ -29,17 +30,19 @@ from tui_gold.experiments.readable import named, with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
 from tui_gold.experiments.tables import RunsCsv, write_curves_csv, write_summary_csv
 from tui_gold.interrupts import Abandoned
+from tui_gold.machine import cores
 from tui_gold.messages import InputError, count, printable
 from tui_gold.method_diagnosis import diagnose_task
 from tui_gold.render.pictured import Picture, of_solution
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
+from tui_gold.student.blame import StudentError
 
 # Worlds are checked ahead until they come to this many cells, which takes about a second.
 MOST_CELLS_CHECKED = 5_000_000
 # A small world takes as long to check as if it had this many.
 LEAST_CELLS = 1000
-Finished = tuple[Case, Measured]
+Finished = tuple[Case, Measured | StudentError]
 # Runs handed out ahead of the oldest unfinished one, for each worker.
 LOOK_AHEAD = 16
 # Later cases have no learning curves.
@@ -58,25 +61,51 @@ def run_sweep(
     """Setting `stop` ends it early. Then, or after an error, the finished runs are written up."""
     if jobs is not None and jobs < 1:
         raise InputError("jobs must be at least 1.")
+    plan, failures = _with_code_loaded(plan, stop)
     _check_cases(plan, stop)
     folder = claim(out, overwrite) if out else None
     pictures: dict[str, Picture] = {}
-    result, error = _run_all(plan, jobs, folder, stop, on_run, pictures)
+    result, error = _run_all(plan, jobs, folder, stop, on_run, pictures, failures)
 
-    if out and folder and result.runs:
+    if out and folder and result.summary:
         result = replace(result, folder=folder)
         try:
             _write_up(folder, plan, result, pictures, command)
-            if folder != out and not result.interrupted and not error:
+            if folder != out and not (result.interrupted or error or result.failures):
                 replace_earlier(out, folder)
                 result = replace(result, folder=out)
         except InputError as later_error:
             error = error or later_error
     elif out and folder:
         release(out, folder)
+    if result.failures and not (error or result.summary or result.interrupted):
+        error = InputError(" ".join(result.failures))
     if error:
         raise _with_finished_runs(error, result, out) from error
     return result
+
+
+def _with_code_loaded(plan: Plan, stop: Event) -> tuple[Plan, list[str]]:
+    """The plan without any student's code that fails at once, and those failures."""
+    world, first = next(plan.cases())
+
+    def load(algo: str) -> str:
+        if algo not in ALGORITHMS and not stop.is_set():
+            algo = loaded(algo)
+            begin(world, plan.choices | first | {"algo": algo}).agent.compile()
+        return algo
+
+    if "algo" in plan.choices:
+        return replace(plan, choices=plan.choices | {"algo": load(plan.choices["algo"])}), []
+    working, failures = [], []
+    for algo in plan.varied.get("algo", []):
+        try:
+            working.append(load(algo))
+        except StudentError as error:
+            failures.append(str(error))
+    if failures and not working:
+        raise InputError(" ".join(failures))
+    return replace(plan, varied=plan.varied | {"algo": working}) if working else plan, failures
 
 
 def _check_cases(plan: Plan, stop: Event) -> None:
@@ -88,10 +117,6 @@ def _check_cases(plan: Plan, stop: Event) -> None:
             break
         make_problem(world, plan.choices | varied)
         cells += max(world.n_states, LEAST_CELLS)
-    world, first = next(plan.cases())
-    for algo in plan.varied.get("algo", [plan.choices.get("algo")]):
-        if algo and algo not in ALGORITHMS and not stop.is_set():
-            begin(world, plan.choices | first | {"algo": algo}).agent.compile()
 
 
 def _run_all(
@@ -101,20 +126,30 @@ def _run_all(
     stop: Event,
     on_run: Callable[[], None],
     pictures: dict[str, Picture],
+    failures: list[str],
 ) -> tuple[SweepResult, InputError | None]:
-    """The runs that finished, and the error that ended them if any. It fills in `pictures`."""
+    """The runs that finished, and the error that ended them if any. It fills in `pictures`.
+
+    `failures` are those of students' code so far. A case in which that fails has no summary.
+    """
     rows: list[Row] = []
     summary: list[Summary] = []
     tally, failure, runs, steps, started = None, None, 0, 0, time.perf_counter()
+    left_out = 0
     try:
         with ExitStack() as stack:
             kept = stack.enter_context(closing(RunsCsv(folder / RUNS))) if folder else rows
             finished = finished_runs(plan, jobs, stop, with_pictures=folder is not None)
             for case, measured in stack.enter_context(closing(finished)):
-                kept.append(measured.row)
                 if tally and tally.case is not case:
                     summary.append(tally.summary())
                     tally = None
+                if isinstance(measured, StudentError):
+                    # The runs that happened to get through would be no fair sample.
+                    failures, tally = [*failures, str(measured)], None
+                    left_out += len(plan.seeds) - plan.seeds.index(case.failed_seed)
+                    continue
+                kept.append(measured.row)
                 if folder and not tally:
                     _add_picture(pictures, plan, case, measured)
                 tally = tally or Tally(case)
@@ -128,8 +163,11 @@ def _run_all(
         summary.append(tally.summary())
     warnings = with_their_cases(summary, lambda case: case.warnings)
     scaling = with_their_cases(summary, lambda case: [case.scaling] if case.scaling else [])
-    interrupted = runs < plan.runs
-    return SweepResult(runs, steps, seconds, summary, rows, interrupted, warnings, scaling), failure
+    failures = list(dict.fromkeys(failures))
+    warnings += [f"Left out, since it failed: {text}" for text in failures]
+    interrupted = runs + left_out < plan.runs
+    result = SweepResult(runs, steps, seconds, summary, rows, interrupted, warnings, scaling)
+    return replace(result, failures=failures), failure
 
 
 def _add_picture(pictures: dict[str, Picture], plan: Plan, case: Case, first: Measured) -> None:
@@ -173,11 +211,9 @@ def finished_runs(
     plan: Plan, jobs: int | None, stop: Event, *, with_pictures: bool = False
 ) -> Generator[Finished, None, None]:
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if plan.has_planner:  # Wall times are then compared, and runs side by side would distort them.
-        cores = 1
-    workers = min(jobs or cores or 1, 256)
-    pending: deque[tuple[int, Case, Future[Measured]]] = deque()
+    # With a planner, wall times are compared, and runs side by side would distort them.
+    workers = min(jobs or (1 if plan.has_planner else cores()), 256)
+    pending: deque[tuple[int, Case, int, Future[Measured | StudentError]]] = deque()
     closed = Event()
     errors: list[InputError] = []
     pictured_seed = plan.seeds[0] if with_pictures and plan.has_few_cases else None
@@ -188,28 +224,27 @@ def finished_runs(
         return True
 
     def oldest() -> Iterator[Finished]:
-        _, case, future = pending.popleft()
+        _, case, seed, future = pending.popleft()
         while not future.done():
             wait([future], timeout=0.05)  # On Windows, Ctrl+C cannot end an untimed wait.
         with suppress(Abandoned):
-            yield case, future.result()
+            yield from _unless_failed(case, seed, future.result())
 
     with ThreadPoolExecutor(workers) as pool:
         try:
             for number, case in enumerate(_cases(plan, check, errors)):
                 for seed in plan.seeds:
-                    if stop.is_set():
+                    if stop.is_set() or case.failed_seed is not None:
                         break
-                    if case.is_quick:
+                    run = partial(_run, case, seed, plan.test_episodes, seed == pictured_seed)
+                    # Plain Python gains nothing from threads.
+                    if case.is_quick or case.method.is_a_class:
                         while pending:
                             yield from oldest()
                         with suppress(Abandoned):
-                            yield case, case.run(seed, plan.test_episodes)
+                            yield from _unless_failed(case, seed, run())
                         continue
-                    future = pool.submit(
-                        case.run, seed, plan.test_episodes, with_picture=seed == pictured_seed
-                    )
-                    pending.append((number, case, future))
+                    pending.append((number, case, seed, pool.submit(run)))
                     # Each case in hand holds a world's tables, so those are limited too.
                     while len(pending) > LOOK_AHEAD * workers or number - pending[0][0] > workers:
                         yield from oldest()
@@ -219,6 +254,20 @@ def finished_runs(
                 raise errors[0]
         finally:
             closed.set()
+
+
+def _run(case: Case, seed: int, test_episodes: int, with_picture: bool) -> Measured | StudentError:
+    try:
+        return case.run(seed, test_episodes, with_picture=with_picture)
+    except StudentError as error:
+        return error
+
+
+def _unless_failed(case: Case, seed: int, outcome: Measured | StudentError) -> Iterator[Finished]:
+    """A case ends at its first failure, however many later runs were already under way."""
+    if case.failed_seed is None:
+        case.failed_seed = seed if isinstance(outcome, StudentError) else None
+        yield case, outcome
 
 
 def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> Iterator[Case]:
@@ -236,7 +285,7 @@ def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> 
                 if case.later_judge:
                     later = diagnose_task(problem.changed, case.later_judge)
                     diagnoses[rules] += [f"After the change: {warning}" for warning in later]
-            case.warnings = diagnoses[rules]
+            case.warnings = [*diagnoses[rules], *case.method.notes]
             yield case
     except Abandoned:
         return

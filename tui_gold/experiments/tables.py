@@ -1,7 +1,5 @@
 """A sweep's results for other programs to read: runs.csv, summary.csv and the JSON objects."""
 
-import csv
-import io
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -11,6 +9,7 @@ from tui_gold.experiments.curves import CURVES
 from tui_gold.experiments.results import COUNTS, LEARNING_FIGURES, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
 from tui_gold.messages import printable, trying_to
+from tui_gold.plain_text import csv_line
 from tui_gold.settings import FIELDS, as_text, public_name
 
 _RUN_COLUMNS = (
@@ -34,9 +33,9 @@ class RunsCsv:
             self._file = path.open("wb", buffering=0)
 
     def append(self, row: Row) -> None:
-        text = _line([row.map, *row.varied.values(), *(getattr(row, n) for n in _RUN_COLUMNS)])
+        text = csv_line([row.map, *row.varied.values(), *(getattr(row, n) for n in _RUN_COLUMNS)])
         if not self._file.tell():
-            text = _line(["map", *map(column_name, row.varied), *_RUN_COLUMNS]) + text
+            text = csv_line(["map", *map(column_name, row.varied), *_RUN_COLUMNS]) + text
         data, end = text.encode(), self._file.tell()
         with trying_to(f"write {self._path}"):
             try:
@@ -81,35 +80,17 @@ def column_name(field: str) -> str:
 
 def write_summary_csv(path: Path, summaries: list[Summary]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(_line(flat(summaries[0])))
-        file.writelines(_line(flat(summary).values()) for summary in summaries)
+        file.write(csv_line(flat(summaries[0])))
+        file.writelines(csv_line(flat(summary).values()) for summary in summaries)
 
 
 def write_curves_csv(path: Path, summaries: list[Summary], names: Iterable[str]) -> None:
     """A row for each point of each curve."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         varied = map(column_name, summaries[0].varied)
-        file.write(_line(["map", *varied, "curve", "unit", "x", "mean", "low", "high"]))
+        file.write(csv_line(["map", *varied, "curve", "unit", "x", "mean", "low", "high"]))
         for name, summary in product(names, summaries):
             if band := summary.curves.get(name):
-                start = _line([summary.map, *summary.varied.values(), name, CURVES[name].unit])
+                start = csv_line([summary.map, *summary.varied.values(), name, CURVES[name].unit])
                 points = zip(*(part.tolist() for part in band), strict=True)
                 file.writelines(f"{start[:-1]},{','.join(map(as_text, p))}\n" for p in points)
-
-
-def _line(values: Iterable[Any]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(map(_cell, values))
-    return text.getvalue()
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, list):
-        return " ".join(value)
-    if not isinstance(value, str):
-        return as_text(value)
-    text = printable(value)
-    # A spreadsheet would run a name such as =cmd() as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

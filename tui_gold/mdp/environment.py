@@ -76,8 +76,10 @@ def _make(name: str) -> Any:
 def _time_limit(env: Any) -> int | None:
     """A TimeLimit wrapper round an environment with no spec keeps its limit to itself."""
     limits = [env.spec.max_episode_steps] if env.spec else []
-    while env is not env.unwrapped:
+    while True:
         limits.append(getattr(env, "_max_episode_steps", None))
+        if env is env.unwrapped:
+            break
         env = env.env
     return min(filter(None, limits), default=None)
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_gold.jit import Array, Indices, as_int, indices, inline
-from tui_gold.mdp.random_bits import DRAWS, outcome_draw, random_bits, random_index
+from tui_gold.mdp.random_bits import BITS, DRAWS, outcome_draw, random_bits, random_index
 
 # What a step does to the episode. Only the time limit ends one by TIMEOUT.
 GOES_ON, SUCCESS, FAILURE, TIMEOUT = range(4)
@@ -134,6 +134,25 @@ def _guide(order: Array, thresholds: Array) -> Array:
         is_within = (low <= edges[:-1]) & (edges[1:] <= high)
         guide, low = np.where(is_within, order[:, None, :, place], guide), high
     return np.ascontiguousarray(guide, np.uint32)
+
+
+def bits_simplifier(mdp: MDP) -> Callable[[Array], Array]:
+    """A function that puts a few values in place of most random bits, and changes no `step`.
+
+    That makes steps worth remembering. Ranges of draws that the guide treats alike get one value.
+    """
+    if len(mdp.starts) > 1 and np.any(mdp.next_state == mdp.restart):
+        return lambda bits: bits
+    by_range, width = mdp.draw_guide.transpose(1, 0, 2), DRAWS // GUIDE_RANGES
+    _, firsts, kinds = np.unique(by_range, return_index=True, return_inverse=True, axis=0)
+    simplest = firsts[kinds.ravel()] * width << 2 * BITS
+    is_unsure = np.asarray(by_range == _UNSURE).reshape(GUIDE_RANGES, -1).any(axis=1)
+
+    def simplified(bits: Any) -> Array:
+        ranges = outcome_draw(bits) // width
+        return np.where(is_unsure.take(ranges), bits, simplest[ranges])
+
+    return simplified
 
 
 @inline

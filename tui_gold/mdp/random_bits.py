@@ -5,11 +5,14 @@ no generator to save, and nothing else can disturb a run by drawing from it. Of 
 low 21 decide whether to explore, the middle 21 choose the action, and the high 21 the outcome.
 """
 
+from collections.abc import Iterator
 from hashlib import sha256
+from itertools import count
+from typing import Any
 
 import numpy as np
 
-from tui_gold.jit import as_int, inline
+from tui_gold.jit import Array, as_int, inline
 
 BITS = 21
 # Each of the three draws is a whole number below this.
@@ -24,10 +27,21 @@ def key_for(seed: int, purpose: int = 0) -> int:
 @inline
 def random_bits(key: int, number: int) -> int:
     """Entry `number` of the sequence that `key` names. It can be the key of further bits."""
+    return as_int(_split_mix(key, number))
+
+
+def batches_of_bits(key: int, first: int) -> Iterator[Array]:
+    """The same entries in order, as arrays. Plain Python is far quicker at many at once."""
+    for start in count(first, 1024):
+        yield _split_mix(key, np.arange(start, start + 1024, dtype=np.uint64)).astype(np.int64)
+
+
+@inline
+def _split_mix(key: int, number: Any) -> Any:
     bits = np.uint64(key) + np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return as_int((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))
+    return (bits ^ (bits >> np.uint64(31))) >> np.uint64(1)
 
 
 @inline

@@ -94,7 +94,11 @@ def passing_through(log: Log, is_optimal: bool) -> list[str]:
 def out_of_budget(problem: Problem) -> str:
     settings = problem.settings
     text = f"The step budget ran out before the {settings.until} rule was met."
-    if (learns := method_named(settings.algo).learns) is Learns.V:
+    if method_named(settings.algo).is_a_class:
+        text += " A class gets a small one. For more: --until optimal --steps N."
+        if problem.is_stochastic and settings.alpha_decay == 1:
+            text += " Under a constant alpha, its values never quite settle."
+    elif (learns := method_named(settings.algo).learns) is Learns.V:
         text += " States that the policy seldom gets to, or long returns, are slow to learn."
     elif learns is Learns.POLICY:
         text += " A policy gradient can settle on a worse route. Try another seed, or alpha."

@@ -194,7 +194,7 @@ class Run(SavedRun):
         is_control = self.agent.learns is not Learns.V
         if self.is_unproven and is_control:
             found += review.passing_through(self.log, self.optimal)
-        found += self.table_warnings
+        found += [*self.table_warnings, *self.agent.notes]
         if is_control and "policy" in self.problem.choices:
             found.append("This method makes no use of policy. To learn its values: --algo td-zero.")
         if self.stopped_by == "budget" and self.settings.until != "never":

@@ -6,8 +6,8 @@ from typing import Any, cast
 import numpy as np
 
 from tui_gold.accepts import PolicyTable
-from tui_gold.agents import load_method, method_named
-from tui_gold.agents.agent import Learns, Method, copy_arrays
+from tui_gold.agents import loaded, method_named
+from tui_gold.agents.agent import Learns, copy_arrays
 from tui_gold.episodes.log import History, Log
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import MapSource, Places, load_map
@@ -18,8 +18,8 @@ from tui_gold.problem import Problem, World, default_rule
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
-from tui_gold.settings import ALGORITHMS, STOP_GROUP, Choices, Settings, layered, without
-from tui_gold.training.carry_over import adjusted
+from tui_gold.settings import STOP_GROUP, Choices, Settings, layered, without
+from tui_gold.training.carry_over import adjusted, can_take_over
 from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
@@ -63,25 +63,27 @@ def open_map(source: Source, **reading: Any) -> tuple[Grid, Run | None]:
 
 def make_problem(world: World, choices: Choices, run: Run | None = None) -> Problem:
     """Layer `choices` over the map's header, or over a saved run's settings."""
-    # A rule's file is run only when the user names it here and now, never for a saved run.
-    method = load_method(choices["algo"]) if "algo" in choices else None
+    # A student's file is run only when the user names it here and now, never for a saved run.
+    if "algo" in choices:
+        choices = choices | {"algo": loaded(choices["algo"])}
     if isinstance(policy := choices.get("policy"), PolicyTable):
         others = without(choices, "policy") | PLAIN_METHOD
         choices = choices | {"policy": _read_policy(policy, make_problem(world, others, run))}
     if run is None:
-        return resolve(world, layered(inherited(world.header, choices), choices), method)
+        return resolve(world, layered(inherited(world.header, choices), choices))
     saved, saved_choices = run.problem, without(run.problem.choices, *STOP_GROUP)
     merged = layered(saved_choices, run.stop_left, choices)
     if world is not saved.world or without(merged, *STOP_GROUP) != saved_choices:
-        return resolve(world, merged, method, saved).at_step(run.steps)
+        return resolve(world, merged, saved).at_step(run.steps)
     # Only the stop differs. Keep the defaults as they were, whatever a later version prefers.
     stop = {"until": default_rule(merged), "episodes": None, "steps": None}
-    stop |= {name: merged[name] for name in STOP_GROUP if name in merged}
+    stop |= {name: merged[name] for name in ("algo", *STOP_GROUP) if name in merged}
     problem = saved.with_choices(merged, stop)
+    check_method(problem)
     if problem.settings.alpha_visits or "alpha_visits" in merged:
         return problem
     # A run that now waits to be optimal may need its step size to fall.
-    defaults = (method or method_named(problem.settings.algo)).defaults_for(problem)
+    defaults = method_named(problem.settings.algo).defaults_for(problem)
     return problem.with_choices(merged, {"alpha_visits": defaults.get("alpha_visits", 0)})
 
 
@@ -90,19 +92,19 @@ def inherited(earlier: Choices, choices: Choices) -> Choices:
 
     A step size for values is none for a policy's weights, nor the other way round.
     """
-    was = earlier.get("algo", Settings.algo)
-    kinds = {method_named(algo).learns is Learns.POLICY for algo in (was, choices.get("algo", was))}
+    methods = [
+        method_named(each.get("algo", Settings.algo)) for each in (earlier, earlier | choices)
+    ]
+    kinds = {method.learns is Learns.POLICY and method.is_built_in for method in methods}
     return without(earlier, "alpha", "alpha_visits") if len(kinds) > 1 else earlier
 
 
-def resolve(
-    world: World, choices: Choices, method: Method | None = None, earlier: Problem | None = None
-) -> Problem:
-    """The problem with its method's defaults. `method` is needed only for a student's rule."""
+def resolve(world: World, choices: Choices, earlier: Problem | None = None) -> Problem:
+    """The problem with its method's defaults."""
 
     def defaults_for(problem: Problem) -> Choices:
         algo = problem.settings.algo
-        defaults = (method or method_named(algo)).defaults_for(problem)
+        defaults = method_named(algo).defaults_for(problem)
         if earlier and earlier.scales_as(problem) and earlier.settings.algo == algo:
             # Keep what the run has learnt under. Only the fall of alpha follows the other settings.
             kept = without(defaults, "alpha_visits", *earlier.choices)
@@ -154,8 +156,9 @@ def begin(
             return Trainer(problem)
         if (learns := method_named(problem.settings.algo).learns) is not Learns.Q:
             hint = " To learn that table's values, use --policy." if learns is Learns.V else ""
+            what = learns.value if method_named(problem.settings.algo).keeps_table else "no table"
             raise InputError(
-                f"--load gives Q-values, but {problem.settings.algo} learns {learns.value}.{hint}"
+                f"--load gives Q-values, but {problem.settings.algo} learns {what}.{hint}"
             )
         # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
         q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
@@ -166,13 +169,19 @@ def begin(
         return trainer
     if load is not None or "initial_q" in choices:
         raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
-    if run.settings.algo not in ALGORITHMS and "algo" not in choices:
+    earlier = method_named(run.settings.algo)
+    if not (earlier.is_built_in or earlier.is_loaded or "algo" in choices):
         raise InputError(
-            f"This run learnt by the rule in {run.settings.algo}, and a saved run never loads "
-            "code. To continue it, name the rule again with --algo."
+            f"This run learnt by the code in {run.settings.algo}, and a saved run never loads "
+            "code. To continue it, name that again with --algo."
         )
     problem = make_problem(world, choices, run)
     _check_same_table(run, problem)
+    if not can_take_over(run.problem, problem) or not (earlier.keeps_table or earlier.is_loaded):
+        raise InputError(
+            "An agent with no table `q` can neither hand on what it has learnt nor take it over. "
+            "Start it on a map."
+        )
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
     return Trainer(problem, None, arrays, History(run.history))
 

@@ -16,9 +16,10 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from tui_gold.accepts import PolicyTable
+from tui_gold.accepts import OwnCode, PolicyTable
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Arrays
+from tui_gold.agents.unloaded import STAND_INS
 from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.files import check_same_kind, check_writable, replacing
@@ -101,6 +102,7 @@ def save(run: SavedRun, path: Path) -> None:
         "choices": by_public_name(problem.choices),
         "settings": by_public_name(vars(problem.settings)),
         "on_policy": run.on_policy,
+        "own_code": getattr(method_named(problem.settings.algo), "kind", None),
         "stop_left": by_public_name(run.stop_left),
         "stopped_by": run.stopped_by,
         "progress": _named_numbers(log.progress),
@@ -165,7 +167,12 @@ def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
 
 
 def _as_run(about: dict[str, Any], stored: Arrays) -> SavedRun:
-    # A rule's file name is kept as a label. `start.begin` refuses to run it.
+    # The name of a student's code is kept as a label. `start.begin` refuses to run it.
+    if about.get("own_code"):
+        label = about["choices"]["algo"] = about["settings"]["algo"] = OwnCode(
+            about["settings"]["algo"]
+        )
+        label.method = STAND_INS[about["own_code"]]
     choices, settings, stop_left = (
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )

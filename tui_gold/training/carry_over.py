@@ -12,6 +12,16 @@ from tui_gold.problem import Problem
 HANDED_OVER = ("q", "greedy", "before")
 
 
+def can_take_over(old: Problem, new: Problem) -> bool:
+    """Whether the method of `new` can go on from what was learnt under `old`."""
+    was, now = (method_named(problem.settings.algo) for problem in (old, new))
+    if was.keeps_table and now.keeps_table:
+        return was.learns is now.learns
+    # Otherwise the student's very object must go on.
+    given = ("alpha", "gamma", "epsilon", "seed", "moves")
+    return was is now and all(getattr(old.settings, n) == getattr(new.settings, n) for n in given)
+
+
 def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
     """A run's arrays after a change of map or settings. The log is changed in place."""
     arrays = dict(arrays) if is_numbered_alike(old, new) else _renumbered(arrays, old, new)

@@ -120,7 +120,7 @@ def learn(
         seconds += elapsed
         if trainer.episodes == before + episodes:
             snapshots[trainer.episodes] = trainer.agent.q.copy()
-        elif elapsed < 0.02:
+        elif elapsed < 0.02 + 10 * agent.pause_seconds:
             chunk = min(4 * chunk, 10_000_000)
         if stopped_by is None and not carry_on():
             stopped_by = "interrupted"

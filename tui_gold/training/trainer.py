@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tui_gold.agents import load_method, method_named
+from tui_gold.agents import method_named
 from tui_gold.agents.agent import Arrays, Learns, Method, copy_arrays
 from tui_gold.dp.judge import Judge, Scratch
 from tui_gold.dp.other_judges import PolicyJudge, PredictionJudge
@@ -42,7 +42,7 @@ class Trainer:
         self.judge: Judge | None = None
         # It takes over when the map changes by itself.
         self.later_judge: Judge | None = None
-        self._set_up(problem, method or load_method(problem.settings.algo), arrays or {})
+        self._set_up(problem, method or method_named(problem.settings.algo), arrays or {})
 
     @property
     def method(self) -> Method:

@@ -29,6 +29,8 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
     from tui_gold.render.look import detect
     from tui_gold.tui.app import GoldApp
 
+    if guard := sys.modules.get("tui_gold.student.guard"):  # Only if a student's code is loaded.
+        guard.Prints.are_hidden = True
     # Threads hand over the interpreter promptly, so a key never waits for the learner or compiler.
     sys.setswitchinterval(0.0005)
     depth = Console().color_system

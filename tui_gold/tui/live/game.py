@@ -19,6 +19,7 @@ from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.runs.start import inherited, resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
+from tui_gold.training.carry_over import can_take_over
 from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
 from tui_gold.tui.live.lane import Attempt, Lane
@@ -27,6 +28,7 @@ from tui_gold.tui.live.playback import Mode, Playback, Worker
 SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 # Unless the game is paused, a notice then makes way for the news.
 NOTICE_SECONDS = 6.0
+SEARCH_SECONDS = 0.5
 # Earlier runs keep their history for rewinding, so there is room for fewer on a large map.
 MOST_RUNS = 10
 MOST_EARLIER_CELLS = 500_000
@@ -45,11 +47,12 @@ class Game(Playback):
         self._earlier: list[list[Lane]] = []
         self._runs_begun = 1
         first = lanes[0].trainer
-        # A student's rule can be switched back to, but no other file can be named from here.
-        algo, method = first.problem.settings.algo, first.method
-        self._own_rule = {} if method.is_built_in else {algo: method}
-        self.algorithms = (*ALGORITHMS, *self._own_rule)
+        # A student's code can be switched back to, but no other file can be named from here.
+        self.algorithms = tuple(dict.fromkeys([*ALGORITHMS, first.problem.settings.algo]))
         self._saved_grid = None if lanes[0].edited else first.problem.map
+        if noted := next((lane for lane in lanes if lane.trainer.method.notes), None):
+            method = noted.trainer.method
+            self.tell(f"{method.title}: {' '.join(method.notes)}")
 
     @property
     def unsaved_edits(self) -> Grid | None:
@@ -84,13 +87,18 @@ class Game(Playback):
         self.notice, self._told_at = notice, time.perf_counter()
 
     def halt(self, error: InputError) -> None:
-        """A mistake in a student's rule pauses the game, and is shown."""
+        """A mistake in a student's code pauses the game, and is shown."""
         self._set_mode(Mode.PAUSED)
         self.tell(str(error))
 
     @repeating
     def back(self, *, whole_episode: bool = False) -> None:
         self.pause()
+        for method in (m for lane in self.lanes for m in lane.timeline.methods if not m.can_replay):
+            raise InputError(
+                f"{method.title} does not repeat, so there is no going back. It must keep what it "
+                "learns, and any generator of its own, in `self`."
+            )
         problem, breathe = self.lanes[0].trainer.problem, self._worker.breathe
         moved = [lane.back(breathe, whole_episode=whole_episode) for lane in self.lanes]
         if self.lanes[0].trainer.problem is not problem:
@@ -128,6 +136,24 @@ class Game(Playback):
         self.pause()
         self.lanes[0].next_cell()
         self._count_key()
+
+    @repeating
+    def next_difference(self) -> None:
+        """Step a student's class until it does something that the reference would not."""
+        lane = self.lanes[0]
+        if not (lane.trainer.method.is_a_class and lane.trainer.method.keeps_table):
+            raise InputError(
+                "x finds mistakes in an agent of your own that has a table: --algo FILE."
+            )
+        self.pause()
+        self._count_key()
+        first, began = lane.trainer.steps, self._worker.breathe()
+        while self._worker.breathe() < began + SEARCH_SECONDS:
+            self._take(lane, 1)
+            comparison = lane.trainer.agent.explain(lane.trainer.log).comparison
+            if comparison is None or not comparison.is_same:
+                return
+        self.tell(f"All of the last {count(lane.trainer.steps - first, 'update')} were right.")
 
     @merging
     def paint(self, cells: list[Cell], brush: Brush, /) -> None:
@@ -177,9 +203,11 @@ class Game(Playback):
         policy = choices.get("policy")
         if isinstance(policy, PolicyTable) and policy is not old.choices.get("policy"):
             raise InputError("policy may name a file only on the command line.")
-        method = self._own_rule.get(name) or method_named(name)
-        problem = resolve(old.map, choices, method, old)
-        if method.learns is not lane.trainer.method.learns:  # It has no use for the table.
+        if "algo" in choices:  # The game's own name for it, which has any code attached.
+            choices["algo"] = self.algorithms[self.algorithms.index(name)]
+        problem = resolve(old.map, choices, old)
+        method = method_named(problem.settings.algo)
+        if not can_take_over(old, problem):
             self._count_key()
             self._begin([lane.begun_anew(self._runs_begun + 1, problem, method)])
         elif problem.choices != old.choices:
@@ -191,7 +219,7 @@ class Game(Playback):
     @repeating
     def next_algorithm(self) -> None:
         """Methods that cannot work under the other settings are passed over."""
-        before = self.lanes[0].trainer.method
+        before = self.lanes[0].number
         place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
         for name in (*self.algorithms[place:], *self.algorithms[:place]):
             with suppress(InputError):
@@ -199,7 +227,7 @@ class Game(Playback):
                 break
         method = self.lanes[0].trainer.method
         table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
-        if method.learns is not before.learns:
+        if self.lanes[0].number != before:
             table = "It starts anew; u brings the earlier run back"
         self.tell(f"{method.title}: {method.summary}. {table}.")
 

@@ -189,7 +189,8 @@ class Lane:
         try:
             met = self.timeline.forward(steps, episodes, watched=watched, rule=stop_rule)
         except (InputError, PutOff):  # It stopped part of the way through a step.
-            self.timeline.seek(before, force=True)
+            if all(method.can_replay for method in self.timeline.methods):
+                self.timeline.seek(before, force=True)
             raise
         self._note_change()
         if met:

@@ -270,7 +270,8 @@ class Playback:
                 lane.add_effort(elapsed)
             self._advance(lane, due)
         took = time.perf_counter() - now
-        self._chunk = min(2 * self._chunk + 1, int(due * cost * CHUNK_SECONDS / took))
+        seconds = CHUNK_SECONDS + 3 * sum(agent.pause_seconds for agent in agents)
+        self._chunk = min(2 * self._chunk + 1, int(due * cost * seconds / took))
         if self._worker.compiler.is_busy and math.isinf(self.speed):
             # At full speed, Python would only take the interpreter from the compiler.
             self._resting_until = now + min(10 * took, took + 0.5)

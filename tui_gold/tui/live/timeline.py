@@ -65,6 +65,11 @@ class Timeline:
     def earliest(self) -> int:
         return self._checkpoints[0].step
 
+    @property
+    def methods(self) -> set[Method]:
+        """All that a replay may need."""
+        return {each.method for each in self._checkpoints} | {each.method for each in self.changes}
+
     def judge_by(self, judge: Judge) -> None:
         """Give the stop rule the exact answers to the present problem."""
         self.trainer.judge_by(judge)

@@ -115,6 +115,11 @@ def has_layers(screen: WatchScreen) -> bool:
     return screen.problem is not None and screen.problem.grid.layers.total > 1
 
 
+def has_reference(screen: WatchScreen) -> bool:
+    method = screen.drawn.lanes[0].method if screen.drawn else None
+    return method is not None and method.is_a_class and method.keeps_table
+
+
 def is_paused(screen: WatchScreen) -> bool:
     return screen.mode is Mode.PAUSED
 
@@ -150,6 +155,8 @@ GAME_KEYS: list[Key[WatchScreen]] = [
         "one step, or one sweep", hinted=LOOKING, matters=is_paused),
     Key("e", "episode", send(Game.finish_episode), "one episode", hinted=LOOKING,
         matters=lambda screen: is_paused(screen) and not screen.is_planning),
+    Key("x", "next mistake", send(Game.next_difference), "your agent's next mistake",
+        works=WATCHING, matters=has_reference),
     Key("+/-", lambda screen: "learn on" if is_walking(screen) else "speed", _SPEEDS,
         "faster, slower", hinted=LOOKING, matters=lambda screen: not is_paused(screen)),
     Key("t", "turbo", send(Game.change_speed, Pace.toggle_turbo), "turbo", hinted=LOOKING,

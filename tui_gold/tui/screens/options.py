@@ -31,6 +31,8 @@ def applies(name: str, problem: Problem) -> bool:
     if name in ("features", "tile_size", "tilings"):
         needs = {"tile_size": ("blocks", "tiles"), "tilings": ("tiles",)}
         return method.takes_features and settings.features in needs.get(name, settings.features)
+    if method.is_a_class and name in ("exploration", "alpha_visits"):
+        return False
     if group == "Methods":
         return name in method.parameters
     if not method.acts and (name in ("alpha", "epsilon") or group == "Exploration"):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from tui_gold.agents.agent import GradientUpdate, Learns, Update
+from tui_gold.agents.agent import Comparison, GradientUpdate, Learns, Update
 from tui_gold.mdp.mdp import TIMEOUT
 from tui_gold.messages import fitted, rounds_to
 from tui_gold.render.look import Look
@@ -32,6 +32,11 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
         return [explanation.headline, formula, explanation.remark]
     if move is None:
         return ["Press n to take a step." if is_paused or not lane.steps else _BLUR, formula]
+    if explanation.comparison:
+        return [
+            _words(lane, move, look, width),
+            *_compared(lane, explanation.comparison, look, width),
+        ]
     if explanation.update is None:
         return [_words(lane, move, look, width), formula, f"  {explanation.remark}"]
     line = _words(lane, move, look, width)
@@ -51,6 +56,8 @@ def rule_of(lane: LaneFrame, look: Look) -> str:
 def title_of_update(lane: LaneFrame) -> str:
     """It names the update on show, if that is not simply the last move's."""
     title, move, update = "Last step", lane.move, lane.explanation.update
+    if comparison := lane.explanation.comparison:
+        return f"{title} · {'as' if comparison.is_same else 'unlike'} {comparison.title}"
     if move and update and lane.method.learns is Learns.V:
         if update.state != move.state:
             title += f" · updates {lane.problem.grid.cell(update.state)}"
@@ -65,7 +72,7 @@ def title_of_update(lane: LaneFrame) -> str:
 def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     step, palette = move.step, look.palette
     manner = "driven" if move.was_driven else "exploring" if step.explored else "greedy"
-    if lane.method.learns is not Learns.Q and not move.was_driven:
+    if lane.method.learns is not Learns.Q and lane.method.is_built_in and not move.was_driven:
         manner = "by its policy"
     event = "Time is up." if move.ending == TIMEOUT else step.event
     is_good = step.ending == "win" or (event.endswith("!") and not step.ending)
@@ -84,11 +91,43 @@ def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     return line
 
 
-def _numbers(update: Update, error_name: str, look: Look, width: int) -> list[Text]:
+def _compared(lane: LaneFrame, comparison: Comparison, look: Look, width: int) -> list[Text]:
+    """What a student's agent did; the reference's sum; and then whatever else is most of note."""
+    reference, palette = comparison.reference, look.palette
+    values = reference.old, comparison.new
+    # Enough decimals to see the difference, or else the change.
+    other = reference.old if comparison.agrees else reference.new
+    decimals = next((n for n in (2, 3, 4) if round(other, n) != round(comparison.new, n)), 2)
+    old, new = (fitted(value, 9, decimals) for value in values)
+    style = f"bold {palette.good if comparison.agrees else palette.bad}"
+    own = Text.assemble("Your Q stays " if old == new else f"Your Q: {old} to ", (new, style))
+    joint = "as" if comparison.agrees else "but"
+    endings = (
+        f", {joint} {comparison.title} gives",
+        f", {joint} {comparison.title}:",
+        f", {joint}",
+    )
+    own.append(next((text for text in endings if own.cell_len + len(text) <= width), ""))
+    worked, *error = _numbers(reference, "TD error", look, width, decimals)
+    if comparison.others:
+        first, *more = comparison.others
+        cell, action = lane.problem.grid.cell(first.state), lane.problem.action_names[first.action]
+        text = f"It set {cell} {action} to {fitted(first.new, 9, decimals)}"
+        return [
+            own,
+            worked,
+            Text(text + (f", and {len(more):,} more" if more else ""), palette.bad),
+        ]
+    if comparison.printed:
+        return [own, worked, Text(f"It printed: {comparison.printed}", palette.faint)]
+    return [own, worked, *error]
+
+
+def _numbers(update: Update, error_name: str, look: Look, width: int, least: int = 2) -> list[Text]:
     """The sum; and under its bracket, the error."""
     old, new, strong = update.old, update.new, f"bold {look.palette.good}"
     # Enough decimals to see the change, where there is room for them.
-    decimals = next((n for n in (2, 3, 4) if round(old, n) != round(new, n)), 2)
+    decimals = next((n for n in range(least, 5) if round(old, n) != round(new, n)), least)
     # With the target's own terms if they fit, and otherwise with just the target.
     forms = [] if update.of else [update._replace(reward_and_gamma=None)]
     if update.reward_and_gamma and update.reward_and_gamma[1]:

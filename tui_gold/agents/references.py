@@ -1,0 +1,106 @@
+"""The three methods that a student's agent is compared with, and what each would do."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from tui_gold.agents.agent import Update
+from tui_gold.agents.control.expected_sarsa import ExpectedSarsa
+from tui_gold.agents.control.q_learning import QLearning
+from tui_gold.agents.control.sarsa import Sarsa
+from tui_gold.agents.one_step import OneStep, Transition
+from tui_gold.episodes.table import towards
+from tui_gold.jit import Array
+from tui_gold.mdp.policy import greedy
+from tui_gold.messages import InputError, did_you_mean, quoted
+from tui_gold.student.instance import Made
+from tui_gold.student.probes import BLANK, MADE, PROBES, Choices, Probe, Rows, Updates
+
+# A count is refused only if a right agent would be that far out less often than this, on each side.
+# A check makes at most 40 such tests, so it fails a right agent less than once in ten million.
+FALSE_ALARM = 1e-9
+
+Reference = type[OneStep]
+REFERENCES: dict[str, Reference] = {
+    "q-learning": QLearning,
+    "sarsa": Sarsa,
+    "expected-sarsa": ExpectedSarsa,
+}
+
+
+def reference_named(name: str) -> Reference:
+    if (word := name.strip().lower().replace("_", "-")) not in REFERENCES:
+        known = ", ".join(REFERENCES)
+        hint = did_you_mean(word, REFERENCES)
+        raise InputError(f"The method must be one of {known}, not {quoted(name)}.{hint}")
+    return REFERENCES[word]
+
+
+def name_of(reference: Reference) -> str:
+    return next(name for name, each in REFERENCES.items() if each is reference)
+
+
+def update_by(reference: Reference, q: Array | Rows, step: Probe, rates: Made) -> Update:
+    """What the reference would do with this step, given the student's own table."""
+    obs, action, next_obs, next_action, reward, done = step
+    next_q = np.zeros(rates.n_actions) if done else np.array(q[next_obs])
+    seen = obs, action, reward, next_obs, next_action, next_q, done
+    target = float(reference.target(Transition(*seen, rates.gamma, rates.epsilon, 0.0, 0.0)))
+    old = float(q[obs][action])
+    new = towards(old, target, rates.alpha)
+    return Update(obs, action, old, target, rates.alpha, new, (reward, rates.gamma))
+
+
+def agrees(value: float, expected: float) -> bool:
+    """Allows for single precision, and for rounding to three decimals."""
+    return math.isclose(value, expected, rel_tol=1e-5, abs_tol=1e-3)
+
+
+def known_updates(seen: Updates) -> Iterator[tuple[int, Probe, Rows, Rows]]:
+    """Each update's number, its step, and the table before and after.
+
+    An entry that a dict lacks may stand for any first value, so an update that adds it is left out.
+    """
+    observed = zip(PROBES, seen.next_actions, seen.before, seen.after, strict=False)
+    for number, (probe, next_action, before, after) in enumerate(observed, 1):
+        was, now = (table[probe.obs][probe.action] for table in (before, after))
+        if not (probe.next_obs == BLANK and math.isnan(was) and not math.isnan(now)):
+            step = probe._replace(next_action=next_action)
+            yield number, step, _filled(before, after, step), _filled(after, before, step)
+
+
+def _filled(table: Rows, other: Rows, step: Probe) -> Rows:
+    """A missing entry counts as 0, or as unchanged if it has only just been added."""
+    filled = np.where(np.isnan(table), other, table)
+    filled[step.obs, step.action] = table[step.obs][step.action]
+    return np.where(np.isnan(filled), 0.0, filled).tolist()
+
+
+def is_epsilon_greedy(choices: Choices, epsilon: float) -> bool:
+    """Tests the count of each action that is not the best, and that of the best ones together."""
+    each = epsilon / MADE.n_actions
+    best_actions = greedy(np.nan_to_num(choices.values)).tolist()
+    for is_best, counts in zip(best_actions, choices.counts, strict=True):
+        others, total = (
+            [n for n, best in zip(counts, is_best, strict=True) if not best],
+            sum(counts),
+        )
+        tests = [(n, each) for n in others] + (
+            [(sum(others), each * len(others))] if others else []
+        )
+        if any(_chance_of(n, total, chance) < FALSE_ALARM for n, chance in tests):
+            return False
+    return True
+
+
+def among_others(epsilon: float) -> float:
+    """The book's ε for an agent that explores with this chance, but never to the best action."""
+    return epsilon * MADE.n_actions / (MADE.n_actions - 1)
+
+
+def _chance_of(count: int, trials: int, chance: float) -> float:
+    """Chernoff's bound on the chance of a binomial count at least this far out on its side."""
+    share = count / trials
+    pairs = ((share, chance), (1 - share, 1 - chance))
+    return math.exp(-trials * sum(seen * math.log(seen / due) for seen, due in pairs if seen))

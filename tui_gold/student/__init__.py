@@ -1,0 +1,1 @@
+"""Running a student's class, which is ordinary Python that may do anything. This is no sandbox."""

@@ -1,0 +1,71 @@
+"""Giving a student's methods their arguments: by name where that is known, or else in order."""
+
+from collections.abc import Callable
+from inspect import Parameter, signature
+from operator import itemgetter
+from typing import Any
+
+from tui_gold.settings import our_name_for
+from tui_gold.student.blame import Misfit
+from tui_gold.student.source import METHODS
+
+OF_INIT = ("n_states", "n_actions", "alpha", "gamma", "epsilon")
+FIVE = ("obs", "action", "next_obs", "reward", "done")
+SIX = ("obs", "action", "next_obs", "next_action", "reward", "done")
+_OTHER_NAMES = {
+    "n_states": "num_states nstates obs_n state_size states ns",
+    "n_actions": "num_actions nactions act_n action_size actions na",
+    "epsilon": "e_greed",
+    "obs": "s state observation",
+    "action": "a act",
+    "next_obs": "next_state new_state s2 s_ s_next next_s s_prime sp next_observation new_obs",
+    "next_action": "next_act new_action a2 a_ a_next next_a a_prime ap",
+    "reward": "r rew",
+    "done": "terminated terminal is_done is_terminal d",
+}
+_MEANING = {other: ours for ours, others in _OTHER_NAMES.items() for other in others.split()}
+
+
+def construct(agent_class: type, values: dict[str, Any], seed: int) -> Any:
+    """`values` has those of `OF_INIT`. It gets a `seed` too, if it asks for one."""
+    if lacking := [method for method in METHODS if not hasattr(agent_class, method)]:
+        raise Misfit(f"the class {agent_class.__name__} has no method {lacking[0]}")
+    parameters = signature(agent_class).parameters
+    names = {_meaning(name): name for name in parameters}
+    seeded = {names["seed"]: seed} if "seed" in names else {}
+    if names.keys() >= set(OF_INIT):
+        in_order, named = [], {names[ours]: values[ours] for ours in OF_INIT}
+    elif names.keys() >= set(OF_INIT[2:]):
+        in_order = [values[ours] for ours in OF_INIT[:2]]
+        named = {names[ours]: values[ours] for ours in OF_INIT[2:]}
+    else:
+        in_order, named = [values[ours] for ours in OF_INIT], {}
+    try:
+        signature(agent_class).bind(*in_order, **named, **seeded)
+    except TypeError:
+        raise Misfit(f"__init__ must take (self, {', '.join(OF_INIT)})") from None
+    return agent_class(*in_order, **named, **seeded)
+
+
+def learn_in_our_order(learn: Callable[..., Any]) -> tuple[Callable[..., Any], bool]:
+    """Returns a function of `FIVE` or of `SIX`, and whether it is of six."""
+    in_order = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+    parameters = signature(learn).parameters.values()
+    meanings = [_meaning(each.name) for each in parameters if each.kind in in_order]
+    required = sum(each.kind in in_order and each.default is each.empty for each in parameters)
+    is_open = any(each.kind is each.VAR_POSITIONAL for each in parameters)
+    ours = SIX if required == len(SIX) or "next_action" in meanings[: len(SIX)] else FIVE
+    if required > len(ours) or (len(meanings) < len(ours) and not is_open):
+        raise Misfit(
+            f"learn must take (self, {', '.join(FIVE)}), or for SARSA (self, {', '.join(SIX)})"
+        )
+    theirs = tuple(meanings[: len(ours)])
+    if theirs == ours or set(theirs) != set(ours):
+        return learn, ours is SIX
+    # Many courses put the reward before the next state.
+    reordered = itemgetter(*(ours.index(meaning) for meaning in theirs))
+    return lambda *step: learn(*reordered(step)), ours is SIX
+
+
+def _meaning(name: str) -> str:
+    return _MEANING.get(name.lower()) or our_name_for(name) or name
