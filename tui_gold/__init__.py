@@ -10,7 +10,7 @@ from tui_gold import _gymnasium_id
 from tui_gold.messages import InputError
 
 if TYPE_CHECKING:
-    from tui_gold.api import evaluate, load, recover, solve, sweep, train
+    from tui_gold.api import check, evaluate, load, recover, solve, sweep, train
     from tui_gold.env import TuiGoldEnv
     from tui_gold.runs.run import Run
     from tui_gold.standalone import QLearningAgent, SarsaAgent
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __version__ = "1.0.0"
 __all__ = [
     "InputError", "QLearningAgent", "Run", "SarsaAgent", "TuiGoldEnv",
-    "evaluate", "load", "recover", "solve", "sweep", "train",
+    "check", "evaluate", "load", "recover", "solve", "sweep", "train",
 ]  # fmt: skip
 
 _HOMES = {"Run": "runs.run", "TuiGoldEnv": "env"}

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from signal import SIGINT
+from threading import Event
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from tui_gold.dp.evaluation import Report
@@ -12,7 +14,7 @@ from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import Places
 from tui_gold.interrupts import Abandoned, Interrupted, deferred_interrupts, raise_interrupted
 from tui_gold.mdp.environment import is_environment
-from tui_gold.messages import InputError
+from tui_gold.messages import InputError, quoted
 from tui_gold.runs import storage
 from tui_gold.runs.results import Evaluation, SolveResult, evaluate_run
 from tui_gold.runs.run import Run
@@ -32,6 +34,7 @@ from tui_gold.training.trainer import Trainer, judge_for, later_judge_for
 
 if TYPE_CHECKING:
     from tui_gold.experiments.results import SweepResult
+    from tui_gold.grading.grade import Grade
 
 
 def train(
@@ -121,6 +124,23 @@ def solve(
     if problem.choices.get("policy", "optimal") != "optimal":
         return SolveResult(problem, problem.policy_values)
     return SolveResult(problem, Solution(problem.mdp, problem.settings.gamma, 0.0, report))
+
+
+def check(agent: Any, algo: str = "q-learning", timeout: float = 10.0) -> "Grade":
+    """Is a student's file, class or `target` function that method? If not, why.
+
+    A file runs in a process of its own, for at most `timeout` seconds. The others run in this one.
+    """
+    from tui_gold.agents.references import reference_named
+    from tui_gold.grading.grade import grade, grade_file
+    from tui_gold.grading.observe import Observed, observe
+
+    reference = reference_named(algo)
+    if isinstance(agent, str | Path) and Path(agent).is_file():
+        return grade_file(Path(agent), reference, timeout, Event())
+    if not isinstance(agent, type | FunctionType):
+        raise InputError(f"check takes a file, a class or a function, and {quoted(agent)} is none.")
+    return grade(agent.__name__, observe(agent.__name__, agent, Observed()), reference)
 
 
 def load(path: str | Path) -> Run:

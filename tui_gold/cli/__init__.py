@@ -20,6 +20,8 @@ COMMANDS = {
     "solve": "The exact best values and route.",
     "evaluate": "Test a saved run, or a Q-table.",
     "sweep": "An experiment over many seeds, with a report.",
+    "starter": "Print an agent for a student to fill in.",
+    "check": "Grade students' agents, and name their mistakes.",
     "show": "Print a map, or a run's Q-table and route.",
     "maps": "List the bundled maps.",
     "generate": "Print a random map that can be solved.",

@@ -1,0 +1,95 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from tui_gold.cli.options import Json
+from tui_gold.messages import InputError, count
+
+if TYPE_CHECKING:
+    from tui_gold.grading.grade import Grade
+
+
+def command(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Agents, or folders of them.")
+    ],
+    method: Annotated[
+        str, Option("--as", metavar="NAME", help="q-learning, sarsa or expected-sarsa.")
+    ] = "q-learning",
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write grades.csv, and feedback for each.")
+    ] = None,
+    gradescope: Annotated[
+        Path | None, Option(metavar="FILE", help="Write Gradescope's results.json.")
+    ] = None,
+    points: Annotated[float, Option(metavar="N", help="For Gradescope: a file's worth.")] = 1.0,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="For each file.")] = 10.0,
+    json: Json = False,
+) -> None:
+    """Is a student's agent that method? If not, why. Exits 0 if all pass, and 1 if not.
+
+    Each file runs in a process of its own, but this is no sandbox: it can do whatever you can.
+    """
+    from functools import partial
+
+    from tui_gold.agents.references import reference_named
+    from tui_gold.cli.output import print_json, progress_bar
+    from tui_gold.files import several_outputs
+    from tui_gold.grading import reports
+    from tui_gold.grading.grade import grade_files
+    from tui_gold.grading.submissions import submissions
+    from tui_gold.interrupts import deferred_interrupts
+
+    if not (0 < timeout <= 1e6 and 0 < points <= 1e6):
+        raise InputError("--timeout and --points must each be above 0, and at most a million.")
+    reference, (paths, others) = reference_named(method), submissions(files, out)
+    pages = reports.page_names(paths)
+    if out:
+        reports.prepare_folder(out, pages)
+    if gradescope:
+        reports.prepare_gradescope(gradescope)
+
+    with progress_bar("Checking") as update, deferred_interrupts() as stop:
+
+        def on_progress(done: int) -> None:
+            update(f"Checked {done:,} of {len(paths):,}", done / len(paths))
+
+        grades = grade_files(paths, reference, timeout, stop, on_progress)
+
+    with several_outputs() as attempt:
+        if out:
+            attempt(partial(reports.write_folder, out, grades, pages, reference.title))
+        if gradescope:
+            attempt(partial(reports.write_gradescope, gradescope, grades, reference.title, points))
+        if json:
+            names = ("file", "passed", "score", "findings")
+            results = [{name: getattr(grade, name) for name in names} for grade in grades]
+            print_json({"results": results, "passed_over": list(map(str, others))})
+        else:
+            _print_grades(grades, reference.title, others, out)
+    if not all(grade.passed for grade in grades):
+        raise Exit(1)
+
+
+def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: Path | None) -> None:
+    """For a class whose pages are written, one finding for each is enough."""
+    from rich.padding import Padding
+    from rich.text import Text
+
+    from tui_gold.cli.output import Printer
+
+    printer = Printer()
+    for grade in grades:
+        word = ("passed", "bold cyan") if grade.passed else ("failed", "bold yellow")
+        printer.show(Text.assemble(word, f" {grade.score:4.0%}  ", (grade.file, "bold")))
+        is_brief = out and len(grades) > 1
+        for finding in grade.findings[: 0 if grade.passed else 1] if is_brief else grade.findings:
+            printer.show(Padding(Text(finding), (0, 0, 0, 4), expand=False))
+    if others:
+        names = ", ".join(map(str, others[:10])) + (", …" if others[10:] else "")
+        printer.warnings([f"Passed over {count(len(others), 'file')} that are not .py: {names}"])
+    passed = sum(grade.passed for grade in grades)
+    printer.show(f"{passed:,} of {count(len(grades), 'file')} passed as {method}.")
+    if out:
+        printer.show(f"Grades: {out / 'grades.csv'}, with a page of feedback for each beside it.")

@@ -1,0 +1,1 @@
+"""`check`: is a student's agent the method that it should be? If not, why not?"""
