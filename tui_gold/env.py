@@ -175,6 +175,7 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
 def obey_time_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
     """`gymnasium.make` calls this last. It tells the environment itself nothing of
     `max_episode_steps`, so the map's own limit would cut a longer one short."""
-    if env.spec and env.spec.max_episode_steps and isinstance(env.unwrapped, TuiGoldEnv):
-        env.unwrapped._max_episode_steps = env.spec.max_episode_steps
+    inner, limit = env.unwrapped, env.get_wrapper_attr("_max_episode_steps")
+    if isinstance(inner, TuiGoldEnv) and inner.spec and limit != inner._max_episode_steps:
+        inner._max_episode_steps = inner.spec.kwargs["max_steps"] = limit
     return env

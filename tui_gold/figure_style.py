@@ -1,5 +1,6 @@
 """What every figure shares: its style, its fonts, and how it is saved."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator, Mapping
@@ -31,21 +32,33 @@ _FALLBACK_FONTS = (
 )  # fmt: skip
 
 
+class ShownFigure(Figure):
+    """A notebook shows it even if pyplot has never been imported."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        with _quiet_about_fonts():
+            self.savefig(image, format="png", dpi=90, bbox_inches="tight")
+        return image.getvalue()
+
+
 @contextmanager
 def saved_figure(
-    path: Path, size: tuple[float, float], style: Mapping[str, Any] | None = None
-) -> Iterator[Figure]:
-    """Yield a figure of `size` inches to draw on, and save it to `path` if the block succeeds.
+    path: Path | None, size: tuple[float, float], style: Mapping[str, Any] | None = None
+) -> Iterator[ShownFigure]:
+    """Yield a figure of `size` inches to draw on. If the block succeeds, it is saved to any `path`.
 
-    `style` is more of Matplotlib's settings. Pass users' text through `words.printable` first.
+    `style` is more of Matplotlib's settings. Pass users' text through `printable` first.
     """
     installed = fontManager.get_font_names()
     fonts = ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
     settings: Any = {**STYLE, "font.family": fonts, **(style or {})}
-    with rc_context(settings), _quiet_about_fonts(), replacing(path) as draft:
-        figure = Figure(size)
+    with rc_context(settings), _quiet_about_fonts():
+        figure = ShownFigure(size)
         yield figure
-        figure.savefig(draft, metadata=_UNDATED.get(draft.suffix))
+        if path:
+            with replacing(path) as draft:
+                figure.savefig(draft, metadata=_UNDATED.get(draft.suffix))
 
 
 @contextmanager

@@ -87,9 +87,9 @@ def check_figure(path: Path, problem: Problem) -> None:
 
 
 def draw_figure(path: Path, picture: Picture) -> None:
-    from tui_gold.render.picture import save_picture  # Matplotlib is slow to import.
+    from tui_gold.render.picture import draw_picture  # Matplotlib is slow to import.
 
-    save_picture(path, picture)
+    draw_picture(picture, path)
 
 
 def print_rules(out: Printer, problem: Problem) -> None:
@@ -123,9 +123,10 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
-    out.show(Text.assemble(_headline(run), f"{subject_line(run)}."))
+    style = "bold cyan" if run.optimal else "bold yellow"
+    out.show(Text.assemble((f"{run.headline}. ", style), f"{subject_line(run)}."))
     if run.converged_at is not None and run.agent.acts:
-        held = _praise(run).lower() if run.optimal else "the best for a robot that explores"
+        held = run.praise if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
     print_shortfall(out, run)
     out.warnings(warnings)
@@ -198,16 +199,6 @@ def _rates(run: Run) -> str:
     if settings.features != "table":
         rates.append(f"{settings.features} of {settings.tile_size}")
     return ", ".join(rates)
-
-
-def _praise(run: Run) -> str:
-    return "Accurate" if run.agent.learns is Learns.V else "Optimal"
-
-
-def _headline(run: Run) -> tuple[str, str]:
-    if not run.optimal:
-        return f"Not {_praise(run).lower()}. ", "bold yellow"
-    return f"{_praise(run)}{' for now' if run.is_unproven else ''}. ", "bold cyan"
 
 
 def print_map(out: Printer, problem: Problem) -> None:

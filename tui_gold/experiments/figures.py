@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from tui_gold.agents import method_named
@@ -26,7 +25,7 @@ from tui_gold.experiments.series import (
     use_plain_tick_labels,
 )
 from tui_gold.experiments.tables import column_name
-from tui_gold.figure_style import saved_figure
+from tui_gold.figure_style import ShownFigure, saved_figure
 from tui_gold.messages import count
 from tui_gold.render.picture import save_pictures
 from tui_gold.render.pictured import Picture
@@ -87,23 +86,28 @@ class Figures:
         return caption
 
     def save(self, folder: Path) -> None:
-        wanted = self.captions()
-        if MAPS in wanted:
-            save_pictures(folder / MAPS, self._pictures)
-        if EPISODES in wanted:
-            self._save_episodes(folder / EPISODES)
-        if SUCCESS_RATE in wanted:
-            self._save_tests(folder / SUCCESS_RATE, "success_rate", "Success rate")
-        if MEAN_STEPS in wanted:
-            self._save_tests(folder / MEAN_STEPS, "mean_steps", "Mean steps to success")
-        if MEAN_RETURN in wanted:
-            self._save_returns(folder / MEAN_RETURN)
-        if LEARNING_CURVES in wanted:
-            with self._figure(folder / LEARNING_CURVES, size_for(self._panels)) as figure:
-                draw_curves(figure, self._layout, self._panels)
+        for name in self.captions():
+            if name == MAPS:
+                save_pictures(folder / MAPS, self._pictures)
+            else:
+                self.draw(name, folder / name)
+
+    def draw(self, name: str, path: Path | None = None) -> ShownFigure:
+        """One of the charts among its `captions`."""
+        if name == EPISODES:
+            return self._episodes(path)
+        if name == SUCCESS_RATE:
+            return self._tests(path, "success_rate", "Success rate")
+        if name == MEAN_STEPS:
+            return self._tests(path, "mean_steps", "Mean steps to success")
+        if name == MEAN_RETURN:
+            return self._returns(path)
+        with self._figure(path, size_for(self._panels)) as figure:
+            draw_curves(figure, self._layout, self._panels)
+        return figure
 
     @contextmanager
-    def _figure(self, path: Path, size: tuple[float, float]) -> Iterator[Figure]:
+    def _figure(self, path: Path | None, size: tuple[float, float]) -> Iterator[ShownFigure]:
         with saved_figure(path, size, STYLE) as figure:
             if self._layout.series_count > MOST_SERIES:
                 figure.suptitle(f"The first {MOST_SERIES} of {self._layout.series_count} series")
@@ -112,7 +116,7 @@ class Figures:
     def _by_scale(self, *measures: str) -> list[list[str]]:
         return self._layout.by_scale(lambda case: [getattr(case, m).mean for m in measures])
 
-    def _save_episodes(self, path: Path) -> None:
+    def _episodes(self, path: Path | None) -> ShownFigure:
         """Its axis turns logarithmic where need be, so maps of any size can be compared on it."""
         with self._figure(path, (7.5, 4.4)) as figure:
             measure, what = "episodes_to_converge", "mean, 95% interval"
@@ -137,8 +141,9 @@ class Figures:
             if capped:
                 note = "Left out, having hit the cap: " + "; ".join(map(str.strip, capped))
                 figure.supxlabel(textwrap.fill(note, 110, max_lines=3), size="small")
+        return figure
 
-    def _save_tests(self, path: Path, measure: str, name: str) -> None:
+    def _tests(self, path: Path | None, measure: str, name: str) -> ShownFigure:
         is_rate = measure == "success_rate"
         drawn: dict[str, Any] = {}
         scales = [[case.map for case in self.cases]]
@@ -159,8 +164,9 @@ class Figures:
                     panels[0].set_ylim(max(low, -0.02), min(high, 1 + (1 - low) * 0.04))
                     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
             add_legend(figure, drawn)
+        return figure
 
-    def _save_returns(self, path: Path) -> None:
+    def _returns(self, path: Path | None) -> ShownFigure:
         scales = self._by_scale("mean_return")
         drawn: dict[str, Any] = {}
         with self._figure(path, (7.5, 1 + 3.4 * len(scales))) as figure:
@@ -169,6 +175,7 @@ class Figures:
                 drawn |= self._plot(axes, "mean_return", maps)
                 axes.set(title="Mean return per episode", ylabel="return (mean, 95% interval)")
             add_legend(figure, drawn)
+        return figure
 
     def _plot(self, axes: Axes, measure: str, maps: list[str]) -> dict[str, Any]:
         """Plot a measure of these maps with error bars. Returns each series' artist."""

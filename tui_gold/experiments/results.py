@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tui_gold.agents import method_named
+from tui_gold.experiments.plan import Plan
 from tui_gold.jit import Array
 from tui_gold.messages import InputError
+from tui_gold.runs.shown import Shown
 from tui_gold.settings import MAP_FIELDS, Choices, Settings
 
 # Each is a field of `Row`, and has a mean in `Summary`.
@@ -147,7 +149,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class SweepResult:
+class SweepResult(Shown):
     runs: int
     steps: int
     # Spent on the runs and their tests, without the figures.
@@ -159,6 +161,7 @@ class SweepResult:
     # Those of the summaries, each said once, with the cases that it applies to.
     warnings: list[str]
     scaling: list[str]
+    plan: Plan = field(repr=False, compare=False)
     # Where the files are: in `out`, or below it if an earlier sweep there was not replaced.
     folder: Path | None = None
     # How any student's code failed. Its cases are then left out of the summary.

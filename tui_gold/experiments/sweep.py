@@ -28,7 +28,14 @@ from tui_gold.experiments.folder import (
 from tui_gold.experiments.plan import MOST_PICTURES, Plan
 from tui_gold.experiments.readable import named, with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
-from tui_gold.experiments.tables import RunsCsv, write_curves_csv, write_summary_csv
+from tui_gold.experiments.tables import (
+    RunsCsv,
+    as_records,
+    flat,
+    flat_row,
+    write_curves_csv,
+    write_summary_csv,
+)
 from tui_gold.interrupts import Abandoned
 from tui_gold.machine import cores
 from tui_gold.messages import InputError, count, printable
@@ -166,7 +173,8 @@ def _run_all(
     failures = list(dict.fromkeys(failures))
     warnings += [f"Left out, since it failed: {text}" for text in failures]
     interrupted = runs + left_out < plan.runs
-    result = SweepResult(runs, steps, seconds, summary, rows, interrupted, warnings, scaling)
+    records = as_records(summary, flat), as_records(rows, flat_row)
+    result = SweepResult(runs, steps, seconds, *records, interrupted, warnings, scaling, plan)
     return replace(result, failures=failures), failure
 
 

@@ -1,16 +1,19 @@
 """A sweep's results for other programs to read: runs.csv, summary.csv and the JSON objects."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
+from tui_gold.accepts import SampleAverage
 from tui_gold.experiments.curves import CURVES
 from tui_gold.experiments.results import COUNTS, LEARNING_FIGURES, TEST_FIGURES, Row, Summary
 from tui_gold.files import replacing
 from tui_gold.messages import printable, trying_to
 from tui_gold.plain_text import csv_line
 from tui_gold.settings import FIELDS, as_text, public_name
+
+T = TypeVar("T")
 
 _RUN_COLUMNS = (
     "seed",
@@ -33,9 +36,8 @@ class RunsCsv:
             self._file = path.open("wb", buffering=0)
 
     def append(self, row: Row) -> None:
-        text = csv_line([row.map, *row.varied.values(), *(getattr(row, n) for n in _RUN_COLUMNS)])
-        if not self._file.tell():
-            text = csv_line(["map", *map(column_name, row.varied), *_RUN_COLUMNS]) + text
+        columns = flat_row(row)
+        text = ("" if self._file.tell() else csv_line(columns)) + csv_line(columns.values())
         data, end = text.encode(), self._file.tell()
         with trying_to(f"write {self._path}"):
             try:
@@ -48,6 +50,41 @@ class RunsCsv:
     def close(self) -> None:
         with trying_to(f"write {self._path}"):
             self._file.close()
+
+
+class Record(dict[str, Any]):
+    """A row or a summary, which is also a dict of its CSV columns. So pandas can take a list."""
+
+    def __init__(self, whole: Any, columns: dict[str, Any]) -> None:
+        super().__init__(columns)
+        self._whole = whole
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._whole, name)
+
+    def __eq__(self, other: object) -> bool:
+        return self._whole == other._whole if isinstance(other, Record) else dict(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def as_records(items: list[T], flatten: Callable[[T], dict[str, Any]]) -> list[T]:
+    return [cast(T, Record(item, flatten(item))) for item in items]
+
+
+def flat_row(row: Row) -> dict[str, Any]:
+    varied = {column_name(field): _plain(value) for field, value in row.varied.items()}
+    return {"map": row.map, **varied, **{name: getattr(row, name) for name in _RUN_COLUMNS}}
+
+
+def _plain(value: Any) -> Any:
+    """As a number, alpha 1/n would read as 1."""
+    if isinstance(value, SampleAverage):
+        return repr(value)
+    return printable(value) if isinstance(value, str) else value
 
 
 def flat(summary: Summary) -> dict[str, Any]:
@@ -70,7 +107,7 @@ def flat(summary: Summary) -> dict[str, Any]:
         "scaling": summary.scaling,
         "warnings": summary.warnings,
     }
-    return {name: printable(v) if isinstance(v, str) else v for name, v in columns.items()}
+    return {name: _plain(value) for name, value in columns.items()}
 
 
 def column_name(field: str) -> str:

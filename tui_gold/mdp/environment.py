@@ -120,7 +120,7 @@ def _check_against_steps(env: Any, n_actions: int) -> None:
     state, _ = spare.reset(seed=0)
     with suppress(NotImplementedError):  # It may be no more than its table.
         for time, action in enumerate(actions.tolist(), 1):
-            next_state, reward, done, *_ = spare.step(action)
+            next_state, reward, done, is_late, _ = spare.step(action)
             if not any(
                 math.isclose(r, reward) and bool(d) == bool(done) and (done or s == next_state)
                 for _, s, r, d in spare.P[state][action]
@@ -129,7 +129,7 @@ def _check_against_steps(env: Any, n_actions: int) -> None:
                     f"Its P is not how it behaves: action {action} in state {state} led to state "
                     f"{next_state} and paid {reward}, which P does not list."
                 )
-            state = spare.reset()[0] if done or time % 500 == 0 else next_state
+            state = spare.reset()[0] if done or is_late or time % 500 == 0 else next_state
 
 
 def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1000) -> MDP:

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from tui_gold.figure_style import saved_figure
+from tui_gold.figure_style import ShownFigure, saved_figure
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import CAN_STAND, Kind
 from tui_gold.grid.moves import OFFSETS, directions_of
@@ -47,7 +47,7 @@ FEW_REWARDS = 30
 BELOW: Any = "outside lower center"
 
 
-def save_picture(path: Path, picture: Picture) -> None:
+def draw_picture(picture: Picture, path: Path | None = None) -> ShownFigure:
     grid = picture.problem.grid
     inch = min(0.75, 10 / grid.columns, 8 / grid.rows)
     size = (max(grid.columns * inch + 1.8, 6.5), max(grid.rows * inch + 1.4, 3))
@@ -60,6 +60,7 @@ def save_picture(path: Path, picture: Picture) -> None:
         keys = _draw(figure, axes, picture, inch)
         if keys:
             figure.legend(handles=keys, loc=BELOW, ncols=int(size[0] / 1.3))
+    return figure
 
 
 def save_pictures(path: Path, pictures: Mapping[str, Picture]) -> None:

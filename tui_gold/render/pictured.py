@@ -78,11 +78,11 @@ def of_run(run: Run, layer: int = 0) -> Picture:
     )
     values = np.where(is_learnt, values, np.nan)
     if agent.learns is Learns.V:
-        arrows = run.policy & ~run.policy.all(axis=1, keepdims=True)
+        arrows = agent.policy & ~agent.policy.all(axis=1, keepdims=True)
         return Picture(
             problem, values, arrows, None, maker, f"RMS error {run.rms_error:.3g}", layer
         )
-    return _with_route(problem, values, run.policy, run.verdict.route, maker, layer)
+    return _with_route(problem, values, agent.policy, run.verdict.route, maker, layer)
 
 
 def _with_route(

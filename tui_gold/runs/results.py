@@ -14,9 +14,10 @@ from tui_gold.jit import Array
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs.run import Run
+from tui_gold.runs.shown import Shown
 
 
-class SolveResult:
+class SolveResult(Shown):
     """The exact answers for one world. The slower ones are worked out when first read."""
 
     def __init__(self, problem: Problem, solution: Solution | PolicyValues) -> None:
@@ -31,6 +32,13 @@ class SolveResult:
     def values(self) -> Array:
         """By row and column: 0 at exits and cliffs, NaN for walls, infinite if unbounded."""
         return self.problem.laid_out(self.solution.values)
+
+    @property
+    def policy(self) -> Array:
+        """By state, a best action; or for a given policy, its likeliest."""
+        solution = self.solution
+        chosen = solution.policy if isinstance(solution, Solution) else solution.probabilities
+        return chosen.argmax(axis=1)
 
     @property
     def error_bound(self) -> float:
@@ -98,7 +106,7 @@ def evaluate_run(run: Run, episodes: int, seed: int, report: Report | None = Non
         figures = sampled.success_rate, sampled.mean_steps, sampled.mean_return
         return Tested(*figures, epsilon, temperature, value, exact)
 
-    greedy = tested(epsilon_greedy_probabilities(run.policy), 0.0, None)
+    greedy = tested(epsilon_greedy_probabilities(run.agent.policy), 0.0, None)
     behaviour = run.agent.action_probabilities(run.epsilon)
     if run.agent.learns is not Learns.Q:
         exploring = tested(behaviour, None, None)

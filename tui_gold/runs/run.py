@@ -24,6 +24,7 @@ from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.method_diagnosis import diagnose_task, diagnose_weights
 from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs import review, storage
+from tui_gold.runs.shown import Shown
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
@@ -33,7 +34,7 @@ from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run(SavedRun):
+class Run(SavedRun, Shown):
     # Spent on learning alone, since the run was last started or continued.
     seconds: float = 0.0
     known_judge: Judge | None = None
@@ -114,10 +115,10 @@ class Run(SavedRun):
     def curves(self) -> Curves:
         return curves(self.log)
 
-    @cached_property
+    @property
     def policy(self) -> Array:
-        """The set of each state's greedy actions."""
-        return self.agent.policy
+        """By state, the greedy action: the first of any that tie."""
+        return self.agent.policy.argmax(axis=1)
 
     @property
     def probabilities(self) -> Array:
@@ -171,13 +172,24 @@ class Run(SavedRun):
         """Whether it has played episodes, but no verdict has held over them."""
         return self.agent.acts and self.episodes > 0 and self.converged_at is None
 
+    @property
+    def praise(self) -> str:
+        """What it is called if it passes its verdict."""
+        return "accurate" if self.agent.learns is Learns.V else "optimal"
+
+    @property
+    def headline(self) -> str:
+        if not self.optimal:
+            return f"Not {self.praise}"
+        return self.praise.capitalize() + (" for now" if self.is_unproven else "")
+
     @cached_property
     def shortfall(self) -> review.Shortfall | None:
         if self.agent.learns is Learns.POLICY:
             return review.find_shortfall(self.judge, self.probabilities)
         if self.agent.learns is Learns.V or not self.problem.is_stochastic:
             return None  # The error, or the route, says it all.
-        return review.find_shortfall(self.judge, epsilon_greedy_probabilities(self.policy))
+        return review.find_shortfall(self.judge, epsilon_greedy_probabilities(self.agent.policy))
 
     @cached_property
     def table_warnings(self) -> list[str]:
