@@ -38,7 +38,8 @@ def follow(page, cli, monkeypatch):
         for line in code.replace("\\\n", " ").splitlines():
             command, _, target = line.partition(" > ")
             if command.startswith("tui-gold ") and "--resume" not in command:
-                printed = cli(*shlex.split(command, comments=True)[1:] or ["--help"])
+                words = shlex.split(command, comments=True)[1:] or ["--help"]
+                printed = cli(*words, status=1 if line.endswith("# fails") else 0)
                 followed += 1
                 if target:
                     Path(target.split()[0]).write_text(printed)
@@ -57,7 +58,7 @@ def summary(folder):
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in ("playing", "maps", "worlds", "algorithms", "python", "ssh")
+            for name in ("playing", "maps", "worlds", "algorithms", "python", "ssh", "homework")
         ),
     ],
 )

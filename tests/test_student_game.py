@@ -53,8 +53,7 @@ def test_one_that_cannot_be_replayed_says_so_and_stays_where_it_is():
 
 
 @pytest.mark.parametrize(
-    ("mistake", "shown"),
-    [("no discount", "but Q-learning gives"), ("shared rows", ", and 2 more")],
+    ("mistake", "shown"), [("no discount", "but Q-learning gives"), ("shared rows", ", and 2 more")]
 )
 async def test_x_steps_to_the_first_mistake_and_shows_it_beside_the_right_sum(mistake, shown):
     async with playing("2x2", algo=saved(WRONG[mistake][1])) as player:

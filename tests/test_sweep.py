@@ -43,7 +43,7 @@ def test_ranges_are_inclusive_and_exact():
         ("--vary gamma=0:1:1e-12", "limit is a million"),
         ("--vary gamma=0.5,0.6 --seeds 600000", "limit is a million"),
         ("--vary gamma=0.5,0.6 --gamma 0.7", "both set and varied"),
-        ("--vary algo=sarsa,missing.py", "Cannot read the rule"),
+        ("--vary algo=sarsa,missing.py", "Cannot read missing.py"),
     ],
 )
 def test_a_bad_plan_is_refused_before_anything_is_written(cli, flags, message):

@@ -67,11 +67,21 @@ def test_a_bad_case_that_is_found_late_costs_no_run(cli, earlier, monkeypatch):
     assert len(read("out/new/runs.csv")) == 3 and "only 3 of 6 runs" in report("out/new")
 
 
-def test_an_error_in_python_carries_the_finished_runs():
-    Path("late.py").write_text("def target(t): return t.reward / (t.state - 5)")
-    with pytest.raises(tui_gold.InputError, match=r"late\.py") as raised:
-        tui_gold.sweep("4x4", {"algo": "q-learning,late.py"}, seeds=2, episodes=5)
+def test_an_error_in_python_carries_the_finished_runs(monkeypatch):
+    monkeypatch.setattr(sweep, "MOST_CELLS_CHECKED", 0)
+    with pytest.raises(tui_gold.InputError, match="one for each column") as raised:
+        tui_gold.sweep("4x4", {"wind": "0 0 0 0,1"}, seeds=2, episodes=5)
     assert [row.seed for row in raised.value.result.rows] == [1, 2]
+
+
+def test_a_rule_that_fails_late_is_left_out_with_a_warning():
+    Path("late.py").write_text("def target(t): return t.reward / (t.state - 5)")
+    with pytest.warns(UserWarning, match=r"late\.py.*ZeroDivisionError"):
+        study = tui_gold.sweep("4x4", {"algo": "late.py,q-learning"}, seeds=2, episodes=5)
+    assert [(row.varied["algo"], row.seed) for row in study.rows] == [
+        ("q-learning", 1),
+        ("q-learning", 2),
+    ]
 
 
 def test_an_interrupted_sweep_does_not_replace_a_whole_one(earlier):

@@ -1,5 +1,6 @@
 """The Python interface. The commands are thin wrappers round the same pieces."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -227,4 +228,6 @@ def sweep(
         result = run_sweep(plan, jobs, folder, call, interrupted, overwrite)
     if interrupted.is_set():
         raise_interrupted(result)
+    for failure in result.failures:
+        warnings.warn(f"Left out of the sweep: {failure}", stacklevel=2)
     return result

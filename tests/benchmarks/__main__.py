@@ -1,17 +1,23 @@
-"""python -m tests.benchmarks [peers] [features] [game] [soak]. Linux only."""
+"""python -m tests.benchmarks [peers] [features] [game] [homework] [soak]. Linux only."""
 
 import os
 import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import against_peers, features, game
+from tests.benchmarks import against_peers, features, game, homework
 
-PARTS = {"peers": against_peers.run, "features": features.run, "game": game.run, "soak": game.soak}
+PARTS = {
+    "peers": against_peers.run,
+    "features": features.run,
+    "game": game.run,
+    "soak": game.soak,
+    "homework": homework.run,
+}
 
 with TemporaryDirectory() as folder, chdir(folder):
     os.environ["XDG_STATE_HOME"] = folder
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    for name in sys.argv[1:] or ["peers", "features", "game"]:
+    for name in sys.argv[1:] or ["peers", "features", "game", "homework"]:
         print(f"\n{name}")
         PARTS[name]()

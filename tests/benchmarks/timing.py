@@ -16,6 +16,13 @@ def seconds(job):
     return median([once(job) for _ in range(4)][1:])
 
 
+def side_by_side(ours, theirs, pairs=7):
+    """The seconds of each, in the pair of runs with the median ratio. So drift cancels out."""
+    ours(), theirs()
+    times = [(once(ours), once(theirs)) for _ in range(pairs)]
+    return sorted(times, key=lambda pair: pair[1] / pair[0])[pairs // 2]
+
+
 def command(words):
     return subprocess.run(
         ["tui-gold", *words.split()], check=True, capture_output=True, text=True

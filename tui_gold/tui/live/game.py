@@ -142,9 +142,7 @@ class Game(Playback):
         """Step a student's class until it does something that the reference would not."""
         lane = self.lanes[0]
         if not (lane.trainer.method.is_a_class and lane.trainer.method.keeps_table):
-            raise InputError(
-                "x finds mistakes in an agent of your own that has a table: --algo FILE."
-            )
+            return
         self.pause()
         self._count_key()
         first, began = lane.trainer.steps, self._worker.breathe()
