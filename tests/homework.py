@@ -144,7 +144,30 @@ CHOOSES_AHEAD = edited(
     MAX, "self.q[next_obs][self.chosen]",
 )  # fmt: skip
 
+
+def with_parameters(source, theirs, ours):
+    """`learn` takes `theirs`, which stand for `ours` in that order."""
+    head = source[source.index("def learn") : source.index(LEARN)]
+    return edited(source, head, f"def learn(self, {theirs}):\n        {ours} = {theirs}\n")
+
+
+BOOKS = "obs, action, reward, next_obs, next_action, done"
 RIGHT = {
+    "the book's order": ("sarsa", with_parameters(SARSA, "s0, a0, r, s1, a1, over", BOOKS)),
+    "previous and present": (
+        "sarsa",
+        with_parameters(SARSA, "prev_state, prev_act, rew, state, act, flag", BOOKS),
+    ),
+    "with truncated": (
+        "q-learning",
+        with_parameters(
+            PLAIN, "s, a, r, s_, terminated, truncated", "obs, action, reward, next_obs, done, _"
+        ),
+    ),
+    "names that say nothing": (
+        "q-learning",
+        with_parameters(PLAIN, "v, w, x, y, z", "obs, action, next_obs, reward, done"),
+    ),
     "plain": ("q-learning", PLAIN),
     "lists": ("q-learning", LISTS),
     "a dict by pair, and other names": ("q-learning", BY_PAIR),
@@ -167,6 +190,17 @@ RIGHT = {
 
 # The method, the source, and words that the first finding must have.
 WRONG = {
+    "max from zero": ("q-learning", edited(PLAIN, MAX, "max(0, *self.q[next_obs])"), "starts at 0"),
+    "draws again": (
+        "sarsa",
+        edited(SARSA, "[next_action]", "[self.sample(next_obs)]"),
+        "another action",
+    ),
+    "lost at a zero": (
+        "q-learning",
+        edited(PLAIN, EXPLORE, f"{EXPLORE} or not self.q[obs].all()"),
+        "",
+    ),
     "no discount": ("q-learning", edited(PLAIN, "self.gamma * ", ""), "No discount"),
     "its own gamma": ("q-learning", edited(PLAIN, "self.gamma * ", "0.9 * "), "ignores the gamma"),
     "past the end": ("q-learning", edited(PLAIN, "0 if done else ", ""), "past the end"),

@@ -60,7 +60,7 @@ def test_the_first_difference_adds_up_as_printed():
 
 def test_ties_broken_one_way_are_only_a_remark():
     assert "Ties are always broken one way" in tui_gold.check(class_in(PLAIN)).findings[0]
-    assert tui_gold.check(tui_gold.QLearningAgent).findings == []
+    assert tui_gold.check(class_in(RIGHT["a dict by pair, and other names"][1])).findings == []
 
 
 @pytest.mark.parametrize("epsilon", EPSILONS)
@@ -135,7 +135,7 @@ ACCIDENTS = {
     "hangs_in_c": (in_learn("sum(range(10**15))"), "did not finish in 4 s"),
     "hungry": (in_learn("self.x = [bytes([n]) * 10**7 for n in range(30)]"), "memory"),
     "imports": ("import no_such_gym\n" + PLAIN, "line 1: ModuleNotFoundError"),
-    "returns_none": (edited(PLAIN, "return np.argmax", "np.argmax"), "0 to 3, not 'None'"),
+    "returns_none": (edited(PLAIN, "return np.argmax", "np.argmax"), "0 to 3, not None"),
 }
 HARMLESS = {
     "random": PLAIN,
@@ -171,7 +171,7 @@ def test_a_class_gets_a_table_pages_and_gradescopes_file(cli):
     saved(PLAIN, "in/bo/agent.py")
     saved("raise ValueError('[red]\\x1b[2J <b>![x](y)</b>')", "in/=1+1.py")
     saved("{}", "in/cy.ipynb")
-    printed = cli("check in --as sarsa --out out --gradescope results.json --points 10", status=1)
+    printed = cli("check in --as sarsa --out out --gradescope results.json --points 30", status=1)
     assert "1 of 3 files passed" in printed and "cy.ipynb" in printed
     assert "[red]" in printed and "\x1b" not in printed
 
@@ -197,3 +197,12 @@ def test_grades_replace_earlier_grades_and_nothing_else(cli):
     assert "Did you mean sarsa" in cli("check agent.py --as sarza", status=2)
     assert "no file or folder" in cli("check nobody.py", status=2)
     assert "no .py file" in cli("check out", status=2)
+
+
+def test_one_students_folder_is_graded_once_whatever_else_it_holds(cli):
+    Path("in").mkdir()
+    Path("in/agent.py").write_text("# Zoë\nimport utils\n" + PLAIN, encoding="cp1252")
+    saved("", "in/utils.py")
+    saved("from agent import Agent", "in/test_agent.py")
+    assert list(results(cli, "in", "--gradescope", "r.json", "--points", 10, status=0)) == ["agent"]
+    assert json.loads(Path("r.json").read_text())["score"] == 10

@@ -86,6 +86,8 @@ def test_policy_is_an_action_for_each_observation(world):
             steps += 1
             assert not late
         assert info["outcome"] == "gold" and steps == len(result.route) - 1
+        given = tui_gold.solve(world, policy=result.policy)
+        assert given.start_value == pytest.approx(tui_gold.solve(world).start_value)
 
 
 def textbook_value_iteration(env, gamma):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tui_gold
-from tests.homework import BY_PAIR, NESTED, PREDICTS, SARSA, WRONG, saved
+from tests.homework import BY_PAIR, CHOOSES_AHEAD, NESTED, PREDICTS, SARSA, WRONG, saved
 from tests.test_live import game, step
 from tests.test_screens import playing
 from tui_gold import InputError
@@ -63,7 +63,8 @@ async def test_x_steps_to_the_first_mistake_and_shows_it_beside_the_right_sum(mi
         assert f"= {reference.new:.3f}"[:-1] in player.text
 
 
-async def test_a_right_agent_has_no_mistake():
-    async with playing("2x2", algo=saved(SARSA)) as player:
+@pytest.mark.parametrize("source", [SARSA, CHOOSES_AHEAD])
+async def test_a_right_agent_has_no_mistake(source):
+    async with playing("2x2", algo=saved(source)) as player:
         await player.press("x")
         assert "were right" in player.text and "as SARSA gives" in player.text

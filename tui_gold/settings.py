@@ -214,6 +214,8 @@ def parse(given: Mapping[str, Any], *, may_name_code: bool = False) -> Choices:
         try:
             choices[name] = accepts.read(value)
         except (ValueError, TypeError, ArithmeticError) as error:
+            if name == "algo" and hasattr(value, "learn"):
+                raise InputError("algo takes the class itself: Agent, not Agent(...).") from error
             hint = did_you_mean(str(value), accepts.words)
             raise InputError(
                 f"{public_name(name)} must be {accepts.in_words}, not {quoted(value)}.{hint}"

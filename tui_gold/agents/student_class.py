@@ -75,7 +75,7 @@ class StudentClass(UnloadedClass):
 
     @property
     def most_steps(self) -> int:
-        return max(500_000, 5000 * self.mdp.n_states)
+        return max(200_000, 2000 * self.mdp.n_states)
 
     @cached_property
     def step_cost(self) -> int:
@@ -198,7 +198,10 @@ class StudentClass(UnloadedClass):
         self._follow_rates(progress)
         alpha, epsilon = alpha_and_epsilon(self._rates, progress)
         rates = instance.made._replace(alpha=alpha, epsilon=epsilon)
-        reference = update_by(self.tried.reference, self.q, probe, rates)
+        # A SARSA that takes five arguments picks A′ for itself, so any may be the right one.
+        actions = range(rates.n_actions) if probe.next_action == NONE else [probe.next_action]
+        probes = (probe._replace(next_action=action) for action in actions)
+        possible = [update_by(self.tried.reference, self.q, each, rates) for each in probes]
         seen = probe.obs, probe.action, probe.reward, probe.next_obs, NONE, probe.done
         log_step(log, table, TimeStep(*seen, False, time, 0, alpha, rates.gamma, 0, 0), outcome)
         log.last_step[0]["explored"] = not is_greedy(table, probe.obs, probe.action)
@@ -207,6 +210,7 @@ class StudentClass(UnloadedClass):
         if instance.table:
             self._take_changes()
         new = self.q.item(probe.obs, probe.action)
+        reference = min(possible, key=lambda update: abs(update.new - new))
         updates = [Update(*each[:6]) for each in table.updates[: table.counts[UPDATES]].tolist()]
         others = [each for each in updates if each[:2] != reference[:2]]
         printed = printable(PRINTS.take_latest_line())

@@ -1,6 +1,7 @@
 """Loading a student's class, and trying it out: which method is it, and does it repeat?"""
 
 import copy
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ def try_file(name: str, source: str) -> Tried:
         # What it keeps in a global or in its class would pass from one run to the next. Then each
         # run must run the file afresh.
         is_clean = _repeats(lambda: agent_class)
-        return _try_out(name, (lambda: agent_class) if is_clean else run_file)
+        return _try_out(name, (lambda: agent_class) if is_clean else run_file, source)
 
     return guarded(name, try_it)
 
@@ -69,19 +70,19 @@ def _repeats(get_class: Callable[[], type], seeds: tuple[int, int] = (1, 1)) -> 
     return first == second
 
 
-def _try_out(name: str, get_class: Callable[[], type]) -> Tried:
+def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Tried:
     instance, seen, notes = Instance(get_class(), MADE, 1), Updates(), []
     rate_names = {rate: instance.names_of_rate(rate) for rate in ("alpha", "epsilon")}
     observe_updates(instance, seen)
-    reference = _matching_reference(seen)
+    named = _named_reference(f"{Path(name).name} {type(instance.agent).__name__}\n{source}")
+    # Only SARSA has a use for the next action, so one that takes it and uses the max is at fault.
+    likely = ["sarsa"] if instance.takes_next_action else ["q-learning", "sarsa"]
+    references = [named] if named else [REFERENCES[each] for each in (*likely, "expected-sarsa")]
+    matching = [each for each in references if _makes_updates_of(each, seen)]
+    reference, faults = (matching or references)[0], [] if matching else ["updates"]
     choices = observe_choices(Instance(get_class(), MADE, 1))
-    epsilons = (MADE.epsilon, among_others(MADE.epsilon))
-    faults = [] if any(is_epsilon_greedy(choices, each) for each in epsilons) else ["choices"]
-    if reference is None:
-        reference = _likely_reference(
-            f"{Path(name).name} {type(instance.agent).__name__}", instance
-        )
-        faults.insert(0, "updates")
+    if not any(is_epsilon_greedy(choices, e) for e in (MADE.epsilon, among_others(MADE.epsilon))):
+        faults.append("choices")
     if faults and instance.table:
         notes.append(f"Its {' and '.join(faults)} are not {reference.title}'s.")
         if name.endswith(".py"):
@@ -102,18 +103,20 @@ def _try_out(name: str, get_class: Callable[[], type]) -> Tried:
     return Tried(name, get_class, has_table, reference, can_be_copied, rate_names, tuple(notes))
 
 
-def _matching_reference(seen: Updates) -> Reference | None:
-    updates = list(known_updates(seen))
-    for reference in REFERENCES.values() if updates else ():
-        if all(
-            agrees(after[step.obs][step.action], update_by(reference, before, step, MADE).new)
-            for _, step, before, after in updates
-        ):
-            return reference
-    return None
+def _makes_updates_of(reference: Reference, seen: Updates) -> bool:
+    return bool(seen.after) and all(
+        agrees(after[step.obs][step.action], update_by(reference, before, step, MADE).new)
+        for _, step, before, after in known_updates(seen)
+    )
 
 
-def _likely_reference(names: str, instance: Instance) -> Reference:
-    if "expected" in names.lower():
-        return REFERENCES["expected-sarsa"]
-    return REFERENCES["sarsa" if instance.takes_next_action else "q-learning"]
+def _named_reference(names: str) -> Reference | None:
+    """The method that it says it is: as the starter does, or by the name of its file or class."""
+    stated = re.search(r"--as ([a-z-]+)", names)
+    if stated and stated[1] in REFERENCES:
+        return REFERENCES[stated[1]]
+    forms = {"expected-sarsa": "expected", "sarsa": "sarsa", "q-learning": "q.?learn"}
+    heading = names.partition("\n")[0].lower()
+    return next(
+        (REFERENCES[name] for name, form in forms.items() if re.search(form, heading)), None
+    )

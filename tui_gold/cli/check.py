@@ -23,7 +23,7 @@ def command(
     gradescope: Annotated[
         Path | None, Option(metavar="FILE", help="Write Gradescope's results.json.")
     ] = None,
-    points: Annotated[float, Option(metavar="N", help="For Gradescope: a file's worth.")] = 1.0,
+    points: Annotated[float, Option(metavar="N", help="For Gradescope: the full marks.")] = 1.0,
     timeout: Annotated[float, Option(metavar="SECONDS", help="For each file.")] = 10.0,
     json: Json = False,
 ) -> None:
@@ -88,8 +88,10 @@ def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: P
             printer.show(Padding(Text(finding), (0, 0, 0, 4), expand=False))
     if others:
         names = ", ".join(map(str, others[:10])) + (", …" if others[10:] else "")
-        printer.warnings([f"Passed over {count(len(others), 'file')} that are not .py: {names}"])
+        printer.warnings([f"Only .py files are graded. Passed over: {names}"])
     passed = sum(grade.passed for grade in grades)
     printer.show(f"{passed:,} of {count(len(grades), 'file')} passed as {method}.")
     if out:
-        printer.show(f"Grades: {out / 'grades.csv'}, with a page of feedback for each beside it.")
+        printer.show(
+            f"Grades: {out / 'grades.csv'}, beside a page for each with all of its findings."
+        )

@@ -75,7 +75,7 @@ _BOOTSTRAPS = (
         "It bootstraps past the end of the episode: when done is true, the next state is "
         "terminal, and the target is the reward alone.",
     ),
-    Part(lambda done: done, "It has done backwards: it should bootstrap only when done is false."),
+    Part(lambda done: done, "Its test of `done` is inverted: bootstrap only when that is false."),
 )
 
 

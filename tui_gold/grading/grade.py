@@ -56,6 +56,8 @@ def grade(name: str, seen: Observed, reference: Reference) -> Grade:
     remarks = list(choices.remarks)
     if rates := " and ".join(seen.updates.changed_rates):
         remarks.append(f"It changes its own {rates}. For this check, that was held fixed.")
+    if seen.is_ours:
+        remarks.append("Its learn is tui-gold's own, and not written in this file.")
     if seen.has_script and "loading" not in seen.errors:
         remarks.append(f"It has a training script at its top level. {MAIN_GUARD}.")
     if seen.characters_printed > FLOOD:

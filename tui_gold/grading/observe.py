@@ -39,6 +39,7 @@ class Observed:
     errors: dict[str, str] = field(default_factory=dict)
     characters_printed: int = 0
     has_script: bool = False
+    is_ours: bool = False
 
     @classmethod
     def from_json(cls, text: bytes) -> "Observed":
@@ -73,6 +74,7 @@ def observe_file(name: str, folder: Path, patience: float) -> Observed:
 def observe(name: str, agent: Any, seen: Observed, patience: float = PATIENCE_SECONDS) -> Observed:
     """`agent` is a class, or a `target` function."""
     printed_before = PRINTS.characters
+    seen.is_ours = getattr(getattr(agent, "learn", None), "__module__", "") == "tui_gold.standalone"
 
     def instance(epsilon: float) -> Instance:
         agent_class = agent if isclass(agent) else _class_with_target(agent)

@@ -83,7 +83,8 @@ def prepare_gradescope(path: Path) -> None:
 
 
 def write_gradescope(path: Path, grades: Sequence[Grade], method: str, points: float) -> None:
-    """Each file is one test, worth `points`."""
+    """Each file is one test. They share the `points`, so a second copy earns nothing more."""
+    points /= len(grades)
     tests = [
         {
             "name": f"{Path(grade.file).name} as {method}",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,13 +10,11 @@ from tui_gold.messages import InputError
 from tui_gold.student.source import read_source
 
 _HAS_AGENT = re.compile(r"def learn\b|^def target\b|^class Agent\b|^Agent *=", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from|import) +(\w+)", re.MULTILINE)
 
 
 def submissions(named: Sequence[Path], out: Path | None = None) -> tuple[list[Path], list[Path]]:
-    """The Python files among these files and folders, and the other files that were passed over.
-
-    In a student's own folder, helper files are left out if another file there has the agent.
-    """
+    """The Python files among these files and folders, and the other files that were passed over."""
     found, others = [], []
     for path in named:
         if not (path.is_dir() or path.is_file()):
@@ -27,7 +26,7 @@ def submissions(named: Sequence[Path], out: Path | None = None) -> tuple[list[Pa
             files = [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
             python = [file for file in files if file.suffix.lower() == ".py" and file.is_file()]
             is_top, is_out = Path(folder) == path, out and out.resolve() == Path(folder).resolve()
-            found += python if is_top else list(filter(_may_have_agent, python)) or python
+            found += _without_helpers(python, is_one_student=not is_top)
             if (is_top or not python) and not is_out:
                 others += [file for file in files if file not in python]
     if not found:
@@ -39,8 +38,28 @@ def _is_clutter(folder: Path) -> bool:
     return folder.name.startswith((".", "__")) or (folder / "pyvenv.cfg").exists()
 
 
-def _may_have_agent(file: Path) -> bool:
+def _without_helpers(files: list[Path], *, is_one_student: bool) -> list[Path]:
+    """A file with no agent is a helper if it imports one that has an agent, or is imported by it.
+
+    In one student's folder, any such file is. Elsewhere it is someone's failed submission.
+    """
+    sources = {file: _source_of(file) for file in files}
+    agents = {file for file, source in sources.items() if _HAS_AGENT.search(source)}
+    imports = {
+        file: set(_IMPORT.findall(s)) - sys.stdlib_module_names for file, s in sources.items()
+    }
+    needed = set().union(*(imports[file] for file in agents))
+    names = {file.stem for file in agents}
+
+    def is_helper(file: Path) -> bool:
+        is_tied = file.stem in needed or bool(imports[file] & names)
+        return file not in agents and (is_tied or (is_one_student and bool(agents)))
+
+    return [file for file in files if not is_helper(file)]
+
+
+def _source_of(file: Path) -> str:
     try:
-        return bool(_HAS_AGENT.search(read_source(str(file))))
+        return read_source(str(file))
     except InputError:
-        return True
+        return "class Agent"  # It may have been meant as one, so it must be graded.

@@ -94,9 +94,17 @@ def _mistakes(steps: list[Step], wrong: list[Step], reference: Reference, rates:
             for _, probe, before, after in (*wrong[-2:], *steps)
         ):
             return found + formula.mistakes
+    if reference.chooses_next_action and all(_fits_some_action(s, reference, rates) for s in steps):
+        return ["It bootstraps from another action than the one taken next: use next_action."]
     if all(probe.obs == probe.next_obs for _, probe, _, _ in wrong):
         return ["It goes wrong when next_obs is obs: work out the target before changing Q."]
     return found
+
+
+def _fits_some_action(step: Step, reference: Reference, rates: Made) -> bool:
+    number, probe, before, after = step
+    others = (probe._replace(next_action=action) for action in range(rates.n_actions))
+    return any(_is_right((number, other, before, after), reference, rates) for other in others)
 
 
 _SHARED_ROWS = (

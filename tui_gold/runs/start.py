@@ -124,7 +124,12 @@ def check_method(problem: Problem) -> None:
 def _read_policy(named: PolicyTable, problem: Problem) -> PolicyTable:
     """`problem` says what shape the table must have."""
     policy = PolicyTable(named)
-    policy.table = _table_for(problem, str(named) if named.table is None else named.table, None)
+    table: Any = str(named) if named.table is None else named.table
+    actions = np.arange(problem.mdp.n_actions)
+    is_listed = isinstance(table, np.ndarray | list) and len(table) == problem.mdp.n_states
+    if is_listed and all(np.isscalar(action) and action in actions for action in table):
+        table = np.eye(len(actions))[np.array(table, int)]  # An action for each state.
+    policy.table = _table_for(problem, table, None)
     return policy
 
 

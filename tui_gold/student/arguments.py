@@ -1,6 +1,8 @@
 """Giving a student's methods their arguments: by name where that is known, or else in order."""
 
+import re
 from collections.abc import Callable
+from functools import partial
 from inspect import Parameter, signature
 from operator import itemgetter
 from typing import Any
@@ -16,12 +18,12 @@ _OTHER_NAMES = {
     "n_states": "num_states nstates obs_n state_size states ns",
     "n_actions": "num_actions nactions act_n action_size actions na",
     "epsilon": "e_greed",
-    "obs": "s state observation",
-    "action": "a act",
-    "next_obs": "next_state new_state s2 s_ s_next next_s s_prime sp next_observation new_obs",
-    "next_action": "next_act new_action a2 a_ a_next next_a a_prime ap",
-    "reward": "r rew",
-    "done": "terminated terminal is_done is_terminal d",
+}
+# Of `learn`'s arguments. Any other is a state.
+_FORMS = {
+    "reward": re.compile(r"rew|^r(_?t?\d?|p)$"),
+    "action": re.compile(r"act|move|(^|_)a(_|\d|t?$|p$)"),
+    "done": re.compile(r"done|termin(ated|al$)|finish|over|(^|_)end|^d$|^term$"),
 }
 _MEANING = {other: ours for ours, others in _OTHER_NAMES.items() for other in others.split()}
 
@@ -51,20 +53,36 @@ def learn_in_our_order(learn: Callable[..., Any]) -> tuple[Callable[..., Any], b
     """Returns a function of `FIVE` or of `SIX`, and whether it is of six."""
     in_order = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
     parameters = signature(learn).parameters.values()
-    meanings = [_meaning(each.name) for each in parameters if each.kind in in_order]
+    names = [each.name.lower() for each in parameters if each.kind in in_order]
     required = sum(each.kind in in_order and each.default is each.empty for each in parameters)
     is_open = any(each.kind is each.VAR_POSITIONAL for each in parameters)
-    ours = SIX if required == len(SIX) or "next_action" in meanings[: len(SIX)] else FIVE
-    if required > len(ours) or (len(meanings) < len(ours) and not is_open):
+    if required == len(SIX) and "trunc" in names[len(FIVE)]:  # Gymnasium's; no update needs it.
+        return learn_in_our_order(partial(learn, **{list(signature(learn).parameters)[5]: False}))
+    has_six = len(names) >= len(SIX) and _roles(names[: len(SIX)])
+    ours = SIX if required == len(SIX) or has_six else FIVE
+    if required > len(ours) or (len(names) < len(ours) and not is_open):
         raise Misfit(
             f"learn must take (self, {', '.join(FIVE)}), or for SARSA (self, {', '.join(SIX)})"
         )
-    theirs = tuple(meanings[: len(ours)])
-    if theirs == ours or set(theirs) != set(ours):
+    theirs = _roles(names[: len(ours)]) or ours
+    if theirs == ours:
         return learn, ours is SIX
     # Many courses put the reward before the next state.
-    reordered = itemgetter(*(ours.index(meaning) for meaning in theirs))
+    reordered = itemgetter(*map(ours.index, theirs))
     return lambda *step: learn(*reordered(step)), ours is SIX
+
+
+def _roles(names: list[str]) -> tuple[str, ...] | None:
+    """Our name for each of five or six, if theirs show that. The earlier of two states is `obs`."""
+    roles = [next((k for k, form in _FORMS.items() if form.search(n)), "obs") for n in names]
+    if "done" not in roles and roles[-1:] == ["obs"]:
+        roles[-1] = "done"
+    for role in ("obs", "action"):
+        places = [place for place, each in enumerate(roles) if each == role]
+        if len(places) == 2:
+            is_swapped = re.search("next|new", names[places[0]])
+            roles[places[0 if is_swapped else 1]] = f"next_{role}"
+    return tuple(roles) if sorted(roles) == sorted(SIX if len(names) == 6 else FIVE) else None
 
 
 def _meaning(name: str) -> str:

@@ -45,6 +45,8 @@ def blame(name: str, error: BaseException) -> StudentError:
     place = innermost(traceback.walk_tb(error.__traceback__))
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         place, text = (error.filename, error.lineno), f"{type(error).__name__}: {error.msg}"
+        if (error.text or "").lstrip().startswith(("!", "%")):
+            text += ". Only a notebook understands such a line, so remove it"
     elif isinstance(error, Misfit):
         text = str(error)
     elif isinstance(error, SystemExit):

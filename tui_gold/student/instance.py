@@ -2,6 +2,7 @@
 
 import copy
 import random
+import reprlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.messages import quoted
 from tui_gold.student.arguments import construct, learn_in_our_order
 from tui_gold.student.blame import Misfit
 from tui_gold.student.table import OwnTable
@@ -33,8 +33,10 @@ class Actions(dict[Any, int]):
         raise self.misfit(given, "sample")
 
     def misfit(self, given: Any, method: str) -> Misfit:
-        last = len(self) - 1
-        return Misfit(f"{method} must return a whole number from 0 to {last}, not {quoted(given)}")
+        last, given = len(self) - 1, given.item() if isinstance(given, np.generic) else given
+        return Misfit(
+            f"{method} must return a whole number from 0 to {last}, not {reprlib.repr(given)}"
+        )
 
 
 class Instance:

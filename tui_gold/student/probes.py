@@ -17,10 +17,10 @@ from tui_gold.student.instance import Instance, Made
 MADE = Made(n_states=8, n_actions=4, alpha=0.3, gamma=0.8, epsilon=0.25)
 # Episodes first end in BLANK. Then they end in FILLED, whose values by that time are not zero.
 FILLED, BLANK = 6, 7
-# Each state's first rewards. Each action is the best somewhere, one row is all below zero, and in
-# the last two rows there are ties.
+# Each state's first rewards. Each action is the best somewhere, one row has a zero, one is all
+# below zero, and in the last two rows there are ties.
 FIRST_REWARDS = (
-    (25.0, -12.0, 5.0, 14.0),
+    (25.0, -12.0, 0.0, 14.0),
     (4.0, 32.0, -21.0, 15.0),
     (-9.0, 12.0, 28.0, -25.0),
     (-35.0, -18.0, -44.0, -5.0),
@@ -50,6 +50,7 @@ class Probe(NamedTuple):
 
 def _later_probes() -> list[Probe]:
     draw, probes = random.Random(0), [Probe(0, 1, 2, 3, -2.0, False), Probe(1, 2, 5, 0, 4.0, False)]
+    probes.append(Probe(2, 0, 3, 1, 1.5, False))  # While the rows that these lead to are as given.
     while len(probes) < 300:
         obs, next_obs, done = draw.randrange(FILLED), draw.randrange(FILLED), draw.random() < 0.2
         action, next_action, reward = (

@@ -1,11 +1,9 @@
 """A student's file: reading it, telling a rule from a class, and finding the class."""
 
 import ast
-import io
 import json
 import linecache
 import sys
-import tokenize
 from inspect import isabstract, isclass
 from pathlib import Path
 from types import ModuleType
@@ -25,10 +23,7 @@ def read_source(name: str) -> str:
         raise StudentError(f"{name} is over 4 MB, which is too large to be an agent.")
     try:
         # Python itself reads no UTF-16, but that is what `>` writes in Windows PowerShell.
-        encoding: str = json.detect_encoding(data)
-        if encoding == "utf-8":
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-        text = data.decode(encoding, "replace")
+        text = data.decode(json.detect_encoding(data), "replace")
         linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
         ast.parse(text, name)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
