@@ -16,6 +16,7 @@ COMMANDS = {
     "play": "Watch a robot learn; pause, rewind, drive and edit.",
     "race": "Two to four learners side by side.",
     "demo": "A self-running, captioned tour.",
+    "puzzles": "Twelve puzzles that teach by playing.",
     "train": "Learn without a screen; print the route and verdict.",
     "solve": "The exact best values and route.",
     "evaluate": "Test a saved run, or a Q-table.",

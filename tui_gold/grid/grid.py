@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,12 @@ LONGEST_SIDE = 2048
 TOO_LARGE = f"The map is too large: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
 # The arrays of a `Grid` that give some cells a number.
 DETAILS = ("payouts", "slips", "targets")
+
+
+class PuzzleLine(NamedTuple):
+    number: int
+    key: str
+    text: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +46,8 @@ class Grid:
     guards: tuple[Guard, ...] = ()
     # The cells as they are from `change-at` on; None if no cell has two kinds.
     later: "Grid | None" = None
+    # The lines of its header that make it a puzzle.
+    puzzle: tuple[PuzzleLine, ...] = ()
 
     @property
     def rows(self) -> int:

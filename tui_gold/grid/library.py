@@ -92,7 +92,7 @@ def _read_rows(source: Iterable[Any], legend: str) -> Grid:
 
 def placed(grid: Grid, start: Places, gold: Places) -> Grid:
     """The map with its starts or golds replaced, checked to have one of each."""
-    starts, golds = _cells(start), _cells(gold)
+    starts, golds = cells_in(start), cells_in(gold)
     if set(starts) & set(golds):
         raise InputError("--start and --gold name the same cell. Move one of them.")
     for kind, cells in ((Kind.START, starts), (Kind.GOLD, golds)):
@@ -101,7 +101,7 @@ def placed(grid: Grid, start: Places, gold: Places) -> Grid:
     return grid
 
 
-def _cells(places: Any) -> list[Cell]:
+def cells_in(places: Any) -> list[Cell]:
     if isinstance(places, np.ndarray):
         places = places.tolist()
     if not places:

@@ -24,6 +24,7 @@ from tui_gold.grid.files.legend import (
     shortest,
 )
 from tui_gold.grid.files.pasted import Pasted, find_pasted
+from tui_gold.grid.files.puzzle_lines import take_puzzle_lines
 from tui_gold.grid.files.unknown import explain_unknown
 from tui_gold.grid.grid import TOO_LARGE, Grid, check_size
 from tui_gold.grid.kinds import Kind
@@ -46,6 +47,11 @@ def read_map(data: bytes | str, legend: str = "") -> Grid:
     if "\0" in text:
         raise InputError("This is a binary file, not a map. Save the map as plain text or CSV.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
+    puzzle, text = take_puzzle_lines(text)
+    return replace(_read_text(text, legend), puzzle=puzzle)
+
+
+def _read_text(text: str, legend: str) -> Grid:
     symbols, stated = STANDARD, None
     if match := _MOVING_AI_HEADER.match(text):
         symbols, stated = MOVING_AI, (2, int(match[1]), int(match[2]))

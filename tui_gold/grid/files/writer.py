@@ -37,6 +37,7 @@ def _header_and_rows(grid: Grid) -> str:
     for first in range(0, len(entries), ENTRIES_A_LINE):
         lines.append(f"legend: {','.join(entries[first : first + ENTRIES_A_LINE])}")
     lines += [f"guard: {guard}" for guard in grid.guards]
+    lines += [f"{line.key}: {line.text}" for line in grid.puzzle]
     if lines:
         lines.append("")
     rows = cells.tolist()

@@ -1,0 +1,1 @@
+"""Puzzles: map files whose headers add a task, what may be changed, and what counts as solved."""
