@@ -26,11 +26,11 @@ def follow(page, cli, monkeypatch):
     """Games are set up but not shown. A block that starts `# name.py` is saved as that file."""
     monkeypatch.setattr(launch, "launch", lambda options, begin: None)
     blocks = re.findall(
-        r"```(sh|python)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
+        r"```(sh|python|text)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
     )
     names, followed = {}, 0
     for language, code in blocks:
-        if named := re.match(r"# (\w+\.py)\n", code):
+        if named := re.match(r"# (\w+\.(?:py|txt))\n", code):
             Path(named[1]).write_text(code)
         elif language == "python":
             exec(code, names)
@@ -58,7 +58,16 @@ def summary(folder):
         "README.md",
         *(
             f"docs/{name}.md"
-            for name in ("playing", "maps", "worlds", "algorithms", "python", "ssh", "homework")
+            for name in (
+                "playing",
+                "maps",
+                "worlds",
+                "algorithms",
+                "python",
+                "ssh",
+                "homework",
+                "puzzles",
+            )
         ),
     ],
 )

@@ -16,6 +16,7 @@ from tests.test_engine import trainer_on
 from tui_gold.episodes.stop_rules import converged_at
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
+from tui_gold.machine import state_directory
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
@@ -67,7 +68,7 @@ def step(session, times):
 
 
 def steps_kept(pattern="*.npz"):
-    return sorted(tui_gold.load(path).steps for path in autosave.directory().glob(pattern))
+    return sorted(tui_gold.load(path).steps for path in state_directory().glob(pattern))
 
 
 def make_slow(monkeypatch, session, method):
@@ -272,20 +273,20 @@ def test_glances_push_out_nothing_and_edits_outlive_runs():
     edited = autosave.latest()
     with game(paused=False) as session:
         until(lambda: session.game.lanes[0].trainer.steps)
-    assert list(autosave.directory().glob("*.npz")) == [edited]
+    assert list(state_directory().glob("*.npz")) == [edited]
 
     for steps in range(1, 13):
         with game() as session:
             step(session, steps)
     assert steps_kept() == list(range(3, 13))
     assert load_map(autosave.edits_of(edited)).kinds[0, 0] == Kind.WALL
-    assert str(autosave.directory()) in autosave.other_edits(autosave.latest())[0]
+    assert str(state_directory()) in autosave.other_edits(autosave.latest())[0]
 
 
 def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(monkeypatch):
     monkeypatch.setattr(autosave, "SECONDS_BETWEEN_SAVES", 0.01)
-    autosave.directory().mkdir(parents=True, exist_ok=True)
-    (draft := autosave.directory() / ".draft-killed.npz").touch()
+    state_directory().mkdir(parents=True, exist_ok=True)
+    (draft := state_directory() / ".draft-killed.npz").touch()
     os.utime(draft, (0, 0))
 
     def has_saved(steps):
@@ -317,7 +318,7 @@ def test_a_map_saved_over_its_file_keeps_its_seed_comments_and_mode():
     assert "# Due on Friday" in Path("mine.txt").read_text()
     tui_gold.train("mine.txt").save("run.npz")
     assert tui_gold.load("run.npz").problem.grid.comments == saved.comments != ()
-    assert not list(autosave.directory().glob("*.txt"))
+    assert not list(state_directory().glob("*.txt"))
 
 
 def test_a_file_of_another_kind_is_not_replaced_unawares(cli):

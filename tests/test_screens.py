@@ -17,6 +17,7 @@ from tui_gold.experiments.plan import line_up
 from tui_gold.grid.generate import generate
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
+from tui_gold.machine import state_directory
 from tui_gold.render.look import Look, detect
 from tui_gold.render.views import VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
@@ -371,15 +372,15 @@ async def test_the_tour_visits_every_scene_and_hands_over(monkeypatch):
 async def test_quitting_the_tour_does_not_displace_the_last_game():
     async with started(lambda app: app.start_tour(), paused=False) as player:
         await player.pilot.press("q")
-    assert not autosave.directory().exists()
+    assert not state_directory().exists()
 
 
 def test_the_state_directory_stays_small():
-    autosave.directory().mkdir(parents=True, exist_ok=True)
+    state_directory().mkdir(parents=True, exist_ok=True)
     for steps in range(14):
         tui_gold.train("2x2", steps=steps).save(autosave.new_game(f"game {steps:02}"))
         autosave.tidy()
-    assert len(list(autosave.directory().iterdir())) == autosave.MOST_GAMES
+    assert len(list(state_directory().iterdir())) == autosave.MOST_GAMES
     assert tui_gold.load(autosave.latest()).steps == 13
 
 

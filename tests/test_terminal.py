@@ -18,6 +18,7 @@ import pytest
 import tui_gold
 from tests.homework import edited, late, saved
 from tests.terminal import LEFT
+from tui_gold.machine import state_directory
 from tui_gold.tui import autosave
 
 pytest.importorskip("termios", reason="pseudo-terminals need Unix")
@@ -110,7 +111,7 @@ def test_a_killed_game_resumes_under_one_file_and_a_restart_is_undone():
         term.expect("Paused")
         term.send("nnnnn")
         deadline = time.monotonic() + 60
-        while not list(autosave.directory().glob("game-*")) and time.monotonic() < deadline:
+        while not list(state_directory().glob("game-*")) and time.monotonic() < deadline:
             term.wait(0.05)
     with Terminal("tui-gold play --resume --paused") as term:
         for keys, expected in (("", "Steps 5 "), ("r", "Press u"), ("un", "Steps 6 ")):
@@ -118,7 +119,7 @@ def test_a_killed_game_resumes_under_one_file_and_a_restart_is_undone():
             term.expect(expected)
         term.send("q")
         assert term.wait_for_exit() == 0
-    assert [tui_gold.load(path).steps for path in autosave.directory().iterdir()] == [6]
+    assert [tui_gold.load(path).steps for path in state_directory().iterdir()] == [6]
 
 
 def test_keypad_and_cyrillic_keys_work_however_the_terminal_reports_them():
@@ -231,7 +232,7 @@ def test_the_bare_command_opens_the_picker_and_an_idle_kiosk_ends():
     with Terminal("tui-gold demo --kiosk --idle 1") as term:
         assert term.wait_for_exit() == 0
         assert b"no key was pressed" in term.received
-    assert not autosave.directory().exists()
+    assert not state_directory().exists()
 
 
 def test_ctrl_c_in_train_keeps_the_run_and_the_rest_can_follow():

@@ -14,7 +14,7 @@ from tests.test_truthful import racing
 from tests.test_worlds import KEY_AND_COIN
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
-from tui_gold.tui import autosave
+from tui_gold.machine import state_directory
 from tui_gold.tui.brushes import BRUSH_FOR
 from tui_gold.tui.live.lane import Lane
 
@@ -120,7 +120,7 @@ async def test_a_race_is_edited_on_every_board_and_the_edit_is_kept():
         assert {lane.problem.grid.kinds[cell] for lane in player.frame.lanes} == {Kind.FLOOR}
         await player.press("7", "m", "n")
         assert {(ln.problem.grid.n_states, ln.steps) for ln in player.frame.lanes} == {(96, 51)}
-    (kept,) = autosave.directory().iterdir()
+    (kept,) = state_directory().iterdir()
     assert load_map(kept).kinds[cell] == Kind.COIN
 
 

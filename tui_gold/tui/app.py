@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -32,6 +33,8 @@ from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp, as_usual
 
 if TYPE_CHECKING:
+    from tui_gold.puzzles.course import Progress
+    from tui_gold.puzzles.puzzle import Puzzle
     from tui_gold.tui.tour import Tour
 
 _THEME: Key["GoldApp"] = Key("T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True)
@@ -114,6 +117,22 @@ class GoldApp(HasKeys, PacedApp):
         from tui_gold.tui.screens.picker import PickerScreen
 
         self.push_screen(PickerScreen())
+
+    @cached_property
+    def progress(self) -> "Progress":
+        from tui_gold.puzzles.course import Progress
+
+        return Progress(is_kept=not self.options.kiosk)
+
+    def open_puzzle(self, puzzle: "Puzzle | None") -> None:
+        """With None, the list of them."""
+        from tui_gold.tui.puzzles.menu import PuzzleMenu, screen_for
+
+        if puzzle:
+            self.call_later(self._watch, screen_for(puzzle, self.progress, self.shares))
+        else:
+            first = getattr(self.watching, "puzzle", None) or self.progress.next_puzzle()
+            self.call_later(self._watch, PuzzleMenu(self.progress, first))
 
     def start_tour(self) -> None:
         from tui_gold.tui.tour import Tour
@@ -230,9 +249,10 @@ class GoldApp(HasKeys, PacedApp):
             self._keeper = Keeper(self.watching.session.game, resumed)
             self.watching.session.call_between_turns(self._keeper.save_if_due)
 
-    def _watch(self, screen: WatchScreen) -> None:
+    def _watch(self, screen: GoldScreen) -> None:
+        """Put away any game, and show this screen in place of all others."""
         self.put_away()
-        self.watching = screen
+        self.watching = screen if isinstance(screen, WatchScreen) else None
         with self.batch_update():
             while len(self.screen_stack) > 1:
                 self.pop_screen()

@@ -15,11 +15,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_state_path
-
 from tui_gold.grid.files.writer import save_map
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import load_map
+from tui_gold.machine import state_directory
 from tui_gold.messages import InputError, count, trying_to
 from tui_gold.runs.run import Run
 from tui_gold.tui.live.game import Game
@@ -36,14 +35,10 @@ BYTES_A_SECOND = 5_000_000
 CARRY_ON = "To carry on: tui-gold play --resume"
 
 
-def directory() -> Path:
-    return user_state_path("tui-gold", appauthor=False)
-
-
 def new_game(map_name: str) -> Path:
     """Each game gets a name of its own, so two at once cannot overwrite each other."""
     label = re.sub(r"[^\w-]", "_", map_name[:30], flags=re.ASCII)
-    return directory() / f"game-{time.time_ns():020}-{os.getpid()}-{label}.npz"
+    return state_directory() / f"game-{time.time_ns():020}-{os.getpid()}-{label}.npz"
 
 
 def earlier_run(game: Path, name: str) -> Path:
@@ -67,10 +62,12 @@ def unsaved_edits(game: Path) -> Grid | None:
 
 def other_edits(*games: Path) -> list[str]:
     """A sentence on where the edits of any games but these are, if there are some."""
-    others = set(directory().glob("game-*.txt")) - set(map(edits_of, games))
+    others = set(state_directory().glob("game-*.txt")) - set(map(edits_of, games))
     if not others:
         return []
-    return [f"Unsaved map edits from {count(len(others), 'earlier game')} are in {directory()}"]
+    return [
+        f"Unsaved map edits from {count(len(others), 'earlier game')} are in {state_directory()}"
+    ]
 
 
 def tidy() -> None:
@@ -81,14 +78,14 @@ def tidy() -> None:
                 total += path.stat().st_size
                 if place >= most or (place >= 2 and total > MOST_BYTES):
                     path.unlink()
-        for draft in directory().glob(".draft-*"):
+        for draft in state_directory().glob(".draft-*"):
             if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
                 draft.unlink()
 
 
 def _newest_first(pattern: str) -> list[Path]:
     found = []
-    for path in directory().glob(pattern):
+    for path in state_directory().glob(pattern):
         with suppress(FileNotFoundError):
             found.append((path.stat().st_mtime_ns, path))
     return [path for _, path in sorted(found, reverse=True)]

@@ -20,15 +20,17 @@ from tui_gold.problem import Problem
 from tui_gold.runs.start import inherited, resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
 from tui_gold.training.carry_over import can_take_over
+from tui_gold.training.trainer import Trainer
 from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
 from tui_gold.tui.live.lane import Attempt, Lane
-from tui_gold.tui.live.playback import Mode, Playback, Worker
+from tui_gold.tui.live.playback import Mode, Pace, Playback, Worker
 
 SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 # Unless the game is paused, a notice then makes way for the news.
 NOTICE_SECONDS = 6.0
 SEARCH_SECONDS = 0.5
+PUZZLE_HASTE = 8.0
 # Earlier runs keep their history for rewinding, so there is room for fewer on a large map.
 MOST_RUNS = 10
 MOST_EARLIER_CELLS = 500_000
@@ -112,6 +114,19 @@ class Game(Playback):
         """Forget what was learnt. The map and the settings stay as they are now."""
         self._begin([lane.restarted(self._runs_begun + 1, seed) for lane in self.lanes])
 
+    def start_over_with(self, problem: Problem) -> None:
+        """For a puzzle: a new run, which goes by in a few seconds. The old one is not kept."""
+        self._runs_begun += 1
+        self._switch_to([Lane(Trainer(problem), number=self._runs_begun)])
+        self._pace = Pace()
+        self._pace.haste = PUZZLE_HASTE
+        self._resume()
+
+    def hurry(self) -> None:
+        if self.mode is not Mode.WALKING:
+            self._pace.choose(math.inf)
+            self._resume()
+
     def _begin(self, lanes: list[Lane]) -> None:
         if self.lanes[0].was_trained_before:
             self._count_key()  # Whoever trained it put work into it.
@@ -128,6 +143,14 @@ class Game(Playback):
         self.pause()
         self.lanes[0].drive(direction)
         self._count_key()
+
+    def clear_last_step(self) -> None:
+        """So that the board shows only where the robot now is."""
+        self.lanes[0].clear_last_step()
+
+    def drive_surely(self, direction: int) -> None:
+        """Unlike a held key's, this move is never dropped: a puzzle has counted it."""
+        self.drive(direction)
 
     @repeating
     def next_cell(self) -> None:

@@ -204,6 +204,9 @@ class Lane:
         self.timeline.checkpoint()
         self.forward(50 // agent.step_cost + 1 if agent.acts else 1, watched=True)
 
+    def clear_last_step(self) -> None:
+        self.trainer.log.last_step[:] = 0
+
     def begin_walk(self) -> None:
         self.walked, self.part_sweep = 0, None
 

@@ -34,6 +34,8 @@ class Pace:
         self.is_turbo = False
         self._chosen: float = WALKING
         self._seconds = self._owed = 0.0
+        # How many times sooner than usual it speeds up by itself.
+        self.haste = 1.0
 
     @property
     def speed(self) -> float:
@@ -73,7 +75,7 @@ class Pace:
 
     def steps_due(self, elapsed: float, most: int) -> int:
         """How many steps to take now. Any that could not be taken in time are not made up for."""
-        self._seconds += elapsed
+        self._seconds += elapsed * self.haste
         if math.isinf(speed := self.speed):
             return most
         self._owed = min(self._owed + speed * elapsed, max(speed / 10, 1.5))

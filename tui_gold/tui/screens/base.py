@@ -1,8 +1,8 @@
 """What every screen of the game has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,6 +19,9 @@ from tui_gold.tui.options import Options
 from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.widgets.bars import key_line
 from tui_gold.tui.widgets.page import Page
+
+if TYPE_CHECKING:
+    from tui_gold.puzzles.puzzle import Puzzle
 
 SMALLEST = Size(80, 22)
 
@@ -40,6 +43,9 @@ class Host(Protocol):
 
     def hints(self) -> list[tuple[str, str]]: ...
     def pick_map(self) -> None: ...
+    def open_puzzle(self, puzzle: "Puzzle | None") -> None: ...
+    def after_asking(self, go_on: Callable[[], object]) -> None: ...
+    def start_tour(self) -> None: ...
 
     def play_after_asking(self, trainer: Trainer) -> None: ...
 

@@ -96,7 +96,7 @@ _SPEEDS = {
 }
 _BRUSHES = {brush.keys: paint(brush) for brush in BRUSHES}
 # By direction, as on a number pad, with its lock on or off.
-_NUMBER_PAD = ("4", "2", "6", "8", "1,end", "3,pagedown", "9,pageup", "7,home", "5")
+NUMBER_PAD = ("4", "2", "6", "8", "1,end", "3,pagedown", "9,pageup", "7,home", "5")
 _LAYERS: dict[str, Press] = {
     "left_square_bracket": lambda screen: screen.next_layer(-1),
     "right_square_bracket": lambda screen: screen.next_layer(1),
@@ -144,7 +144,7 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("click", "paint", {"enter": paint(None)}, works=EDITING),
     Key("arrows", "drive", for_each_arrow(lambda way: send(Game.drive, way)), works=DRIVING),
     Key("7 9 1 3", lambda s: "diagonals, 5 stay" if has_stay(s) else "diagonals",
-        {keys: send(Game.drive, way) for way, keys in enumerate(_NUMBER_PAD)},
+        {keys: send(Game.drive, way) for way, keys in enumerate(NUMBER_PAD)},
         works=DRIVING, matters=has_diagonals),
     Key("d", "done", toggle(DRIVING), works=DRIVING),
     Key("space", lambda screen: "run" if is_paused(screen) else "pause", send(Game.toggle_pause),

@@ -20,8 +20,10 @@ from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import TOPICS, bundled, load_map
 from tui_gold.messages import InputError, count, printable
+from tui_gold.problem import Problem
 from tui_gold.render.board import Marks, draw
 from tui_gold.render.framing import whole_map
+from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
 from tui_gold.runs.start import begin, make_problem
@@ -31,6 +33,21 @@ from tui_gold.tui.widgets.page import Line, Page, heading, wrapped
 
 MOST_FILES = 200
 RANDOM_FIELD, RANDOM_MAZE = "random field", "random maze"
+PUZZLES = "puzzles"
+# For each: a title, what it is, and a map to show beside that.
+GUIDES = {
+    PUZZLES: (
+        "Twelve puzzles",
+        "A first course in reinforcement learning. Drive the robot, work out an update, and then "
+        "change one thing at a time until it does what you want.",
+        "vault",
+    ),
+    "the tour": (
+        "The tour",
+        "Sit back while the game plays itself, with captions. Any key takes over.",
+        "gold-hunt",
+    ),
+}
 
 
 class PickerScreen(GoldScreen):
@@ -59,7 +76,8 @@ class PickerScreen(GoldScreen):
                 }
                 files = [] if self.host.options.kiosk else _files_here()
                 groups["Your own"] = {f"./{path}": partial(load_map, path) for path in files}
-        options = []
+        options = [Option(Text("Learn", "bold"), disabled=True)]
+        options += [Option(Text(f" {name}"), id=name) for name in GUIDES]
         for topic, loaders in groups.items():
             self._loaders |= loaders
             options += [Option(Text(topic, "bold"), disabled=True)] if loaders else []
@@ -72,8 +90,12 @@ class PickerScreen(GoldScreen):
             yield Page("preview", "fill")
         yield Page("keys")
 
+    def on_mount(self) -> None:
+        maps = self.query_one(OptionList)
+        maps.highlighted = maps.get_option_index(next(iter(self._loaders)))
+
     def redraw(self) -> None:
-        top = Text.assemble((" tui-gold", "bold"), " · choose a map for the robot to learn")
+        top = Text.assemble((" tui-gold", "bold"), " · play a map, solve puzzles, or take the tour")
         self.show_line("top", top)
         self.show_line("keys", self.keys_line())
         page = self.query_one("#preview", Page)
@@ -82,6 +104,13 @@ class PickerScreen(GoldScreen):
 
     def _preview(self, width: int, height: int) -> list[Line]:
         look = self.look
+        if guide := GUIDES.get(self._highlighted):
+            named, words, name = guide
+            lines = wrapped(words, width)
+            board = still_board(
+                make_problem(bundled(name), {}), look, width, height - len(lines) - 3
+            )
+            return [heading(named, look, width), *lines, "", *board]
         try:
             problem = make_problem(self._chosen(), self.host.options.choices)
         except InputError as error:
@@ -90,19 +119,21 @@ class PickerScreen(GoldScreen):
         grid, steps = problem.grid, problem.shortest_path
         lesson = wrapped(grid.about or "A map of your own.", width)
         room = height - len(lesson) - (4 if any(problem.settings.wind) else 3)
-        framing = whole_map(grid, width, max(room, 1), tallest=10)
-        start = Marks(robot=grid.cell(problem.mdp.starts[0]))
-        board = draw(framing, Patch(problem, framing.window), TRAIL, look, start)
-        margin = Segment(" " * ((width - framing.size[0]) // 2))
         way = f"{count(steps, 'step') if steps else 'no way'} to the gold"
         way = way if problem.has_gold else "no gold"
         title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
-        return [title, *lesson, "", *([margin, *line] for line in board)]
+        return [title, *lesson, "", *still_board(problem, look, width, room)]
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw_soon()
 
     def on_option_list_option_selected(self) -> None:
+        if self._highlighted in GUIDES:
+            puzzles, tour = partial(self.host.open_puzzle, None), self.host.start_tour
+            self.host.after_asking(
+                partial(self.app.call_later, puzzles if self._highlighted == PUZZLES else tour)
+            )
+            return
         try:
             trainer = begin(self._chosen(), self.host.options.choices)
         except InputError:
@@ -134,6 +165,15 @@ class PickerScreen(GoldScreen):
         if maze:
             command += " --maze"
         return replace(grid, about=f"A map that no one has seen before. To keep it: {command}")
+
+
+def still_board(problem: Problem, look: Look, width: int, height: int) -> list[Line]:
+    """The map, centred, with the robot at its start."""
+    framing = whole_map(problem.grid, width, max(height, 1), tallest=10)
+    start = Marks(robot=problem.grid.cell(problem.mdp.starts[0]))
+    margin = Segment(" " * ((width - framing.size[0]) // 2))
+    board = draw(framing, Patch(problem, framing.window), TRAIL, look, start)
+    return [[margin, *line] for line in board]
 
 
 def _files_here() -> Iterator[Path]:

@@ -48,6 +48,7 @@ def _first_view(methods: list[Method]) -> View:
 class WatchScreen(GoldScreen):
     AUTO_FOCUS = ""
     activity = Activity.WATCHING
+    shows_backup = True
     # What `activity` is while the player only looks on, and while they edit.
     LOOKING, EDITING = Activity.WATCHING, Activity.EDITING
 
@@ -154,9 +155,8 @@ class WatchScreen(GoldScreen):
         if not self.boards:  # A key can beat the first frame.
             return
         size = self.boards[0].region.size
-        sight = Sight(
-            *size, self.shows_overview, self.cursor, not self.is_editing, self.chosen_layer
-        )
+        wants_backup = self.shows_backup and not self.is_editing
+        sight = Sight(*size, self.shows_overview, self.cursor, wants_backup, self.chosen_layer)
         if insist or sight != self._sight:
             self._sight = sight
             self.session.look(sight)

@@ -34,12 +34,12 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
         return ["Press n to take a step." if is_paused or not lane.steps else _BLUR, formula]
     if explanation.comparison:
         return [
-            _words(lane, move, look, width),
+            move_in_words(lane, move, look, width),
             *_compared(lane, explanation.comparison, look, width),
         ]
     if explanation.update is None:
-        return [_words(lane, move, look, width), formula, f"  {explanation.remark}"]
-    line = _words(lane, move, look, width)
+        return [move_in_words(lane, move, look, width), formula, f"  {explanation.remark}"]
+    line = move_in_words(lane, move, look, width)
     words = wrapped(line, width) if width < NARROWEST_STEP else [line]
     name = explanation.error_name.removesuffix(" δ") if look.is_ascii else explanation.error_name
     if isinstance(explanation.update, GradientUpdate):
@@ -69,7 +69,7 @@ def title_of_update(lane: LaneFrame) -> str:
     return title
 
 
-def _words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
+def move_in_words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     step, palette = move.step, look.palette
     manner = "driven" if move.was_driven else "exploring" if step.explored else "greedy"
     if lane.method.learns is not Learns.Q and lane.method.is_built_in and not move.was_driven:

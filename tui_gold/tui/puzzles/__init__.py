@@ -1,0 +1,1 @@
+"""The screens of the puzzles: the list, and one for each way of answering."""

@@ -1,0 +1,85 @@
+"""The list of puzzles, and opening one."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from tui_gold.puzzles.course import Progress, course
+from tui_gold.puzzles.goals import Who
+from tui_gold.puzzles.puzzle import Puzzle
+from tui_gold.training.trainer import Trainer
+from tui_gold.tui.keys import Key
+from tui_gold.tui.live.background import Shares
+from tui_gold.tui.live.game import Game
+from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.session import Session
+from tui_gold.tui.puzzles.changing import ChangingScreen
+from tui_gold.tui.puzzles.driving import DrivingScreen
+from tui_gold.tui.puzzles.guessing import GuessingScreen
+from tui_gold.tui.puzzles.screen import PuzzleScreen
+from tui_gold.tui.screens.base import GoldScreen
+from tui_gold.tui.screens.picker import still_board
+from tui_gold.tui.widgets.page import Page, heading, wrapped
+
+
+def screen_for(puzzle: Puzzle, progress: Progress, shares: Shares) -> PuzzleScreen:
+    is_by_hand = puzzle.asks(Who.DRIVER) or puzzle.asks(Who.GUESS)
+    session = Session([Lane(Trainer(puzzle.opening))], paused=is_by_hand, shares=shares)
+    if not is_by_hand:
+        session.send(Game.start_over_with, puzzle.opening)
+        return ChangingScreen(session, puzzle, progress)
+    return (DrivingScreen if puzzle.asks(Who.DRIVER) else GuessingScreen)(session, puzzle, progress)
+
+
+class PuzzleMenu(GoldScreen):
+    KEYS: ClassVar[list[Key["PuzzleMenu"]]] = [
+        Key("up/down", "choose"),
+        Key("k", "", lambda screen: screen.query_one(OptionList).action_cursor_up()),
+        Key("j", "", lambda screen: screen.query_one(OptionList).action_cursor_down()),
+        Key("enter", "open"),
+        Key("esc", "maps and the tour", {"escape": lambda screen: screen.host.pick_map()}),
+    ]
+
+    def __init__(self, progress: Progress, first: Puzzle | None) -> None:
+        super().__init__()
+        self._progress, self._first = progress, first
+
+    def compose(self) -> ComposeResult:
+        tick, options = "*" if self.look.is_ascii else "✓", []
+        for number, puzzle in enumerate(course(), 1):
+            mark = tick if self._progress.has_solved(puzzle) else " "
+            options.append(Option(Text(f"{number:2} {mark} {puzzle.title}", no_wrap=True)))
+        yield Page("top")
+        with Horizontal(classes="fill"):
+            yield OptionList(*options, id="maps", classes="panel")
+            yield Page("preview", "fill")
+        yield Page("keys")
+
+    def on_mount(self) -> None:
+        place = course().index(self._first) if self._first in course() else 0
+        self.query_one(OptionList).highlighted = place
+
+    @property
+    def _chosen(self) -> Puzzle:
+        return course()[self.query_one(OptionList).highlighted or 0]
+
+    def redraw(self) -> None:
+        done = "" if self._progress.next_puzzle() else ". Well done! Esc leads to the free game"
+        self.show_line("top", Text.assemble((" Puzzles", "bold"), f" · {self._progress}{done}"))
+        self.show_line("keys", self.keys_line())
+        page, puzzle = self.query_one("#preview", Page), self._chosen
+        width, height = (region := page.size.region.shrink((0, 1, 0, 1))).size
+        # One that is solved gives its lesson again.
+        words = wrapped(puzzle.lesson if self._progress.has_solved(puzzle) else puzzle.task, width)
+        board = still_board(puzzle.opening, self.look, width, height - len(words) - 3)
+        page.show({region: [heading(puzzle.title, self.look, width), *words, "", *board]})
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.redraw_soon()
+
+    def on_option_list_option_selected(self) -> None:
+        self.host.open_puzzle(self._chosen)
