@@ -102,6 +102,7 @@ def test_a_wrong_guess_is_told_why_but_not_the_answer(guess, why):
     ("goal", "is_met"),
     [
         ("best reaches gold", True),
+        ("best reaches 0,0 at least 1%", False),
         ("The best policy reaches (0, 3).", True),
         ("best reaches 0,4 in 2 steps", False),
         ("best reaches 0,4 within 3 steps >= 100%", True),
@@ -131,7 +132,7 @@ def test_each_form_of_goal(goal, is_met):
         (
             "may-change",
             "may chnage",
-            "Line 3: A puzzle has no 'may chnage'. Did you mean may-change",
+            "Line 3: A puzzle has no 'may-chnage'. Did you mean may-change",
         ),
         ("best reaches", "best finds", "Line 4: 'best finds 0,0' is no goal"),
         ("best", "bets", "Line 4: A goal is of the best.*Did you mean best"),
@@ -139,6 +140,8 @@ def test_each_form_of_goal(goal, is_met):
         ("0,0", "0,0 at least 90", "Line 4: '90' must be a number from 0 to 1, or a percentage"),
         ("best", "learner", "Line 4: A learner needs a length"),
         ("best", "driver", "Line 4: A puzzle for a driver has no may-change"),
+        ("solved-when:", "solved-when", "Line 4: A colon must follow"),
+        ("gamma", "epsilon", "Line 4: Nothing that may change"),
         ("Do it.", "", "Line 2: task is empty"),
         ("Do it.", 'Mind Q[s][a] = ["S", "G"], {1: 2} # and more', None),
         ("solved-when: best reaches 0,0", "", "needs a line that starts `solved-when:`"),
@@ -151,6 +154,17 @@ def test_a_mistake_in_the_header_is_named_with_its_line(old, new, message):
     else:
         with pytest.raises(InputError, match=f"^own.txt: .*{message}"):
             find_puzzle("own.txt")
+
+
+def test_a_text_may_be_wrapped():
+    text = OWN.replace("Do it.", "Do it,\nand do it\n  Remember: do so\nwell.")
+    assert read_puzzle(read_map(text)).task == "Do it, and do it Remember: do so well."
+
+
+@pytest.mark.parametrize("cell", ["0,0", "0,4"])
+def test_neither_of_two_tied_routes_is_the_best_policys_own(cell):
+    text = OWN.replace("+1 S . . +3", "+5 . S . +5").replace("0,0", cell)
+    assert "50% of the time" in judge(read_puzzle(read_map(text)), Answer()).text
 
 
 def test_a_puzzle_is_still_a_map_and_survives_saving(cli):

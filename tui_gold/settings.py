@@ -70,7 +70,7 @@ class Settings:
     """A full set of values that `parse` has checked. `Problem` works out the defaults of None."""
 
     algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_own_code=True), "The method")
-    alpha: float = _learning(0.1, STEP_SIZE, "Learning rate; or 1/n")
+    alpha: float = _learning(0.1, STEP_SIZE, "Step size, or learning rate; or 1/n")
     gamma: float = _learning(0.9, FRACTION, "Discount on later rewards")
     epsilon: float = _learning(0.1, FRACTION, "Chance of a random action")
     seed: int = _learning(None, whole_number(0, 2**63 - 1), "The same seed repeats a run")

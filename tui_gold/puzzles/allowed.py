@@ -7,7 +7,7 @@ from tui_gold.grid.kinds import Kind
 from tui_gold.messages import InputError, quoted
 from tui_gold.settings import FIELDS, as_text, find_field, parse, public_name
 
-_CELLS = re.compile(r"(\d{1,4}|an?|one) ([a-z]+?)s?(?: cells?)?")
+_CELLS = re.compile(r"(\d{1,4}|an?|one|two|three) ([a-z]+?)s?(?: cells?)?")
 _RANGE = re.compile(r"(?:from )?(\S+) to (\S+)")
 _PAINTABLE = (Kind.WALL, Kind.FLOOR, Kind.HAZARD, Kind.CLIFF, Kind.GOLD, Kind.COIN, Kind.ICE)
 _KINDS = {kind.name.lower(): kind for kind in _PAINTABLE} | {"bomb": Kind.HAZARD, "cell": None}
@@ -39,16 +39,22 @@ class Cells(NamedTuple):
 
 
 def read_allowed(text: str) -> list[Dial | Cells]:
-    return [
-        _read_one(part.strip().lower()) for part in re.split(r"[,;]| and ", text) if part.strip()
-    ]
+    parts = (part.strip().lower() for part in re.split(r"[,;]| and ", text))
+    try:
+        return [_read_one(part) for part in parts if part]
+    except InputError as error:
+        example = "gamma, slip 0 to 0.2, algo sarsa q-learning, 2 walls"
+        raise InputError(f"{error} The form is: may-change: {example}") from error
 
 
 def _read_one(text: str) -> Dial | Cells:
     if cells := _CELLS.fullmatch(text):
         if cells[2] not in _KINDS:
             raise InputError(f"{quoted(cells[2])} is none of these: {', '.join(_KINDS)}.")
-        return Cells(int(cells[1]) if cells[1].isdecimal() else 1, _KINDS[cells[2]])
+        return Cells(
+            int(cells[1]) if cells[1].isdecimal() else {"two": 2, "three": 3}.get(cells[1], 1),
+            _KINDS[cells[2]],
+        )
     name, _, rest = (text, "", "") if find_field(text) else text.partition(" ")
     parse({name: None})  # This raises for an unknown name, and offers ours.
     field = str(find_field(name))

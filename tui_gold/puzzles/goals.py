@@ -56,7 +56,9 @@ def read_goal(text: str, problem: Problem) -> Goal:
         return Goal(Who.GUESS, "is right", actions=read_moves(guess[1], problem))
     match, names = _GOAL.fullmatch(text), [who.value for who in Who if who is not Who.GUESS]
     if not match:
-        raise InputError(f"{quoted(text)} is no goal. These are: {_FORMS}.")
+        raise InputError(
+            f"{quoted(text)} is no goal. Each needs a line of its own, such as: {_FORMS}."
+        )
     if match["who"] not in names:
         hint = did_you_mean(match["who"], names)
         raise InputError(

@@ -82,7 +82,9 @@ def of_learners(goals: Sequence[Goal], problem: Problem, pause: Pause) -> list[f
     def carry_on() -> bool:
         pause()
         if work + trainer.steps * trainer.agent.step_cost > MOST_WORK:
-            raise InputError("That much learning would take too long to judge. Try less.")
+            raise InputError(
+                f"The {len(SEEDS)} runs would take over {MOST_WORK:,} steps. Use fewer episodes."
+            )
         return True
 
     for seed in SEEDS:

@@ -17,7 +17,7 @@ from tui_gold.problem import Problem
 from tui_gold.puzzles.allowed import Cells, Dial, read_allowed
 from tui_gold.puzzles.goals import Goal, Who, read_goal
 from tui_gold.runs.start import make_problem
-from tui_gold.settings import STOP_GROUP, Choices, as_text, public_name
+from tui_gold.settings import STOP_GROUP, WORLD_FIELDS, Choices, as_text, public_name
 
 MOST_STATES = 20_000
 
@@ -138,6 +138,9 @@ def read_puzzle(grid: Grid) -> Puzzle:
     for line, goal in goals.items():
         with _at(line):
             _check(goal, list(goals.values()), bool(allowed), opening)
+            is_idle = all(isinstance(a, Dial) and a.field not in WORLD_FIELDS for a in allowed)
+            if goal.who is Who.BEST and is_idle:
+                raise InputError("Nothing that may change can move the best policy. Try learner.")
     dials = {each.field: each for each in allowed if isinstance(each, Dial)}
     cells = next((each for each in allowed if isinstance(each, Cells)), None)
     return Puzzle(grid, **texts, dials=dials, cells=cells, goals=tuple(goals.values()))

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from tui_gold.agents.agent import Update
 from tui_gold.diagnosis import ending_of
+from tui_gold.dp.judge import optimal_routes
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS, TIMEOUT
+from tui_gold.mdp.policy import epsilon_greedy_probabilities
 from tui_gold.messages import count
 from tui_gold.problem import Problem
 from tui_gold.puzzles import measures
@@ -36,7 +38,8 @@ class PuzzleVerdict(NamedTuple):
     @property
     def text(self) -> str:
         """What is wrong; or if nothing is, all that is right."""
-        return " ".join(text for is_met, text in self.reasons if self.solved or not is_met)
+        text = " ".join(text for is_met, text in self.reasons if self.solved or not is_met)
+        return text.replace(". The best policy ", ". It ")
 
 
 def judge(puzzle: Puzzle, answer: Answer, pause: Pause = lambda *_: None) -> PuzzleVerdict:
@@ -59,11 +62,11 @@ def judge(puzzle: Puzzle, answer: Answer, pause: Pause = lambda *_: None) -> Puz
 
 def _of_best(goals: list[Goal], problem: Problem, pause: Pause) -> list[Reason]:
     best = Solution(problem.mdp, problem.settings.gamma, report=pause)
+    # Of best routes that tie, each is as likely to be taken.
+    policy = epsilon_greedy_probabilities(optimal_routes(best).actions)
     reasons: list[Reason] = []
     for goal in goals:
-        figure = measures.of_policy(
-            goal, measures.mdp_for(goal, problem), best.probabilities, pause
-        )
+        figure = measures.of_policy(goal, measures.mdp_for(goal, problem), policy, pause)
         is_met, place = goal.is_met_by(figure), _place(goal, problem)
         if goal.verb == "earns":
             text = f"earns {_amount(figure, goal)} an episode{_needed(goal, figure)}"
@@ -88,14 +91,15 @@ def _instead(best: Solution, problem: Problem) -> str:
     if route.ending != GOES_ON:
         doing += f" after {count(route.steps, 'step')}"
     likely = "" if route.is_certain else "most likely "
-    return f"It {likely}{doing}, which is worth {best.start_value:z.3g} from the start"
+    kind = "a discounted return" if best.gamma < 1 else "a return"
+    return f"It {likely}{doing}, for {kind} of {best.start_value:z.3g}"
 
 
 def _of_learner(goal: Goal, figure: float, problem: Problem) -> Reason:
     if goal.verb == "earns":
         text = f"it earns {_amount(figure, goal)} an episode while it learns"
     elif goal.verb == "is optimal":
-        text = f"it learns the best route in {_share(figure, goal)}"
+        text = f"it learns the best route {_share(figure, goal)} of the time"
     else:
         text = (
             f"its greedy route reaches {_place(goal, problem)} {_share(figure, goal)} of the time"
@@ -134,10 +138,11 @@ def update_to_guess(puzzle: Puzzle) -> Update:
 def _of_guess(puzzle: Puzzle, guess: float | None) -> Reason:
     """A wrong one is told why, where that can be seen, but is not given the answer."""
     if guess is None:
-        return Reason(False, "There is no guess yet.")
+        return Reason(False, "The guess must be a number.")
     _, _, old, target, alpha, new, reward_and_gamma, *_ = update_to_guess(puzzle)
     if abs(guess - new) <= ROUNDING:
-        return Reason(True, f"Q goes from {old:z.4g} to {new:z.4g}.")
+        way = f"{alpha:g} of the way from {old:z.4g} to the target, {target:z.4g}"
+        return Reason(True, f"Q goes {way}: to {new:z.4g}.")
     reward, gamma = reward_and_gamma or (target, 1.0)
     undiscounted = reward + (target - reward) / (gamma or 1)
     mistakes = [

@@ -6,40 +6,46 @@ from difflib import get_close_matches
 from tui_gold.grid.grid import PuzzleLine
 from tui_gold.messages import InputError, did_you_mean, printable
 
-KEYS = ("task", "may-change", "solved-when", "hint", "lesson")
-MOST_LINES = 200
-_LABELLED = re.compile(r'^[ \t]*("?)([A-Za-z][A-Za-z_ -]{1,20}?) *[:：](.*)$', re.MULTILINE)
+TEXTS = ("task", "hint", "lesson")
+KEYS = (*TEXTS, "may-change", "solved-when")
+MOST_LINES = 10_000
+_ANY_KEY = re.compile(rf"({'|'.join(KEYS)}) *[:：]".replace("-", "[-_ ]"), re.IGNORECASE)
+_LABELLED = re.compile(r'[ \t]*("?)([A-Za-z][A-Za-z_ -]{1,20}?) *[:：](.*)')
+_LACKS_COLON = re.compile(r"\s*(may[-_ ]change|solved[-_ ]when|task *=|hint *=|lesson *=)", re.I)
+_WORDS = re.compile(r"\s*(?![#/\s]).{0,80}?([a-z]{2} \S*[a-z]{2}|[a-z]{3}[.?!])")
 
 
 def take_puzzle_lines(text: str) -> tuple[tuple[PuzzleLine, ...], str]:
     """Returns them, and the text with empty lines in their place."""
-    found: list[PuzzleLine] = []
-    doubtful: list[re.Match[str]] = []
+    if not ((":" in text or "：" in text) and _ANY_KEY.search(text)):
+        return (), text
+    lines, found, mistakes = text.split("\n", MOST_LINES), list[PuzzleLine](), []
+    # The key and the indent of a text that the next line may go on with.
+    open_key, indent = "", 0
+    for place, line in enumerate(lines[:MOST_LINES]):
+        labelled, own_indent = _LABELLED.match(line), len(line) - len(line.lstrip())
+        key = re.sub("[_ ]", "-", labelled[2].lower()) if labelled else ""
+        if labelled and key in KEYS:
+            value, indent = _unpadded(labelled[3], is_quoted=bool(labelled[1])), own_indent
+        elif _LACKS_COLON.match(line) and not labelled:
+            mistakes.append(f"Line {place + 1}: A colon must follow the name, as in solved-when: …")
+            continue
+        elif open_key and _WORDS.match(line) and (own_indent > indent or not labelled):
+            key, value = open_key, line
+        else:
+            if get_close_matches(key, KEYS, cutoff=0.75):
+                hint = did_you_mean(key, KEYS)
+                mistakes.append(f"Line {place + 1}: A puzzle has no {key!r}.{hint}")
+            open_key = ""
+            continue
+        found.append(PuzzleLine(place + 1, key, " ".join(printable(value[:2000]).split())))
+        lines[place], open_key = "", key if key in TEXTS else ""
+    if found and mistakes:  # They would otherwise pass for prose, and a goal would be lost.
+        raise InputError(mistakes[0])
+    return tuple(found), "\n".join(lines)
 
-    def take(match: re.Match[str]) -> str:
-        if _key_of(match) not in KEYS or len(found) == MOST_LINES:
-            doubtful.append(match)
-            return match[0]
-        quote, _, value = match.groups()
-        value = re.sub(r"[,;\s]+$", "", value[:2000])  # A spreadsheet pads and quotes its lines.
-        value = value.removesuffix('"').replace('""', '"') if quote else value
-        found.append(
-            PuzzleLine(_number_of(match), _key_of(match), " ".join(printable(value).split()))
-        )
-        return ""
 
-    rest = _LABELLED.sub(take, text) if ":" in text or "：" in text else text
-    for match in doubtful[:MOST_LINES] if found else ():
-        # In a puzzle, a line that nearly has one of these names must not pass for prose.
-        if get_close_matches(_key_of(match), KEYS, cutoff=0.75):
-            hint = did_you_mean(_key_of(match), KEYS)
-            raise InputError(f"Line {_number_of(match)}: A puzzle has no {match[2]!r}.{hint}")
-    return tuple(found), rest
-
-
-def _key_of(match: re.Match[str]) -> str:
-    return re.sub("[_ ]", "-", match[2].lower())
-
-
-def _number_of(match: re.Match[str]) -> int:
-    return match.string.count("\n", 0, match.start()) + 1
+def _unpadded(value: str, *, is_quoted: bool) -> str:
+    """A spreadsheet pads its lines with commas, and may quote them."""
+    value = value.rstrip() if not value.endswith((",,", ";;", '",')) else value.rstrip(",;")
+    return value.removesuffix('"').replace('""', '"') if is_quoted else value

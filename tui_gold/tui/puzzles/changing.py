@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual import events
 
+from tui_gold.agents import method_named
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import NAMES
@@ -15,7 +16,7 @@ from tui_gold.messages import InputError, count
 from tui_gold.puzzles.course import Progress
 from tui_gold.puzzles.goals import Who
 from tui_gold.puzzles.puzzle import Answer, Puzzle
-from tui_gold.settings import FIELDS, public_name
+from tui_gold.settings import ALGORITHMS, FIELDS, public_name
 from tui_gold.tui.keys import Key
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.live.game import Game
@@ -65,7 +66,7 @@ class ChangingScreen(PuzzleScreen):
         super().__init__(session, puzzle, progress)
         settings = puzzle.opening.settings
         self._dials = [DialState(d, getattr(settings, d.field)) for d in puzzle.dials.values()]
-        self._chosen, self._complaint = 0, ""
+        self._chosen = 0
         self._cells: tuple[Cell, ...] = ()
         # The dials as they were when last tried, and where the cursor was.
         self._tried = self._texts, self.cursor
@@ -99,7 +100,7 @@ class ChangingScreen(PuzzleScreen):
     @property
     def enter_label(self) -> str:
         if self.is_solved and self._is_as_tried:
-            return "next puzzle"
+            return "go on"
         if self.verdict is None and self._is_as_tried:
             return "skip ahead"
         if self.cursor and self.puzzle.cells:
@@ -119,7 +120,7 @@ class ChangingScreen(PuzzleScreen):
             self._try()
 
     def arrow(self, way: int) -> None:
-        self._complaint = ""
+        self.complaint = ""
         if self.cursor:
             self.move_cursor(way)
         elif way in (LEFT, RIGHT):
@@ -133,7 +134,7 @@ class ChangingScreen(PuzzleScreen):
         if not self.cursor:
             dial = self._dials[self._chosen]
             so_far = dial.text if dial.is_being_typed or character is None else ""
-            dial.text, dial.is_being_typed, self._complaint = as_typed(so_far, character), True, ""
+            dial.text, dial.is_being_typed, self.complaint = as_typed(so_far, character), True, ""
             self.redraw()
 
     def switch_part(self) -> None:
@@ -153,9 +154,9 @@ class ChangingScreen(PuzzleScreen):
             answer = Answer({dial.dial.field: dial.value for dial in self._dials}, cells)
             problem = self.puzzle.problem_for(answer)
         except InputError as error:
-            self._complaint = str(error)
+            self.complaint = str(error)
         else:
-            self._cells, self._complaint, self.has_tried = cells, "", True
+            self._cells, self.complaint, self.has_tried = cells, "", True
             self.session.send(Game.start_over_with, problem)
             self._judge(answer)
         for dial in self._dials:
@@ -193,19 +194,24 @@ class ChangingScreen(PuzzleScreen):
             where = ", ".join(map(str, self._cells)) or "not chosen"
             style = f"bold {palette.accent}" if self.cursor else ""
             lines += wrapped(Text(f"{count(cells.most, 'cell')}: {where}", style), width)
-        if not self.cursor:
+        if self.cursor:
+            lines.append(Text("The frame is the cursor.", palette.faint))
+        else:
             chosen = self._dials[self._chosen].dial
             meaning = _EXAMPLES.sub("", FIELDS[chosen.field].meaning)
             meaning += f": {chosen.limits}" if chosen.ends else ""
-            lines += [*wrapped(Text(meaning, palette.faint), width), Text(), Text()][:2]
+            if chosen.field == "algo" and self._dials[self._chosen].text in ALGORITHMS:
+                meaning = method_named(self._dials[self._chosen].text).summary
+            words = wrapped(Text(meaning, palette.faint), width)
+            lines += [*words, Text()][: max(len(words), 2)]
         return lines
 
     def guidance(self, frame: Frame, width: int) -> tuple[str, list[Line]]:
         lane, palette = frame.lanes[0], self.look.palette
         lines = self.verdict_lines(width)
         done = count(lane.episodes, "episode") if lane.method.acts else count(lane.steps, "sweep")
-        if self._complaint:
-            lines += wrapped(Text(self._complaint, f"bold {palette.bad}"), width)
+        if self.complaint:
+            lines += wrapped(Text(self.complaint, f"bold {palette.bad}"), width)
         if self.verdict is None:
             doing = {Mode.PAUSED: "Paused: press space", Mode.WALKING: "Judging…"}
             return doing.get(frame.mode, "Learning…"), [f"{done} so far.", *lines]

@@ -29,12 +29,7 @@ _DIRECTIONS = {
 class DrivingScreen(PuzzleScreen):
     activity = Activity.DRIVING
     KEYS: ClassVar[list[Key[Any]]] = [
-        Key(
-            "enter",
-            "next puzzle",
-            lambda s: s.is_solved and s.go_on(),
-            matters=lambda s: s.is_solved,
-        ),
+        Key("enter", "go on", lambda s: s.is_solved and s.go_on(), matters=lambda s: s.is_solved),
         Key(
             "arrows",
             "drive",

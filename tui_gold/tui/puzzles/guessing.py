@@ -1,5 +1,6 @@
 """A puzzle that shows some updates, and then asks for the result of the next."""
 
+from copy import copy
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -48,7 +49,7 @@ class GuessingScreen(PuzzleScreen):
 
     @property
     def enter_label(self) -> str:
-        return "next puzzle" if self.is_solved else "answer" if self.is_asking else "go on"
+        return "answer" if self.is_asking else "go on"
 
     def enter(self) -> None:
         if self.is_solved:
@@ -85,14 +86,21 @@ class GuessingScreen(PuzzleScreen):
         directions = directions_of(self.puzzle.opening.settings.moves)
         self.session.send(Game.drive_surely, directions[self._actions[place]])
 
+    def as_on_board(self, lane: LaneFrame) -> LaneFrame:
+        """While it asks, the robot would only stand on the numbers."""
+        shown = copy(lane)
+        shown.robot = None if self.is_asking else lane.robot
+        return shown
+
     def answer_lines(self, lane: LaneFrame, width: int) -> list[Line]:
         palette, look = self.look.palette, self.look
         alpha, gamma = ("", "") if look.is_ascii else ("α ", "γ ")
         meanings = {
-            f"{alpha}alpha": f"{lane.alpha:g}",
-            f"{gamma}gamma": f"{lane.problem.settings.gamma:g}",
+            f"{alpha}alpha": f"{lane.alpha:g}, step size",
+            f"{gamma}gamma": f"{lane.problem.settings.gamma:g}, discount",
             "r": "the reward",
             "max Q′": "next cell's best",
+            "TD error": " the surprise",
         }
         lines: list[Line] = [heading("In the rule", look, width)]
         lines += [Text.assemble((name.ljust(8), "bold"), text) for name, text in meanings.items()]

@@ -9,6 +9,7 @@ from textual import events
 from textual.geometry import Region, Size
 
 from tui_gold.puzzles.course import Progress, course
+from tui_gold.puzzles.goals import Who
 from tui_gold.puzzles.puzzle import Puzzle
 from tui_gold.puzzles.verdict import PuzzleVerdict
 from tui_gold.render.rewards import describe_rewards
@@ -48,7 +49,8 @@ class PuzzleScreen(WatchScreen):
         self.verdict: PuzzleVerdict | None = None
         # Whether the verdict is on an answer, and not on the puzzle as it opens.
         self.has_tried = self.shows_hint = False
-        self._problem_with_progress = ""
+        # What is wrong with an answer that could not even be tried.
+        self.complaint = self._problem_with_progress = ""
 
     @property
     def is_solved(self) -> bool:
@@ -61,6 +63,9 @@ class PuzzleScreen(WatchScreen):
     def guidance(self, frame: Frame, width: int) -> tuple[str, list[Line]]:
         """A heading and lines for the foot of the screen, while there is no verdict."""
         raise NotImplementedError
+
+    def as_on_board(self, lane: LaneFrame) -> LaneFrame:
+        return lane
 
     def show_verdict(self, verdict: PuzzleVerdict) -> None:
         self.verdict, self.shows_hint = verdict, self.shows_hint and not self.has_tried
@@ -89,7 +94,7 @@ class PuzzleScreen(WatchScreen):
         middle = Region(1, top, width - 2, height - top - foot_height - 1)
         left, side = middle.split_vertical(-max(24, width // 4))
         board, status = left.shrink((0, 1, 0, 0)).split_horizontal(-1)
-        self.boards = [Board.placed(lane, board, self.view)]
+        self.boards = [Board.placed(self.as_on_board(lane), board, self.view)]
         return {
             Region(0, 0, width, 1): [self._top_line(lane, width)],
             Region(1, 1, width - 2, len(task)): task,
@@ -105,7 +110,7 @@ class PuzzleScreen(WatchScreen):
         line = Text.assemble(
             (f" Puzzle{number} · ", palette.faint),
             (puzzle.title, f"bold {palette.accent}"),
-            (f" · {lane.method.title}", palette.faint),
+            ("" if puzzle.asks(Who.DRIVER) else f" · {lane.method.title}", palette.faint),
         )
         standing = Text(f"{self.progress} " if number else "", palette.faint)
         line.truncate(width - standing.cell_len, pad=True)
@@ -115,7 +120,7 @@ class PuzzleScreen(WatchScreen):
         """What things pay; or in a view of what is learnt, its legend."""
         if self.view in (TRAIL, Q_VALUES) or not lane.method.acts:
             rewards = describe_rewards(lane.problem.grid, lane.problem.settings)
-            line = Text(rewards, self.look.palette.faint)
+            line = Text(rewards.replace("hatched floor", "own reward"), self.look.palette.faint)
             line.truncate(width, overflow="ellipsis")
             return line
         legends = self.boards[0].legend(self.view, self.look)
@@ -140,14 +145,14 @@ class PuzzleScreen(WatchScreen):
     def _foot(self, frame: Frame, width: int) -> list[Line]:
         palette, puzzle, verdict = self.look.palette, self.puzzle, self.verdict
         lines: list[Line]
-        if verdict and verdict.solved:
+        if verdict and verdict.solved and not self.complaint:
             title = Text("Solved!", palette.good)
             lines = [*wrapped(Text(verdict.text, f"bold {palette.good}"), width)]
             lines += wrapped(f"{puzzle.lesson} {self._problem_with_progress}", width)
             return [heading(title, self.look, width, "press enter to go on"), *lines]
         words, lines = self.guidance(frame, width)
         title = Text(words)
-        if verdict and self.has_tried:
+        if self.complaint or (verdict and self.has_tried):
             title = Text("Not yet", palette.bad)
         if self.shows_hint:
             hint = Text.assemble(("Hint: ", "bold"), puzzle.hint or "This puzzle has none.")
