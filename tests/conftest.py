@@ -48,5 +48,5 @@ def cli(capsys):
 @pytest.fixture
 def uncompiled(monkeypatch):
     """Each count of actions and outcomes would be compiled anew."""
-    monkeypatch.setattr(Kernel, "for_work", lambda kernel, work: kernel.in_python)
+    monkeypatch.setattr(Kernel, "is_worth_compiling", lambda kernel, work: False)
     monkeypatch.setattr(Kernel, "__call__", Kernel.in_python)

@@ -120,8 +120,7 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         if not self._running:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         bits = self._random_bits() if self._restarts or not mdp.is_deterministic else 0
-        take = np.errstate(over="ignore")(step) if self._restarts else step  # Random bits overflow.
-        outcome, reward, next_state = take(mdp, state, action, bits)
+        outcome, reward, next_state = step(mdp, state, action, bits)
         self._steps, self._steps_to_change = self._steps + 1, self._steps_to_change - 1
         if ending := mdp.ending[state, outcome]:
             next_state = self.problem.last_observation(state, outcome)

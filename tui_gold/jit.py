@@ -24,6 +24,9 @@ R = TypeVar("R")
 # Python gets through this many steps, or cells, in less time than Numba takes to load.
 SMALL_JOB = 6000
 
+# Loops round a student's rule have names that start so. Only the latest few files are kept.
+OWN_PREFIX, MOST_OWN_FILES = "own_", 60
+
 _unregistered: list[Callable[..., Any]] = []
 _compiling = threading.Lock()
 
@@ -34,10 +37,19 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
     return function
 
 
-@inline
 def as_int(value: Any) -> int:
     """Widens a small integer from a table, so that compiled code sees just one integer type."""
     return int(value)
+
+
+def as_unsigned(value: Any) -> int:
+    """In compiled code, 64 bits with no sign. In Python, an integer of any size, or an array."""
+    return cast(int, value) if isinstance(value, np.ndarray) else int(value)
+
+
+def as_signed(value: int) -> int:
+    """Undoes that."""
+    return value
 
 
 def indices(count: int) -> Indices:
@@ -51,6 +63,19 @@ def viewed(parts: R) -> R:
     if isinstance(parts, tuple) and hasattr(parts, "_make"):
         return parts._make(map(viewed, parts))
     return cast(R, parts.data if isinstance(parts, np.ndarray) else parts)
+
+
+def blocks_of(length: int) -> list[slice]:
+    """For work on a huge table, whose intermediate results then stay small and in the cache."""
+    return [slice(start, start + 2**14) for start in range(0, length, 2**14)]
+
+
+def looked_up(table: Array, places: Array) -> Array:
+    """`table.take(places)`, which would first widen all of the places to 64 bits."""
+    found = np.empty(places.shape, table.dtype)
+    for block in blocks_of(len(places)):
+        found[block] = table.take(places[block])
+    return found
 
 
 class Kernel(Generic[P, R]):
@@ -73,17 +98,20 @@ class Kernel(Generic[P, R]):
         return self._compiled is not None
 
     def in_python(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        with np.errstate(all="ignore"):  # Random bits overflow on purpose.
+        with np.errstate(all="ignore"):  # As compiled code does.
             return self._function(*args, **kwargs)
 
     def for_work(self, work: int) -> Callable[P, R]:
-        """Plain Python, for as long as the work asked of this kernel in a second stays small."""
+        return self if self.is_worth_compiling(work) else self.in_python
+
+    def is_worth_compiling(self, work: int) -> bool:
+        """Not for as long as the work asked of this kernel in a second stays small."""
         if (now := time.monotonic()) > self._counted_since + 1:
             self._recent_work, self._counted_since = 0, now
         self._recent_work += work
         # While another thread compiles, a small job is better off not queueing behind it.
         so_far = work if _compiling.locked() else self._recent_work
-        return self if self._compiled or so_far > SMALL_JOB else self.in_python
+        return self.is_compiled or so_far > SMALL_JOB
 
     def compile(self, *args: Any) -> Callable[P, R]:
         """Compile for arguments like these, or load the result of having done so before."""
@@ -97,18 +125,15 @@ class Kernel(Generic[P, R]):
 
     def _build(self, args: tuple[Any, ...], cached: bool) -> Any:
         import numba
-        from numba.extending import overload, register_jitable
+        from numba.extending import register_jitable
 
         if numba.config.DISABLE_JIT:
             return self.in_python
         # Without reference counting, passing arrays to helpers costs nothing.
         options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-        inlined = options | {"forceinline": True}
+        _register_casts()
         while _unregistered:
-            if (helper := _unregistered.pop()) is as_int:  # Numba's own `int` would not widen.
-                overload(helper, jit_options=inlined)(lambda value: lambda value: np.int64(value))
-            else:
-                register_jitable(**inlined)(helper)
+            register_jitable(**options, forceinline=True)(_unregistered.pop())
         # The name picks the cache file. Numba would not notice an edit to a helper in another
         # file, and two processes compiling different closures would fight over one index.
         variant = re.sub(r"\W", "_", self._variant)
@@ -124,7 +149,26 @@ class Kernel(Generic[P, R]):
             kernel.compile(signature)
         finally:
             numba.config.LOOP_VECTORIZE = vectorize
+        if cached and variant.startswith(OWN_PREFIX):
+            files = Path(kernel.stats.cache_path).glob(f"*_{OWN_PREFIX}*")
+            for old in sorted(files, key=lambda file: file.stat().st_mtime)[:-MOST_OWN_FILES]:
+                old.unlink(missing_ok=True)
         return kernel
+
+
+@cache
+def _register_casts() -> None:
+    """Each is one instruction, and so needs no function to be compiled for it."""
+    from numba import types
+    from numba.extending import lower_builtin, type_callable
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, arguments[0], signature.args[0], signature.return_type)
+
+    casts = {as_int: types.int64, as_signed: types.int64, as_unsigned: types.uint64}
+    for function, result in casts.items():
+        type_callable(function)(lambda context, result=result: lambda value: result)
+        lower_builtin(function, types.Integer)(lower)
 
 
 @cache

@@ -8,7 +8,6 @@ describes its memory as a NamedTuple, nested if it likes, of plain parameters an
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from copy import deepcopy
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
@@ -81,21 +80,6 @@ def filled_in(memory: Any, arrays: Arrays, name: str = "memory") -> Any:
         return memory
     parts = memory._asdict().items()
     return type(memory)(*(filled_in(part, arrays, f"{name}.{field}") for field, part in parts))
-
-
-def copy_arrays(arrays: Arrays, spare: Arrays) -> Arrays:
-    """A copy, made in `spare`'s arrays where they fit: far quicker than in fresh memory."""
-    copy = {}
-    for name, array in arrays.items():
-        if array.dtype == object:  # It holds a student's agent.
-            copy[name] = deepcopy(array)
-            continue
-        old = spare.get(name)
-        if old is None or (old.shape, old.dtype) != (array.shape, array.dtype):
-            old = np.empty_like(array)
-        np.copyto(old.view(np.uint8), array.view(np.uint8))
-        copy[name] = old
-    return copy
 
 
 class Update(NamedTuple):

@@ -12,8 +12,8 @@ from tui_gold.settings import Settings
 
 # Twelve slots share out evenly among one, two, three or four actions. `_CHOICES` holds the action
 # in each slot, for each `packed` set of that many.
-_FEW_ACTIONS, _SLOTS = 4, 12
-_SETS = [[a for a in range(_FEW_ACTIONS) if bits >> a & 1] for bits in range(2**_FEW_ACTIONS)]
+FEW_ACTIONS, _SLOTS = 4, 12
+_SETS = [[a for a in range(FEW_ACTIONS) if bits >> a & 1] for bits in range(2**FEW_ACTIONS)]
 _CHOICES = np.array([np.resize(actions, _SLOTS) for actions in _SETS], np.uint8).T.copy()
 
 
@@ -30,7 +30,7 @@ def behaviour_policy(q: Array, settings: Settings, epsilon: float) -> Array:
 @inline
 def _pick(options: int, bits: int) -> int:
     """A whole number below `options`, each with equal chance."""
-    slots = _SLOTS if options <= _FEW_ACTIONS else options
+    slots = _SLOTS if options <= FEW_ACTIONS else options
     return (action_draw(bits) * slots >> BITS) % options
 
 
@@ -50,13 +50,18 @@ def argmax(row: Array, bits: int) -> int:
 @inline
 def epsilon_greedy(table: Table, state: int, bits: int, epsilon: float, temperature: float) -> int:
     """With chance epsilon any action, and otherwise one with the highest value."""
-    n_actions = len(table.actions)
-    if n_actions <= _FEW_ACTIONS:  # The same choice as below, in one look-up.
-        also = (1 << n_actions) - 1 if explores(bits, epsilon) else 0
-        return as_int(_CHOICES[action_draw(bits) * _SLOTS >> BITS, table.greedy[state, 0] | also])
     if explores(bits, epsilon):
-        return _pick(n_actions, bits)
+        return _pick(len(table.actions), bits)
     return argmax(table.values[state], bits)
+
+
+@inline
+def epsilon_greedy_of_few(
+    table: Table, state: int, bits: int, epsilon: float, temperature: float
+) -> int:
+    """The very same choice in one look-up, for up to `FEW_ACTIONS`. This is only for speed."""
+    also = (1 << len(table.actions)) - 1 if explores(bits, epsilon) else 0
+    return as_int(_CHOICES[action_draw(bits) * _SLOTS >> BITS, table.greedy[state, 0] | also])
 
 
 @inline

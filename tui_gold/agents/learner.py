@@ -7,12 +7,20 @@ import numpy as np
 
 from tui_gold.accepts import LARGEST_REWARD, SampleAverage
 from tui_gold.agents.agent import Agent, Arrays, Explanation, Learns, Spec, Update
-from tui_gold.agents.exploration import behaviour_policy, by_policy, epsilon_greedy, softmax, ucb
-from tui_gold.episodes.log import Log
+from tui_gold.agents.exploration import (
+    FEW_ACTIONS,
+    behaviour_policy,
+    by_policy,
+    epsilon_greedy,
+    epsilon_greedy_of_few,
+    softmax,
+    ucb,
+)
+from tui_gold.episodes.log import Log, for_python
 from tui_gold.episodes.loop import Act, Learn, Rates, TimeStep, training_loop
 from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
 from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, SAMPLE_AVERAGE, UPDATE, UPDATES, Table
-from tui_gold.jit import Array, Kernel, indices
+from tui_gold.jit import Array, Kernel, indices, viewed
 from tui_gold.mdp.policy import greedy, packed
 from tui_gold.problem import Problem
 from tui_gold.settings import MOST_VISITS, Choices, Settings
@@ -125,7 +133,8 @@ class Learner(Agent):
         """How it chooses an action in the loop. `action_probabilities` must agree with this."""
         if self.learns is not Learns.Q:
             return by_policy
-        return {"softmax": softmax, "ucb": ucb}.get(self.settings.exploration, epsilon_greedy)
+        usual = epsilon_greedy_of_few if self.mdp.n_actions <= FEW_ACTIONS else epsilon_greedy
+        return {"softmax": softmax, "ucb": ucb}.get(self.settings.exploration, usual)
 
     @property
     def packed_policy(self) -> Array:
@@ -139,12 +148,14 @@ class Learner(Agent):
     ) -> int:
         if check is not self._checked_by:  # The verdict may differ, though the policy does not.
             self._checked_by, self.table.counts[POLICY_CHANGED] = check, 1
-        loop = self._loop.in_python
-        if may_compile or self._loop.is_compiled:
-            steps = stop.last_step - int(log.progress[0]["steps"])
-            loop = self._loop.for_work(steps * self.step_cost)
-        table = self.table._replace(watched=True) if watched else self.table
-        return int(loop(self.mdp, table, self.memory, log, self._rates, stop, check))
+        loop, table = self._loop, self.table._replace(watched=True) if watched else self.table
+        work = (stop.last_step - int(log.progress[0]["steps"])) * self.step_cost
+        if loop.is_compiled or (may_compile and loop.is_worth_compiling(work)):
+            return int(loop(self.mdp, table, self.memory, log, self._rates, stop, check))
+        table = table._replace(greedy=viewed(table.greedy), counts=viewed(table.counts))
+        with for_python(log) as quick_log:
+            parts = viewed(self.mdp), table, self.memory, quick_log
+            return int(loop.in_python(*parts, self._rates, stop, viewed(check)))
 
     def explain(self, log: Log) -> Explanation:
         name = self.learns.name
@@ -165,7 +176,7 @@ class Learner(Agent):
 
     @property
     def quick_steps(self) -> int:
-        return (20 if self.needs_compiling else 400_000) // self.step_cost + 1
+        return (200 if self.needs_compiling else 400_000) // self.step_cost + 1
 
     @property
     def needs_compiling(self) -> bool:
@@ -176,11 +187,16 @@ class Learner(Agent):
             log, check = Log.blank(0), EpisodeCheck()
             self._loop.compile(self.mdp, self.table, self.memory, log, self._rates, NO_RULE, check)
 
+    @property
+    def cache_name(self) -> str:
+        """Its compiled loop is kept on disk under this name, unless it is empty."""
+        return type(self).__module__.rpartition(".")[2]
+
     @cached_property
     def _loop(self) -> Kernel[..., int]:
         mdp, settings = self.mdp, self.settings
         shape = (mdp.n_actions, mdp.n_outcomes, self.n_columns(mdp))
-        name = type(self).__module__.rpartition(".")[2] if self.is_built_in else ""
+        name = self.cache_name
         if name and settings.features != "table":
             name += "_with_features"
         act, learn = self.act, self.rule(settings)

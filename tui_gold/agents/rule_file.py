@@ -4,11 +4,14 @@ Only a flag or a Python call leads here. A map header or a saved run cannot name
 """
 
 import ast
+import marshal
 import math
 import numbers
+import pickle
 import re
 import traceback
 from functools import cache
+from hashlib import sha256
 from inspect import isfunction
 from itertools import product
 from pathlib import Path
@@ -22,7 +25,7 @@ from tui_gold.agents.one_step import Transition
 from tui_gold.agents.unloaded import UnloadedRule
 from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
-from tui_gold.jit import inline
+from tui_gold.jit import OWN_PREFIX, inline
 from tui_gold.messages import printable
 from tui_gold.student.blame import StudentError
 from tui_gold.student.loop_limits import (
@@ -31,6 +34,7 @@ from tui_gold.student.loop_limits import (
     helpers_of,
     limited_copy,
     names_in,
+    names_known_to,
     run_with_limits,
 )
 
@@ -92,7 +96,7 @@ def rule_from_file(name: str, source: str) -> Method:
 
 
 def rule_from_function(name: str, rule: FunctionType) -> Method:
-    return _compiled(name, limited_copy(target_in(name, {"target": rule}), {}))
+    return _compiled(name, target_in(name, {"target": rule}))
 
 
 def target_in(name: str, namespace: dict[str, Any]) -> FunctionType:
@@ -106,6 +110,7 @@ def target_in(name: str, namespace: dict[str, Any]) -> FunctionType:
 
 
 def _compiled(name: str, rule: FunctionType) -> Method:
+    rule = limited_copy(rule, {})
     uses_next_action, counts_other_actions = _try_out(name, rule)
 
     from numba.extending import register_jitable
@@ -130,15 +135,38 @@ def _compiled(name: str, rule: FunctionType) -> Method:
             raise ValueError("target returned infinity or NaN")
         return value
 
+    # Numba's cache knows a function again only if it can be imported by its name.
+    if kept_as := _cache_name(own):
+        checked.__qualname__ = kept_as
+        checked = globals().setdefault(kept_as, checked)
+
     class Rule(LoadedRule):
         title = printable(Path(name).stem)
         file = rule.__code__.co_filename
+        cache_name = kept_as
         summary = printable((rule.__doc__ or "Your own rule").strip().partition("\n")[0])
         target = staticmethod(checked)
         chooses_next_action = uses_next_action or "next_action" in names
         on_policy = chooses_next_action or counts_other_actions
 
     return Rule
+
+
+def _cache_name(functions: list[FunctionType]) -> str:
+    """It changes with their code and with each value they use. Empty if that cannot be told."""
+    parts = []
+    for function in functions:
+        known, code = names_known_to(function), function.__code__
+        parts.append(marshal.dumps(code, 2) + repr(function.__defaults__).encode())
+        for name in {*names_in(code), *code.co_freevars} & known.keys():
+            value = known[name]
+            if isinstance(value, numbers.Number | np.ndarray | tuple):
+                parts.append(pickle.dumps((name, value)))
+            elif callable(value) or value in (math, np):
+                parts.append(f"{name} {getattr(value, '__name__', value)}".encode())
+            else:  # Such as a module of the student's, whose values may be other ones next time.
+                return ""
+    return OWN_PREFIX + sha256(b"".join(sorted(parts))).hexdigest()[:20]
 
 
 def _try_out(name: str, rule: FunctionType) -> tuple[bool, bool]:

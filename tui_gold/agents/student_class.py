@@ -18,7 +18,7 @@ from tui_gold.agents.agent import Arrays, Comparison, Explanation, Method, Updat
 from tui_gold.agents.references import agrees, update_by
 from tui_gold.agents.student_trial import Tried
 from tui_gold.agents.unloaded import UnloadedClass, UnloadedPolicy
-from tui_gold.episodes.log import NONE, Log
+from tui_gold.episodes.log import NONE, Log, for_python
 from tui_gold.episodes.loop import Rates, TimeStep, alpha_and_epsilon, decay, log_step
 from tui_gold.episodes.stop_rules import SETTLED, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import POLICY_CHANGED, UPDATES, assign, is_greedy
@@ -92,7 +92,7 @@ class StudentClass(UnloadedClass):
     def advance(
         self, log: Log, stop: Stop, check: EpisodeCheck, *, watched: bool, may_compile: bool
     ) -> int:
-        with student_loop.for_python(log) as quick_log:
+        with for_python(log) as quick_log:
             work = partial(self._advance, quick_log, stop, check, watched)
             return guarded(self.tried.name, work, self.tried.echo)
 
@@ -164,7 +164,7 @@ class StudentClass(UnloadedClass):
 
         watch = partial(self._watch, log) if watched else None
         hooks = student_loop.Hooks(watch, after_episode)
-        with instance.drawing(), np.errstate(over="ignore"):  # Random bits overflow on purpose.
+        with instance.drawing():
             self._set_rates(progress)
             met = student_loop.advance(instance, self._world, log, self._rates, stop, hooks)
             self._follow_rates(progress)

@@ -5,7 +5,6 @@ here Python's own overhead is the whole cost, and there that is compiled away.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 from tui_gold.episodes.log import NONE, Log, log_episode, log_visits
 from tui_gold.episodes.loop import Rates, current_state
 from tui_gold.episodes.stop_rules import NEVER, Stop
-from tui_gold.jit import Array, viewed
+from tui_gold.jit import viewed
 from tui_gold.mdp.mdp import TIMEOUT, bits_simplifier, step
 from tui_gold.mdp.random_bits import batches_of_bits
 from tui_gold.problem import Problem
@@ -91,20 +90,3 @@ def advance(
     finally:
         log_visits(log, first_time, np.array(left_states, np.int64))
     return met
-
-
-@contextmanager
-def for_python(log: Log) -> Iterator[Log]:
-    """The same log with dicts for its records, which Python uses several times faster."""
-    records: dict[str, Any] = {
-        name: [_as_dict(getattr(log, name))] for name in ("progress", "verdict", "last_step")
-    }
-    try:
-        yield log._replace(**records, bins=viewed(log.bins))
-    finally:
-        for name, (record,) in records.items():
-            getattr(log, name)[0] = tuple(record.values())
-
-
-def _as_dict(record: Array) -> dict[str, Any]:
-    return {name: record[name][0].tolist() for name in record.dtype.names or ()}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, Kernel, inline
+from tui_gold.jit import Array, Kernel, blocks_of, inline, looked_up
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import expected
 
@@ -17,9 +17,13 @@ BEST, WORST = 1, -1
 
 def look_ahead(mdp: MDP, values: Array, gamma: float) -> Array:
     """Every q(s, a), from the values of the next states."""
-    by_outcome = mdp.at_next_state(gamma * values, 0.0, np.mean)
-    by_outcome += mdp.reward
-    return expected(mdp, by_outcome)
+    discounted, q = (
+        mdp.padded(gamma * values, 0.0, np.mean),
+        np.empty((mdp.n_states, mdp.n_actions)),
+    )
+    for block in blocks_of(mdp.n_states):
+        q[block] = expected(mdp, discounted.take(mdp.next_state[block]) + mdp.reward[block], block)
+    return q
 
 
 class _Tables(NamedTuple):
@@ -52,8 +56,10 @@ class Sweeper:
         self._state_at = np.concatenate([states, np.flatnonzero(others)], dtype=np.int32)
         self._place_of = np.empty(len(others), np.uint32)
         self._place_of[self._state_at] = np.arange(len(others))
-        next_state = self._place_of.take(mdp.next_state.take(states, axis=0))
-        reward = expected(mdp, mdp.reward.take(states, axis=0), states)
+        next_state = looked_up(self._place_of, mdp.next_state.take(states, axis=0))
+        reward = np.empty(allowed.shape)
+        for block in blocks_of(len(states)):
+            reward[block] = expected(mdp, mdp.reward.take(states[block], axis=0), states[block])
         reward *= aim  # The worst of some values is minus the best of their negatives.
         np.copyto(reward, -math.inf, where=~allowed)
         # Between sweeps that compare the actions come cheaper ones, which keep to the action found

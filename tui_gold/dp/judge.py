@@ -8,6 +8,7 @@ failure is worth about the same.
 """
 
 import math
+import weakref
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -59,7 +60,8 @@ def optimal_routes(best: Solution) -> OptimalRoutes:
     that cost nothing.
     """
     mdp, distance = best.mdp, best.distance
-    after = np.where(mdp.ending == SUCCESS, 0, mdp.at_next_state(distance, FAR, np.min))
+    after = mdp.at_next_state(distance, FAR, np.min)
+    after[mdp.ending == SUCCESS] = 0
     advancing = best.optimal_actions & can_lead_to(mdp, after < distance[:, None])
     succeeds = (distance != FAR) & row_max(advancing)
     return OptimalRoutes(np.where(succeeds[:, None], advancing, best.optimal_actions), succeeds)
@@ -241,9 +243,16 @@ class Judge:
         explorers_route = self.best_exploring.route if safer else None
         return Verdict(route, self.best.route, optimal, explorers_route)
 
-    def _report(self, share: float) -> None:
-        if self.report:
-            self.report(share)
+    @cached_property
+    def _report(self) -> Report:
+        """Its solutions keep this. A strong reference back would delay freeing large tables."""
+        judge = weakref.ref(self)
+
+        def report(share: float) -> None:
+            if (alive := judge()) and alive.report:
+                alive.report(share)
+
+        return report
 
     def _is_safer(self, policy: Array, route: Route) -> bool:
         if not (self.epsilon and self.mdp.is_deterministic):

@@ -16,15 +16,16 @@ import numpy as np
 from tui_gold.dp.bellman import Sweeper, look_ahead
 from tui_gold.dp.evaluation import Report, Route, chance_of_success, find_route, policy_values
 from tui_gold.dp.performance import QUICK_WORK, Performance, performance
-from tui_gold.jit import Array
+from tui_gold.jit import Array, blocks_of
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
-from tui_gold.mdp.policy import epsilon_greedy_probabilities, expected, greedy, row_max
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, expected, greedy, row_max, row_sum
 from tui_gold.mdp.search import FAR, can_lead_to, can_reach, distances, possible_outcomes
 
 ROUNDING = float(np.finfo(np.float64).eps)
 # The error allowed in a large stochastic MDP, relative to the largest reward. Small ones get less.
 TOLERANCE = 5e-9
 # Sweeps before policy iteration takes over, which is slower per round but needs few rounds.
+# As many again are allowed, if they look like being enough.
 PATIENCE = 2000
 
 
@@ -159,15 +160,20 @@ def _value_iteration(
     theta = tolerance * max(1 - gamma, 1e-4)
 
     first_change = residual = sweeper.sweep(1, theta)
+    sweeps_to_go = math.inf
     while sweeper.sweeps < 3 * PATIENCE:
         if residual <= theta or residual <= 8 * ROUNDING * sweeper.largest_value:
             break
-        if sweeper.sweeps > PATIENCE:
+        aim, earlier = max(theta, ROUNDING * scale), (sweeper.sweeps, residual)
+        if sweeper.sweeps > PATIENCE and sweeper.sweeps + sweeps_to_go > 2 * PATIENCE:
             sweeper.values = _policy_iteration_round(mdp, sweeper.values, limits, gamma)
         if report:
-            aim = max(theta, ROUNDING * scale)
             report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
         residual = sweeper.sweep(min(4 + sweeper.sweeps, 50, 8 + 20_000_000 // len(states)), theta)
+        sweeps_to_go = math.inf
+        if 0 < residual < earlier[1]:  # At the rate at which it has just fallen.
+            rate = math.log(earlier[1] / residual) / (sweeper.sweeps - earlier[0])
+            sweeps_to_go = math.log(residual / aim) / rate
     rounding = 1e-12 * max(scale, sweeper.largest_value)
     return sweeper.values, residual, 4 * residual + rounding + tolerance / 100
 
@@ -187,8 +193,11 @@ def _first_guess(mdp: MDP, gamma: float, states: Array, limits: Limits) -> Array
     """The value of never arriving. From below, a whole route's values are found in each sweep."""
     values = np.zeros(mdp.n_states)
     if gamma < 1:
-        goes_on = mdp.ending.take(states, axis=0) == GOES_ON
-        best_step = row_max(np.where(goes_on, mdp.reward.take(states, axis=0), -np.inf))
+        best_step = np.empty(mdp.n_states)
+        for block in blocks_of(mdp.n_states):
+            goes_on = mdp.ending[block] == GOES_ON
+            best_step[block] = row_max(np.where(goes_on, mdp.reward[block], -np.inf))
+        best_step = best_step[states]
         values[states] = best_step[np.isfinite(best_step)].min(initial=0.0) / (1 - gamma)
     else:
         values[states] = min(mdp.reward.min(), 0.0) * (len(states) + 1)
@@ -217,12 +226,17 @@ def _head_for_success(mdp: MDP, actions: Array, gamma: float) -> tuple[Array, Ar
     if gamma == 1:
         finishing |= (mdp.ending != GOES_ON) & (mdp.reward > 0)
     distance, _ = distances(mdp, possible_outcomes(mdp, actions), finishing)
-    after = np.where(finishing, 0, mdp.at_next_state(distance, FAR, np.min))
+    after = mdp.at_next_state(distance, FAR, np.min)
+    after[finishing] = 0
     advancing = actions & can_lead_to(mdp, after < distance[:, None])
     candidates = advancing | (actions & ~row_max(advancing)[:, None])
-    cost = expected(mdp, np.where((mdp.ending != GOES_ON) & ~finishing, 2.0 * FAR, after))
-    np.copyto(cost, np.inf, where=~candidates)
-    return np.eye(mdp.n_actions, dtype=np.bool_).take(cost.argmin(axis=1), axis=0), distance
+    tied = np.flatnonzero(row_sum(candidates) > 1)
+    chosen = candidates.argmax(axis=1)
+    for states in (tied[block] for block in blocks_of(len(tied))):
+        fails = (mdp.ending[states] != GOES_ON) & ~finishing[states]
+        cost = expected(mdp, np.where(fails, 2.0 * FAR, after[states]), states)
+        chosen[states] = np.where(candidates[states], cost, np.inf).argmin(axis=1)
+    return np.eye(mdp.n_actions, dtype=np.bool_).take(chosen, axis=0), distance
 
 
 def _policy_iteration_round(mdp: MDP, values: Array, limits: Limits, gamma: float) -> Array:

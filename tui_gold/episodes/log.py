@@ -1,10 +1,12 @@
 """A run's counters and logs, which the compiled loop writes to, and its history of episodes."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, inline
+from tui_gold.jit import Array, inline, viewed
 from tui_gold.mdp.mdp import SUCCESS
 
 # In place of a state or an action that is not chosen yet.
@@ -203,3 +205,20 @@ def running_totals(log: Log) -> tuple[Array, Array, Array]:
     ends = np.minimum(np.arange(width, episodes + width, width), episodes)
     rewards, steps, _ = log.bins[: len(ends)].cumsum(axis=0).T
     return ends, rewards, steps
+
+
+@contextmanager
+def for_python(log: Log) -> Iterator[Log]:
+    """The same log with dicts for its records, which Python uses several times faster."""
+    records: dict[str, Any] = {
+        name: [as_dict(getattr(log, name))] for name in ("progress", "verdict", "last_step")
+    }
+    try:
+        yield log._replace(**records, bins=viewed(log.bins))
+    finally:
+        for name, (record,) in records.items():
+            getattr(log, name)[0] = tuple(record.values())
+
+
+def as_dict(record: Array) -> dict[str, Any]:
+    return {name: record[name][0].tolist() for name in record.dtype.names or ()}

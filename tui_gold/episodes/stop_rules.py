@@ -92,7 +92,14 @@ def rule_met(
     if not check.at_intervals:
         verdict = log.verdict[0]["verdict"]
         if table.counts[POLICY_CHANGED]:
-            verdict, table.counts[POLICY_CHANGED] = _exact_verdict(check, table, mdp), 0
+            verdict, table.counts[POLICY_CHANGED] = NEVER, 0
+            for each in (OPTIMAL, OPTIMAL_WHILE_EXPLORING):
+                routes = check.routes if each == OPTIMAL else check.routes_exploring
+                if len(routes.succeeds) and follows_routes(
+                    table.values, routes, mdp, check.scratch
+                ):
+                    verdict = each
+                    break
         note_verdict(log, verdict)
 
     if stop.rule == STABLE and progress["streak"] >= stop.stable_episodes:
@@ -103,12 +110,3 @@ def rule_met(
     if check.at_intervals:
         return VERDICT_DUE if progress["steps"] >= progress["check_due"] else NEVER
     return held_verdict(log) if stop.rule == OPTIMAL else NEVER
-
-
-@inline
-def _exact_verdict(check: EpisodeCheck, table: Table, mdp: MDP) -> int:
-    for verdict in (OPTIMAL, OPTIMAL_WHILE_EXPLORING):
-        routes = check.routes if verdict == OPTIMAL else check.routes_exploring
-        if len(routes.succeeds) and follows_routes(table.values, routes, mdp, check.scratch):
-            return verdict
-    return NEVER

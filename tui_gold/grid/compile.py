@@ -13,7 +13,7 @@ from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import ENDINGS, Kind
 from tui_gold.grid.landings import OFF_GRID, move
 from tui_gold.grid.moves import chances, ways_of
-from tui_gold.jit import Array
+from tui_gold.jit import Array, looked_up
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, make_mdp
 from tui_gold.messages import InputError, count
 from tui_gold.settings import Settings
@@ -48,7 +48,7 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
         leads_to[:-1][_RESTARTS[grid.kinds.ravel()]] = (
             starts[0] if len(starts) == 1 else grid.size + 1
         )
-        next_state = leads_to.take(landed)
+        next_state = looked_up(leads_to, landed)
     else:
         next_state, reward, ending = _layered(grid, settings)
         copies = len(_restarts(grid))
@@ -87,7 +87,7 @@ def _moves(grid: Grid, settings: Settings, *, has_key: bool) -> Moves:
 
     cells = np.arange(grid.size, dtype=np.int32)
     landed, tried = move(grid, settings, cells, has_key)
-    reward, ending = pays.take(landed), ends.take(landed)
+    reward, ending = looked_up(pays, landed), looked_up(ends, landed)
     is_bump = (landed == cells[:, None]) & (tried != landed)
 
     if settings.exit_step:  # Entering an exit is a plain step. It pays and ends a move later.

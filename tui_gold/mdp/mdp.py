@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, Indices, as_int, indices, inline
+from tui_gold.jit import Array, Indices, as_int, indices, inline, looked_up
 from tui_gold.mdp.random_bits import BITS, DRAWS, outcome_draw, random_bits, random_index
 
 # What a step does to the episode. Only the time limit ends one by TIMEOUT.
@@ -78,7 +78,7 @@ class MDP(NamedTuple):
 
     def at_next_state(self, by_state: Array, terminal: Any, of_starts: Reduce) -> Array:
         """What `by_state` holds for the next state of each outcome."""
-        return self.padded(by_state, terminal, of_starts).take(self.next_state)
+        return looked_up(self.padded(by_state, terminal, of_starts), self.next_state)
 
     def with_exploration(self, epsilon: float) -> "MDP":
         """The MDP in which a greedy agent fares as an ε-greedy one does here (section 5.4)."""

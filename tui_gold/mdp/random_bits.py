@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from tui_gold.jit import Array, as_int, inline
+from tui_gold.jit import Array, as_signed, as_unsigned, inline
 
 BITS = 21
 # Each of the three draws is a whole number below this.
 DRAWS = 1 << BITS
+_64_BITS = 2**64 - 1
 
 
 def key_for(seed: int, purpose: int = 0) -> int:
@@ -27,21 +28,18 @@ def key_for(seed: int, purpose: int = 0) -> int:
 @inline
 def random_bits(key: int, number: int) -> int:
     """Entry `number` of the sequence that `key` names. It can be the key of further bits."""
-    return as_int(_split_mix(key, number))
+    # The masks are for Python's own integers, which do not wrap round.
+    bits = (as_unsigned(key) + as_unsigned(number) * 0x9E3779B97F4A7C15) & _64_BITS
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _64_BITS
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _64_BITS
+    return as_signed((bits ^ bits >> 31) >> 1)
 
 
 def batches_of_bits(key: int, first: int) -> Iterator[Array]:
     """The same entries in order, as arrays. Plain Python is far quicker at many at once."""
     for start in count(first, 1024):
-        yield _split_mix(key, np.arange(start, start + 1024, dtype=np.uint64)).astype(np.int64)
-
-
-@inline
-def _split_mix(key: int, number: Any) -> Any:
-    bits = np.uint64(key) + np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return (bits ^ (bits >> np.uint64(31))) >> np.uint64(1)
+        numbers: Any = np.arange(start, start + 1024, dtype=np.uint64)
+        yield np.asarray(random_bits(key, numbers), np.int64)
 
 
 @inline

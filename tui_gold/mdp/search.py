@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from tui_gold.jit import Array, Kernel
+from tui_gold.jit import Array, Kernel, blocks_of
 from tui_gold.mdp.mdp import MDP, SUCCESS
 from tui_gold.mdp.policy import times_matrix
 
@@ -30,7 +30,13 @@ def can_lead_to(mdp: MDP, outcomes: Array) -> Array:
 
 def _any_leads(flags: Array, chances: Array, terrain: Array) -> Array:
     # NumPy multiplies matrices of floats far faster than those of booleans.
-    return times_matrix(flags.astype(np.float32), (chances > 0).astype(np.float32), terrain) > 0
+    leads, can = (
+        np.empty((len(flags), chances.shape[2]), np.bool_),
+        (chances > 0).astype(np.float32),
+    )
+    for block in blocks_of(len(flags)):
+        leads[block] = times_matrix(flags[block].astype(np.float32), can, terrain[block]) > 0
+    return leads
 
 
 def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from tui_gold.agents import method_named
-from tui_gold.agents.agent import Agent, Learns, copy_arrays
+from tui_gold.agents.agent import Agent, Learns
+from tui_gold.agents.copying import copy_arrays
 from tui_gold.diagnosis import diagnose_run
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.other_judges import PredictionVerdict

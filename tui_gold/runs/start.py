@@ -7,7 +7,8 @@ import numpy as np
 
 from tui_gold.accepts import PolicyTable
 from tui_gold.agents import loaded, method_named
-from tui_gold.agents.agent import Learns, copy_arrays
+from tui_gold.agents.agent import Learns
+from tui_gold.agents.copying import copy_arrays
 from tui_gold.episodes.log import History, Log
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import MapSource, Places, load_map

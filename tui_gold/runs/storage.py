@@ -20,7 +20,7 @@ from tui_gold.accepts import OwnCode, PolicyTable
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Arrays
 from tui_gold.agents.unloaded import STAND_INS
-from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log
+from tui_gold.episodes.log import BINS, EPISODE, MOST_KEPT, NONE, Log, as_dict
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, OPTIMAL, OPTIMAL_WHILE_EXPLORING
 from tui_gold.files import check_same_kind, check_writable, replacing
 from tui_gold.grid.files.reader import tidy
@@ -105,8 +105,8 @@ def save(run: SavedRun, path: Path) -> None:
         "own_code": getattr(method_named(problem.settings.algo), "kind", None),
         "stop_left": by_public_name(run.stop_left),
         "stopped_by": run.stopped_by,
-        "progress": _named_numbers(log.progress),
-        "verdict": _named_numbers(log.verdict),
+        "progress": as_dict(log.progress),
+        "verdict": as_dict(log.verdict),
     }
     tables = np.array(list(run.snapshots.values())).reshape(-1, *run.arrays["q"][:-1].shape)
     arrays = {
@@ -242,7 +242,3 @@ def _agent_arrays(stored: Arrays, problem: Problem) -> Arrays:
         require(spec.allows(arrays[name]).all(), name)
     require(not arrays["q"][-1].any(), "q")
     return arrays
-
-
-def _named_numbers(record: Array) -> dict[str, Any]:
-    return {name: record[name][0].tolist() for name in record.dtype.names or ()}

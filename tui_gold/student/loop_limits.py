@@ -26,6 +26,8 @@ def limited_copy(function: FunctionType, copies: dict[FunctionType, FunctionType
     """
     if function not in copies:
         code, namespace = function.__code__, names_known_to(function)
+        # Numba's cache imports the module that a function names, which must not run a file again.
+        namespace["__name__"] = __name__
         cells = {name: CellType(namespace[name]) for name in code.co_freevars}
         closure = tuple(cells.values())
         copies[function] = FunctionType(code, namespace, None, function.__defaults__, closure)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from tui_gold.agents import method_named
-from tui_gold.agents.agent import Arrays, Learns, Method, copy_arrays
+from tui_gold.agents.agent import Arrays, Learns, Method
+from tui_gold.agents.copying import copy_arrays
 from tui_gold.dp.judge import Judge, Scratch
 from tui_gold.dp.other_judges import PolicyJudge, PredictionJudge
 from tui_gold.episodes import stop_rules
@@ -69,8 +68,7 @@ class Trainer:
     @property
     def position(self) -> int:
         """The state that the next step will leave."""
-        with np.errstate(over="ignore"):
-            return int(current_state(self.problem.mdp, self._rates, self.progress))
+        return int(current_state(self.problem.mdp, self._rates, self.progress))
 
     def copy(self) -> "Trainer":
         arrays, history = copy_arrays(self.arrays, {}), History(self.history.episodes)

@@ -24,6 +24,7 @@ CREDIT_SECONDS = 0.15
 # Only loading or compiling a kernel takes longer than this between two reports of progress.
 # That happens once, and is not held against the visitor.
 LONGEST_CHARGE = 0.1
+HUGE_MAP = 1_500_000
 
 
 class Stopwatch:
@@ -113,7 +114,7 @@ class Analyst(threading.Thread):
         self._at_hand: tuple[Problem, Answer]
         self._questions: dict[Answer, tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
-        self._closed = False
+        self._closed = self._has_solved = False
         self._is_unhurried = False
 
     def ask(
@@ -142,6 +143,7 @@ class Analyst(threading.Thread):
                     continue
                 except Exception as error:
                     self._on_error(error)
+                del question, earlier, self._at_hand  # They may hold the tables of a huge map.
                 if self._is_unhurried:
                     time.sleep(min(10 * (time.perf_counter() - started), 0.5))
                 self._charge()
@@ -154,6 +156,7 @@ class Analyst(threading.Thread):
         if earlier and earlier.question.problem is problem:
             judge, warnings = earlier.judge, earlier.task_warnings
         else:
+            self._let_editing_end(problem)
             judge = judge_for(problem, question.method.on_policy)
             judge.report = self._on_progress
             warnings = diagnose_task(problem, judge.prepare())
@@ -161,6 +164,14 @@ class Analyst(threading.Thread):
         line = sides_touched(verdict.route, problem)
         performance = None if learns is Learns.V else judge.best.performance
         return Analysis(question, judge, performance, warnings, verdict, line)
+
+    def _let_editing_end(self, problem: Problem) -> None:
+        """Solving a huge map while the next edit is being compiled would double the memory."""
+        if self._has_solved and problem.mdp.n_states > HUGE_MAP:
+            for _ in range(20):
+                time.sleep(0.1)
+                self._on_progress(0.0)
+        self._has_solved = True
 
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""

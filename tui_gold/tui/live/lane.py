@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
+from weakref import ref
 
 import numpy as np
 
-from tui_gold.agents.agent import Learns, Method, copy_arrays
+from tui_gold.agents.agent import Learns, Method
+from tui_gold.agents.copying import copy_arrays
 from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.grid.grid import Grid
@@ -23,7 +25,7 @@ from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import LARGE_MAP, Trainer
 from tui_gold.tui.live.background import Analysis, Question
 from tui_gold.tui.live.backup import PartSweep
-from tui_gold.tui.live.timeline import Timeline
+from tui_gold.tui.live.timeline import SOLVED_STATES, Timeline
 
 # Steps a second.
 WALKING = 4
@@ -101,7 +103,7 @@ class Lane:
         self._world_changed = False
         # The step at which it stopped, and the settings and map that it had then.
         self._stopped_at = 0
-        self._stopped_on = trainer.problem
+        self._stopped_on = ref(trainer.problem)
         # The last step and episode under each set of stop settings, for going back to one.
         self._caps: dict[tuple[object, ...], tuple[int, int]] = {}
         self._changed_at = time.monotonic()
@@ -127,7 +129,7 @@ class Lane:
     def present_stop(self) -> str | None:
         """What stopped it, unless it has since gone on or been changed."""
         trainer = self.trainer
-        is_there = trainer.steps == self._stopped_at and trainer.problem is self._stopped_on
+        is_there = trainer.steps == self._stopped_at and trainer.problem is self._stopped_on()
         return self.stopped_by if is_there else None
 
     @property
@@ -172,8 +174,10 @@ class Lane:
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
-        self.analysis = analysis
-        if not self.current_analysis:
+        is_current = analysis.question.problem is self.trainer.problem
+        if is_current or analysis.judge.mdp.n_states <= SOLVED_STATES:
+            self.analysis = analysis
+        if not is_current:
             return
         if self._world_changed and not analysis.verdict.optimal:
             # There is something to learn again, so there will be news again.
@@ -195,7 +199,7 @@ class Lane:
         self._note_change()
         if met:
             self.stopped_by = met
-            self._stopped_at, self._stopped_on = self.trainer.steps, self.trainer.problem
+            self._stopped_at, self._stopped_on = self.trainer.steps, ref(self.trainer.problem)
         return met is not None
 
     def coast(self) -> None:
@@ -322,6 +326,8 @@ class Lane:
         if new is old:
             return
         self._caps[_stop_settings(old)] = (self._stop_rule.last_step, self._stop_rule.last_episode)
+        if new.mdp.n_states > SOLVED_STATES:  # Its tables are too large to keep for a moment more.
+            self.analysis = self._asked = None
         self._problem, self._world_changed, self._changed_at = new, True, time.monotonic()
         self._stop_rule = StopRule(self.trainer, budgeted=False)
         if caps := self._caps.get(_stop_settings(new)):

@@ -20,6 +20,8 @@ CHUNK_SECONDS = 0.005
 WATCHABLE_SPEED = 100
 # Plain Python keeps up with this speed. Beyond it, the loop is worth compiling.
 COMPILE_ABOVE = 500
+# The most that turbo does meanwhile.
+WHILE_COMPILING = 15_000
 # With no stop rule to hurry towards, the pace rises no further by itself.
 CRUISING = 1000
 # An episode that needs more work than this is finished in the background.
@@ -275,8 +277,8 @@ class Playback:
         seconds = CHUNK_SECONDS + 3 * sum(agent.pause_seconds for agent in agents)
         self._chunk = min(2 * self._chunk + 1, int(due * cost * seconds / took))
         if self._worker.compiler.is_busy and math.isinf(self.speed):
-            # At full speed, Python would only take the interpreter from the compiler.
-            self._resting_until = now + min(10 * took, took + 0.5)
+            # Python takes the interpreter from the compiler, so it does only enough to look busy.
+            self._resting_until = now + max(due * cost / WHILE_COMPILING, 1.5 * took)
         return True
 
     def _advance(self, lane: Lane, steps: int) -> None:

@@ -221,7 +221,8 @@ class Session:
             gap = FRAME_SECONDS if is_busy else 0.0
         elif self.game.speed > 5000 and self.game.mode is Mode.LEARNING:
             # Drawing is then the main other use of the processor, and a kiosk has little to spare.
-            gap = 1 / 2 if self._shares.drawing.is_limited else 1 / 8
+            # It also takes the interpreter from the compiler.
+            gap = 1 / 2 if self._shares.drawing.is_limited or self.compiler.is_busy else 1 / 8
         else:
             gap = FRAME_SECONDS
         due_in = self._last_frame + gap - time.perf_counter()

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.agent import Arrays, Method, copy_arrays
+from tui_gold.agents.agent import Arrays, Method
+from tui_gold.agents.copying import copy_arrays
 from tui_gold.dp.judge import Judge
 from tui_gold.episodes.log import latest_episodes
 from tui_gold.episodes.stop_rules import FOREVER
@@ -73,12 +74,10 @@ class Timeline:
     def judge_by(self, judge: Judge) -> None:
         """Give the stop rule the exact answers to the present problem."""
         self.trainer.judge_by(judge)
-        if not any(known is judge for _, known in self._solved):
+        is_new = not any(known is judge for _, known in self._solved)
+        if is_new and judge.mdp.n_states <= SOLVED_STATES:
             self._solved.append((self.trainer.problem, judge))
-        while (
-            sum(known.mdp.n_states for _, known in self._solved) - judge.mdp.n_states
-            > SOLVED_STATES
-        ):
+        while sum(known.mdp.n_states for _, known in self._solved) > 2 * SOLVED_STATES:
             self._solved.popleft()
 
     def forward(
