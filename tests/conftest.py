@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -7,11 +8,20 @@ from platformdirs import user_state_path
 
 from tui_gold.cli import main
 from tui_gold.jit import Kernel
+from tui_gold.machine import cores
 
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, max_examples=60
 )
 settings.load_profile("repeatable")
+# Compiling and drawing make many objects, and few of them are garbage.
+gc.set_threshold(200_000)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Some tests mostly wait for a terminal. Each worker compiles for itself, so few will do."""
+    return 0 if config.option.update_snapshots else min(cores() + 1, 4)
 
 
 @pytest.fixture(autouse=True)

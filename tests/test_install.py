@@ -59,7 +59,7 @@ def test_the_game_in_a_real_terminal():
 
 
 def test_no_test_reaches_the_users_saved_games(tmp_path):
-    code = "from tui_gold.tui import autosave; print(state_directory())"
+    code = "from tui_gold.machine import state_directory; print(state_directory())"
     printed = subprocess.check_output(
         [sys.executable, "-c", code], text=True, env=os.environ | {"PYTHONPATH": str(ROOT)}
     )

@@ -25,6 +25,12 @@ MOST_WORK = 2_000_000_000
 QUICK_WORK = 100_000_000
 # The action is drawn with all of the bits that the outcome does not use.
 _ACTION_DRAWS = DRAWS**2
+# The most steps of the episodes that are played together, between two reports.
+BATCH_STEPS = 50_000_000
+_EPISODE = np.dtype(
+    [("key", "i8"), ("return", "f8"), ("steps", "i8"), ("state", "u4"), ("succeeds", "?")],
+    align=True,
+)
 
 
 @dataclass(frozen=True)
@@ -154,41 +160,57 @@ def play_episodes(
     eventful = (mdp.ending != GOES_ON) | (mdp.reward != usual_reward)
     is_stuck = ~can_reach(mdp, outcome_chances(mdp, probabilities) > 0, eventful)
     thresholds = np.rint(probabilities.cumsum(axis=1) * _ACTION_DRAWS).astype(np.int64)
-    totals, key, played = np.zeros(3), key_for(seed, purpose=1), 0
-    while played < episodes:
-        played = _play(mdp, (thresholds, is_stuck, totals), usual_reward, key, played, episodes)
+    key, successes, steps, reward = key_for(seed, purpose=1), 0, 0, 0.0
+    batch_size = min(max(BATCH_STEPS // mdp.max_steps, 1), 4096)
+    for first in range(0, episodes, batch_size):
+        batch = np.zeros(min(batch_size, episodes - first), _EPISODE)
+        _play(
+            mdp,
+            (thresholds, is_stuck, np.arange(len(batch), dtype=np.uint32)),
+            usual_reward,
+            key,
+            first,
+            batch,
+        )
+        successes += int(batch["succeeds"].sum())
+        steps += int(batch["steps"][batch["succeeds"]].sum())
+        reward += float(batch["return"].sum())
         if report:
-            report(played / episodes)
-    successes, steps, reward = totals.tolist()
+            report((first + len(batch)) / episodes)
     mean_steps = steps / successes if successes else None
     return Performance(successes / episodes, mean_steps, reward / episodes)
 
 
 @Kernel
 def _play(
-    mdp: MDP, arrays: tuple[Array, ...], usual_reward: float, key: int, episode: int, episodes: int
-) -> int:
-    thresholds, is_stuck, totals = arrays
-    # Told the lengths of the rows, the compiler shifts where it would multiply.
-    assert mdp.next_state.shape[1] == len(mdp.outcomes) and thresholds.shape[1] == len(mdp.actions)
+    mdp: MDP, arrays: tuple[Array, ...], usual_reward: float, key: int, first: int, batch: Array
+) -> None:
+    """All of the episodes take each step together, so the processor can overlap their work."""
+    thresholds, is_stuck, playing = arrays
     assert mdp.draw_guide.shape[1] == GUIDE_RANGES and mdp.draw_guide.shape[2] == len(mdp.actions)
-    terminal, work = len(thresholds), 0
-    while episode < episodes and work < 10_000_000:
-        episode_key, steps, return_ = random_bits(key, episode), 0, 0.0
-        state = random_start(mdp, episode_key)
-        while state != terminal and steps < mdp.max_steps:
+    assert mdp.next_state.shape[1] == len(mdp.outcomes) == mdp.reward.shape[1]
+    assert thresholds.shape[1] == len(mdp.actions)
+    for number in range(len(batch)):
+        batch[number]["key"] = random_bits(key, first + number)
+        batch[number]["state"] = random_start(mdp, batch[number]["key"])
+    terminal, time, left = len(thresholds), 0, len(batch)
+    while left and time < mdp.max_steps:
+        were_playing, left = left, 0
+        for place in range(were_playing):
+            episode = batch[playing[place]]
+            state = episode["state"]
             if is_stuck[state]:
-                return_ += usual_reward * (mdp.max_steps - steps)
-                break
-            bits, action = random_bits(episode_key, steps), 0
+                episode["return"] += usual_reward * (mdp.max_steps - time)
+                continue
+            bits, action = random_bits(episode["key"], time), 0
             for earlier in range(len(mdp.actions) - 1):
                 action += bits & (_ACTION_DRAWS - 1) >= thresholds[state, earlier]
             outcome, reward, next_state = step(mdp, state, action, bits)
-            steps, return_ = steps + 1, return_ + reward
-            if next_state == terminal and mdp.ending[state, outcome] == SUCCESS:
-                totals[0] += 1
-                totals[1] += steps
-            state = next_state
-        totals[2] += return_
-        episode, work = episode + 1, work + steps + 1
-    return episode
+            episode["return"] += reward
+            if next_state == terminal:
+                episode["steps"] = time + 1
+                episode["succeeds"] = mdp.ending[state, outcome] == SUCCESS
+            else:
+                episode["state"], playing[left] = next_state, playing[place]
+                left += 1
+        time += 1

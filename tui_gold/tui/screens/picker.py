@@ -95,7 +95,9 @@ class PickerScreen(GoldScreen):
         maps.highlighted = maps.get_option_index(next(iter(self._loaders)))
 
     def redraw(self) -> None:
-        top = Text.assemble((" tui-gold", "bold"), " · play a map, solve puzzles, or take the tour")
+        top = Text.assemble(
+            (" tui-gold", "bold"), " · choose a map to play, the puzzles, or the tour"
+        )
         self.show_line("top", top)
         self.show_line("keys", self.keys_line())
         page = self.query_one("#preview", Page)
