@@ -6,10 +6,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from tui_gold.arrays import viewed
 from tui_gold.grid.grid import ENDING_NAMES
 from tui_gold.grid.kinds import RGB, SYMBOLS, Kind
 from tui_gold.grid.library import MapSource, Places, load_map
-from tui_gold.jit import Array, viewed
+from tui_gold.jit import Array
 from tui_gold.mdp.mdp import MDP, TIMEOUT, random_start, step
 from tui_gold.messages import InputError
 from tui_gold.problem import Problem

@@ -9,8 +9,10 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -27,8 +29,10 @@ SMALL_JOB = 6000
 # Loops round a student's rule have names that start so. Only the latest few files are kept.
 OWN_PREFIX, MOST_OWN_FILES = "own_", 60
 
+# Without reference counting, passing arrays to helpers costs nothing.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _unregistered: list[Callable[..., Any]] = []
-_compiling = threading.Lock()
+_compiling, _distrusts_cache = threading.Lock(), threading.Event()
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
@@ -56,26 +60,6 @@ def indices(count: int) -> Indices:
     """0, 1, 2 and so on. A few are given as a tuple, since the compiler knows a tuple's length
     and so can unroll a loop over it."""
     return tuple(range(count)) if count <= 16 else np.arange(count)
-
-
-def viewed(parts: R) -> R:
-    """A NamedTuple with memoryviews for its arrays. Python indexes those far faster."""
-    if isinstance(parts, tuple) and hasattr(parts, "_make"):
-        return parts._make(map(viewed, parts))
-    return cast(R, parts.data if isinstance(parts, np.ndarray) else parts)
-
-
-def blocks_of(length: int) -> list[slice]:
-    """For work on a huge table, whose intermediate results then stay small and in the cache."""
-    return [slice(start, start + 2**14) for start in range(0, length, 2**14)]
-
-
-def looked_up(table: Array, places: Array) -> Array:
-    """`table.take(places)`, which would first widen all of the places to 64 bits."""
-    found = np.empty(places.shape, table.dtype)
-    for block in blocks_of(len(places)):
-        found[block] = table.take(places[block])
-    return found
 
 
 class Kernel(Generic[P, R]):
@@ -117,35 +101,42 @@ class Kernel(Generic[P, R]):
         """Compile for arguments like these, or load the result of having done so before."""
         with _compiling:
             if self._compiled is None:
-                try:
-                    self._compiled = self._build(args, self._cached)
-                except (RuntimeError, OSError):  # Nowhere to keep a cache.
-                    self._compiled = self._build(args, cached=False)
+                self._compiled = self._build_somehow(args)
             return self._compiled
 
-    def _build(self, args: tuple[Any, ...], cached: bool) -> Any:
+    def _build_somehow(self, args: tuple[Any, ...]) -> Any:
         import numba
-        from numba.extending import register_jitable
 
         if numba.config.DISABLE_JIT:
             return self.in_python
-        # Without reference counting, passing arrays to helpers costs nothing.
-        options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+        with suppress(Exception):
+            return self._build(args, self._cached)
+        # The cache may be damaged, or have nowhere to be kept. A real mistake will only recur.
+        _distrusts_cache.set()
+        try:
+            return self._build(args, self._cached, afresh=True)
+        except (RuntimeError, OSError):
+            return self._build(args, cached=False)
+        finally:
+            _distrusts_cache.clear()
+
+    def _build(self, args: tuple[Any, ...], cached: bool, afresh: bool = False) -> Any:
+        import numba
+
         _register_casts()
         while _unregistered:
-            register_jitable(**options, forceinline=True)(_unregistered.pop())
+            _register_helper(_unregistered.pop())
         # The name picks the cache file. Numba would not notice an edit to a helper in another
         # file, and two processes compiling different closures would fight over one index.
         variant = re.sub(r"\W", "_", self._variant)
         self._function.__qualname__ = f"{self._function.__name__}_{variant}_{_digest()}"
-        kernel = numba.njit(cache=cached, nogil=True, **options)(self._function)
+        kernel = numba.njit(cache=cached, nogil=True, **_OPTIONS)(self._function)
         signature = tuple(numba.typeof(arg) for arg in args)
         # Our loops are mostly over a few actions, and vectorizing those only slows them.
         vectorize, numba.config.LOOP_VECTORIZE = numba.config.LOOP_VECTORIZE, False
         try:
-            kernel.compile(signature)
-        except Exception:
-            kernel.recompile()  # Empties a damaged cache.
+            if afresh:
+                kernel.recompile()  # Empties its cache.
             kernel.compile(signature)
         finally:
             numba.config.LOOP_VECTORIZE = vectorize
@@ -154,6 +145,22 @@ class Kernel(Generic[P, R]):
             for old in sorted(files, key=lambda file: file.stat().st_mtime)[:-MOST_OWN_FILES]:
                 old.unlink(missing_ok=True)
         return kernel
+
+
+def _register_helper(helper: Any) -> None:
+    """It is kept on disk too, so that each further method has only its own parts to compile."""
+    from numba.extending import overload
+
+    def kept(*types: Any) -> Any:
+        if helper.__closure__ or _distrusts_cache.is_set():
+            return None  # Numba then tries the other.
+        twin = FunctionType(helper.__code__, helper.__globals__)
+        twin.__qualname__ = f"{helper.__name__}_{_digest()}_{_hash(repr(types).encode())}"
+        return twin
+
+    options = _OPTIONS | {"forceinline": True}
+    overload(helper, jit_options=options | {"cache": True}, strict=False)(kept)
+    overload(helper, jit_options=options, strict=False)(lambda *types: helper)
 
 
 @cache
@@ -176,4 +183,8 @@ def _digest() -> str:
     package = Path(__file__).parent
     folders = ("mdp", "dp", "episodes", "agents")
     sources = sorted(path for folder in folders for path in (package / folder).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    return _hash(b"".join(path.read_bytes() for path in sources))
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]

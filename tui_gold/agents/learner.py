@@ -16,11 +16,12 @@ from tui_gold.agents.exploration import (
     softmax,
     ucb,
 )
+from tui_gold.arrays import viewed
 from tui_gold.episodes.log import Log, for_python
 from tui_gold.episodes.loop import Act, Learn, Rates, TimeStep, training_loop
 from tui_gold.episodes.stop_rules import NO_RULE, EpisodeCheck, Stop
 from tui_gold.episodes.table import CHANGED, POLICY_CHANGED, SAMPLE_AVERAGE, UPDATE, UPDATES, Table
-from tui_gold.jit import Array, Kernel, indices, viewed
+from tui_gold.jit import Array, Kernel, indices
 from tui_gold.mdp.policy import greedy, packed
 from tui_gold.problem import Problem
 from tui_gold.settings import MOST_VISITS, Choices, Settings

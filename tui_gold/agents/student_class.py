@@ -18,11 +18,12 @@ from tui_gold.agents.agent import Arrays, Comparison, Explanation, Method, Updat
 from tui_gold.agents.references import agrees, update_by
 from tui_gold.agents.student_trial import Tried
 from tui_gold.agents.unloaded import UnloadedClass, UnloadedPolicy
+from tui_gold.arrays import viewed
 from tui_gold.episodes.log import NONE, Log, for_python
 from tui_gold.episodes.loop import Rates, TimeStep, alpha_and_epsilon, decay, log_step
 from tui_gold.episodes.stop_rules import SETTLED, EpisodeCheck, Stop, rule_met
 from tui_gold.episodes.table import POLICY_CHANGED, UPDATES, assign, is_greedy
-from tui_gold.jit import Array, viewed
+from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy, packed
 from tui_gold.mdp.random_bits import key_for
 from tui_gold.messages import InputError, printable

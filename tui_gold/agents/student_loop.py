@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_gold.arrays import viewed
 from tui_gold.episodes.log import NONE, Log, log_episode, log_visits
 from tui_gold.episodes.loop import Rates, current_state
 from tui_gold.episodes.stop_rules import NEVER, Stop
-from tui_gold.jit import viewed
 from tui_gold.mdp.mdp import TIMEOUT, bits_simplifier, step
 from tui_gold.mdp.random_bits import batches_of_bits
 from tui_gold.problem import Problem

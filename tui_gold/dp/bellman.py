@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, Kernel, blocks_of, inline, looked_up
+from tui_gold.arrays import blocks_of, looked_up
+from tui_gold.jit import Array, Kernel, inline
 from tui_gold.mdp.mdp import MDP
 from tui_gold.mdp.policy import expected
 

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.arrays import blocks_of
 from tui_gold.dp.bellman import Sweeper, look_ahead
 from tui_gold.dp.evaluation import Report, Route, chance_of_success, find_route, policy_values
 from tui_gold.dp.performance import QUICK_WORK, Performance, performance
-from tui_gold.jit import Array, blocks_of
+from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, expected, greedy, row_max, row_sum
 from tui_gold.mdp.search import FAR, can_lead_to, can_reach, distances, possible_outcomes

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, inline, viewed
+from tui_gold.arrays import viewed
+from tui_gold.jit import Array, inline
 from tui_gold.mdp.mdp import SUCCESS
 
 # In place of a state or an action that is not chosen yet.

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_gold.arrays import looked_up
 from tui_gold.grid.checks import MOST_STATES
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import ENDINGS, Kind
 from tui_gold.grid.landings import OFF_GRID, move
 from tui_gold.grid.moves import chances, ways_of
-from tui_gold.jit import Array, looked_up
+from tui_gold.jit import Array
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, make_mdp
 from tui_gold.messages import InputError, count
 from tui_gold.settings import Settings

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_gold.jit import Array, Indices, as_int, indices, inline, looked_up
+from tui_gold.arrays import looked_up
+from tui_gold.jit import Array, Indices, as_int, indices, inline
 from tui_gold.mdp.random_bits import BITS, DRAWS, outcome_draw, random_bits, random_index
 
 # What a step does to the episode. Only the time limit ends one by TIMEOUT.

@@ -5,7 +5,8 @@
 
 import numpy as np
 
-from tui_gold.jit import Array, Kernel, blocks_of
+from tui_gold.arrays import blocks_of
+from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import MDP, SUCCESS
 from tui_gold.mdp.policy import times_matrix
 
