@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import tui_gold
 from tests.plain import Plain, worlds
-from tui_gold.dp import solver
+from tui_gold.dp import evaluation, solver
 from tui_gold.dp.evaluation import policy_values
 from tui_gold.dp.performance import performance
 from tui_gold.grid.landings import landings
@@ -144,3 +144,12 @@ def test_gaining_for_ever_is_unbounded():
 def test_a_policy_that_faces_a_wall_is_unbounded():
     world = tui_gold.solve(["SFG"]).problem.mdp
     assert policy_values(world, np.eye(4)[[0, 2, 0]], 1.0).tolist() == [-math.inf, 10, 0]
+
+
+@pytest.mark.parametrize("rewards", [{}, {"hazard_reward": -1}, {"step_reward": 1}])
+def test_a_few_episodes_find_the_ending_that_sweeps_do(rewards, monkeypatch):
+    best = tui_gold.solve("10x10", slip=0.1, **rewards).solution
+    by_sweeps = evaluation.likeliest_ending(best.mdp, best.policy)
+    assert evaluation._plain_ending(best.mdp, best.policy, None) in (by_sweeps, None)
+    monkeypatch.setattr(evaluation, "MANY_STATES", 0)
+    assert evaluation.likeliest_ending(best.mdp, best.policy) == by_sweeps

@@ -9,7 +9,7 @@ from threading import Event
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-from tui_gold.dp.evaluation import Report
+from tui_gold.dp.performance import Report
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import Places

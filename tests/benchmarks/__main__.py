@@ -1,11 +1,11 @@
-"""python -m tests.benchmarks [peers] [features] [game] [homework] [soak]. Linux only."""
+"""python -m tests.benchmarks [peers] [features] [game] [homework] [waits] [soak]. Linux only."""
 
 import os
 import sys
 from contextlib import chdir
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import against_peers, features, game, homework
+from tests.benchmarks import against_peers, features, game, homework, waits
 
 PARTS = {
     "peers": against_peers.run,
@@ -13,11 +13,12 @@ PARTS = {
     "game": game.run,
     "soak": game.soak,
     "homework": homework.run,
+    "waits": waits.run,
 }
 
 with TemporaryDirectory() as folder, chdir(folder):
     os.environ["XDG_STATE_HOME"] = folder
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    for name in sys.argv[1:] or ["peers", "features", "game", "homework"]:
+    for name in sys.argv[1:] or ["peers", "features", "game", "homework", "waits"]:
         print(f"\n{name}")
         PARTS[name]()

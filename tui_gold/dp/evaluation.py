@@ -1,23 +1,23 @@
-"""What a policy leads to, with no time limit and no sampling: its values, endings and route.
+"""What a policy leads to, with no time limit: its values, endings and route.
 
 Its Bellman equation (Sutton and Barto, section 4.1), v = r + γ P v, is linear, and solved as such.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
+from tui_gold.dp.performance import Report, play_episodes
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, SUCCESS
-from tui_gold.mdp.policy import first_of_ties, outcome_chances
-from tui_gold.mdp.search import can_reach, distances, possible_outcomes, reachable
+from tui_gold.mdp.policy import epsilon_greedy_probabilities, first_of_ties, outcome_chances
+from tui_gold.mdp.search import FAR, can_reach, distances, possible_outcomes, reachable
 
-# Told how far along a long job is, from 0 to 1.
-Report = Callable[[float], object]
-
+# On more than this, a few episodes are far quicker than sweeps at finding the likeliest ending.
+MANY_STATES = 20_000
 # Backups of a state after which an estimate is left as it stands.
 MOST_BACKUPS = 100_000_000
 # A chance below the first is rare. An episode of more steps than the second counts as endless.
@@ -93,6 +93,8 @@ def chance_of_success(
 
 def likeliest_ending(mdp: MDP, actions: Array, report: Report | None = None) -> int:
     """SUCCESS, FAILURE, or GOES_ON if most episodes would never end."""
+    if mdp.n_states > MANY_STATES and (plain := _plain_ending(mdp, actions, report)) is not None:
+        return plain
     estimates = [_rising_estimates(mdp, actions, ending, report) for ending in (SUCCESS, FAILURE)]
     success = failure = 0.0
     for latest_success, latest_failure in zip_longest(*estimates):
@@ -100,6 +102,21 @@ def likeliest_ending(mdp: MDP, actions: Array, report: Report | None = None) -> 
         if max(success, failure) > 0.5:
             break
     return (SUCCESS, FAILURE, GOES_ON)[int(np.argmax([success, failure, 1 - success - failure]))]
+
+
+def _plain_ending(mdp: MDP, actions: Array, report: Report | None) -> int | None:
+    """The ending of 112 or more of 128 episodes. A less likely one gets that many once in 10¹⁸."""
+    way = distances(mdp, possible_outcomes(mdp, actions), mdp.ending == SUCCESS)[0][mdp.starts]
+    ample = mdp._replace(max_steps=100_000 + 100 * int(way.max(where=way != FAR, initial=0)))
+    probabilities, shares = epsilon_greedy_probabilities(actions), {GOES_ON: 1.0}
+    for ending in (SUCCESS, FAILURE):
+        endings = np.where(mdp.ending == ending, SUCCESS, np.where(mdp.ending, FAILURE, GOES_ON))
+        counting = ample._replace(ending=endings.astype(np.uint8))
+        shares[ending] = play_episodes(counting, 0.0, probabilities, 128, 0, report).success_rate
+        shares[GOES_ON] -= shares[ending]
+        if shares[ending] >= 112 / 128:
+            return ending
+    return GOES_ON if shares[GOES_ON] >= 112 / 128 else None
 
 
 def _rising_estimates(

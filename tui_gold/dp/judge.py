@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.dp.evaluation import Report, Route, chance_of_success, find_route
-from tui_gold.dp.performance import does_as_well, play_episodes
+from tui_gold.dp.evaluation import Route, chance_of_success, find_route
+from tui_gold.dp.performance import Report, does_as_well, play_episodes
 from tui_gold.dp.solver import Solution
 from tui_gold.jit import Array, Kernel, as_int, inline
 from tui_gold.mdp.mdp import MDP, SUCCESS, sample_outcome

@@ -4,18 +4,20 @@ For the exact figures, all possible episodes are followed at once: the chance of
 is carried forward, step by step, until every episode has ended or the time is up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.dp.evaluation import Report
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import GOES_ON, GUIDE_RANGES, MDP, SUCCESS, random_start, step
 from tui_gold.mdp.policy import outcome_chances
 from tui_gold.mdp.random_bits import DRAWS, key_for, random_bits
 from tui_gold.mdp.search import can_reach, distances
+
+# Told how far along a long job is, from 0 to 1.
+Report = Callable[[float], object]
 
 # Following a chance this small any further could not change the twelfth decimal.
 NEGLIGIBLE = 1e-22

@@ -15,8 +15,8 @@ import numpy as np
 
 from tui_gold.arrays import blocks_of
 from tui_gold.dp.bellman import Sweeper, look_ahead
-from tui_gold.dp.evaluation import Report, Route, chance_of_success, find_route, policy_values
-from tui_gold.dp.performance import QUICK_WORK, Performance, performance
+from tui_gold.dp.evaluation import Route, chance_of_success, find_route, policy_values
+from tui_gold.dp.performance import QUICK_WORK, Performance, Report, performance
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, expected, greedy, row_max, row_sum

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import diagnose_world
-from tui_gold.dp.evaluation import Report, start_value
-from tui_gold.dp.performance import Performance, performance, play_episodes
+from tui_gold.dp.evaluation import start_value
+from tui_gold.dp.performance import Performance, Report, performance, play_episodes
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.layers import Cell
