@@ -1,9 +1,8 @@
-"""python -m tests.film: records the real game as docs/game.gif.
+"""python -m tests.film: records the real game as docs/game.gif, and the first lesson's pictures.
 
 Needs the DejaVu Sans Mono and Noto Color Emoji fonts, where Debian puts them.
 """
 
-import os
 import sys
 from functools import cache
 from itertools import pairwise
@@ -16,6 +15,7 @@ from rich.cells import cell_len
 
 from tests.terminal import UNKNOWN_TO_PYTE, Terminal
 
+DOCS = Path(__file__).parent.parent / "docs"
 WIDTH, HEIGHT = 12, 24
 FONTS = Path("/usr/share/fonts/truetype")
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
@@ -84,8 +84,22 @@ def film(folder):
     return [frames[-48], *frames]
 
 
+def lesson(folder):
+    command = [sys.executable, "-m", "tui_gold", "play", "2x2", "--paused", "--seed", "20"]
+    with Terminal(
+        command, (100, 24), env={"COLORTERM": "truecolor", "XDG_STATE_HOME": folder}
+    ) as term:
+        term.expect("the best takes")
+        term.send("vv")
+        for number, steps in enumerate((1, 1, 4), 1):
+            term.send("n" * steps)
+            term.wait(2)
+            picture(term.screen).save(DOCS / f"lesson-{number}.png", optimize=True)
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as state:
+        lesson(state)
         first, *rest = film(state)
     sample = Image.new("RGB", (first.width, 3 * first.height))
     for place, frame in enumerate((first, rest[len(rest) // 2], rest[-1])):
@@ -94,9 +108,8 @@ if __name__ == "__main__":
     first, *rest = (
         frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in (first, *rest)
     )
-    path = os.path.join(Path(__file__).parent.parent, "docs", "game.gif")
     first.save(
-        path,
+        DOCS / "game.gif",
         save_all=True,
         append_images=rest,
         duration=[1500] + [1000 * FRAME_SECONDS] * len(rest),

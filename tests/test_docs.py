@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import tui_gold
+from tests.test_screens import playing
 from tui_gold.cli import COMMANDS
 from tui_gold.settings import ALGORITHMS, FIELDS, public_name
 from tui_gold.tui import launch
@@ -67,12 +68,53 @@ def summary(folder):
                 "ssh",
                 "homework",
                 "puzzles",
+                "lesson",
+                "teaching",
             )
         ),
     ],
 )
 def test_a_page_can_be_followed(page, cli, monkeypatch):
     follow(page, cli, monkeypatch)
+
+
+async def test_the_first_lessons_sums_are_those_on_the_screen():
+    page = (ROOT / "docs/lesson.md").read_text(encoding="utf-8")
+    first, later = re.findall(r"^    Q (= .*)", page, re.MULTILINE)
+    async with playing("2x2", seed=20) as player:
+        await player.press("n")
+        assert first in player.text
+        await player.press(*"nnnnn")
+        assert later in player.text
+
+
+def test_the_lectures_commands_open(cli, monkeypatch):
+    monkeypatch.setattr(launch, "launch", lambda options, begin: None)
+    page = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+    commands = re.findall(r"\| `((?:play|race) [^`]*)` \|", page)
+    assert [cli(command) for command in commands] == [""] * 6
+
+
+def test_the_manuals_examples_of_rules():
+    scaled = tui_gold.solve(["S" + "F" * 29 + "G"], slip=0.1).problem.settings
+    assert (scaled.gamma, scaled.hazard_reward) == (0.99, -200)
+    assert tui_gold.solve("windy").problem.landing(34, 2) == (2, 5)
+    assert (
+        tui_gold.train("cliff", algo="sarsa", steps=0, until="optimal").settings.alpha_visits == 78
+    )
+    assert tui_gold.train("7x17", algo="actor-critic", steps=0).settings.alpha == 0.03
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for file, anchor in re.findall(
+            r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, (page.name, file, anchor)
 
 
 def test_the_two_experiments(cli, monkeypatch):
