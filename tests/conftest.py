@@ -16,6 +16,8 @@ settings.register_profile(
 settings.load_profile("repeatable")
 # Compiling and drawing make many objects, and few of them are garbage.
 gc.set_threshold(200_000)
+# Many tests start the program, and each would otherwise parse the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

@@ -153,6 +153,12 @@ def with_parameters(source, theirs, ours):
 
 BOOKS = "obs, action, reward, next_obs, next_action, done"
 RIGHT = {
+    "rates in another order": (
+        "q-learning",
+        edited(
+            PLAIN, "alpha, gamma, epsilon):", "gamma, alpha, p):", "gamma, epsilon\n", "gamma, p\n"
+        ),
+    ),
     "the book's order": ("sarsa", with_parameters(SARSA, "s0, a0, r, s1, a1, over", BOOKS)),
     "previous and present": (
         "sarsa",

@@ -14,8 +14,8 @@ from scipy.stats import binom
 
 import tui_gold
 from tests.homework import LEARN, MAX, PLAIN, RIGHT, SARSA, WRONG, class_in, edited, saved
-from tui_gold.agents.references import FALSE_ALARM, is_epsilon_greedy
 from tui_gold.grading import process
+from tui_gold.student.choice_test import FALSE_ALARM, is_epsilon_greedy
 from tui_gold.student.probes import CHOICE_STATES, EPSILONS, SAMPLES, Choices
 
 
@@ -206,3 +206,10 @@ def test_one_students_folder_is_graded_once_whatever_else_it_holds(cli):
     saved("from agent import Agent", "in/test_agent.py")
     assert list(results(cli, "in", "--gradescope", "r.json", "--points", 10, status=0)) == ["agent"]
     assert json.loads(Path("r.json").read_text())["score"] == 10
+
+
+def test_an_agent_that_does_nothing_scores_nothing():
+    idle = edited(
+        WRONG["never stores"][1], "        if random", "        return 0\n        if random"
+    )
+    assert tui_gold.check(class_in(idle)).score == 0

@@ -272,3 +272,13 @@ def test_a_function_is_a_rule_with_its_globals_as_they_are_now(monkeypatch):
     assert np.array_equal(myopic.q, tui_gold.train("cliff", gamma=0, steps=5000, seed=1).q)
     with pytest.raises(InputError, match=r"endless, line \d+: stuck in this loop"):
         tui_gold.train("7x17", algo=endless, seed=1)
+
+
+def test_each_student_gets_their_own_helpers_and_keeps_their_own_constants():
+    source = "from util import FIRST\n" + edited(
+        PLAIN, TABLE, f"{TABLE} + FIRST; self.bonus = 0.25"
+    )
+    for first in (1, 2):
+        saved(f"FIRST = {first}", f"{first}/util/__init__.py")
+        run = tui_gold.train("2x2", algo=saved(source, f"{first}/agent.py"), steps=0)
+        assert np.all(run.q == first) and run.agent.tried.rate_names["epsilon"] == ["epsilon"]

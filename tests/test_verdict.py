@@ -118,7 +118,9 @@ def test_a_route_that_stopped_a_run_stays_learnt():
     for seed in range(1, 101):
         run = tui_gold.train("7x17", seed=seed)
         more = tui_gold.train(run, episodes=100, snapshot_every=1)
-        kept += all(lab.follow(lab.greedy(q), 6)[0] > 0.999 for q in more.snapshots.values())
+        tables = np.array(list(more.snapshots.values()))
+        policies = np.unique(tables == tables.max(axis=2, keepdims=True), axis=0)
+        kept += all(lab.follow(lab.greedy(1.0 * each), 6)[0] > 0.999 for each in policies)
         episodes.append(run.converged_at)
     assert kept >= 95 and median(episodes) == pytest.approx(150, abs=10)
 

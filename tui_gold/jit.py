@@ -26,7 +26,7 @@ R = TypeVar("R")
 # Python gets through this many steps, or cells, in less time than Numba takes to load.
 SMALL_JOB = 6000
 
-# Loops round a student's rule have names that start so. Only the latest few files are kept.
+# The prefix of the cache files for students' rules, and how many of the newest are kept.
 OWN_PREFIX, MOST_OWN_FILES = "own_", 60
 
 # Without reference counting, passing arrays to helpers costs nothing.
@@ -151,15 +151,15 @@ def _register_helper(helper: Any) -> None:
     """It is kept on disk too, so that each further method has only its own parts to compile."""
     from numba.extending import overload
 
-    def kept(*types: Any) -> Any:
+    def cached_copy(*types: Any) -> Any:
         if helper.__closure__ or _distrusts_cache.is_set():
-            return None  # Numba then tries the other.
+            return None  # Numba then uses the uncached overload, below.
         twin = FunctionType(helper.__code__, helper.__globals__)
         twin.__qualname__ = f"{helper.__name__}_{_digest()}_{_hash(repr(types).encode())}"
         return twin
 
     options = _OPTIONS | {"forceinline": True}
-    overload(helper, jit_options=options | {"cache": True}, strict=False)(kept)
+    overload(helper, jit_options=options | {"cache": True}, strict=False)(cached_copy)
     overload(helper, jit_options=options, strict=False)(lambda *types: helper)
 
 

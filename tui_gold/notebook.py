@@ -105,7 +105,7 @@ def _run_lines(run: Run) -> list[str]:
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     return [
         f"{run.problem.world.name} · {title_of(settings.algo)} · {rates} · seed {run.seed}",
-        f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{stopped}.",
+        f"{run.length}{stopped}.",
         f"{run.headline}. {subject_of(type(run.agent))}: {describe(run.verdict, run.problem)}.",
     ]
 
@@ -118,7 +118,8 @@ def _solution_lines(best: SolveResult) -> list[str]:
         f"Value of the {whose}: {best.start_value:z.6g}.",
     ]
     if best.success_rate is not None and problem.has_gold:
-        lines.append(f"It reaches {problem.reaching} in time {best.success_rate:.1%} of the time.")
+        share = f"{best.success_rate:.1%} of episodes"
+        lines.append(f"It reaches {problem.reaching} within the time limit in {share}.")
     return lines
 
 

@@ -12,14 +12,9 @@ from tui_gold.agents.control.sarsa import Sarsa
 from tui_gold.agents.one_step import OneStep, Transition
 from tui_gold.episodes.table import towards
 from tui_gold.jit import Array
-from tui_gold.mdp.policy import greedy
 from tui_gold.messages import InputError, did_you_mean, quoted
-from tui_gold.student.instance import Made
-from tui_gold.student.probes import BLANK, MADE, PROBES, Choices, Probe, Rows, Updates
-
-# A count is refused only if a right agent would be that far out less often than this, on each side.
-# A check makes at most 40 such tests, so it fails a right agent less than once in ten million.
-FALSE_ALARM = 1e-9
+from tui_gold.student.instance import Arguments
+from tui_gold.student.probes import BLANK, PROBES, Probe, Rows, Updates
 
 Reference = type[OneStep]
 REFERENCES: dict[str, Reference] = {
@@ -41,12 +36,15 @@ def name_of(reference: Reference) -> str:
     return next(name for name, each in REFERENCES.items() if each is reference)
 
 
-def update_by(reference: Reference, q: Array | Rows, step: Probe, rates: Made) -> Update:
+def update_by(reference: Reference, q: Array | Rows, step: Probe, rates: Arguments) -> Update:
     """What the reference would do with this step, given the student's own table."""
     obs, action, next_obs, next_action, reward, done = step
     next_q = np.zeros(rates.n_actions) if done else np.array(q[next_obs])
-    seen = obs, action, reward, next_obs, next_action, next_q, done
-    target = float(reference.target(Transition(*seen, rates.gamma, rates.epsilon, 0.0, 0.0)))
+    transition = Transition(
+        obs, action, reward, next_obs, next_action, next_q, done, rates.gamma, rates.epsilon,
+        temperature=0.0, luck=0.0,
+    )  # fmt: skip
+    target = float(reference.target(transition))
     old = float(q[obs][action])
     new = towards(old, target, rates.alpha)
     return Update(obs, action, old, target, rates.alpha, new, (reward, rates.gamma))
@@ -75,32 +73,3 @@ def _filled(table: Rows, other: Rows, step: Probe) -> Rows:
     filled = np.where(np.isnan(table), other, table)
     filled[step.obs, step.action] = table[step.obs][step.action]
     return np.where(np.isnan(filled), 0.0, filled).tolist()
-
-
-def is_epsilon_greedy(choices: Choices, epsilon: float) -> bool:
-    """Tests the count of each action that is not the best, and that of the best ones together."""
-    each = epsilon / MADE.n_actions
-    best_actions = greedy(np.nan_to_num(choices.values)).tolist()
-    for is_best, counts in zip(best_actions, choices.counts, strict=True):
-        others, total = (
-            [n for n, best in zip(counts, is_best, strict=True) if not best],
-            sum(counts),
-        )
-        tests = [(n, each) for n in others] + (
-            [(sum(others), each * len(others))] if others else []
-        )
-        if any(_chance_of(n, total, chance) < FALSE_ALARM for n, chance in tests):
-            return False
-    return True
-
-
-def among_others(epsilon: float) -> float:
-    """The book's ε for an agent that explores with this chance, but never to the best action."""
-    return epsilon * MADE.n_actions / (MADE.n_actions - 1)
-
-
-def _chance_of(count: int, trials: int, chance: float) -> float:
-    """Chernoff's bound on the chance of a binomial count at least this far out on its side."""
-    share = count / trials
-    pairs = ((share, chance), (1 - share, 1 - chance))
-    return math.exp(-trials * sum(seen * math.log(seen / due) for seen, due in pairs if seen))

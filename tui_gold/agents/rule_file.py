@@ -4,12 +4,12 @@ Only a flag or a Python call leads here. A map header or a saved run cannot name
 """
 
 import ast
+import inspect
 import marshal
 import math
 import numbers
 import pickle
 import re
-import traceback
 from functools import cache
 from hashlib import sha256
 from inspect import isfunction
@@ -27,16 +27,10 @@ from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.jit import OWN_PREFIX, inline
 from tui_gold.messages import printable
-from tui_gold.student.blame import StudentError
-from tui_gold.student.loop_limits import (
-    MOST_TURNS,
-    EndlessLoop,
-    helpers_of,
-    limited_copy,
-    names_in,
-    names_known_to,
-    run_with_limits,
-)
+from tui_gold.student.blame import StudentError, blame, error_at
+from tui_gold.student.functions import helpers_of, limited_copy, names_in, names_known_to
+from tui_gold.student.loop_limits import MOST_TURNS, EndlessLoop, run_with_limits
+from tui_gold.student.source import importing_from
 
 EXAMPLE = "def target(t): return t.reward + t.gamma * max(t.next_q)"
 
@@ -63,33 +57,30 @@ class LoadedRule(UnloadedRule):
 
 
 def _blame(name: str, error: BaseException, file: str) -> StudentError:
-    """Any failure of the rule, as a short message about the student's file."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-    line, text = frames[-1].lineno if frames else None, f"{type(error).__name__}: {error}"
-    if isinstance(error, SyntaxError):
-        line, text = error.lineno, error.msg
-    elif type(error).__module__.startswith("numba"):
-        places = re.findall(rf'{re.escape(Path(file).name)}(?:", line | \()(\d+)', str(error))
-        line = places[0] if places else None
+    """As `blame`, with what only a rule can get wrong. Compiled code has no line to show."""
+    if type(error).__module__.startswith("numba"):
+        lines = re.findall(rf'{re.escape(Path(file).name)}(?:", line | \()(\d+)', str(error))
         text = (
             "this cannot be compiled. Use numbers, lists, for loops, math and NumPy, but no "
             "generator expression, file or changing global; and return a number on every path"
         )
-    elif isinstance(error, EndlessLoop):
-        line, text = error.args[0], f"stuck in this loop, which went round {MOST_TURNS:,} times"
-    elif isinstance(error, IndexError):
-        text += ". next_q has an entry for each action: with four moves, 0 to 3"
-    elif isinstance(error, AttributeError) and "Transition" in text:
-        text += f". A transition has {', '.join(Transition._fields)}"
-    where = f"{name}, line {line}" if line else name
-    return StudentError(f"{where}: {printable(text)[:300].rstrip('.')}.")
+        return error_at(name, (file, int(lines[0])) if lines else None, text)
+    if isinstance(error, EndlessLoop):
+        text = f"stuck in this loop, which went round {MOST_TURNS:,} times"
+        return error_at(name, (file, error.args[0]), text)
+    if isinstance(error, IndexError):
+        error.add_note("(next_q has an entry for each action: with four moves, 0 to 3)")
+    elif isinstance(error, AttributeError) and "Transition" in str(error):
+        error.add_note(f"(A transition has {', '.join(Transition._fields)})")
+    return blame(name, error)
 
 
 @cache
 def rule_from_file(name: str, source: str) -> Method:
     namespace: dict[str, Any] = {"__name__": Path(name).stem, "__file__": name}
     try:
-        run_with_limits(ast.parse(source, name), name, namespace)
+        with importing_from(Path(name).resolve().parent):
+            run_with_limits(ast.parse(source, name), name, namespace)
     except (Exception, SystemExit) as error:
         raise _blame(name, error, name) from error
     return _compiled(name, target_in(name, namespace))
@@ -101,7 +92,7 @@ def rule_from_function(name: str, rule: FunctionType) -> Method:
 
 def target_in(name: str, namespace: dict[str, Any]) -> FunctionType:
     rule = namespace.get("target")
-    if not isfunction(rule) or rule.__code__.co_argcount != 1:
+    if not isfunction(rule) or len(inspect.signature(rule).parameters) != 1:
         raise StudentError(
             f"{name} must define a class, as `tui-gold starter` prints one, or `target` with one "
             f"argument, such as: {EXAMPLE}"

@@ -8,7 +8,7 @@ import copy
 from functools import cache, cached_property, partial
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
@@ -31,14 +31,20 @@ from tui_gold.problem import Problem
 from tui_gold.settings import Choices
 from tui_gold.student.blame import Misfit
 from tui_gold.student.guard import PRINTS, guarded
-from tui_gold.student.instance import Instance, Made
+from tui_gold.student.instance import RATES, Arguments, Instance
 from tui_gold.student.probes import Probe
 from tui_gold.student.table import GreedyRows
 
 # With neither a table nor `predict`, the commonest of this many samples is the greedy action.
 VOTES = 15
 THREAD_SECONDS = 0.001
-RATES = ("alpha", "epsilon")
+
+
+class Held(NamedTuple):
+    """The student's object, with all that it was made from."""
+
+    instance: Instance
+    recipe: tuple[type, Arguments, int]
 
 
 class StudentClass(UnloadedClass):
@@ -46,7 +52,7 @@ class StudentClass(UnloadedClass):
 
     def __init__(self, problem: Problem, kept: Arrays) -> None:
         super().__init__(problem, kept)
-        # The student's object, with the class and the settings that it was made under.
+        # One `Held`, once it is made. As an array, it is copied along with the rest of the run.
         self.arrays["object"] = kept.get("object", np.empty(1, object))
         self._rates, self._is_ready = Rates.of(self.settings), False
         self._comparison: Comparison | None = None
@@ -110,7 +116,7 @@ class StudentClass(UnloadedClass):
 
     @property
     def _instance(self) -> Instance:
-        return self.arrays["object"][0][0]
+        return self.arrays["object"][0].instance
 
     @cached_property
     def _world(self) -> student_loop.QuickWorld:
@@ -126,11 +132,11 @@ class StudentClass(UnloadedClass):
         """Unless it has one already that was made just as this would be."""
         settings, holder = self.settings, cast(Any, self.arrays["object"])
         rates = settings.alpha, settings.gamma, settings.epsilon
-        made = Made(self.mdp.n_states, self.mdp.n_actions, *rates)
-        recipe = (type(self), made, settings.seed)
-        if holder[0] is None or holder[0][1] != recipe:
+        arguments = Arguments(self.mdp.n_states, self.mdp.n_actions, *rates)
+        recipe = (type(self), arguments, settings.seed)
+        if holder[0] is None or holder[0].recipe != recipe:
             seed = key_for(settings.seed, -1 - steps) % 2**31
-            holder[0] = (Instance(self.tried.get_class(), made, seed), recipe)
+            holder[0] = Held(Instance(self.tried.get_class(), arguments, seed), recipe)
 
     def _hand_over_table(self) -> None:
         with self._instance.drawing():
@@ -198,13 +204,17 @@ class StudentClass(UnloadedClass):
             self._take_changes()  # `sample` may have added a row.
         self._follow_rates(progress)
         alpha, epsilon = alpha_and_epsilon(self._rates, progress)
-        rates = instance.made._replace(alpha=alpha, epsilon=epsilon)
+        rates = instance.arguments._replace(alpha=alpha, epsilon=epsilon)
         # A SARSA that takes five arguments picks A′ for itself, so any may be the right one.
         actions = range(rates.n_actions) if probe.next_action == NONE else [probe.next_action]
         probes = (probe._replace(next_action=action) for action in actions)
         possible = [update_by(self.tried.reference, self.q, each, rates) for each in probes]
-        seen = probe.obs, probe.action, probe.reward, probe.next_obs, NONE, probe.done
-        log_step(log, table, TimeStep(*seen, False, time, 0, alpha, rates.gamma, 0, 0), outcome)
+        time_step = TimeStep(
+            probe.obs, probe.action, probe.reward, probe.next_obs, probe.next_action, probe.done,
+            is_last=probe.done, time=time, bits=0, alpha=alpha, gamma=rates.gamma, epsilon=epsilon,
+            temperature=0.0,
+        )  # fmt: skip
+        log_step(log, table, time_step, outcome)
         log.last_step[0]["explored"] = not is_greedy(table, probe.obs, probe.action)
 
         instance.learn(probe)

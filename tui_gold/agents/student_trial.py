@@ -13,16 +13,21 @@ from tui_gold.agents.references import (
     REFERENCES,
     Reference,
     agrees,
-    among_others,
-    is_epsilon_greedy,
     known_updates,
     name_of,
     update_by,
 )
 from tui_gold.messages import printable
+from tui_gold.student.choice_test import among_others, is_epsilon_greedy
 from tui_gold.student.guard import guarded
-from tui_gold.student.instance import Instance
-from tui_gold.student.probes import MADE, Updates, observe_choices, observe_play, observe_updates
+from tui_gold.student.instance import RATES, Instance
+from tui_gold.student.probes import (
+    PROBE_ARGUMENTS,
+    Updates,
+    observe_choices,
+    observe_play,
+    observe_updates,
+)
 from tui_gold.student.source import find_class, new_module, run_source
 
 
@@ -66,13 +71,18 @@ def try_class(name: str, agent_class: type) -> Tried:
 
 
 def _repeats(get_class: Callable[[], type], seeds: tuple[int, int] = (1, 1)) -> bool:
-    first, second = (observe_play(Instance(get_class(), MADE, seed)) for seed in seeds)
+    first, second = (observe_play(Instance(get_class(), PROBE_ARGUMENTS, seed)) for seed in seeds)
     return first == second
 
 
 def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Tried:
-    instance, seen, notes = Instance(get_class(), MADE, 1), Updates(), []
-    rate_names = {rate: instance.names_of_rate(rate) for rate in ("alpha", "epsilon")}
+    instance, seen, notes = Instance(get_class(), PROBE_ARGUMENTS, 1), Updates(), []
+    # A constant of its own may happen to equal one of the rates, but not two.
+    other = Instance(get_class(), PROBE_ARGUMENTS._replace(alpha=0.37, epsilon=0.23), 1)
+    rate_names = {
+        rate: sorted({*instance.names_of_rate(rate)} & {*other.names_of_rate(rate)})
+        for rate in RATES
+    }
     observe_updates(instance, seen)
     named = _named_reference(f"{Path(name).name} {type(instance.agent).__name__}\n{source}")
     # Only SARSA has a use for the next action, so one that takes it and uses the max is at fault.
@@ -80,8 +90,11 @@ def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Trie
     references = [named] if named else [REFERENCES[each] for each in (*likely, "expected-sarsa")]
     matching = [each for each in references if _makes_updates_of(each, seen)]
     reference, faults = (matching or references)[0], [] if matching else ["updates"]
-    choices = observe_choices(Instance(get_class(), MADE, 1))
-    if not any(is_epsilon_greedy(choices, e) for e in (MADE.epsilon, among_others(MADE.epsilon))):
+    choices = observe_choices(Instance(get_class(), PROBE_ARGUMENTS, 1))
+    if not any(
+        is_epsilon_greedy(choices, e)
+        for e in (PROBE_ARGUMENTS.epsilon, among_others(PROBE_ARGUMENTS.epsilon))
+    ):
         faults.append("choices")
     if faults and instance.table:
         notes.append(f"Its {' and '.join(faults)} are not {reference.title}'s.")
@@ -105,7 +118,9 @@ def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Trie
 
 def _makes_updates_of(reference: Reference, seen: Updates) -> bool:
     return bool(seen.after) and all(
-        agrees(after[step.obs][step.action], update_by(reference, before, step, MADE).new)
+        agrees(
+            after[step.obs][step.action], update_by(reference, before, step, PROBE_ARGUMENTS).new
+        )
         for _, step, before, after in known_updates(seen)
     )
 

@@ -122,7 +122,7 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
         _print_curve(out, run)
     took = f" in {run.seconds:.2f} s" if run.seconds else ""
     stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
-    out.show(f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}{took}{stopped}.")
+    out.show(f"{run.length}{took}{stopped}.")
     style = "bold cyan" if run.optimal else "bold yellow"
     out.show(Text.assemble((f"{run.headline}. ", style), f"{subject_line(run)}."))
     if run.converged_at is not None and run.agent.acts:

@@ -78,6 +78,7 @@ def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: P
     from rich.text import Text
 
     from tui_gold.cli.output import Printer
+    from tui_gold.grading.reports import GRADES
 
     printer = Printer()
     for grade in grades:
@@ -92,6 +93,4 @@ def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: P
     passed = sum(grade.passed for grade in grades)
     printer.show(f"{passed:,} of {count(len(grades), 'file')} passed as {method}.")
     if out:
-        printer.show(
-            f"Grades: {out / 'grades.csv'}, beside a page for each with all of its findings."
-        )
+        printer.show(f"Grades: {out / GRADES}, beside a page for each with all of its findings.")

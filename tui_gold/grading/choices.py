@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.agents.references import among_others, is_epsilon_greedy
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import greedy
-from tui_gold.student.probes import EPSILONS, MADE, Choices
+from tui_gold.student.choice_test import among_others, is_epsilon_greedy
+from tui_gold.student.probes import EPSILONS, PROBE_ARGUMENTS, Choices
 
 # Shares are measured from thousands of samples. This is only for naming a mistake, once found.
 NEAR = 0.04
@@ -29,6 +29,9 @@ def judge_choices(seen: list[Choices]) -> ChoiceVerdict:
     is_usual = all(is_epsilon_greedy(choices, epsilon) for choices, epsilon in trials)
     only_others = all(is_epsilon_greedy(choices, among_others(e)) for choices, e in trials)
     values, counts = np.nan_to_num(np.array(seen[0].values)), np.array(seen[0].counts)
+    if greedy(values).all():
+        finding = "Its choices cannot be judged until learn gives the actions different values."
+        return ChoiceVerdict(False, False, False, [finding], [])
     prefers_the_best = bool(greedy(values)[np.arange(len(values)), counts.argmax(axis=1)].all())
     if not (is_usual or only_others):
         return ChoiceVerdict(prefers_the_best, False, False, _mistakes(seen, prefers_the_best), [])
@@ -67,13 +70,13 @@ def _mistakes(seen: list[Choices], prefers_the_best: bool) -> list[str]:
         found.append("Epsilon is inverted: it should explore with chance epsilon, not 1 − epsilon.")
     elif np.allclose([_greedy_share(choices, -1) for choices in seen], right, atol=NEAR):
         found.append("It takes the action with the lowest value, and not the highest.")
-    elif len(never) == MADE.n_actions:
+    elif len(never) == PROBE_ARGUMENTS.n_actions:
         found.append("Epsilon is ignored: it never explores.")
     elif abs(shares[0] - shares[1]) < NEAR:
         found.append("Epsilon is ignored: it explores just as much whatever epsilon it is given.")
     elif not prefers_the_best:
         found.append(_wrong_favourite(seen[0]))
-    if 0 < len(never) < MADE.n_actions:
+    if 0 < len(never) < PROBE_ARGUMENTS.n_actions:
         found.append(
             f"Its exploring never picks action {' or '.join(map(str, never))}. It must draw from "
             "all of the actions, 0 to n_actions − 1."
@@ -85,7 +88,7 @@ def _mistakes(seen: list[Choices], prefers_the_best: bool) -> list[str]:
 
 
 def _share_at(epsilons: Array) -> Array:
-    return 1 - epsilons + epsilons / MADE.n_actions
+    return 1 - epsilons + epsilons / PROBE_ARGUMENTS.n_actions
 
 
 def _wrong_favourite(choices: Choices) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from tui_gold.agents.references import REFERENCES, Reference, update_by
 from tui_gold.episodes.table import towards
-from tui_gold.student.instance import Made
+from tui_gold.student.instance import Arguments
 from tui_gold.student.probes import Probe, Rows
 
 MOST_MISTAKES = 3
@@ -39,7 +39,7 @@ class Formula(NamedTuple):
     def mistakes(self) -> list[str]:
         return [part.mistake for part in self if part.mistake]
 
-    def new_value(self, q: Rows, probe: Probe, told: Made) -> float:
+    def new_value(self, q: Rows, probe: Probe, told: Arguments) -> float:
         rates = self.rates.form(told)
         future = self.future.form(q, probe, rates) if self.bootstraps.form(probe.done) else 0.0
         old = q[probe.obs][probe.action]
@@ -133,7 +133,7 @@ _FUTURE_NAMES = {
 
 def _futures(reference: Reference) -> Iterator[Part]:
     def future_by(method: Reference, place: Callable[[Probe], Probe] = lambda probe: probe) -> Any:
-        def future(q: Rows, probe: Probe, rates: Made) -> float:
+        def future(q: Rows, probe: Probe, rates: Arguments) -> float:
             bare = place(probe)._replace(reward=0.0, done=False)
             return update_by(method, q, bare, rates._replace(gamma=1.0)).target
 

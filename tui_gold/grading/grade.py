@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 
-from tui_gold.agents.references import Reference, among_others
+from tui_gold.agents.references import Reference
 from tui_gold.grading.choices import judge_choices
 from tui_gold.grading.observe import Observed
 from tui_gold.grading.process import Unfinished, observe_in_process
@@ -14,7 +14,8 @@ from tui_gold.grading.updates import judge_updates
 from tui_gold.machine import cores
 from tui_gold.messages import printable
 from tui_gold.student.blame import MAIN_GUARD
-from tui_gold.student.probes import MADE
+from tui_gold.student.choice_test import among_others
+from tui_gold.student.probes import PROBE_ARGUMENTS
 
 # What each part is worth, of 100.
 PARTS = {
@@ -38,6 +39,8 @@ class Grade:
     findings: list[str]
     # Whether each of `PARTS` is right.
     parts: dict[str, bool] = field(default_factory=lambda: dict.fromkeys(PARTS, False), repr=False)
+    # The points that its top level cost.
+    penalty: int = field(default=0, repr=False)
 
     def __str__(self) -> str:
         heading = f"{self.file}: {'passed' if self.passed else 'failed'}, {self.score:.0%}"
@@ -46,12 +49,17 @@ class Grade:
 
 def grade(name: str, seen: Observed, reference: Reference) -> Grade:
     choices = judge_choices(seen.choices)
-    epsilon = among_others(MADE.epsilon) if choices.explores_only_others else MADE.epsilon
-    updates = judge_updates(seen.updates, reference, MADE._replace(epsilon=epsilon))
+    epsilon = (
+        among_others(PROBE_ARGUMENTS.epsilon)
+        if choices.explores_only_others
+        else PROBE_ARGUMENTS.epsilon
+    )
+    updates = judge_updates(seen.updates, reference, PROBE_ARGUMENTS._replace(epsilon=epsilon))
     right = updates.within, updates.at_ends, choices.prefers_the_best, choices.explores_rightly
     parts = dict(zip(PARTS, right, strict=True))
     points = sum(PARTS[part] for part, is_right in parts.items() if is_right)
-    points = max(points - TOP_LEVEL_COST, 0) if "loading" in seen.errors else points
+    penalty = min(TOP_LEVEL_COST, points) if "loading" in seen.errors else 0
+    points -= penalty
 
     remarks = list(choices.remarks)
     if rates := " and ".join(seen.updates.changed_rates):
@@ -65,7 +73,7 @@ def grade(name: str, seen: Observed, reference: Reference) -> Grade:
     findings = [*seen.errors.values(), *updates.findings, *choices.findings]
     findings += [f"Remark: {remark}" for remark in remarks]
     findings = list(dict.fromkeys(map(printable, findings)))
-    return Grade(printable(name), points == 100, points / 100, findings, parts)
+    return Grade(printable(name), points == 100, points / 100, findings, parts, penalty)
 
 
 def grade_file(path: Path, reference: Reference, timeout: float, stop: Event) -> Grade:

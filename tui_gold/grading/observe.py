@@ -16,12 +16,12 @@ from typing import Any
 import numpy as np
 
 from tui_gold.messages import InputError
-from tui_gold.student.blame import Misfit
+from tui_gold.student.blame import Misfit, StuckError
 from tui_gold.student.guard import PATIENCE_SECONDS, PRINTS, guarded
 from tui_gold.student.instance import Instance
 from tui_gold.student.probes import (
     EPSILONS,
-    MADE,
+    PROBE_ARGUMENTS,
     Choices,
     Updates,
     observe_choices,
@@ -40,6 +40,7 @@ class Observed:
     characters_printed: int = 0
     has_script: bool = False
     is_ours: bool = False
+    was_stuck: bool = False
 
     @classmethod
     def from_json(cls, text: bytes) -> "Observed":
@@ -78,16 +79,16 @@ def observe(name: str, agent: Any, seen: Observed, patience: float = PATIENCE_SE
 
     def instance(epsilon: float) -> Instance:
         agent_class = agent if isclass(agent) else _class_with_target(agent)
-        return Instance(agent_class, MADE._replace(epsilon=epsilon), seed=1)
+        return Instance(agent_class, PROBE_ARGUMENTS._replace(epsilon=epsilon), seed=1)
 
     def watch_updates() -> None:
-        observe_updates(instance(MADE.epsilon), seen.updates)
+        observe_updates(instance(PROBE_ARGUMENTS.epsilon), seen.updates)
 
     def watch_choices() -> None:
         seen.choices.extend(observe_choices(instance(epsilon)) for epsilon in EPSILONS)
 
     _attempt(seen, "updates", name, watch_updates, patience)
-    if " stuck in " not in seen.errors.get("updates", ""):  # It would only be waited for again.
+    if not seen.was_stuck:  # It would only be waited for again.
         _attempt(seen, "choices", name, watch_choices, patience)
     seen.characters_printed = PRINTS.characters - printed_before
     return seen
@@ -100,6 +101,7 @@ def _attempt(
         return guarded(name, work, patience=patience)
     except InputError as error:
         seen.errors.setdefault(stage, str(error))
+        seen.was_stuck |= isinstance(error, StuckError)
         return None
 
 
@@ -118,6 +120,7 @@ def _class_with_target(rule: Any) -> type:
 if __name__ == "__main__":
     file_name, home, seconds, result = sys.argv[1:]
     del sys.argv[1:]
+    sys.path.append(home)  # For an import inside a method.
     observed = observe_file(file_name, Path(home), float(seconds))
     Path(result).write_text(json.dumps(asdict(observed), default=float))
     os._exit(0)  # The student's threads and exit handlers are not waited for.

@@ -66,9 +66,8 @@ def _page(grade: Grade, method: str) -> str:
             for part, right in grade.parts.items()
         ),
     ]
-    lost = sum(PARTS[part] for part, right in grade.parts.items() if right) - 100 * grade.score
-    if round(lost):
-        lines.append(f"| The file's top level fails | -{lost:.0f} |")
+    if grade.penalty:
+        lines.append(f"| The file's top level fails | -{grade.penalty} |")
     if grade.findings:
         lines += ["", "## Findings", "", *(f"- {escaped_for_markdown(f)}" for f in grade.findings)]
     if not grade.passed:

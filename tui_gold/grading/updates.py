@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tui_gold.agents.control.expected_sarsa import ExpectedSarsa
 from tui_gold.agents.references import Reference, agrees, known_updates, update_by
 from tui_gold.grading.formulas import Formula, formulas
-from tui_gold.student.instance import Made
+from tui_gold.student.instance import Arguments
 from tui_gold.student.probes import BLANK, FILLED, PROBES, REPEATS, Probe, Rows, Updates
 
 # With no table to read, two values closer than this count as tied.
@@ -20,21 +21,24 @@ class UpdateVerdict(NamedTuple):
     findings: list[str]
 
 
-def judge_updates(seen: Updates, reference: Reference, rates: Made) -> UpdateVerdict:
+def judge_updates(seen: Updates, reference: Reference, rates: Arguments) -> UpdateVerdict:
     is_whole = len(seen.next_actions) == len(PROBES)
     if seen.best_actions:
         findings = _judge_policy(seen, reference, rates)
         return UpdateVerdict(is_whole and not findings, is_whole and not findings, findings)
     steps = list(known_updates(seen))
     wrong = [step for step in steps if not _is_right(step, reference, rates)]
-    ends = {probe.done for _, probe, _, _ in wrong}
+    is_wrong_at_end = any(probe.done for _, probe, _, _ in wrong)
+    is_wrong_within = any(not probe.done for _, probe, _, _ in wrong)
     findings = []
     if wrong:
         findings = [*_mistakes(steps, wrong, reference, rates), _first(wrong[0], reference, rates)]
-    return UpdateVerdict(is_whole and False not in ends, is_whole and True not in ends, findings)
+    return UpdateVerdict(
+        is_whole and not is_wrong_within, is_whole and not is_wrong_at_end, findings
+    )
 
 
-def _is_right(step: Step, reference: Reference, rates: Made) -> bool:
+def _is_right(step: Step, reference: Reference, rates: Arguments) -> bool:
     _, probe, before, after = step
     expected = update_by(reference, before, probe, rates).new
     return agrees(after[probe.obs][probe.action], expected) and not _other_changes(step)
@@ -52,7 +56,7 @@ def _other_changes(step: Step) -> list[tuple[int, int]]:
     ]
 
 
-def _first(step: Step, reference: Reference, rates: Made) -> str:
+def _first(step: Step, reference: Reference, rates: Arguments) -> str:
     number, probe, before, after = step
     update, (obs, action) = update_by(reference, before, probe, rates), probe[:2]
     shown = probe._asdict()
@@ -64,7 +68,7 @@ def _first(step: Step, reference: Reference, rates: Made) -> str:
     target = f"{reward} + {rates.gamma} × {(update.target - probe.reward) / rates.gamma:z.5g}"
     minus_old = f"+ {old[1:]}" if old.startswith("-") else f"− {old}"
     worked = f"{old} + {rates.alpha} × ({reward if probe.done else target} {minus_old})"
-    exploring = f", epsilon {rates.epsilon:.3g}" if "π" in reference.formula else ""
+    exploring = f", epsilon {rates.epsilon:.3g}" if reference is ExpectedSarsa else ""
     text = (
         f"The first update that differs is number {number}: {given}; with alpha {rates.alpha}, "
         f"gamma {rates.gamma}{exploring}, and Q[{probe.next_obs}] = [{row}]. {reference.title} "
@@ -80,7 +84,9 @@ def _first(step: Step, reference: Reference, rates: Made) -> str:
     return text
 
 
-def _mistakes(steps: list[Step], wrong: list[Step], reference: Reference, rates: Made) -> list[str]:
+def _mistakes(
+    steps: list[Step], wrong: list[Step], reference: Reference, rates: Arguments
+) -> list[str]:
     if all(before == after for _, _, before, after in steps):
         return ["Its table never changes: learn must store the new value in it."]
     is_shared = all(after[0] == after[1] == after[2] for _, _, _, after in steps[-3:])
@@ -101,7 +107,7 @@ def _mistakes(steps: list[Step], wrong: list[Step], reference: Reference, rates:
     return found
 
 
-def _fits_some_action(step: Step, reference: Reference, rates: Made) -> bool:
+def _fits_some_action(step: Step, reference: Reference, rates: Arguments) -> bool:
     number, probe, before, after = step
     others = (probe._replace(next_action=action) for action in range(rates.n_actions))
     return any(_is_right((number, other, before, after), reference, rates) for other in others)
@@ -129,7 +135,7 @@ def _wrong_places(wrong: list[Step]) -> list[str]:
     return [f"It updates {text}. Only Q[obs][action] should change."]
 
 
-def _judge_policy(seen: Updates, reference: Reference, rates: Made) -> list[str]:
+def _judge_policy(seen: Updates, reference: Reference, rates: Arguments) -> list[str]:
     """With no table to read, its greedy actions must be those of a table kept alongside."""
     right, *wrong = formulas(reference)
     if (difference := _first_other_action(seen, right, rates)) is None:
@@ -146,7 +152,7 @@ def _judge_policy(seen: Updates, reference: Reference, rates: Made) -> list[str]
 
 
 def _first_other_action(
-    seen: Updates, formula: Formula, rates: Made
+    seen: Updates, formula: Formula, rates: Arguments
 ) -> tuple[int, list[float], int] | None:
     q = [[0.0] * rates.n_actions for _ in range(rates.n_states)]
     observed = zip(PROBES, seen.next_actions, seen.best_actions, strict=False)

@@ -132,15 +132,19 @@ class Grid:
         differs = self._differences(later).any()
         return replace(self, later=Grid(**later.arrays) if differs else None)
 
+    def check_cell(self, cell: Cell, option: str = "", *, may_be_wall: bool = False) -> None:
+        """For one that a user named, perhaps after an `option`."""
+        place = f"{option}{cell[0]},{cell[1]}"
+        if not (0 <= cell[0] < self.rows and 0 <= cell[1] < self.columns):
+            last = f"{self.rows - 1},{self.columns - 1}"
+            raise InputError(f"{place} is off the map, whose cells run from 0,0 to {last}.")
+        if BLOCKS[self.kinds[cell]] and not may_be_wall:
+            raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
+
     def moved(self, kind: Kind, cells: list[Cell]) -> "Grid":
         """The same map with `cells` as its only starts, or its only golds."""
-        for row, column in cells:
-            place = f"--{kind.name.lower()} {row},{column}"
-            if not (0 <= row < self.rows and 0 <= column < self.columns):
-                last = f"{self.rows - 1},{self.columns - 1}"
-                raise InputError(f"{place} is off the map, whose cells run from 0,0 to {last}.")
-            if BLOCKS[self.kinds[row, column]]:
-                raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
+        for cell in cells:
+            self.check_cell(cell, f"--{kind.name.lower()} ")
         own = np.union1d(self.states_of(kind), self.after_change.states_of(kind))
         return self.painted(map(self.cell, own), Kind.FLOOR).painted(cells, kind)
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from tui_gold.accepts import SampleAverage
 from tui_gold.grid.kinds import Kind
 from tui_gold.messages import InputError, quoted
 from tui_gold.settings import FIELDS, as_text, find_field, parse, public_name
@@ -22,7 +23,7 @@ class Dial(NamedTuple):
 
     def allows(self, value: Any) -> bool:
         if self.ends:
-            return bool(self.ends[0] <= value <= self.ends[1])
+            return self.ends[0] <= value <= self.ends[1] and not isinstance(value, SampleAverage)
         return not self.values or value in self.values
 
     @property

@@ -5,7 +5,6 @@ from enum import Enum
 from typing import NamedTuple
 
 from tui_gold.accepts import FRACTION, REWARD, Accepts
-from tui_gold.grid.kinds import BLOCKS
 from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import NAMES
 from tui_gold.messages import InputError, did_you_mean, quoted
@@ -16,7 +15,7 @@ MOST_MOVES = 10_000
 _GOAL = re.compile(
     r"(?:the )?(?P<who>\w+)(?: policy)? "
     r"(?:reaches (?:the )?(?:gold|\(?(?P<row>\d{1,9})[, ]+(?P<column>\d{1,9})\)?)"
-    r"(?: (?:with)?in (?P<steps>\d{1,9}) steps?)?|(?P<verb>earns|is optimal))"
+    r"(?: (?:with)?in (?P<steps>[1-9]\d{0,8}) steps?)?|(?P<verb>earns|is optimal))"
     r",? ?(?:(?P<side>>=|≥|at least|<=|≤|at most) ?(?P<bound>\S+)(?: of the time)?)?"
 )
 _GUESS = re.compile(r"(?:the )?guess is right after (.+)")
@@ -73,7 +72,9 @@ def read_goal(text: str, problem: Problem) -> Goal:
     elif goal.verb == "earns":
         raise InputError("Say how much, as in: earns at least -30.")
     if match["row"]:
-        goal = goal._replace(cell=_cell(int(match["row"]), int(match["column"]), problem))
+        cell = int(match["row"]), int(match["column"])
+        problem.grid.check_cell(cell)
+        goal = goal._replace(cell=cell)
     return goal._replace(steps=int(match["steps"])) if match["steps"] else goal
 
 
@@ -101,13 +102,3 @@ def _number(text: str, accepts: Accepts) -> float:
     except (ValueError, ArithmeticError) as error:
         also = ", or a percentage" if accepts is FRACTION else ""
         raise InputError(f"{quoted(text)} must be {accepts.in_words}{also}.") from error
-
-
-def _cell(row: int, column: int, problem: Problem) -> Cell:
-    grid = problem.grid
-    if row >= grid.rows or column >= grid.columns:
-        last = f"{grid.rows - 1},{grid.columns - 1}"
-        raise InputError(f"{row},{column} is off the map, whose cells run from 0,0 to {last}.")
-    if BLOCKS[grid.kinds[row, column]]:
-        raise InputError(f"{row},{column} is inside a wall. Cells are ROW,COL, counted from 0.")
-    return row, column

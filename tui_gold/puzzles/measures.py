@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents import method_named
+from tui_gold.agents.agent import Learns
 from tui_gold.dp.performance import performance
 from tui_gold.episodes.log import running_totals
 from tui_gold.grid.landings import landings
@@ -73,7 +74,10 @@ def drive(mdp: MDP, actions: Sequence[int]) -> Driven:
 
 def of_learners(goals: Sequence[Goal], problem: Problem, pause: Pause) -> list[float]:
     """Each goal's mean over the seeds. What it earns is while it learns; the rest is afterwards."""
-    on_policy = method_named(problem.settings.algo).on_policy
+    method = method_named(problem.settings.algo)
+    if method.learns is Learns.V:
+        raise InputError(f"{problem.settings.algo} learns no policy to judge.")
+    on_policy = method.on_policy
     judge, later_judge = judge_for(problem, on_policy), later_judge_for(problem, on_policy)
     needs_judge = problem.settings.until == "optimal"
     mdps = cache(mdp_for)

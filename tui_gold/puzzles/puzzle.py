@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tui_gold.agents import method_named
-from tui_gold.agents.agent import Learns
-from tui_gold.agents.one_step import OneStep
 from tui_gold.grid import edits
 from tui_gold.grid.grid import Grid, PuzzleLine
 from tui_gold.grid.kinds import Kind
@@ -73,7 +71,7 @@ class Puzzle:
         changes = {
             name: value
             for name, value in answer.settings.items()
-            if value != getattr(opening.settings, name)
+            if value not in (None, getattr(opening.settings, name))
         }
         for name, value in changes.items():
             if name not in self.dials:
@@ -100,8 +98,7 @@ class Puzzle:
         if self.cells is None or len(cells) > self.cells.most:
             raise self._forbids(count(len(cells), "cell"))
         for row, column in cells:
-            if not (0 <= row < grid.rows and 0 <= column < grid.columns):
-                raise InputError(f"{row},{column} is off the map. Cells are counted from 0.")
+            grid.check_cell((row, column), may_be_wall=True)
             old = Kind(grid.kinds[row, column])
             if old not in (Kind.FLOOR, Kind.WALL, Kind.COIN, self.cells.kind):
                 name = old.called(self.opening.settings.hazard)
@@ -126,8 +123,9 @@ def read_puzzle(grid: Grid) -> Puzzle:
                 raise InputError(f"{line.key} is empty.")
             if line.key == "may-change":
                 allowed += read_allowed(line.text)
-                if sum(isinstance(each, Cells) for each in allowed) > 1:
-                    raise InputError("Name cells just once, as in: 2 walls.")
+                named = [each.field if isinstance(each, Dial) else "cells" for each in allowed]
+                if len(set(named)) < len(named):
+                    raise InputError("Name each setting just once, and cells just once.")
             elif line.key == "solved-when":
                 goals[line] = read_goal(line.text, opening)
             else:
@@ -176,12 +174,8 @@ def _check(goal: Goal, goals: list[Goal], may_change: bool, problem: Problem) ->
         raise InputError(
             "The player can do nothing about it. Add a line such as may-change: gamma."
         )
-    if goal.who is Who.GUESS:
-        is_plain = issubclass(method, OneStep) and not method.chooses_next_action
-        if len(goals) > 1 or not is_plain or settings.features != "table":
-            raise InputError("A puzzle has just one guess, of a table's update by q-learning.")
-    if goal.who is Who.LEARNER:
-        if settings.episodes is None and settings.steps is None:
-            raise InputError("A learner needs a length. Add a line such as episodes: 100.")
-        if method.learns is Learns.V:
-            raise InputError(f"{settings.algo} learns no policy to judge.")
+    is_plain = settings.algo == "q-learning" and settings.features == "table"
+    if goal.who is Who.GUESS and (len(goals) > 1 or not is_plain):
+        raise InputError("A puzzle has just one guess, of a table's update by q-learning.")
+    if goal.who is Who.LEARNER and settings.episodes is None and settings.steps is None:
+        raise InputError("A learner needs a length. Add a line such as episodes: 100.")

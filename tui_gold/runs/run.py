@@ -22,6 +22,7 @@ from tui_gold.grid.moves import names_of
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import SUCCESS
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
+from tui_gold.messages import count
 from tui_gold.method_diagnosis import diagnose_task, diagnose_weights
 from tui_gold.problem import Problem, outcome_of
 from tui_gold.runs import review, storage
@@ -172,6 +173,13 @@ class Run(SavedRun, Shown):
     def is_unproven(self) -> bool:
         """Whether it has played episodes, but no verdict has held over them."""
         return self.agent.acts and self.episodes > 0 and self.converged_at is None
+
+    @property
+    def length(self) -> str:
+        """In words."""
+        if not self.agent.acts:
+            return count(self.steps, "sweep")
+        return f"{count(self.episodes, 'episode')}, {count(self.steps, 'step')}"
 
     @property
     def praise(self) -> str:

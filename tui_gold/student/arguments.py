@@ -35,11 +35,16 @@ def construct(agent_class: type, values: dict[str, Any], seed: int) -> Any:
     parameters = signature(agent_class).parameters
     names = {_meaning(name): name for name in parameters}
     seeded = {names["seed"]: seed} if "seed" in names else {}
-    if names.keys() >= set(OF_INIT):
-        in_order, named = [], {names[ours]: values[ours] for ours in OF_INIT}
-    elif names.keys() >= set(OF_INIT[2:]):
-        in_order = [values[ours] for ours in OF_INIT[:2]]
-        named = {names[ours]: values[ours] for ours in OF_INIT[2:]}
+    # What is not known by its name goes, in order, to the parameters that are left.
+    named = {names[ours]: values[ours] for ours in OF_INIT if ours in names}
+    left = [values[ours] for ours in OF_INIT if ours not in names]
+    others = [name for name in parameters if name not in named and name not in seeded]
+    in_order: list[Any] = []
+    if all(
+        parameters[name].kind is Parameter.POSITIONAL_OR_KEYWORD for name in others[: len(left)]
+    ):
+        named |= dict(zip(others, left, strict=False))
+        in_order = left[len(others) :]
     else:
         in_order, named = [values[ours] for ours in OF_INIT], {}
     try:

@@ -25,6 +25,10 @@ class StudentError(InputError):
     """The student's code failed, and nothing else did."""
 
 
+class StuckError(StudentError):
+    """It was given up on, since it did not return."""
+
+
 class Misfit(Exception):
     """It ran, but does not fit the shape of an agent. The argument says how, as a sentence."""
 

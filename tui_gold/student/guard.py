@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import ClassVar, TextIO, TypeVar
 
-from tui_gold.student.blame import MAIN_GUARD, blame, error_at, innermost, is_students
+from tui_gold.student.blame import MAIN_GUARD, StuckError, blame, error_at, innermost, is_students
 
 T = TypeVar("T")
 
@@ -119,7 +119,7 @@ def _wait_for(thread: threading.Thread, name: str, patience: float) -> None:
             name, (call.f_code.co_filename, call.f_lineno), f"{text}endless loop. {MAIN_GUARD}"
         )
     text = f"stuck in {call.f_code.co_name} for {patience:g} s, perhaps in an endless loop"
-    raise error_at(name, innermost(stack), text)
+    raise StuckError(str(error_at(name, innermost(stack), text)))
 
 
 def _end(thread: threading.Thread) -> None:

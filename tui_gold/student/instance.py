@@ -15,8 +15,11 @@ from tui_gold.student.arguments import construct, learn_in_our_order
 from tui_gold.student.blame import Misfit
 from tui_gold.student.table import OwnTable
 
+# Those that may decay.
+RATES = ("alpha", "epsilon")
 
-class Made(NamedTuple):
+
+class Arguments(NamedTuple):
     """What the class is given."""
 
     n_states: int
@@ -42,12 +45,12 @@ class Actions(dict[Any, int]):
 class Instance:
     """Its methods call the student's code, so they belong inside `guarded`."""
 
-    def __init__(self, agent_class: type, made: Made, seed: int) -> None:
-        self.made, self.actions = made, Actions(enumerate(range(made.n_actions)))
+    def __init__(self, agent_class: type, arguments: Arguments, seed: int) -> None:
+        self.arguments, self.actions = arguments, Actions(enumerate(range(arguments.n_actions)))
         self._generators = _seeded(seed)
         with self.drawing():
-            self.agent = construct(agent_class, made._asdict(), seed)
-            self.table = OwnTable.of(self.agent, (made.n_states, made.n_actions))
+            self.agent = construct(agent_class, arguments._asdict(), seed)
+            self.table = OwnTable.of(self.agent, (arguments.n_states, arguments.n_actions))
         # Again, in case it has seeded them itself: each seed must give a run of its own.
         self._generators = _seeded(seed + 1)
         self.takes_next_action = learn_in_our_order(self.agent.learn)[1]
@@ -116,7 +119,7 @@ class Instance:
 
     def names_of_rate(self, rate: str) -> list[str]:
         """The attributes that hold alpha or epsilon. They are known by their values."""
-        attributes, given = getattr(self.agent, "__dict__", {}), getattr(self.made, rate)
+        attributes, given = getattr(self.agent, "__dict__", {}), getattr(self.arguments, rate)
         return [n for n, value in attributes.items() if isinstance(value, float) and value == given]
 
 

@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tui_gold.student.instance import Instance, Made
+from tui_gold.student.instance import RATES, Arguments, Instance
 
 # No two rates are alike, and none is a usual default.
-MADE = Made(n_states=8, n_actions=4, alpha=0.3, gamma=0.8, epsilon=0.25)
+PROBE_ARGUMENTS = Arguments(n_states=8, n_actions=4, alpha=0.3, gamma=0.8, epsilon=0.25)
 # Episodes first end in BLANK. Then they end in FILLED, whose values by that time are not zero.
 FILLED, BLANK = 6, 7
 # Each state's first rewards. Each action is the best somewhere, one row has a zero, one is all
@@ -125,7 +125,10 @@ def observe_updates(instance: Instance, seen: Updates) -> None:
 
 
 def observe_choices(instance: Instance) -> Choices:
-    hold_rates, counts = _rate_holder(instance), [[0] * MADE.n_actions for _ in CHOICE_STATES]
+    hold_rates, counts = (
+        _rate_holder(instance),
+        [[0] * PROBE_ARGUMENTS.n_actions for _ in CHOICE_STATES],
+    )
     with instance.drawing():
         for probe in FIRST_PROBES * (1 if instance.table else REPEATS):
             hold_rates()
@@ -153,14 +156,14 @@ def observe_play(instance: Instance) -> list[object]:
 
 def _rate_holder(instance: Instance) -> Callable[[], list[str]]:
     """An agent may decay its own rates. This function puts them back, and says which had moved."""
-    rates = {n: rate for rate in ("alpha", "epsilon") for n in instance.names_of_rate(rate)}
+    rates = {n: rate for rate in RATES for n in instance.names_of_rate(rate)}
     attributes = getattr(instance.agent, "__dict__", {})
 
     def hold() -> list[str]:
         moved = []
         for name, rate in rates.items():
-            if attributes[name] != getattr(instance.made, rate):
-                attributes[name] = getattr(instance.made, rate)
+            if attributes[name] != getattr(instance.arguments, rate):
+                attributes[name] = getattr(instance.arguments, rate)
                 moved.append(rate)
         return moved
 

@@ -4,6 +4,8 @@ import ast
 import json
 import linecache
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from inspect import isabstract, isclass
 from pathlib import Path
 from types import ModuleType
@@ -53,18 +55,26 @@ def new_module(name: str) -> ModuleType:
 
 
 def run_source(module: ModuleType, source: str, folder: Path) -> ModuleType:
-    """It may import from `folder`, though no file there can take the place of a library."""
+    with importing_from(folder):
+        exec(compile(source, str(module.__file__), "exec"), vars(module))
+    return module
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """Helper files there can be imported, though none can take the place of a library."""
     known = set(sys.modules)
     sys.path.append(str(folder))
     try:
-        exec(compile(source, str(module.__file__), "exec"), vars(module))
+        yield
     finally:
         sys.path.remove(str(folder))
         # Another student's helper may have the same name.
         for name in sys.modules.keys() - known:
-            if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+            own = folder / name.partition(".")[0]
+            file = Path(getattr(sys.modules[name], "__file__", None) or own)
+            if (own.is_dir() and file.is_relative_to(own)) or file == own.with_suffix(".py"):
                 del sys.modules[name]
-    return module
 
 
 def find_class(module: ModuleType) -> type:

@@ -11,7 +11,7 @@ from textual import events
 from tui_gold.agents import method_named
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
-from tui_gold.grid.moves import NAMES
+from tui_gold.grid.moves import DOWN, LEFT, NAMES, RIGHT
 from tui_gold.messages import InputError, count
 from tui_gold.puzzles.course import Progress
 from tui_gold.puzzles.goals import Who
@@ -30,7 +30,6 @@ from tui_gold.tui.widgets.page import Line, heading, wrapped
 # The verdict waits for the robot to finish learning, but no longer than this.
 WATCH_SECONDS = 6.0
 _EXAMPLES = re.compile(r"[:;] (or |\d).*")
-LEFT, DOWN, RIGHT, UP = range(4)
 
 
 class ChangingScreen(PuzzleScreen):
@@ -79,6 +78,9 @@ class ChangingScreen(PuzzleScreen):
         self._judge(Answer())
 
     def on_unmount(self) -> None:
+        self._cancel_judging()
+
+    def _cancel_judging(self) -> None:
         if self._judging:
             self._judging.is_wanted = False
 
@@ -164,7 +166,7 @@ class ChangingScreen(PuzzleScreen):
         self.redraw()
 
     def _judge(self, answer: Answer) -> None:
-        self.on_unmount()
+        self._cancel_judging()
         self._judging = Judging(self.puzzle, answer, self.host.shares.analysis)
         self.verdict, self._shown_from = None, time.monotonic() + WATCH_SECONDS
         self._tried = self._texts, self.cursor if answer.cells or self._dials else None

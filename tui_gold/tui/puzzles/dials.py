@@ -14,13 +14,14 @@ _ROUND = [digit * 10**power for power in range(5) for digit in (1, 2, 5)]
 class DialState:
     def __init__(self, dial: Dial, opening: Any) -> None:
         self.dial, self.text = dial, as_text(opening)
-        # Until then, a digit begins a new number.
+        # While this is false, a digit replaces the text.
         self.is_being_typed = False
         self._stops = self._stops_around(opening)
 
     @property
     def value(self) -> Any:
-        return parse({self.dial.field: self.text})[self.dial.field]
+        """None while it is empty, which leaves the setting as the puzzle has it."""
+        return parse({self.dial.field: self.text or None}).get(self.dial.field)
 
     def turn(self, way: int) -> None:
         """To the next stop above, or below. Words go round."""
@@ -28,7 +29,8 @@ class DialState:
         try:
             value = self.value
         except InputError:
-            value = stops[0]
+            value = None
+        value = stops[0] if value is None else value
         if isinstance(value, int | float) and not isinstance(value, bool):
             beyond = [stop for stop in stops[::way] if way * (stop - value) > 0]
             self.text = as_text(beyond[0] if beyond else stops[::way][-1])
@@ -42,10 +44,12 @@ class DialState:
             return list(
                 dict.fromkeys([*(dial.values or map(accepts.read, accepts.words)), opening])
             )
+        if isinstance(opening, tuple | str):
+            return [opening]
         is_fraction = self._takes(0.5) and not self._takes(2)
         usual = _FRACTIONS if is_fraction else [0, *_ROUND, *(-number for number in _ROUND)]
         allowed = {n for n in (*usual, *(dial.ends or ())) if self._takes(n) and dial.allows(n)}
-        return sorted(allowed | {opening}) if isinstance(opening, int | float) else [opening]
+        return sorted(allowed | {opening} - {None}) or [opening]
 
     def _takes(self, number: float) -> bool:
         with suppress(InputError):

@@ -61,7 +61,7 @@ class PuzzleScreen(WatchScreen):
         raise NotImplementedError
 
     def guidance(self, frame: Frame, width: int) -> tuple[str, list[Line]]:
-        """A heading and lines for the foot of the screen, while there is no verdict."""
+        """A heading and lines for the foot of the screen, until the puzzle is solved."""
         raise NotImplementedError
 
     def as_on_board(self, lane: LaneFrame) -> LaneFrame:
@@ -120,7 +120,7 @@ class PuzzleScreen(WatchScreen):
         """What things pay; or in a view of what is learnt, its legend."""
         if self.view in (TRAIL, Q_VALUES) or not lane.method.acts:
             rewards = describe_rewards(lane.problem.grid, lane.problem.settings)
-            line = Text(rewards.replace("hatched floor", "own reward"), self.look.palette.faint)
+            line = Text(rewards, self.look.palette.faint)
             line.truncate(width, overflow="ellipsis")
             return line
         legends = self.boards[0].legend(self.view, self.look)
