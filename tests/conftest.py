@@ -1,10 +1,12 @@
 import gc
 import os
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import settings
 from platformdirs import user_state_path
+from textual._wait import wait_for_idle
 
 from tui_gold.cli import main
 from tui_gold.jit import Kernel
@@ -40,6 +42,13 @@ def private_folders(tmp_path, monkeypatch):
     for name in ("NO_COLOR", "FORCE_COLOR", "COLORFGBG", "TMUX", "STY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+
+
+@pytest.fixture(autouse=True)
+def brisk_pilot(monkeypatch):
+    """Textual waits up to a second after each key for an idle processor. A learner never idles."""
+    for module in ("textual.app", "textual.pilot"):
+        monkeypatch.setattr(f"{module}.wait_for_idle", partial(wait_for_idle, max_sleep=0.06))
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ def test_the_starter_scores_nothing_until_it_is_filled_in(cli, method):
     )
     # As `>` writes it in Windows PowerShell.
     Path("agent.py").write_text(filled, encoding="utf-16", newline="\r\n")
-    assert "1 of 1 file passed" in cli("check agent.py --as", method)
+    assert "1 of 1 file passed" in cli("check agent.py")
 
 
 def in_learn(line):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tui_gold
-from tests.test_screens import started
+from tests.test_screens import playing, started
 from tui_gold import InputError
 from tui_gold.grid.files.reader import read_map
 from tui_gold.grid.files.writer import write_map
@@ -243,3 +243,13 @@ async def test_the_opening_screen_offers_play_the_tour_and_puzzles(keys, shown):
     async with started(lambda app: app.pick_map()) as player:
         await player.press(*keys, "enter")
         await player.until(lambda: shown in " ".join(player.text.split()))
+
+
+async def test_a_game_can_be_taken_up_again_after_the_puzzles_and_the_tour():
+    async with playing("4x4") as player:
+        await player.press("n", "n", "n", "p", "up", "enter")
+        await player.until(lambda: "take over" in " ".join(player.text.split()))
+        await player.press("space", "space", "escape", "p", "up", "up", "enter")
+        await player.until(lambda: "0 of 12" in player.text)
+        await player.press("escape", "home", "enter")
+        await player.until(lambda: "Steps 3" in player.text and "4x4" in player.text)

@@ -273,7 +273,9 @@ def test_an_endless_rule_pauses_the_game_which_can_still_be_left_and_saved():
 
 def test_a_held_key_leaves_the_screen_alive_and_the_way_out_open(cli):
     Path("maze.txt").write_text(cli("generate 41 --maze --seed 1"))
-    with Terminal("tui-gold play maze.txt --paused --seed 1 --save run.npz") as term:
+    with Terminal(
+        "tui-gold play maze.txt --paused --seed 1 --alpha 0 --max-steps 1e7 --save run.npz"
+    ) as term:
         term.expect("Paused")
         term.send("e" * 2000)
         term.expect("Steps [1-9]")

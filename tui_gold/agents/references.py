@@ -1,6 +1,7 @@
 """The three methods that a student's agent is compared with, and what each would do."""
 
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -30,6 +31,12 @@ def reference_named(name: str) -> Reference:
         hint = did_you_mean(word, REFERENCES)
         raise InputError(f"The method must be one of {known}, not {quoted(name)}.{hint}")
     return REFERENCES[word]
+
+
+def stated_in(source: str) -> Reference | None:
+    """The method that a file says it is to be checked as. The starter says so."""
+    stated = re.search(r"--as ([a-z-]+)", source)
+    return REFERENCES.get(stated[1]) if stated else None
 
 
 def name_of(reference: Reference) -> str:

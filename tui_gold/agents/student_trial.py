@@ -15,6 +15,7 @@ from tui_gold.agents.references import (
     agrees,
     known_updates,
     name_of,
+    stated_in,
     update_by,
 )
 from tui_gold.messages import printable
@@ -84,7 +85,9 @@ def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Trie
         for rate in RATES
     }
     observe_updates(instance, seen)
-    named = _named_reference(f"{Path(name).name} {type(instance.agent).__name__}\n{source}")
+    named = stated_in(source) or _named_reference(
+        f"{Path(name).name} {type(instance.agent).__name__}"
+    )
     # Only SARSA has a use for the next action, so one that takes it and uses the max is at fault.
     likely = ["sarsa"] if instance.takes_next_action else ["q-learning", "sarsa"]
     references = [named] if named else [REFERENCES[each] for each in (*likely, "expected-sarsa")]
@@ -126,12 +129,6 @@ def _makes_updates_of(reference: Reference, seen: Updates) -> bool:
 
 
 def _named_reference(names: str) -> Reference | None:
-    """The method that it says it is: as the starter does, or by the name of its file or class."""
-    stated = re.search(r"--as ([a-z-]+)", names)
-    if stated and stated[1] in REFERENCES:
-        return REFERENCES[stated[1]]
+    """The method in the name of its file or its class."""
     forms = {"expected-sarsa": "expected", "sarsa": "sarsa", "q-learning": "q.?learn"}
-    heading = names.partition("\n")[0].lower()
-    return next(
-        (REFERENCES[name] for name, form in forms.items() if re.search(form, heading)), None
-    )
+    return next((REFERENCES[n] for n, form in forms.items() if re.search(form, names, re.I)), None)

@@ -15,8 +15,13 @@ def command(
         list[Path], Argument(metavar="FILE_OR_FOLDER...", help="Agents, or folders of them.")
     ],
     method: Annotated[
-        str, Option("--as", metavar="NAME", help="q-learning, sarsa or expected-sarsa.")
-    ] = "q-learning",
+        str | None,
+        Option(
+            "--as",
+            metavar="NAME",
+            help="q-learning, sarsa or expected-sarsa. By default, as in the files' starter.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write grades.csv, and feedback for each.")
     ] = None,
@@ -38,12 +43,13 @@ def command(
     from tui_gold.files import several_outputs
     from tui_gold.grading import reports
     from tui_gold.grading.grade import grade_files
-    from tui_gold.grading.submissions import submissions
+    from tui_gold.grading.submissions import submissions, usual_method
     from tui_gold.interrupts import deferred_interrupts
 
     if not (0 < timeout <= 1e6 and 0 < points <= 1e6):
         raise InputError("--timeout and --points must each be above 0, and at most a million.")
-    reference, (paths, others) = reference_named(method), submissions(files, out)
+    paths, others = submissions(files, out)
+    reference = reference_named(method) if method else usual_method(paths)
     pages = reports.page_names(paths)
     if out:
         reports.prepare_folder(out, pages)

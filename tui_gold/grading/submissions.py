@@ -5,7 +5,10 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import mode
 
+from tui_gold.agents.control.q_learning import QLearning
+from tui_gold.agents.references import Reference, stated_in
 from tui_gold.messages import InputError
 from tui_gold.student.source import read_source
 
@@ -32,6 +35,12 @@ def submissions(named: Sequence[Path], out: Path | None = None) -> tuple[list[Pa
     if not found:
         raise InputError(f"There is no .py file in {', '.join(map(str, named))}.")
     return list(dict.fromkeys(found)), others
+
+
+def usual_method(paths: Sequence[Path]) -> Reference:
+    """For the whole class: the one that most of the files state, or else Q-learning."""
+    stated = [each for path in paths if (each := stated_in(_source_of(path)))]
+    return mode(stated) if stated else QLearning
 
 
 def _is_clutter(folder: Path) -> bool:

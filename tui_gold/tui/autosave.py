@@ -49,6 +49,10 @@ def edits_of(game: Path) -> Path:
     return game.with_suffix(".txt")
 
 
+def has_game() -> bool:
+    return bool(_newest_first("game-*.npz"))
+
+
 def latest() -> Path:
     if games := _newest_first("game-*.npz"):
         return games[0]

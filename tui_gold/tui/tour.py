@@ -68,6 +68,7 @@ class Tour:
         self._timer.stop()
         screen = _screen(self._app)
         screen.caption = None
+        screen.session.send(Game.forget_effort)
         notice = "It is yours now. Press ? for the keys, or p for other maps."
         screen.session.send(Game.tell, notice)
 

@@ -122,6 +122,12 @@ class Game(Playback):
         self._pace.haste = PUZZLE_HASTE
         self._resume()
 
+    def forget_effort(self) -> None:
+        """What the tour did is no work of the player's, and so not a game to keep."""
+        for lanes in (self.lanes, *self._earlier):
+            lanes[0].add_effort(-lanes[0].effort)
+        self._is_players = False
+
     def hurry(self) -> None:
         if self.mode is not Mode.WALKING:
             self._pace.choose(math.inf)

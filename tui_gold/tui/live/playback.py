@@ -122,6 +122,8 @@ class Playback:
         # The work, in steps of Q-learning, that fits in one chunk.
         self._chunk = 1
         self._resting_until = 0.0
+        # Not while it only goes on at the pace that the tour left it at.
+        self._is_players = True
 
     @property
     def speed(self) -> float:
@@ -214,6 +216,7 @@ class Playback:
         elif self.mode is not Mode.LEARNING and change is Pace.toggle_turbo:
             self._pace.end_turbo()
         change(self._pace)
+        self._is_players = True
         self._resume()
 
     @property
@@ -244,6 +247,7 @@ class Playback:
             self._set_mode(Mode.PAUSED)
 
     def _count_key(self) -> None:
+        self._is_players = True
         self.lanes[0].add_effort(1)
 
     def _take(self, lane: Lane, steps: int) -> None:
@@ -270,7 +274,7 @@ class Playback:
         if not due:
             return False
         for lane in lanes:
-            if not self._pace.is_glance:
+            if self._is_players and not self._pace.is_glance:
                 lane.add_effort(elapsed)
             self._advance(lane, due)
         took = time.perf_counter() - now

@@ -41,7 +41,7 @@ def typing_keys(press: Callable[..., object]) -> dict[str, Callable[[Any], objec
 
 
 class PuzzleScreen(WatchScreen):
-    has_chart = shows_backup = False
+    has_chart = shows_backup = paces_text = False
 
     def __init__(self, session: Session, puzzle: Puzzle, progress: Progress) -> None:
         super().__init__(session)
@@ -170,7 +170,7 @@ def is_unsolved(screen: PuzzleScreen) -> bool:
 
 # After each screen's own.
 COMMON_KEYS: list[Key[PuzzleScreen]] = [
-    Key("h", "hint", {"h,question_mark": PuzzleScreen.toggle_hint}, matters=is_unsolved),
+    Key("h", "hint", PuzzleScreen.toggle_hint, matters=is_unsolved),
     Key("v", "view", PuzzleScreen.next_view),
     Key("r", "reset", lambda screen: screen.host.open_puzzle(screen.puzzle), is_slow=True),
     Key("esc", "list", {"escape": lambda screen: screen.host.open_puzzle(None)}),

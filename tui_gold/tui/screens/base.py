@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 from rich.text import Text
@@ -11,7 +12,9 @@ from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widgets import Static
 
+from tui_gold.grid.grid import Grid
 from tui_gold.render.look import Look
+from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.background import Shares
@@ -42,6 +45,9 @@ class Host(Protocol):
     def may_animate(self) -> bool: ...
 
     def hints(self) -> list[tuple[str, str]]: ...
+    def play(
+        self, trainer: Trainer, earlier: Run | None, edited: Grid | None, resumed: Path | None
+    ) -> None: ...
     def pick_map(self) -> None: ...
     def open_puzzle(self, puzzle: "Puzzle | None") -> None: ...
     def after_asking(self, go_on: Callable[[], object]) -> None: ...

@@ -26,14 +26,15 @@ from tui_gold.render.framing import whole_map
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
-from tui_gold.runs.start import begin, make_problem
+from tui_gold.runs.start import begin, make_problem, open_map
+from tui_gold.tui import autosave
 from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
 from tui_gold.tui.widgets.page import Line, Page, heading, wrapped
 
 MOST_FILES = 200
 RANDOM_FIELD, RANDOM_MAZE = "random field", "random maze"
-PUZZLES = "puzzles"
+PUZZLES, LAST_GAME = "puzzles", "your last game"
 # For each: a title, what it is, and a map to show beside that.
 GUIDES = {
     PUZZLES: (
@@ -63,6 +64,7 @@ class PickerScreen(GoldScreen):
     def __init__(self) -> None:
         super().__init__()
         self._seed = secrets.randbelow(10_000)
+        self._why_not_resumed = ""
         self._loaders: dict[str, Callable[[], Grid]] = {}
 
     def compose(self) -> ComposeResult:
@@ -78,6 +80,8 @@ class PickerScreen(GoldScreen):
                 groups["Your own"] = {f"./{path}": partial(load_map, path) for path in files}
         options = [Option(Text("Learn", "bold"), disabled=True)]
         options += [Option(Text(f" {name}"), id=name) for name in GUIDES]
+        if not (self.host.options.kiosk or self.host.is_playing) and autosave.has_game():
+            options.insert(0, Option(Text(LAST_GAME), id=LAST_GAME))
         for topic, loaders in groups.items():
             self._loaders |= loaders
             options += [Option(Text(topic, "bold"), disabled=True)] if loaders else []
@@ -106,6 +110,9 @@ class PickerScreen(GoldScreen):
 
     def _preview(self, width: int, height: int) -> list[Line]:
         look = self.look
+        if self._highlighted == LAST_GAME:
+            words = self._why_not_resumed or "Carry on from the step where you left it."
+            return [heading("Your last game", look, width), *wrapped(words, width)]
         if guide := GUIDES.get(self._highlighted):
             named, words, name = guide
             lines = wrapped(words, width)
@@ -130,6 +137,9 @@ class PickerScreen(GoldScreen):
         self.redraw_soon()
 
     def on_option_list_option_selected(self) -> None:
+        if self._highlighted == LAST_GAME:
+            self._resume()
+            return
         if self._highlighted in GUIDES:
             puzzles, tour = partial(self.host.open_puzzle, None), self.host.start_tour
             self.host.after_asking(
@@ -141,6 +151,17 @@ class PickerScreen(GoldScreen):
         except InputError:
             return  # The preview says what is wrong.
         self.host.play_after_asking(trainer)
+
+    def _resume(self) -> None:
+        try:
+            path = autosave.latest()
+            grid, run = open_map(path)
+            game = begin(grid, {}, run), run, autosave.unsaved_edits(path), path
+        except InputError as error:
+            self._why_not_resumed = printable(str(error))
+            self.redraw()
+        else:
+            self.app.call_later(self.host.play, *game)
 
     def back(self) -> None:
         if self.host.is_playing:

@@ -49,6 +49,8 @@ class WatchScreen(GoldScreen):
     AUTO_FOCUS = ""
     activity = Activity.WATCHING
     shows_backup = True
+    # Whether its text may lag while steps are hurried.
+    paces_text = True
     # What `activity` is while the player only looks on, and while they edit.
     LOOKING, EDITING = Activity.WATCHING, Activity.EDITING
 
@@ -235,7 +237,8 @@ class WatchScreen(GoldScreen):
     def _at_reading_pace(self, frame: Frame, panels: Panels) -> Panels:
         """While steps are hurried, text changes less often than the board, unless for a key."""
         moment, now = (frame.commands, self.view, self.look, set(panels)), time.monotonic()
-        if not (frame.is_hurried and moment == self._read_moment and now < self._read_until):
+        is_held = moment == self._read_moment and now < self._read_until
+        if not (self.paces_text and frame.is_hurried and is_held):
             self._read, self._read_moment, self._read_until = panels, moment, now + READING_SECONDS
         return self._read
 
