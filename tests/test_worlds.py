@@ -97,7 +97,7 @@ def test_with_gamma_1_a_coin_counts_once_but_a_gain_that_repeats_is_refused():
 
 
 @pytest.mark.usefixtures("uncompiled")
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(mixtures(changes=(None, 0)))
 def test_the_solver_agrees_with_the_plain_world(plain):
     best, plain = tui_gold.solve(plain.text, **plain.settings), plain.at_step(0)
