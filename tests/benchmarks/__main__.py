@@ -19,6 +19,7 @@ PARTS = {
 with TemporaryDirectory() as folder, chdir(folder):
     os.environ["XDG_STATE_HOME"] = folder
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    for name in sys.argv[1:] or ["peers", "features", "game", "homework", "waits"]:
+    # The peers come last, since starting a terminal is not safe once JAX has its threads.
+    for name in sys.argv[1:] or ["features", "game", "homework", "waits", "peers"]:
         print(f"\n{name}")
         PARTS[name]()
