@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 import tui_gold
 from tests.test_sweep import read, report
-from tui_gold.experiments import sweep
+from tui_gold.experiments import scheduling
 from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.report import command_line
 
@@ -98,8 +98,8 @@ def test_the_diagnosis_is_given_once_with_its_cases(cli, drawn, monkeypatch):
     Path("field.txt").write_text(cli("generate 20 --seed 1"))
     (expected,) = tui_gold.solve("field.txt", gamma=0.99).warnings
     assert tui_gold.solve("field.txt", gamma=0.9).warnings == []
-    diagnosed, diagnose = [], sweep.diagnose_task
-    monkeypatch.setattr(sweep, "diagnose_task", lambda *a: diagnosed.append(a) or diagnose(*a))
+    diagnosed, diagnose = [], scheduling.diagnose_task
+    monkeypatch.setattr(scheduling, "diagnose_task", lambda *a: diagnosed.append(a) or diagnose(*a))
     result = tui_gold.sweep("field.txt", {"alpha": "0.1,0.5", "gamma": "0.9,0.99"}, episodes=2)
     assert len(diagnosed) == 2
     assert [case.warnings for case in result.summary] == [[], [expected]] * 2

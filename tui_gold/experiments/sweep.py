@@ -1,18 +1,11 @@
-"""A whole sweep: run it, tally it, and write it up.
-
-Its runs share the cores. The compiled loop frees the GIL, so threads are enough.
-"""
+"""A whole sweep: check it, run it, tally it, and write it up."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any
 
 from tui_gold.agents import loaded
 from tui_gold.experiments.case import Case, Measured, Tally
@@ -28,6 +21,7 @@ from tui_gold.experiments.folder import (
 from tui_gold.experiments.plan import MOST_PICTURES, Plan
 from tui_gold.experiments.readable import named, with_their_cases
 from tui_gold.experiments.results import Row, Summary, SweepError, SweepResult
+from tui_gold.experiments.scheduling import finished_runs
 from tui_gold.experiments.tables import (
     RunsCsv,
     as_records,
@@ -36,10 +30,7 @@ from tui_gold.experiments.tables import (
     write_curves_csv,
     write_summary_csv,
 )
-from tui_gold.interrupts import Abandoned
-from tui_gold.machine import cores
 from tui_gold.messages import InputError, count, printable
-from tui_gold.method_diagnosis import diagnose_task
 from tui_gold.render.pictured import Picture, of_solution
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
@@ -49,11 +40,6 @@ from tui_gold.student.blame import StudentError
 MOST_CELLS_CHECKED = 5_000_000
 # A small world takes as long to check as if it had this many.
 LEAST_CELLS = 1000
-Finished = tuple[Case, Measured | StudentError]
-# Runs handed out ahead of the oldest unfinished one, for each worker.
-LOOK_AHEAD = 16
-# Later cases have no learning curves.
-MOST_CURVES = 200
 
 
 def run_sweep(
@@ -213,89 +199,3 @@ def _with_finished_runs(error: InputError, result: SweepResult, out: Path | None
     failure = SweepError(message)
     failure.result = result
     return failure
-
-
-def finished_runs(
-    plan: Plan, jobs: int | None, stop: Event, *, with_pictures: bool = False
-) -> Generator[Finished, None, None]:
-    """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
-    # With a planner, wall times are compared, and runs side by side would distort them.
-    workers = min(jobs or (1 if plan.has_planner else cores()), 256)
-    pending: deque[tuple[int, Case, int, Future[Measured | StudentError]]] = deque()
-    closed = Event()
-    errors: list[InputError] = []
-    pictured_seed = plan.seeds[0] if with_pictures and plan.has_few_cases else None
-
-    def check(share: float = 0.0) -> bool:
-        if stop.is_set() or closed.is_set():
-            raise Abandoned
-        return True
-
-    def oldest() -> Iterator[Finished]:
-        _, case, seed, future = pending.popleft()
-        while not future.done():
-            wait([future], timeout=0.05)  # On Windows, Ctrl+C cannot end an untimed wait.
-        with suppress(Abandoned):
-            yield from _unless_failed(case, seed, future.result())
-
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for number, case in enumerate(_cases(plan, check, errors)):
-                for seed in plan.seeds:
-                    if stop.is_set() or case.failed_seed is not None:
-                        break
-                    run = partial(_run, case, seed, plan.test_episodes, seed == pictured_seed)
-                    # Plain Python gains nothing from threads.
-                    if case.is_quick or case.method.is_a_class:
-                        while pending:
-                            yield from oldest()
-                        with suppress(Abandoned):
-                            yield from _unless_failed(case, seed, run())
-                        continue
-                    pending.append((number, case, seed, pool.submit(run)))
-                    # Each case in hand holds a world's tables, so those are limited too.
-                    while len(pending) > LOOK_AHEAD * workers or number - pending[0][0] > workers:
-                        yield from oldest()
-            while pending:
-                yield from oldest()
-            if errors:  # Held back until the runs of the earlier cases had finished.
-                raise errors[0]
-        finally:
-            closed.set()
-
-
-def _run(case: Case, seed: int, test_episodes: int, with_picture: bool) -> Measured | StudentError:
-    try:
-        return case.run(seed, test_episodes, with_picture=with_picture)
-    except StudentError as error:
-        return error
-
-
-def _unless_failed(case: Case, seed: int, outcome: Measured | StudentError) -> Iterator[Finished]:
-    """A case ends at its first failure, however many later runs were already under way."""
-    if case.failed_seed is None:
-        case.failed_seed = seed if isinstance(outcome, StudentError) else None
-        yield case, outcome
-
-
-def _cases(plan: Plan, check: Callable[..., bool], errors: list[InputError]) -> Iterator[Case]:
-    """The plan's cases, solved and diagnosed. They end early at a stop, or at a bad case."""
-    diagnoses: dict[tuple[Any, ...], list[str]] = {}
-    try:
-        for number, (world, varied) in enumerate(plan.cases()):
-            check()
-            problem = make_problem(world, plan.choices | varied | {"seed": plan.seeds[0]})
-            case = Case(problem, varied, check, plan.curves if number < MOST_CURVES else ())
-            fields = (*WORLD_FIELDS, "policy", "features", "tile_size", "tilings")
-            rules = (world, case.method.learns, *(getattr(problem.settings, f) for f in fields))
-            if rules not in diagnoses:
-                diagnoses[rules] = diagnose_task(problem, case.judge)
-                if case.later_judge:
-                    later = diagnose_task(problem.changed, case.later_judge)
-                    diagnoses[rules] += [f"After the change: {warning}" for warning in later]
-            case.warnings = [*diagnoses[rules], *case.method.notes]
-            yield case
-    except Abandoned:
-        return
-    except InputError as error:
-        errors.append(error)

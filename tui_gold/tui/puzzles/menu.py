@@ -3,8 +3,6 @@
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -21,9 +19,8 @@ from tui_gold.tui.puzzles.changing import ChangingScreen
 from tui_gold.tui.puzzles.driving import DrivingScreen
 from tui_gold.tui.puzzles.guessing import GuessingScreen
 from tui_gold.tui.puzzles.screen import PuzzleScreen
-from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.screens.picker import still_board
-from tui_gold.tui.widgets.page import Page, heading, wrapped
+from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, still_board
+from tui_gold.tui.widgets.page import Line, heading, wrapped
 
 
 def screen_for(puzzle: Puzzle, progress: Progress, shares: Shares) -> PuzzleScreen:
@@ -35,11 +32,9 @@ def screen_for(puzzle: Puzzle, progress: Progress, shares: Shares) -> PuzzleScre
     return (DrivingScreen if puzzle.asks(Who.DRIVER) else GuessingScreen)(session, puzzle, progress)
 
 
-class PuzzleMenu(GoldScreen):
+class PuzzleMenu(ListScreen):
     KEYS: ClassVar[list[Key["PuzzleMenu"]]] = [
-        Key("up/down", "choose"),
-        Key("k", "", lambda screen: screen.query_one(OptionList).action_cursor_up()),
-        Key("j", "", lambda screen: screen.query_one(OptionList).action_cursor_down()),
+        *CHOOSING_KEYS,
         Key("enter", "open"),
         Key("esc", "maps and the tour", {"escape": lambda screen: screen.host.pick_map()}),
     ]
@@ -48,16 +43,12 @@ class PuzzleMenu(GoldScreen):
         super().__init__()
         self._progress, self._first = progress, first
 
-    def compose(self) -> ComposeResult:
+    def entries(self) -> list[Option]:
         tick, options = "*" if self.look.is_ascii else "✓", []
         for number, puzzle in enumerate(course(), 1):
             mark = tick if self._progress.has_solved(puzzle) else " "
             options.append(Option(Text(f"{number:2} {mark} {puzzle.title}", no_wrap=True)))
-        yield Page("top")
-        with Horizontal(classes="fill"):
-            yield OptionList(*options, id="maps", classes="panel")
-            yield Page("preview", "fill")
-        yield Page("keys")
+        return options
 
     def on_mount(self) -> None:
         place = course().index(self._first) if self._first in course() else 0
@@ -67,19 +58,16 @@ class PuzzleMenu(GoldScreen):
     def _chosen(self) -> Puzzle:
         return course()[self.query_one(OptionList).highlighted or 0]
 
-    def redraw(self) -> None:
+    def top_line(self) -> Text:
         done = "" if self._progress.next_puzzle() else ". Well done! Esc leads to the free game"
-        self.show_line("top", Text.assemble((" Puzzles", "bold"), f" · {self._progress}{done}"))
-        self.show_line("keys", self.keys_line())
-        page, puzzle = self.query_one("#preview", Page), self._chosen
-        width, height = (region := page.size.region.shrink((0, 1, 0, 1))).size
-        # One that is solved gives its lesson again.
+        return Text.assemble((" Puzzles", "bold"), f" · {self._progress}{done}")
+
+    def preview(self, width: int, height: int) -> list[Line]:
+        """One that is solved gives its lesson again."""
+        puzzle = self._chosen
         words = wrapped(puzzle.lesson if self._progress.has_solved(puzzle) else puzzle.task, width)
         board = still_board(puzzle.opening, self.look, width, height - len(words) - 3)
-        page.show({region: [heading(puzzle.title, self.look, width), *words, "", *board]})
-
-    def on_option_list_option_highlighted(self) -> None:
-        self.redraw_soon()
+        return [heading(puzzle.title, self.look, width), *words, "", *board]
 
     def on_option_list_option_selected(self) -> None:
         self.host.open_puzzle(self._chosen)

@@ -9,10 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import ClassVar
 
-from rich.segment import Segment
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -20,17 +17,11 @@ from tui_gold.grid.generate import generate
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import TOPICS, bundled, load_map
 from tui_gold.messages import InputError, count, printable
-from tui_gold.problem import Problem
-from tui_gold.render.board import Marks, draw
-from tui_gold.render.framing import whole_map
-from tui_gold.render.look import Look
-from tui_gold.render.patch import Patch
-from tui_gold.render.views import TRAIL
 from tui_gold.runs.start import begin, make_problem, open_map
 from tui_gold.tui import autosave
 from tui_gold.tui.keys import Key
-from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.page import Line, Page, heading, wrapped
+from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, still_board
+from tui_gold.tui.widgets.page import Line, heading, wrapped
 
 MOST_FILES = 200
 RANDOM_FIELD, RANDOM_MAZE = "random field", "random maze"
@@ -51,11 +42,9 @@ GUIDES = {
 }
 
 
-class PickerScreen(GoldScreen):
+class PickerScreen(ListScreen):
     KEYS: ClassVar[list[Key["PickerScreen"]]] = [
-        Key("up/down", "choose"),
-        Key("k", "", lambda screen: screen.query_one(OptionList).action_cursor_up()),
-        Key("j", "", lambda screen: screen.query_one(OptionList).action_cursor_down()),
+        *CHOOSING_KEYS,
         Key("enter", "play"),
         Key("r", "new random map", lambda screen: screen.reroll()),
         Key("esc", lambda s: "back" if s.host.is_playing else "", {"escape": lambda s: s.back()}),
@@ -67,7 +56,7 @@ class PickerScreen(GoldScreen):
         self._why_not_resumed = ""
         self._loaders: dict[str, Callable[[], Grid]] = {}
 
-    def compose(self) -> ComposeResult:
+    def entries(self) -> list[Option]:
         groups: dict[str, dict[str, Callable[[], Grid]]] = {}
         for topic, names in TOPICS.items():
             groups[topic] = {name: partial(bundled, name) for name in names}
@@ -88,27 +77,17 @@ class PickerScreen(GoldScreen):
             for name in loaders:
                 text = Text(f" {printable(name)}", no_wrap=True, overflow="ellipsis")
                 options.append(Option(text, id=name))
-        yield Page("top")
-        with Horizontal(classes="fill"):
-            yield OptionList(*options, id="maps", classes="panel")
-            yield Page("preview", "fill")
-        yield Page("keys")
+        return options
 
     def on_mount(self) -> None:
         maps = self.query_one(OptionList)
         maps.highlighted = maps.get_option_index(next(iter(self._loaders)))
 
-    def redraw(self) -> None:
-        top = Text.assemble(
-            (" tui-gold", "bold"), " · choose a map to play, the puzzles, or the tour"
-        )
-        self.show_line("top", top)
-        self.show_line("keys", self.keys_line())
-        page = self.query_one("#preview", Page)
-        region = page.size.region.shrink((0, 1, 0, 1))
-        page.show({region: self._preview(*region.size)})
+    def top_line(self) -> Text:
+        words = " · choose a map to play, the puzzles, or the tour"
+        return Text.assemble((" tui-gold", "bold"), words)
 
-    def _preview(self, width: int, height: int) -> list[Line]:
+    def preview(self, width: int, height: int) -> list[Line]:
         look = self.look
         if self._highlighted == LAST_GAME:
             words = self._why_not_resumed or "Carry on from the step where you left it."
@@ -132,9 +111,6 @@ class PickerScreen(GoldScreen):
         way = way if problem.has_gold else "no gold"
         title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
         return [title, *lesson, "", *still_board(problem, look, width, room)]
-
-    def on_option_list_option_highlighted(self) -> None:
-        self.redraw_soon()
 
     def on_option_list_option_selected(self) -> None:
         if self._highlighted == LAST_GAME:
@@ -188,15 +164,6 @@ class PickerScreen(GoldScreen):
         if maze:
             command += " --maze"
         return replace(grid, about=f"A map that no one has seen before. To keep it: {command}")
-
-
-def still_board(problem: Problem, look: Look, width: int, height: int) -> list[Line]:
-    """The map, centred, with the robot at its start."""
-    framing = whole_map(problem.grid, width, max(height, 1), tallest=10)
-    start = Marks(robot=problem.grid.cell(problem.mdp.starts[0]))
-    margin = Segment(" " * ((width - framing.size[0]) // 2))
-    board = draw(framing, Patch(problem, framing.window), TRAIL, look, start)
-    return [[margin, *line] for line in board]
 
 
 def _files_here() -> Iterator[Path]:
