@@ -239,13 +239,14 @@ class Problem:
         """
         if not self.is_map:
             return self.unused_state if self.unused_state is not None else state
-        grid, ways = self.grid, self._landings
+        grid, ways = self.grid, self.all_landings
         landed = ways.item(state, outcome % ways.shape[1])
         cell = state % grid.size if landed == OFF_GRID else landed
         return int(grid.layers.a_step_later(grid.layer(state)) * grid.size + cell)
 
     @cached_property
-    def _landings(self) -> Array:
+    def all_landings(self) -> Array:
+        """By state and way: the cell that a move touches."""
         return landings(self.grid, self.settings, np.arange(self.mdp.n_states, dtype=np.int32))
 
     @cached_property

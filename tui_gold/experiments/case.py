@@ -11,7 +11,7 @@ import numpy as np
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
 from tui_gold.dp.performance import Performance, play_episodes
-from tui_gold.episodes.log import MOST_KEPT, latest_episodes, running_totals
+from tui_gold.episodes.log import MOST_KEPT, latest_episodes
 from tui_gold.experiments.curves import CURVES, measure, places
 from tui_gold.experiments.results import (
     CAPS,
@@ -114,7 +114,7 @@ class Case:
             still_converged_at(judge, estimate, trainer.log),
             stopped_by in CAPS and not has_chosen_length,
             seconds,
-            _mean_return(trainer),
+            trainer.mean_return,
             problem.policy_values.rms_error(estimate) if is_prediction else None,
         )
         picture, warnings = None, diagnose_weights(problem, agent.q, trainer.steps)
@@ -134,12 +134,6 @@ class Case:
         if not trainer.problem.mdp.is_deterministic or trainer.agent.learns is not Learns.Q:
             trainer.judge_by(None)  # Such verdicts are slow, and the curves need none.
         trainer.advance(MOST_EXTRA_STEPS // trainer.agent.step_cost, wanted - trainer.episodes)
-
-
-def _mean_return(trainer: Trainer) -> float | None:
-    if not (trainer.agent.acts and trainer.episodes):
-        return None
-    return float(running_totals(trainer.log)[1][-1]) / trainer.episodes
 
 
 class Means:

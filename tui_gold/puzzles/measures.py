@@ -9,8 +9,6 @@ import numpy as np
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
 from tui_gold.dp.performance import performance
-from tui_gold.episodes.log import running_totals
-from tui_gold.grid.landings import landings
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, SUCCESS, TIMEOUT, step
 from tui_gold.mdp.policy import epsilon_greedy_probabilities
@@ -34,10 +32,8 @@ def mdp_for(goal: Goal, problem: Problem) -> MDP:
         mdp = mdp._replace(max_steps=min(goal.steps, mdp.max_steps))
     if goal.cell is None:
         return mdp
-    cells = landings(problem.grid, problem.settings, np.arange(mdp.n_states, dtype=np.int32))
-    is_there = cells.take(np.arange(mdp.n_outcomes), axis=1, mode="wrap") == problem.grid.state(
-        goal.cell
-    )
+    cells = problem.all_landings.take(np.arange(mdp.n_outcomes), axis=1, mode="wrap")
+    is_there = cells == problem.grid.state(goal.cell)
     elsewhere = np.where(mdp.ending == GOES_ON, GOES_ON, FAILURE)
     return mdp._replace(
         ending=np.where(is_there, SUCCESS, elsewhere).astype(mdp.ending.dtype),
@@ -103,10 +99,9 @@ def of_learners(goals: Sequence[Goal], problem: Problem, pause: Pause) -> list[f
         has_changed = trainer.problem.has_changed and later_judge
         for place, goal in enumerate(goals):
             if goal.verb == "earns":
-                rewards = running_totals(trainer.log)[1]
-                if not (len(rewards) and agent.acts):
+                if (earned := trainer.mean_return) is None:
                     raise InputError("It finishes no episode, so it earns nothing to judge.")
-                totals[place] += rewards[-1] / trainer.episodes
+                totals[place] += earned
             elif goal.verb == "is optimal":
                 totals[place] += (has_changed or judge).is_optimal(agent.estimate)
             else:

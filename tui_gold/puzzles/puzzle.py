@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tui_gold.agents import method_named
 from tui_gold.grid import edits
+from tui_gold.grid.files.puzzle_lines import TEXTS
 from tui_gold.grid.grid import Grid, PuzzleLine
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
@@ -111,7 +112,7 @@ class Puzzle:
 
 
 def read_puzzle(grid: Grid) -> Puzzle:
-    texts = {"task": "", "hint": "", "lesson": ""}
+    texts = dict.fromkeys(TEXTS, "")
     if grid.n_states > MOST_STATES:
         raise InputError(f"A puzzle may have {MOST_STATES:,} states. This has {grid.n_states:,}.")
     opening = _opening(grid)

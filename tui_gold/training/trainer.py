@@ -8,7 +8,7 @@ from tui_gold.agents.copying import copy_arrays
 from tui_gold.dp.judge import Judge, Scratch
 from tui_gold.dp.other_judges import PolicyJudge, PredictionJudge
 from tui_gold.episodes import stop_rules
-from tui_gold.episodes.log import RECENT_EPISODES, History, Log, latest_episodes
+from tui_gold.episodes.log import RECENT_EPISODES, History, Log, latest_episodes, running_totals
 from tui_gold.episodes.loop import Rates, alpha_and_epsilon, current_state
 from tui_gold.episodes.stop_rules import FOREVER, NEVER, OPTIMAL, EpisodeCheck, Stop
 from tui_gold.jit import Array
@@ -59,6 +59,13 @@ class Trainer:
     @property
     def episodes(self) -> int:
         return int(self.progress["episodes"])
+
+    @property
+    def mean_return(self) -> float | None:
+        """Over all of its episodes so far. A planner has none."""
+        if not (self.agent.acts and self.episodes):
+            return None
+        return float(running_totals(self.log)[1][-1]) / self.episodes
 
     @property
     def alpha_and_epsilon(self) -> tuple[float, float]:
