@@ -67,11 +67,10 @@ def _figures_of(result: Result) -> dict[str, Callable[[], ShownFigure]]:
         return {
             "values": lambda: draw_picture(pictured.of_solution(result.problem, result.solution))
         }
-    values: Callable[[], ShownFigure] = partial(_values_by_state, result)
     curve = {"curve": partial(_curve, result)} if result.episodes else {}
     if result.problem.is_map:
         return {"values": lambda: draw_picture(pictured.of_run(result)), **curve}
-    return {**curve, "values": values}
+    return {**curve, "values": partial(_values_by_state, result)}
 
 
 def _values_by_state(result: Run | SolveResult) -> ShownFigure:

@@ -253,8 +253,10 @@ class Problem:
     def unused_state(self) -> int | None:
         """One that no step leaves, such as an exit or a wall, if there is any."""
         mdp = self.mdp
-        unused = ~mdp.is_active if self.is_map else np.ones(mdp.n_states, np.bool_)
-        if not self.is_map:
+        if self.is_map:
+            unused = ~mdp.is_active
+        else:
+            unused = np.ones(mdp.n_states, np.bool_)
             unused[reachable(mdp, possible_outcomes(mdp))] = False
         return int(unused.argmax()) if unused.any() else None
 

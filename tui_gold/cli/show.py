@@ -55,10 +55,8 @@ def command(
         return
 
     if run:
-        tables, picture = (
-            run.snapshots | {run.episodes: run.q},
-            partial(pictured.of_run, run, layer),
-        )
+        tables = run.snapshots | {run.episodes: run.q}
+        picture = partial(pictured.of_run, run, layer)
     else:
         best = Solution(problem.mdp, problem.settings.gamma)
         tables, picture = {0: best.q}, partial(pictured.of_solution, problem, best, layer)

@@ -18,10 +18,8 @@ BEST, WORST = 1, -1
 
 def look_ahead(mdp: MDP, values: Array, gamma: float) -> Array:
     """Every q(s, a), from the values of the next states."""
-    discounted, q = (
-        mdp.padded(gamma * values, 0.0, np.mean),
-        np.empty((mdp.n_states, mdp.n_actions)),
-    )
+    discounted = mdp.padded(gamma * values, 0.0, np.mean)
+    q = np.empty((mdp.n_states, mdp.n_actions))
     for block in blocks_of(mdp.n_states):
         q[block] = expected(mdp, discounted.take(mdp.next_state[block]) + mdp.reward[block], block)
     return q

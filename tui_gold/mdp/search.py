@@ -31,10 +31,8 @@ def can_lead_to(mdp: MDP, outcomes: Array) -> Array:
 
 def _any_leads(flags: Array, chances: Array, terrain: Array) -> Array:
     # NumPy multiplies matrices of floats far faster than those of booleans.
-    leads, can = (
-        np.empty((len(flags), chances.shape[2]), np.bool_),
-        (chances > 0).astype(np.float32),
-    )
+    leads = np.empty((len(flags), chances.shape[2]), np.bool_)
+    can = (chances > 0).astype(np.float32)
     for block in blocks_of(len(flags)):
         leads[block] = times_matrix(flags[block].astype(np.float32), can, terrain[block]) > 0
     return leads

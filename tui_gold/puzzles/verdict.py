@@ -170,10 +170,8 @@ def _thing_at(cell: Cell, problem: Problem) -> str:
     kind = Kind(grid.kinds[cell])
     alike, name = grid.kinds == kind.value, kind.called(problem.settings.hazard)
     if alike.sum() > 1 and grid.payouts is not None and not math.isnan(grid.payouts[cell]):
-        alike, name = (
-            alike & (grid.payouts == grid.payouts[cell]),
-            f"{grid.payouts[cell]:+g} {name}",
-        )
+        alike &= grid.payouts == grid.payouts[cell]
+        name = f"{grid.payouts[cell]:+g} {name}"
     if alike.sum() == 1:
         return f"the {name}"
     return f"cell {cell}" if kind is Kind.FLOOR else f"the {name} at {cell}"

@@ -17,10 +17,8 @@ def is_epsilon_greedy(choices: Choices, epsilon: float) -> bool:
     each = epsilon / PROBE_ARGUMENTS.n_actions
     best_actions = greedy(np.nan_to_num(choices.values)).tolist()
     for is_best, counts in zip(best_actions, choices.counts, strict=True):
-        others, total = (
-            [n for n, best in zip(counts, is_best, strict=True) if not best],
-            sum(counts),
-        )
+        others = [n for n, best in zip(counts, is_best, strict=True) if not best]
+        total = sum(counts)
         tests = [(n, each) for n in others] + (
             [(sum(others), each * len(others))] if others else []
         )

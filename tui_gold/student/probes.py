@@ -53,11 +53,9 @@ def _later_probes() -> list[Probe]:
     probes.append(Probe(2, 0, 3, 1, 1.5, False))  # While the rows that these lead to are as given.
     while len(probes) < 300:
         obs, next_obs, done = draw.randrange(FILLED), draw.randrange(FILLED), draw.random() < 0.2
-        action, next_action, reward = (
-            draw.randrange(4),
-            draw.randrange(4),
-            draw.randint(-30, 30) / 2,
-        )
+        action = draw.randrange(4)
+        next_action = draw.randrange(4)
+        reward = draw.randint(-30, 30) / 2
         probes.append(Probe(obs, action, FILLED if done else next_obs, next_action, reward, done))
     return probes
 
@@ -125,10 +123,8 @@ def observe_updates(instance: Instance, seen: Updates) -> None:
 
 
 def observe_choices(instance: Instance) -> Choices:
-    hold_rates, counts = (
-        _rate_holder(instance),
-        [[0] * PROBE_ARGUMENTS.n_actions for _ in CHOICE_STATES],
-    )
+    hold_rates = _rate_holder(instance)
+    counts = [[0] * PROBE_ARGUMENTS.n_actions for _ in CHOICE_STATES]
     with instance.drawing():
         for probe in FIRST_PROBES * (1 if instance.table else REPEATS):
             hold_rates()

@@ -96,7 +96,8 @@ class Game(Playback):
     @repeating
     def back(self, *, whole_episode: bool = False) -> None:
         self.pause()
-        for method in (m for lane in self.lanes for m in lane.timeline.methods if not m.can_replay):
+        methods = (method for lane in self.lanes for method in lane.timeline.methods)
+        if method := next((each for each in methods if not each.can_replay), None):
             raise InputError(
                 f"{method.title} does not repeat, so there is no going back. It must keep what it "
                 "learns, and any generator of its own, in `self`."

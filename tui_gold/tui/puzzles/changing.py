@@ -183,10 +183,8 @@ class ChangingScreen(PuzzleScreen):
         palette, look = self.look.palette, self.look
         lines: list[Line] = [heading("You may change", look, width)]
         for number, dial in enumerate(self._dials):
-            name, is_chosen = (
-                public_name(dial.dial.field),
-                number == self._chosen and not self.cursor,
-            )
+            name = public_name(dial.dial.field)
+            is_chosen = number == self._chosen and not self.cursor
             left, right = ("< ", " >") if is_chosen and not dial.is_being_typed else ("  ", "  ")
             value = left + dial.text + ("_ " if dial.is_being_typed else right)
             line = Text(name + value.rjust(width - len(name)))

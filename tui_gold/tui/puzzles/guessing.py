@@ -35,11 +35,9 @@ class GuessingScreen(PuzzleScreen):
 
     def __init__(self, session: Session, puzzle: Puzzle, progress: Progress) -> None:
         super().__init__(session, puzzle, progress)
-        self.view, self._actions, self._update = (
-            Q_VALUES,
-            puzzle.goals[0].actions,
-            update_to_guess(puzzle),
-        )
+        self.view = Q_VALUES
+        self._actions = puzzle.goals[0].actions
+        self._update = update_to_guess(puzzle)
         # How often enter has gone on: for each move that is shown, and then once for the question.
         self._stage, self._typed = int(len(self._actions) == 1), ""
 
