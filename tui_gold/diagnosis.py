@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Learns, Method
+from tui_gold.defaults import horizon_for, scaled_to
 from tui_gold.dp.evaluation import Route, find_route
 from tui_gold.dp.judge import Verdict
 from tui_gold.dp.other_judges import PolicyVerdict, PredictionVerdict
@@ -17,7 +18,7 @@ from tui_gold.grid.layers import Cell
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, SUCCESS
 from tui_gold.mdp.search import FAR, possible_outcomes, reachable
 from tui_gold.messages import InputError, count
-from tui_gold.problem import Problem, horizon_for, scaled_to
+from tui_gold.problem import Problem
 from tui_gold.settings import Choices, Settings, as_options, parse
 
 # A discounted reward smaller than this, beside the cost of the steps, is lost to rounding.

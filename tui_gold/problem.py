@@ -1,8 +1,5 @@
 """A map or an environment, with all of its settings worked out: what an agent is to learn."""
 
-import math
-import secrets
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -24,18 +21,8 @@ from tui_gold.mdp.features import Features, tile_coding
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
 from tui_gold.mdp.search import FAR, can_repeat, possible_outcomes, reachable, steps_to_success
 from tui_gold.messages import InputError
-from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, public_name, without
+from tui_gold.settings import MAP_FIELDS, STOP_GROUP, Choices, Settings, without
 
-# Gold stays visible through rounding if it is at most this many horizons, 1 / (1 - gamma), away.
-VISIBLE_HORIZONS = 20
-# With slip, being visible is not enough: the gold must be worth the care that reaching it takes.
-# So for gold beyond the default horizon of ten steps, the horizon is this many times the way.
-NEAR_GOLD = 10
-WAYS_IN_A_HORIZON = 3
-_REWARDS_AND_GAMMA = {"gamma", "step_reward", "hazard_reward", "gold_reward", "bump_reward"}
-
-# The defaults that suit the algorithm to this problem. None of them is a rule of the world.
-Defaults = Callable[["Problem"], Choices]
 World = Grid | Environment
 
 
@@ -47,44 +34,6 @@ class Problem:
     settings: Settings
     # Whether the map's cells of two kinds have taken their second.
     has_changed: bool = False
-
-    @classmethod
-    def resolve(
-        cls,
-        world: World,
-        choices: Choices,
-        defaults_for: Defaults,
-        earlier: "Problem | None" = None,
-    ) -> "Problem":
-        """Fill in every default around `choices`, which already include the header's.
-
-        If they carry on from an `earlier` problem, its scaled defaults stay where they still apply.
-        """
-        choices = {"seed": secrets.randbelow(1_000_000)} | choices
-        if isinstance(world, Grid):
-            max_steps = max(100, 4 * world.size)
-        elif named := [name for name in MAP_FIELDS if name in choices]:
-            raise InputError(
-                f"{world.name} has rules of its own. Leave out {public_name(named[0])}."
-            )
-        else:
-            max_steps = world.mdp.max_steps
-        defaults: Choices = {
-            "max_steps": max_steps,
-            "until": default_rule(choices),
-            "alpha_visits": 0,
-        }
-        problem = cls(world, choices, Settings(**defaults | choices)).at_step(0)
-        problem.check()
-        if earlier and earlier.scales_as(problem):
-            scaled = earlier.scaled_defaults
-        else:
-            scaled = problem._scaled_to_distance()
-        if scaled:
-            distances = problem.gold_distances  # Rewards do not change them.
-            problem = replace(problem, settings=replace(problem.settings, **scaled))
-            vars(problem)["gold_distances"] = distances
-        return problem.with_choices(choices, without(defaults_for(problem), *choices))
 
     def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
         """The same world under other `choices`. Neither may change a rule of the world."""
@@ -304,22 +253,6 @@ class Problem:
             f"hazard-reward {self.settings.hazard_reward:g}."
         )
 
-    def scales_as(self, other: "Problem") -> bool:
-        """Whether the two agree in all that the scaled defaults are worked out from."""
-        names = {*MAP_FIELDS, "gamma"} - {"hazard", "change_at"}
-        return self.world is other.world and all(
-            self.choices.get(name) == other.choices.get(name) for name in names
-        )
-
-    def _scaled_to_distance(self) -> Choices:
-        if not self.is_map or _REWARDS_AND_GAMMA & self.choices.keys():
-            return {}
-        payouts, is_no_coin = self.grid.payouts, self.grid.kinds != Kind.COIN.value
-        if payouts is not None and not np.isnan(payouts[is_no_coin]).all():
-            return {}  # Whoever wrote those rewards chose them for the usual gamma.
-        scaled = scaled_to(horizon_for(self.farthest_gold, self), self.settings)
-        return scaled if scaled["gamma"] > self.settings.gamma else {}
-
     def check(self) -> None:
         mdp = self.mdp
         if self.settings.gamma == 1:
@@ -338,23 +271,3 @@ class Problem:
 def outcome_of(route: Route) -> str:
     """How a route ends, as users are told: gold, hazard or loop."""
     return ENDING_NAMES[route.ending] or "loop"
-
-
-def default_rule(choices: Choices) -> str:
-    return "never" if {"episodes", "steps"} & choices.keys() else "optimal"
-
-
-def horizon_for(distance: int, problem: Problem) -> int:
-    """How many steps ahead a robot must look, for gold at `distance`."""
-    slip = problem.settings.slip
-    if problem.is_map and problem.grid.slips is not None:
-        slip = max(slip, float(np.nanmax(problem.grid.slips)))
-    way = distance / max(1 - slip, 1 / 3)
-    if problem.is_stochastic and distance > NEAR_GOLD:
-        return math.ceil(WAYS_IN_A_HORIZON * way)
-    return max(1, math.ceil(way / VISIBLE_HORIZONS))
-
-
-def scaled_to(horizon: int, settings: Settings) -> Choices:
-    """A gamma that looks this far ahead, with a hazard as bad as walking for ever."""
-    return {"gamma": 1 - 1 / horizon, "hazard_reward": settings.step_reward * horizon}

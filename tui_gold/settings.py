@@ -67,7 +67,7 @@ _learning, _world, _stopping, _exploring, _methods, _rules = map(
 
 @dataclass(frozen=True)
 class Settings:
-    """A full set of values that `parse` has checked. `Problem` works out the defaults of None."""
+    """A full set of values that `parse` has checked. `defaults.py` fills in those that are None."""
 
     algo: str = _learning("q-learning", one_of(*ALGORITHMS, or_own_code=True), "The method")
     alpha: float = _learning(0.1, STEP_SIZE, "Step size, or learning rate; or 1/n")

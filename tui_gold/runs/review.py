@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
+from tui_gold.defaults import with_defaults
 from tui_gold.dp.evaluation import find_route, start_value
 from tui_gold.dp.judge import Judge
 from tui_gold.dp.performance import QUICK_WORK, performance
@@ -125,7 +126,7 @@ def advice_for_no_gold(problem: Problem, steps: int) -> str:
 def _finds_gold(problem: Problem, choices: Choices) -> bool:
     capped = choices | {"until": "optimal", "steps": TRIAL_STEPS}
     defaults_for = method_named("q-learning").defaults_for
-    trainer = Trainer(Problem.resolve(problem.world, capped, defaults_for))
+    trainer = Trainer(with_defaults(problem.world, capped, defaults_for))
     learn(trainer, StopRule(trainer, budgeted=True))
     return find_route(trainer.problem.mdp, trainer.agent.policy).succeeds
 

@@ -9,13 +9,14 @@ from tui_gold.accepts import PolicyTable
 from tui_gold.agents import loaded, method_named
 from tui_gold.agents.agent import Learns
 from tui_gold.agents.copying import copy_arrays
+from tui_gold.defaults import default_rule, scale_alike, with_defaults
 from tui_gold.episodes.log import History, Log
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
 from tui_gold.mdp.environment import Environment, is_environment, load_environment
 from tui_gold.messages import InputError
-from tui_gold.problem import Problem, World, default_rule
+from tui_gold.problem import Problem, World
 from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
@@ -106,13 +107,13 @@ def resolve(world: World, choices: Choices, earlier: Problem | None = None) -> P
     def defaults_for(problem: Problem) -> Choices:
         algo = problem.settings.algo
         defaults = method_named(algo).defaults_for(problem)
-        if earlier and earlier.scales_as(problem) and earlier.settings.algo == algo:
+        if earlier and scale_alike(earlier, problem) and earlier.settings.algo == algo:
             # Keep what the run has learnt under. Only the fall of alpha follows the other settings.
             kept = without(defaults, "alpha_visits", *earlier.choices)
             defaults |= {name: getattr(earlier.settings, name) for name in kept}
         return defaults
 
-    problem = Problem.resolve(world, choices, defaults_for, earlier)
+    problem = with_defaults(world, choices, defaults_for, earlier)
     check_method(problem)
     return problem
 
