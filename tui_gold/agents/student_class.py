@@ -154,14 +154,14 @@ class StudentClass(UnloadedClass):
         # A verdict after each episode reads only the rows that it needs, from the class itself.
         tracks_changes = stop.rule == SETTLED or len(table.before) > 0
         rows = GreedyRows(instance.table) if instance.table and not tracks_changes else None
-        judged = table._replace(values=cast(Array, rows)) if rows else table
+        judged = table if rows is None else table._replace(values=cast(Array, rows))
         decays = min(self._rates.alpha_decay, self._rates.epsilon_decay) < 1
         check = viewed(check)
 
         def after_episode(return_: float, ending: int) -> int:
             if tracks_changes:
                 self._take_changes()
-            elif rows and not check.at_intervals and rows.have_changed():
+            elif rows is not None and not check.at_intervals and rows.have_changed():
                 table.counts[POLICY_CHANGED] = 1
             met = rule_met(stop, check, mdp, judged, log, return_, ending)
             if decays:

@@ -36,9 +36,13 @@ class OwnTable:
         except (LookupError, TypeError, ValueError):
             raise self._misfit() from None
 
-    def row(self, state: int) -> list[float]:
+    def rows(self, states: list[int]) -> list[list[float]]:
         table = self._by_state()
-        return table[state].tolist() if isinstance(table, np.ndarray) else self._row(table, state)
+        if isinstance(table, np.ndarray):
+            return table[states].tolist()
+        if isinstance(table, list) and isinstance(table[0], list):
+            return [list(table[state]) for state in states]
+        return [self._row(table, state) for state in states]
 
     @property
     def is_empty(self) -> bool:
@@ -92,29 +96,39 @@ class OwnTable:
         )
 
 
-class GreedyRows:
+class GreedyRows(dict[int | tuple[int, int], Any]):
     """The table's greedy actions, by state and action, read only where they are asked for."""
 
     def __init__(self, table: OwnTable) -> None:
         self._table = table
-        self._asked: dict[int, list[bool]] = {}
+        # The values of each state that was asked about, as they were last read.
+        self._values: dict[int, list[float]] = {}
 
-    def __getitem__(self, place: int | tuple[int, int]) -> Any:
+    def __missing__(self, place: int | tuple[int, int]) -> Any:
         if isinstance(place, tuple):
-            return self[place[0]][place[1]]
-        if place not in self._asked:
-            self._asked[place] = self._greedy(place)
-        return self._asked[place]
+            self[place] = self[place[0]][place[1]]
+        else:
+            (self._values[place],) = self._table.rows([place])
+            self[place] = _greedy(self._values[place])
+        return self[place]
 
     def have_changed(self) -> bool:
         """Whether any answer that it has given would now be another. If so, it forgets them."""
-        if any(self._greedy(state) != row for state, row in self._asked.items()):
-            self._asked = {}
-        return not self._asked
+        states = list(self._values)
+        for state, row in zip(states, self._table.rows(states), strict=True):
+            if row == self._values[state]:
+                continue
+            self._values[state] = row
+            if _greedy(row) != self[state]:
+                self.clear()
+                self._values.clear()
+                return True
+        return not states
 
-    def _greedy(self, state: int) -> list[bool]:
-        best = max(row := self._table.row(state))
-        return [value >= best for value in row]
+
+def _greedy(row: list[float]) -> list[bool]:
+    best = max(row)
+    return [value >= best for value in row]
 
 
 def _is_by_pair(table: Any) -> bool:
