@@ -85,8 +85,7 @@ class Film:
         self._problem, self._chart, grid = problem, chart, problem.grid
         cell = min(96, LARGEST_BOARD[0] / grid.columns, LARGEST_BOARD[1] / grid.rows)
         stride = int(np.ceil(1 / cell))
-        window = Window(0, 0, -(-grid.rows // stride), -(-grid.columns // stride), stride)
-        self.patch = Patch(problem, window)
+        self.patch = Patch(problem, Window.whole(grid, stride))
         # The pixels to a cell that sprites are drawn with, and how many times those are enlarged.
         self._side = (
             16 if cell >= 32 else 10 if cell >= 20 else int(cell) // 2 * 2 if cell >= 6 else 1

@@ -34,6 +34,11 @@ class Marks(NamedTuple):
     updated: Cell | None = None
     lit: tuple[Cell, ...] = ()
 
+    @property
+    def is_flashing(self) -> bool:
+        """The updated cell flashes for the first part of a step."""
+        return self.updated is not None and self.phase < 0.7
+
 
 NO_MARKS = Marks()
 
@@ -76,8 +81,7 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
         canvas.label(is_empty, "·", ink=colours.first_guess)
     if view is TRAIL or canvas.side < 4:
         canvas.fill(patch.touched & patch.is_open, colours.touched)
-    is_flashing = marks.updated is not None and marks.phase < 0.7
-    if is_flashing and view is TRAIL:
+    if marks.is_flashing and view is TRAIL:
         canvas.fill(_only(patch, marks.updated), colours.flash)
 
     framed = []
@@ -98,7 +102,7 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
         things.draw_patrols(canvas, patch.is_patrolled & is_floor)
         canvas.erase_text((patch.route > 0) & (patch.kinds == Kind.ICE.value))
     view.detail(canvas, patch)
-    if view is TRAIL and (canvas.side < 4 or not canvas.look.has_half_blocks):
+    if view is TRAIL and not canvas.can_draw_lines:
         # The route's line has covered the start's letter.
         canvas.label((patch.kinds == Kind.START.value) & (patch.route > 0), "S", bold=True)
     for where, ground in framed:
@@ -114,9 +118,9 @@ def draw_map(canvas: Canvas, patch: Patch, view: View, marks: Marks = NO_MARKS) 
 
 def draw_marks(canvas: Canvas, patch: Patch, view: View, marks: Marks) -> None:
     colours, window, is_small = canvas.colours, patch.window, view is not TRAIL
-    if marks.updated and marks.phase < 0.7 and is_small:
+    if marks.is_flashing and is_small:
         _outline(canvas, _only(patch, marks.updated), colours.flash, "")
-    elif marks.updated and not marks.lit and canvas.look.has_half_blocks and canvas.side >= 4:
+    elif marks.updated and not marks.lit and canvas.can_draw_lines:
         _corners(canvas, _only(patch, marks.updated), colours.flash)
     if canvas.side < 4 and canvas.look.depth:
         # Here a mark colours a whole cell, and an emoji could not be read against that.
@@ -161,7 +165,7 @@ def _outline(
     """Frame some cells. A broken frame keeps clear of the wedges' numbers."""
     if not where.any():
         return
-    if canvas.look.has_half_blocks and canvas.side >= 4:
+    if canvas.can_draw_lines:
         frame = tiles.frame(canvas)
         if is_broken:
             frame &= np.maximum(*canvas.from_edges()) <= canvas.side // 5

@@ -83,6 +83,11 @@ class Canvas:
         return min(self.width, self.height)
 
     @property
+    def can_draw_lines(self) -> bool:
+        """Whether a cell has enough pixels for a frame or a line. If not, text stands in."""
+        return self.look.has_half_blocks and self.side >= 4
+
+    @property
     def glyphs_reach_the_top(self) -> bool:
         return self.middle == self.shift == 0
 
@@ -113,6 +118,12 @@ class Canvas:
         under = self.pixels[top : top + len(picture), left : left + picture.shape[1]]
         picture = picture[: len(under), : under.shape[1]]
         under[:] = np.where(picture, picture, under)
+
+    def blit_sprite(self, row: float, column: float, picture: Array) -> None:
+        """Without colour, its square is cleared first, or it would merge with the shading."""
+        if self.look.depth is None:
+            self.blit(row, column, np.full(picture.shape, number_of(" ")))
+        self.blit(row, column, picture)
 
     def ground_at(self, row: float, column: float) -> str:
         """The commonest colour in the cell that is nearest to a place."""

@@ -63,6 +63,10 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(parsed.get_truecolor())
 
 
+def as_hex(colour: tuple[int, ...]) -> str:
+    return "#" + bytes(colour).hex()
+
+
 @cache
 def contrast(one: str, other: str) -> float:
     """The ratio of the Web Content Accessibility Guidelines, from 1 to 21."""

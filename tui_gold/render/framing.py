@@ -1,5 +1,6 @@
 """Fitting a map into so many columns and lines: the cell size, and which part is shown."""
 
+import math
 from typing import NamedTuple
 
 from tui_gold.grid.grid import Grid
@@ -23,7 +24,7 @@ class Framing(NamedTuple):
         """The columns and lines of the drawn board."""
         _, _, rows, columns, _ = self.window
         if self.cell_size is None:
-            return columns * self.scale, -(-rows * self.scale // 2)
+            return columns * self.scale, math.ceil(rows * self.scale / 2)
         return columns * self.cell_size[0], rows * self.cell_size[1] + int(self.is_shifted)
 
     def cell_at(self, x: int, y: int) -> Cell | None:
@@ -76,10 +77,9 @@ def _scrolled(first: int, shown: int, total: int, focus: int) -> int:
 
 def zoomed_out(grid: Grid, width: int, height: int) -> Framing:
     width, height = max(width, 1), 2 * max(height, 1)
-    stride = max(-(-grid.columns // width), -(-grid.rows // height))
-    rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
-    scale = min(width // columns, height // rows)
-    return Framing(Window(0, 0, rows, columns, stride), None, scale)
+    stride = math.ceil(max(grid.columns / width, grid.rows / height))
+    window = Window.whole(grid, stride)
+    return Framing(window, None, scale=min(width // window.columns, height // window.rows))
 
 
 def whole_map(grid: Grid, width: int, height: int, tallest: int) -> Framing:

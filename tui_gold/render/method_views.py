@@ -22,7 +22,7 @@ from tui_gold.render.views import (
     swatches,
     write_arrows,
 )
-from tui_gold.render.wedges import BEST_NUMBER, draw_wedges
+from tui_gold.render.wedges import can_draw_wedges, draw_wedges
 
 
 def _write(canvas: Canvas, where: Array, values: Array, line: int, name: str = "") -> None:
@@ -86,8 +86,7 @@ def _shade_policy(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 def _detail_policy(canvas: Canvas, patch: Patch) -> None:
     where, chances = patch.known, patch.q[patch.known]
-    has_room = canvas.lines > (1 if patch.moves <= 4 else 3)
-    has_wedges = has_room and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER)
+    has_wedges = can_draw_wedges(canvas, patch.moves)
     if has_wedges:
         levels = chance_levels(chances, canvas.colours)
         draw_wedges(canvas, where, chances.round(2), levels, patch.best[where])

@@ -59,9 +59,7 @@ def draw_robot(
                 canvas.erase_middle(cell, side)
             else:
                 canvas.erase_text(cell)
-        if look.depth is None:
-            canvas.blit(row, column, np.full(picture.shape, number_of(" ")))
-        canvas.blit(row, column, picture)
+        canvas.blit_sprite(row, column, picture)
         return
     glyph, paper = look.glyphs.robot, ""
     if has_text_art(canvas) and not small:
@@ -123,7 +121,7 @@ def _draw_signs(canvas: Canvas, window: Window, step: Step) -> None:
 def _draw_bump(canvas: Canvas, window: Window, step: Step) -> None:
     row, column = step.origin[0] - window.top, step.origin[1] - window.left
     down, across = OFFSETS[step.went]
-    if canvas.look.has_half_blocks and not canvas.glyphs_reach_the_top and canvas.side >= 4:
+    if canvas.can_draw_lines and not canvas.glyphs_reach_the_top:
         # A bar along the side, or across the corner, that it hit.
         y, x = np.indices((canvas.height, canvas.width))
         depth = y * down + x * across
@@ -142,7 +140,7 @@ def _draw_ending(
     look, colours = canvas.look, canvas.colours
     row, column = place[0] - window.top, place[1] - window.left
     side = 2 * round(canvas.side * spread * (1.1 if ending == "win" else 1) / 2)
-    if has_sprites(canvas) or (look.has_half_blocks and canvas.side >= 4):
+    if has_sprites(canvas) or canvas.can_draw_lines:
         if cell := window.place_of((round(place[0]), round(place[1]))):
             canvas.erase_text(cell)
             if ending == "win" and look.depth:

@@ -13,6 +13,7 @@ from tui_gold.render.canvas import Drawing
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH
+from tui_gold.render.sprites import enlarged
 from tui_gold.render.things import mark_colour
 from tui_gold.render.tiles import ground_of, kinds_among, would_hide_the_view
 from tui_gold.render.views import TRAIL, UNSHADED, View
@@ -33,7 +34,7 @@ def draw_overview(
         if place := patch.window.place_of(cell):
             places[place] = letter if in_letters else colour
 
-    rows = places.repeat(scale, axis=0).repeat(scale, axis=1).tolist()
+    rows = enlarged(places, scale).tolist()
     if len(rows) % 2:
         rows.append([" " if in_letters else look.palette.paper] * len(rows[0]))
     pairs = zip(rows[::2], rows[1::2], strict=True)

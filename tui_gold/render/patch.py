@@ -1,5 +1,6 @@
 """The part of a run that fits on the screen, copied out. Its cost follows the window's size."""
 
+import math
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
@@ -30,8 +31,8 @@ class Window(NamedTuple):
     stride: int = 1
 
     @classmethod
-    def whole(cls, grid: Grid) -> "Window":
-        return cls(0, 0, grid.rows, grid.columns)
+    def whole(cls, grid: Grid, stride: int = 1) -> "Window":
+        return cls(0, 0, math.ceil(grid.rows / stride), math.ceil(grid.columns / stride), stride)
 
     def place_of(self, cell: Cell | None) -> Cell | None:
         if cell is None:
@@ -195,7 +196,7 @@ def _targets(grid: Grid) -> tuple[Array, Array]:
 @lru_cache(maxsize=4)
 def _overview(grid: Grid, stride: int) -> tuple[Array, Array]:
     """For each block of cells: the kind that stands for it, and a cell to take values from."""
-    rows, columns = -(-grid.rows // stride), -(-grid.columns // stride)
+    _, _, rows, columns, _ = Window.whole(grid, stride)
     margins = ((0, rows * stride - grid.rows), (0, columns * stride - grid.columns))
     padded = np.pad(grid.kinds, margins, mode="edge").reshape(rows, stride, columns, stride)
     blocks = padded.swapaxes(1, 2).reshape(rows, columns, -1)

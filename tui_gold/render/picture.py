@@ -24,7 +24,7 @@ from tui_gold.jit import Array
 from tui_gold.messages import fitted
 from tui_gold.problem import Problem
 from tui_gold.render.board import board_image
-from tui_gold.render.colours import OWN_REWARD_RGB, rgb
+from tui_gold.render.colours import OWN_REWARD_RGB, as_hex, rgb
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch as Board
 from tui_gold.render.patch import Window
@@ -35,7 +35,9 @@ from tui_gold.render.tiles import ground_of
 from tui_gold.render.views import TRAIL
 
 LOOK = Look("truecolor", light=True)
-ROUTE, UNVISITED, OWN_REWARD = "#d92b2b", "#a9a39a", "#" + bytes(OWN_REWARD_RGB).hex()
+ROUTE = "#d92b2b"
+UNVISITED = "#a9a39a"
+OWN_REWARD = as_hex(OWN_REWARD_RGB)
 PORTAL = "#8700d7"
 HEAT_OPACITY = 0.6
 # The route keeps to the upper left of each cell, clear of its arrows and its value.
@@ -151,7 +153,7 @@ def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> lis
         if is_icon or (side < 16 and kind not in (Kind.FLOOR, Kind.START)):
             ground = ground_of(kind, LOOK, hazard)[-1 if kind is Kind.GOLD else 0]
             colour = mark_colour(kind, LOOK.colours(hazard)) or ground
-            keys.append(Patch(color="#" + bytes(rgb(colour)).hex(), label=kind.called(hazard)))
+            keys.append(Patch(color=as_hex(rgb(colour)), label=kind.called(hazard)))
     return keys
 
 

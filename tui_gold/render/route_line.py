@@ -66,7 +66,7 @@ def draw_route(canvas: Canvas, sides: Array) -> None:
     """`sides` is those bits, by row and column."""
     if not sides.any():
         return
-    if canvas.look.has_half_blocks and canvas.side >= 4:
+    if canvas.can_draw_lines:
         for direction in range(STAY if sides.max() > 0xF else DOWN_LEFT):
             arm = _arm(OFFSETS[direction], canvas.height, canvas.width)
             canvas.paint(sides >> direction & 1 == 1, arm * number_of(canvas.colours.route))

@@ -200,7 +200,7 @@ def sprite(name: str, side: int, colours: Colours, swaps: str = "") -> Array | N
     # The smaller drawings are too coarse to enlarge.
     scales = {size: side // size if size >= 10 else min(side // size, 1) for size in sizes}
     size = max(sizes, key=lambda size: (size * scales[size], size))
-    letters = sizes[size].repeat(scales[size], axis=0).repeat(scales[size], axis=1)
+    letters = enlarged(sizes[size], scales[size])
     swapped = dict(zip(swaps[::2], swaps[1::2], strict=True))
     return inked(letters, {k: colours.inks[swapped.get(k, k)] for k in colours.inks})
 
@@ -221,9 +221,13 @@ def _worked_out(name: str, side: int) -> Array | None:
     if name == "open door":
         door = _sizes(_DRAWN["door"])
         letters = door[max(size for size in door if size <= side)]
-        letters = letters.repeat(side // len(letters), 0).repeat(side // len(letters), 1)
+        letters = enlarged(letters, side // len(letters))
         return np.where(letters == "g", "g", ".")
     return None
+
+
+def enlarged(pixels: Array, scale: int) -> Array:
+    return pixels.repeat(scale, axis=0).repeat(scale, axis=1)
 
 
 def inked(letters: Array, inks: dict[str, str]) -> Array:
@@ -268,12 +272,11 @@ def arrow(direction: int, side: int) -> Array:
         pixels = polar(size)[0] < 0.7
     else:
         pixels = _sizes(_ARROW if direction < DOWN_LEFT else _DIAGONAL_ARROW)[size] == "#"
-    return np.rot90(pixels.repeat(side // size, 0).repeat(side // size, 1), direction)
+    return np.rot90(enlarged(pixels, side // size), direction)
 
 
 @lru_cache(maxsize=16)
 def die(side: int, colours: Colours) -> Array:
     """The sign of a move made at random."""
     face = np.array([list(row) for row in (".xxx.", "xvxxx", "xxvxx", "xxxvx", ".xxx.")])
-    scale = max(side // 10, 1)
-    return inked(face.repeat(scale, axis=0).repeat(scale, axis=1), colours.inks)
+    return inked(enlarged(face, max(side // 10, 1)), colours.inks)

@@ -70,9 +70,7 @@ def draw_portal_letters(canvas: Canvas, patch: Patch, is_bare: Array) -> None:
         where = letters != ""
         if canvas.text_lines < 3:
             where &= is_bare & (patch.route == 0)
-        paper = None
-        if canvas.look.depth:
-            paper = np.full(np.count_nonzero(where), number_of(colours.inks["X"]))
+        paper = _papers(canvas, where, colours.inks["X"])
         if canvas.width < 6 and canvas.middle == 0:  # The letter is in place of any glyph.
             canvas.erase_text(where)
             canvas.label(where, [f"{letter} " for letter in letters[where]], paper=paper, bold=True)
@@ -82,9 +80,7 @@ def draw_portal_letters(canvas: Canvas, patch: Patch, is_bare: Array) -> None:
 
 def draw_changing(canvas: Canvas, where: Array) -> None:
     """Mark the cells that will take another kind."""
-    paper = None
-    if canvas.look.depth:
-        paper = np.full(np.count_nonzero(where), number_of(canvas.colours.inks["y"]))
+    paper = _papers(canvas, where, canvas.colours.inks["y"])
     if canvas.width < 6:
         canvas.erase_text(where)
     elif canvas.look.has_half_blocks:
@@ -96,7 +92,7 @@ def draw_changing(canvas: Canvas, where: Array) -> None:
 
 def draw_patrols(canvas: Canvas, where: Array) -> None:
     """Dot the cells that guards walk through."""
-    if canvas.look.has_half_blocks and canvas.side >= 4:
+    if canvas.can_draw_lines:
         canvas.paint(where, np.full((2, 2), number_of(canvas.colours.grounds["guard"][1])))
     else:
         canvas.label(where, PATROLLED, bold=True)
@@ -117,9 +113,12 @@ def draw_guards(canvas: Canvas, patch: Patch, share: float) -> None:
             continue
         if cell := patch.window.place_of(now if share >= 0.5 else before):
             canvas.erase_text(cell)
-        if look.depth is None:
-            canvas.blit(row, column, np.full(picture.shape, number_of(" ")))
-        canvas.blit(row, column, picture)
+        canvas.blit_sprite(row, column, picture)
+
+
+def _papers(canvas: Canvas, where: Array, colour: str) -> Array | None:
+    """The same background for each label, if there is colour."""
+    return np.full(np.count_nonzero(where), number_of(colour)) if canvas.look.depth else None
 
 
 def _sprite(canvas: Canvas, name: str) -> Array | None:

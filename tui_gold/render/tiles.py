@@ -6,6 +6,7 @@ from tui_gold.grid.kinds import Kind
 from tui_gold.jit import Array
 from tui_gold.render import sprites
 from tui_gold.render.canvas import Canvas, number_of, numbers_of
+from tui_gold.render.colours import as_hex
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH, hatched_cells, reward_label
@@ -13,7 +14,7 @@ from tui_gold.render.rewards import HATCH, hatched_cells, reward_label
 
 def ground_of(kind: Kind, look: Look, hazard: str) -> tuple[str, ...]:
     """Its ground's colour, and its texture's if it has one."""
-    own = "#" + bytes(kind.appearance.rgb).hex() if look.depth else " "
+    own = as_hex(kind.appearance.rgb) if look.depth else " "
     return look.colours(hazard).grounds.get(kind.called(hazard), (own,))
 
 
@@ -105,7 +106,7 @@ def draw_kind(canvas: Canvas, kind: Kind, where: Array, *, leaves_a_line: bool =
             pattern = _TEXT_TEXTURES[name]
             canvas.label(where, (pattern * canvas.width)[line % 2 * len(pattern) // 2 :], line)
     elif not (name == "hole" and has_sprites(canvas)):
-        if kind is Kind.GOLD and look.has_half_blocks and canvas.side >= 4:
+        if kind is Kind.GOLD and canvas.can_draw_lines:
             canvas.paint(where, frame(canvas) * number_of(texture[0]))
         glyph = look.glyph_of(kind, canvas.hazard)
         is_pattern = name in ("cliff", "pond") and look.glyph_set != "emoji"

@@ -18,7 +18,7 @@ from tui_gold.render.colours import Colours, Ramp
 from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.route_line import draw_route
-from tui_gold.render.wedges import ALL_NUMBERS, BEST_NUMBER, draw_wedges
+from tui_gold.render.wedges import ALL_NUMBERS, BEST_NUMBER, can_draw_wedges, draw_wedges
 
 UNSHADED = -1
 
@@ -157,14 +157,13 @@ def _shade_q(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 def _detail_q(canvas: Canvas, patch: Patch) -> None:
     where, q = patch.known, patch.q[patch.known]
-    has_room = canvas.lines > (1 if patch.moves <= 4 else 3)
-    if has_room and (canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER):
+    has_wedges = can_draw_wedges(canvas, patch.moves)
+    if has_wedges:
         draw_wedges(canvas, where, q, _q_levels(patch, canvas.colours), patch.best[where])
     # In some sizes an arrow would crowd out the bright wedge, or its number.
     is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
-    is_crowded = is_crowded and has_room
     stay_has_number = patch.moves > STAY and canvas.width >= BEST_NUMBER
-    if (is_crowded and canvas.look.has_half_blocks) or stay_has_number:
+    if (has_wedges and is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
     room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
     write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)

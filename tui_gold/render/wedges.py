@@ -15,6 +15,12 @@ ALL_NUMBERS, BEST_NUMBER = 12, 10
 EIGHT_NUMBERS = 20
 
 
+def can_draw_wedges(canvas: Canvas, moves: int) -> bool:
+    """Without half blocks they are too coarse to read, unless a number fits too."""
+    is_readable = canvas.look.has_half_blocks or canvas.width >= BEST_NUMBER
+    return is_readable and canvas.lines > (1 if moves <= 4 else 3)
+
+
 def draw_wedges(
     canvas: Canvas,
     where: Array,
