@@ -22,6 +22,9 @@ LABEL_WIDTH = 5
 # Each point is a mean over at least this share of the run.
 SMOOTHING = 1 / 12
 _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+# The blank braille character. Adding the bits of some dots gives the character that has them.
+_BRAILLE = 0x2800
+# One for each curve, where colour cannot tell them apart.
 LETTERS = "*o+x"
 
 
@@ -67,8 +70,8 @@ def charts_of(
         best_return = best.start_value
     returns = Series(curves.scores, curves.episodes, samples=samples["return"])
     steps = Series(curves.steps, curves.episodes, samples=samples["steps"].astype(np.float64))
-    titles, golds = method.curve_titles, curves.golds if method.acts else None
-    unit = method.episode_name
+    titles, unit = method.curve_titles, method.episode_name
+    golds = curves.golds if method.acts else None
     charts = [
         Chart(titles[0], returns, best_return, golds, unit),
         Chart(titles[1], steps, best_steps, None, unit),
@@ -88,14 +91,17 @@ def draw_chart(
     """A constant is said in words, since its curve would show nothing."""
     if chart.is_constant:
         value, episodes = round(float(chart.series.means[0]), 12), chart.series.episodes
-        return _saying(f"{value:z.4g} {'every time ' if episodes > 1 else ''}so far", size, look)
+        return _centred_message(
+            f"{value:z.4g} {'every time ' if episodes > 1 else ''}so far", size, look
+        )
     # Reward can fall while the robot learns, as it stops dying early. The gold shows that.
     golds = chart.golds if size[1] > 7 else None
-    series, best, unit = [chart.series], chart.best, chart.unit
-    return draw_curves(series, size, look, best, changes, x_axis=x_axis, golds=golds, unit=unit)
+    return draw_curves(
+        [chart.series], size, look, chart.best, changes, x_axis=x_axis, golds=golds, unit=chart.unit
+    )
 
 
-def _saying(words: str, size: tuple[int, int], look: Look) -> Drawing:
+def _centred_message(words: str, size: tuple[int, int], look: Look) -> Drawing:
     line = [Segment(words.center(size[0]), Style(color=look.palette.faint))]
     return [[]] * ((size[1] - 1) // 2) + [line]
 
@@ -117,12 +123,14 @@ def draw_curves(
     `golds` is the share of episodes that reached gold, for a row of bars under a single curve.
     `logarithmic` axes, for values above zero, keep the early episodes in sight in a long run.
     """
-    (width, height), palette, faint = size, look.palette, Style(color=look.palette.faint)
+    width, height = size
+    palette = look.palette
+    faint = Style(color=palette.faint)
     columns = width - LABEL_WIDTH - 1
     rows = height - (1 if x_axis else 0) - (0 if golds is None else 1)
     episodes = max(one.episodes for one in series)
     if not episodes or columns < 2 or rows < 1:
-        return _saying(f"no {unit} yet", size, look)
+        return _centred_message(f"no {unit} yet", size, look)
     if logarithmic:
         places = np.geomspace(1, episodes, 2 * columns)
         lines = [_smoothed(np.log(_means_at(places, one)), 2 * columns) for one in series]
@@ -130,14 +138,12 @@ def draw_curves(
     else:
         lines = [_line_of(one, round(2 * columns * one.episodes / episodes)) for one in series]
     samples = series[0].samples if len(series) == 1 else np.zeros(0)
-    samples = (
-        samples[:: 2 ** max(len(samples) // (3 * columns), 0).bit_length()]
-        if len(samples)
-        else samples
-    )
+    # Thinned by a power of two, so that mostly the same ones are shown as the run grows.
+    samples = samples[:: 2 ** (len(samples) // (3 * columns)).bit_length()]
     low, high = scale(lines, samples, best, keeps_all=logarithmic or series[0].is_total)
-    ticks = ["↑" if max(map(np.max, filter(len, lines))) > high else "┤", "┤"]
-    ticks.append("↓" if min(map(np.min, filter(len, lines))) < low else "┤")
+    every_point = np.concatenate(lines)
+    top_tick = "↑" if every_point.max() > high else "┤"
+    bottom_tick = "↓" if every_point.min() < low else "┤"
 
     def dot_row(values: Array) -> Array:
         return np.clip((high - values) / (high - low) * (4 * rows - 1), 0, 4 * rows - 1).round()
@@ -147,17 +153,20 @@ def draw_curves(
     if len(samples) and (look.depth or look.is_ascii):  # Otherwise they would pass for the curve.
         is_inside = (low <= samples) & (samples <= high)
         x = np.linspace(0, 2 * columns - 1, len(samples)).round().astype(int)[is_inside]
-        y, bits = dot_row(samples[is_inside]).astype(int), np.zeros((rows, columns), np.int64)
+        y = dot_row(samples[is_inside]).astype(int)
+        bits = np.zeros((rows, columns), np.int64)
         np.bitwise_or.at(bits, (y // 4, x // 2), _DOT_BITS[y % 4, x % 2])
-        text[bits > 0] = ["." if look.is_ascii else chr(0x2800 + b) for b in bits[bits > 0]]
+        text[bits > 0] = ["." if look.is_ascii else chr(_BRAILLE + b) for b in bits[bits > 0]]
         colours[bits > 0] = palette.border
     for episode in changes:
         text[:, min(episode * columns // episodes, columns - 1)] = "┊"
     if best is not None:
         row, dot = divmod(int(dot_row(np.array(best))), 4)
         # Dots sit at the exact height, but without colour they would pass for the curve.
-        dash = "┄" if look.is_ascii or not look.depth else chr(0x2800 + _DOT_BITS[dot].sum())
-        dashes = slice(None) if look.is_ascii or not look.depth else slice(None, None, 2)
+        if look.is_ascii or not look.depth:
+            dash, dashes = "┄", slice(None)
+        else:
+            dash, dashes = chr(_BRAILLE + _DOT_BITS[dot].sum()), slice(None, None, 2)
         text[row, dashes] = dash
         colours[row, dashes] = palette.accent if len(series) == 1 else palette.faint
     in_letters = look.is_ascii or (look.depth is None and len(series) > 1)
@@ -167,20 +176,21 @@ def draw_curves(
         # A character has one colour, so curves that run together take turns.
         here = np.flatnonzero(dots[:, row, column])
         number = here[column % len(here)]
-        text[row, column] = LETTERS[number] if in_letters else chr(0x2800 + every[row, column])
+        text[row, column] = LETTERS[number] if in_letters else chr(_BRAILLE + every[row, column])
         colours[row, column] = f"bold {palette.series[number]}"
 
     drawn: Drawing = []
-    decimals = (
-        0 if high - low > 5 or logarithmic else 1 if high - low > 1 else decimals_for([high - low])
-    )
+    decimals = 0 if logarithmic else _axis_decimals(high - low)
+    # By the rows that have a label. A single row counts as the top one.
+    ticks = {rows - 1: bottom_tick, 0: top_tick}
+    if rows > 6:
+        ticks[rows // 2] = "┤"
     for row in range(rows):
-        is_labelled = row in (0, rows - 1) or (rows > 6 and row == rows // 2)
         value = high - (high - low) * row / max(rows - 1, 1)
         if logarithmic:
             value = math.exp(value)
-        label = fitted(value, LABEL_WIDTH, decimals) if is_labelled else ""
-        tick = ticks[0 if row == 0 else 2 if row == rows - 1 else 1] if is_labelled else "│"
+        label = fitted(value, LABEL_WIDTH, decimals) if row in ticks else ""
+        tick = ticks.get(row, "│")
         line = [Segment(label.rjust(LABEL_WIDTH) + tick, faint)]
         for colour, run in groupby(zip(text[row], colours[row], strict=True), key=lambda c: c[1]):
             line.append(Segment("".join(character for character, _ in run), Style.parse(colour)))
@@ -195,11 +205,18 @@ def draw_curves(
     return drawn
 
 
+def _axis_decimals(span: float) -> int:
+    if span > 5:
+        return 0
+    return 1 if span > 1 else decimals_for([span])
+
+
 def scale(
     lines: Sequence[Array], samples: Array, best: float | None, *, keeps_all: bool = False
 ) -> tuple[float, float]:
     """The ends of the y axis. A few very low or high points go off it, or they would flatten it."""
-    means, aim = np.concatenate(lines), [] if best is None else [best]
+    means = np.concatenate(lines)
+    aim = [] if best is None else [best]
     usual = [end for line in lines if len(line) for end in np.quantile(line, [0.2, 0.8])]
     if len(samples) >= 10:
         usual += np.quantile(samples, [0.2, 0.8], method="nearest").tolist()
