@@ -101,7 +101,7 @@ class Film:
 
     def walk(self, states: Array) -> None:
         """Deepen the trail where an episode went, and let it fade elsewhere."""
-        self.patch.trail += 0.15 * ((self.patch.gathered(states) > 0) - self.patch.trail)
+        self.patch.trail += 0.15 * ((self.patch.histogram(states) > 0) - self.patch.trail)
 
     def board(self, step: Step, path: Array | None = None) -> Image.Image:
         """With the robot after that last step, over the `path` that led to it."""

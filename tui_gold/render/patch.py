@@ -49,13 +49,13 @@ class Patch:
     ) -> None:
         """One layer of the map, with a table if one is given. The methods below add the rest."""
         grid, settings = problem.grid, problem.settings
-        self.window, self._grid, self.hazard = window, grid, settings.hazard
-        self.wind, self.moves = (
-            settings.wind[window.left : window.left + window.columns],
-            settings.moves,
-        )
-        # The top of the scale of values.
-        self.gold = top_reward(grid, settings)
+        self.window = window
+        self._grid = grid
+        self.hazard = settings.hazard
+        self.moves = settings.moves
+        self.wind = settings.wind[window.left : window.left + window.columns]
+        # The top of the colour scale for values.
+        self.top_value = top_reward(grid, settings)
         top, left, rows, columns, stride = window
         if stride == 1:
             row, column = np.ogrid[top : top + rows, left : left + columns]
@@ -70,30 +70,40 @@ class Patch:
         self.portal_letters, self.target_letters = _portal_letters(grid, self._cells)
         self.is_patrolled = np.full(shape, False)
         for guard in grid.guards:
-            self.is_patrolled |= (
-                self.gathered(np.ravel_multi_index(guard.path, grid.kinds.shape)) > 0
-            )
+            path = np.ravel_multi_index(guard.path, grid.kinds.shape)
+            self.is_patrolled |= self.histogram(path) > 0
 
         self.q = np.zeros((*shape, self.moves)) if q is None else q.take(self.states, axis=0)
         self.values, self.best = row_max(self.q), greedy(self.q)
+        # The cells that the last update reached besides its own, as by traces or planning.
         self.touched = np.full(shape, False)
-        # Unless that is Q, `q` holds a policy's chances. A prediction is held to `exact` values.
-        self.learns, self.exact, self.allowed_error = Learns.Q, self.values, 0.0
+        # For a method that does not learn Q, `q` holds the policy's probabilities.
+        self.learns = Learns.Q
+        # For a prediction: the true values, and how far from them counts as right.
+        self.exact = self.values
+        self.allowed_error = 0.0
         # The cells that have a value to show. One that equals `first_guess` has not been learnt.
-        self.known, self.first_guess = self.is_open & (q is not None), np.nan
-        self.visits, self.counted_from = np.zeros(shape, np.int64), 0
-        # The trail's depth from 0 to 1, and the sides of each cell that the route touches.
-        self.trail, self.route = np.zeros(shape), np.zeros(shape, np.int64)
+        self.known = self.is_open & (q is not None)
+        self.first_guess = np.nan
+        # The visits to each cell since the step `counted_from`.
+        self.visits = np.zeros(shape, np.int64)
+        self.counted_from = 0
+        # The trail's depth, from 0 to 1.
+        self.trail = np.zeros(shape)
+        # A bit for each side of the cell that the route touches.
+        self.route = np.zeros(shape, np.int64)
         # Where the greedy policy differs from the best one; None until that is known.
         self.wrong: Array | None = None
         self.optimal = np.ones_like(self.best)
         # The cells that the backup on show reads, and the values that it reads there.
-        self.is_drawn_on, self.earlier = np.full(shape, False), self.values
+        self.is_successor = np.full(shape, False)
+        self.earlier = self.values
 
     def _take_layer(self, layer: int) -> None:
         """Set what the layer decides of the map: what is left, and where the guards are."""
         grid, layers, cells = self._grid, self._grid.layers, self._cells
-        self.states, is_emptied = cells + layer * grid.size, np.isin(cells, layers.emptied(layer))
+        self.states = cells + layer * grid.size
+        is_emptied = np.isin(cells, layers.emptied(layer))
         self.kinds = np.where(is_emptied, np.uint8(Kind.FLOOR), self._kinds)
         # NaN where the settings decide.
         payouts = np.nan if grid.payouts is None else grid.payouts.take(cells)
@@ -108,14 +118,15 @@ class Patch:
         self.guards = list(zip(before, layers.guards_at(layer), strict=True))
 
     def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:
-        self.values, self.first_guess = agent.values(self.states), agent.settings.initial_q
-        self.earlier = self.values
+        self.values = self.earlier = agent.values(self.states)
+        self.first_guess = agent.settings.initial_q
         self.learns = agent.learns
         if agent.learns is Learns.V:
             exact = agent.problem.policy_values
-            self.exact, self.allowed_error = exact.values.take(self.states), exact.allowed_error
+            self.exact = exact.values.take(self.states)
+            self.allowed_error = exact.allowed_error
             # A policy may be far from earning the gold's reward.
-            self.gold = float(exact.values[exact.states].max())
+            self.top_value = float(exact.values[exact.states].max())
         # With features, a cell has a value before the robot has been there.
         is_everywhere = (
             not agent.acts or agent.learns is Learns.V or agent.settings.features != "table"
@@ -123,11 +134,11 @@ class Patch:
         self.known = self.is_open & (log.visited.take(self.states) | is_everywhere)
         self.visits = log.visit_counts.take(self.states)
         self.counted_from = int(log.progress[0]["counted_from"])
-        trail = self.gathered(*_recent_steps(log))
+        trail = self.histogram(*_recent_steps(log))
         self.trail = trail / (trail.max() or 1)
         if touched is not None:
             is_in_layer = touched // self._grid.size == self._grid.layer(self.states.flat[0])
-            self.touched = self.gathered(touched[is_in_layer]) > 0
+            self.touched = self.histogram(touched[is_in_layer]) > 0
 
     def add_sweep(self, swept: Agent, last: int) -> None:
         """Take the values up to state `last` from an agent that is one sweep further on."""
@@ -136,11 +147,11 @@ class Patch:
         self.q = np.where(is_done[..., None], swept.q.take(self.states, axis=0), self.q)
         self.best = greedy(self.q)
 
-    def add_backup(self, drawn_on: list[int]) -> None:
-        self.is_drawn_on = np.isin(self.states, drawn_on)
+    def add_backup(self, successors: list[int]) -> None:
+        self.is_successor = np.isin(self.states, successors)
 
     def add_route(self, states: Array, sides: Array, *, walking: bool = False) -> None:
-        self.route = self.gathered(states, sides).astype(np.int64)
+        self.route = self.histogram(states, sides).astype(np.int64)
         if walking:
             self.trail = np.where(self.route > 0, 1.0, self.trail / 3)
 
@@ -148,7 +159,7 @@ class Patch:
         self.optimal = optimal_actions[self.states]
         self.wrong = row_max(self.best & ~self.optimal)
 
-    def gathered(self, states: Array, weights: Array | None = None) -> Array:
+    def histogram(self, states: Array, weights: Array | None = None) -> Array:
         """For each place, the total weight of those of `states` that lie in it, in any layer."""
         top, left, rows, columns, stride = self.window
         row, column = np.divmod(states.astype(np.int64) % self._grid.size, self._grid.columns)
@@ -170,18 +181,19 @@ def _recent_steps(log: Log) -> tuple[Array, Array]:
 
 def _portal_letters(grid: Grid, cells: Array) -> tuple[Array, Array]:
     """A capital for each portal among the cells, and the same letter in small for its target."""
-    portals, marks = np.full((2, *cells.shape), "")
-    if grid.targets is not None:
-        (targets, rank), leads_to = _targets(grid), grid.targets.take(cells)
-        for letters, states, alphabet in (
-            (portals, leads_to, ascii_uppercase),
-            (marks, cells, ascii_lowercase),
-        ):
-            is_marked = np.isin(states, targets)
-            letters[is_marked] = np.array(list(alphabet))[
-                rank[targets.searchsorted(states[is_marked])] % 26
-            ]
-    return portals, marks
+    if grid.targets is None:
+        return np.full(cells.shape, ""), np.full(cells.shape, "")
+    targets, rank = _targets(grid)
+
+    def letters_for(states: Array, alphabet: str) -> Array:
+        letters = np.full(cells.shape, "")
+        is_target = np.isin(states, targets)
+        numbers = rank[targets.searchsorted(states[is_target])]
+        letters[is_target] = np.array(list(alphabet))[numbers % len(alphabet)]
+        return letters
+
+    leads_to = grid.targets.take(cells)
+    return letters_for(leads_to, ascii_uppercase), letters_for(cells, ascii_lowercase)
 
 
 @lru_cache(maxsize=4)

@@ -51,13 +51,13 @@ def _legend_trail(patch: Patch, look: Look) -> list[Text]:
     return [*parts, Text("━ route")] if patch.route.any() else parts
 
 
-def heat_levels(values: Array, is_learnt: Array, gold: float, steps: int) -> Array:
-    """Each learnt value's place on a ramp of `steps`, which ends at the gold's reward or above.
+def heat_levels(values: Array, is_learnt: Array, top_value: float, steps: int) -> Array:
+    """Each learnt value's place on a ramp of `steps`, which ends at `top_value` or above.
 
     Far from the gold, values crowd together. So half of the place goes by size and half by rank.
     """
     levels = np.full(values.shape, UNSHADED)
-    distinct, rank = np.unique(np.append(values[is_learnt], gold), return_inverse=True)
+    distinct, rank = np.unique(np.append(values[is_learnt], top_value), return_inverse=True)
     place = np.linspace(0, 1, len(distinct)) if len(distinct) > 1 else np.ones(1)
     if len(distinct) > 1 and np.isfinite(distinct).all():
         place = (place + (distinct - distinct[0]) / np.ptp(distinct)) / 2
@@ -67,7 +67,7 @@ def heat_levels(values: Array, is_learnt: Array, gold: float, steps: int) -> Arr
 
 def shade_values(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
     is_learnt = patch.known & (patch.values != patch.first_guess)
-    levels = heat_levels(patch.values, is_learnt, patch.gold, len(colours.heat))
+    levels = heat_levels(patch.values, is_learnt, patch.top_value, len(colours.heat))
     levels[patch.known & ~is_learnt] = len(colours.heat)
     return (*colours.heat, colours.first_guess), levels
 
@@ -78,9 +78,9 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
         return
     line = min(canvas.middle + 1 + canvas.side // 8, canvas.text_lines - 1)
     # In mid-sweep, a backup reads the old value of a cell that has its new one.
-    is_old = patch.known & patch.is_drawn_on & (patch.values != patch.earlier)
+    is_old = patch.known & patch.is_successor & (patch.values != patch.earlier)
     others = patch.known & ~is_old
-    learnt = others & ((patch.values != patch.first_guess) | patch.is_drawn_on)
+    learnt = others & ((patch.values != patch.first_guess) | patch.is_successor)
     room, decimals = min(canvas.width - 1, 8), decimals_for(patch.values[patch.known])
 
     def numbers(values: Array) -> list[str]:
@@ -127,7 +127,7 @@ def draw_arrows(canvas: Canvas, where: Array, best: Array, *, lift: bool = False
 
 def _legend_of(values: Array, patch: Patch, look: Look) -> list[Text]:
     colours, learnt = look.colours(patch.hazard), values[values != patch.first_guess]
-    ends = np.append(learnt, patch.gold)
+    ends = np.append(learnt, patch.top_value)
     low, high = (fitted(end, 6, decimals_for(ends)) for end in (ends.min(), ends.max()))
     legend = [
         Text.assemble(f"{low} " if low != high else "", swatches(colours.heat, look), f" {high}")
@@ -143,7 +143,7 @@ def legend_values(patch: Patch, look: Look) -> list[Text]:
 
 def _q_levels(patch: Patch, colours: Colours) -> Array:
     q = patch.q[patch.known]
-    return heat_levels(q, q != patch.first_guess, patch.gold, len(colours.heat))
+    return heat_levels(q, q != patch.first_guess, patch.top_value, len(colours.heat))
 
 
 def _shade_q(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:

@@ -195,7 +195,7 @@ def _wedges(lane: LaneFrame, look: Look, width: int, lines: int) -> list[Line]:
     canvas = Canvas((1, 1), (width, lines), look, patch.hazard, 1, 1)
     if lane.method.learns is Learns.Q:
         every, steps = np.vstack([q, patch.q[patch.known]]), len(canvas.colours.heat)
-        levels = heat_levels(every, every != patch.first_guess, patch.gold, steps)[:1]
+        levels = heat_levels(every, every != patch.first_guess, patch.top_value, steps)[:1]
     else:
         levels = chance_levels(q, canvas.colours)
     draw_wedges(canvas, np.ones((1, 1), bool), q, levels, q == q.max(), every_number=True)
