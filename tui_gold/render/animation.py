@@ -27,16 +27,20 @@ from tui_gold.training.trainer import Trainer
 
 MOST_FRAMES = 120
 LARGEST_BOARD = (720, 560)
-NARROWEST, MARGIN, CAPTION_HEIGHT, CHART_HEIGHT = 440, 16, 48, 120
+# In pixels.
+NARROWEST = 440
+MARGIN = 16
+CAPTION_HEIGHT = 48
+CHART_HEIGHT = 120
 LOOK = Look("truecolor")
 PATH_COLOUR = "#ffb454"
 
 
 def save_animation(path: Path, replay: Trainer, run: Run, chart: Chart) -> None:
     """`replay` is the run as it began: it is trained again, to see its paths."""
-    episodes, route = run.episodes - replay.episodes, run.verdict.route
-    film, frames = Film(replay.problem, chart), []
-    for states in _sampled_paths(replay, episodes):
+    film = Film(replay.problem, chart)
+    frames = []
+    for states in _sampled_paths(replay, run.episodes - replay.episodes):
         last, move = latest_episodes(replay.log, 1)[0], replay.log.last_step[0]
         problem = replay.problem.at_step(replay.steps - 1)
         step = step_in(problem, int(move["state"]), None, int(move["outcome"]), int(last["ending"]))
@@ -45,13 +49,15 @@ def save_animation(path: Path, replay: Trainer, run: Run, chart: Chart) -> None:
         film.show(problem, problem.grid.layers.a_step_later(problem.grid.layer(move["state"])))
         film.walk(states)
         board = film.board(step, states)
-        caption = (f"Episode {replay.episodes:,}", result, last["ending"] == SUCCESS)
-        frames.append(film.frame(board, *caption, replay.episodes))
-    problem, state = replay.problem.at_step(run.steps), int(route.states[-1])
+        title = f"Episode {replay.episodes:,}"
+        frames.append(film.frame(board, title, result, last["ending"] == SUCCESS, replay.episodes))
+
+    route = run.verdict.route
+    problem = replay.problem.at_step(run.steps)
     film.show(problem, 0)
     film.patch.add_route(*sides_touched(route, problem), walking=True)
     result = count(route.steps, "step") if route.succeeds else ending_of(route, problem)
-    way = int(route.outcomes[-1])
+    state, way = int(route.states[-1]), int(route.outcomes[-1])
     board = film.board(step_in(problem, state, None, way, problem.mdp.ending[state, way]))
     frames.append(film.frame(board, "Greedy route", result, route.succeeds, chart.series.episodes))
     with replacing(path) as draft:
@@ -78,25 +84,34 @@ def _sampled_paths(replay: Trainer, episodes: int) -> Iterator[Array]:
         yield np.concatenate(pieces).astype(np.int64) % problem.grid.size
 
 
+def _sprite_side(cell: float) -> int:
+    """For cells of this many pixels. `board_image` takes 1 or an even number."""
+    if cell >= 32:
+        return 16
+    if cell >= 20:
+        return 10
+    return int(cell) // 2 * 2 if cell >= 6 else 1
+
+
 class Film:
     """Draws the frames: a caption, the game's own board, and the learning curve so far."""
 
     def __init__(self, problem: Problem, chart: Chart) -> None:
-        self._problem, self._chart, grid = problem, chart, problem.grid
+        self._problem, self._chart = problem, chart
+        grid = problem.grid
         cell = min(96, LARGEST_BOARD[0] / grid.columns, LARGEST_BOARD[1] / grid.rows)
         stride = int(np.ceil(1 / cell))
         self.patch = Patch(problem, Window.whole(grid, stride))
         # The pixels to a cell that sprites are drawn with, and how many times those are enlarged.
-        self._side = (
-            16 if cell >= 32 else 10 if cell >= 20 else int(cell) // 2 * 2 if cell >= 6 else 1
-        )
+        self._side = _sprite_side(cell)
         self._zoom = max(int(cell // self._side), 1)
         self._font, self._small_font = ImageFont.load_default(22), ImageFont.load_default(14)
 
     def show(self, problem: Problem, layer: int) -> None:
         """Another layer, or the map once it has changed, under the same trail."""
         trail = self.patch.trail
-        self._problem, self.patch = problem, Patch(problem, self.patch.window, layer=layer)
+        self._problem = problem
+        self.patch = Patch(problem, self.patch.window, layer=layer)
         self.patch.trail = trail
 
     def walk(self, states: Array) -> None:
@@ -105,10 +120,8 @@ class Film:
 
     def board(self, step: Step, path: Array | None = None) -> Image.Image:
         """With the robot after that last step, over the `path` that led to it."""
-        marks = Marks(step=step)
-        bare, with_robot = (
-            board_image(self.patch, TRAIL, LOOK, self._side, each) for each in (Marks(), marks)
-        )
+        bare = board_image(self.patch, TRAIL, LOOK, self._side)
+        with_robot = board_image(self.patch, TRAIL, LOOK, self._side, Marks(step=step))
         size = (bare.shape[1] * self._zoom, len(bare) * self._zoom)
         board, robot, mask = (
             Image.fromarray(pixels).resize(size, Image.Resampling.NEAREST)
@@ -122,15 +135,15 @@ class Film:
     def frame(
         self, board: Image.Image, title: str, result: str, is_good: bool, episode: int
     ) -> Image.Image:
-        palette, has_chart = (
-            LOOK.palette,
-            self._chart.series.episodes > 1 and not self._chart.is_constant,
-        )
-        width, bottom = max(board.width + 2 * MARGIN, NARROWEST), CAPTION_HEIGHT + board.height
+        palette = LOOK.palette
+        has_chart = self._chart.series.episodes > 1 and not self._chart.is_constant
+        width = max(board.width + 2 * MARGIN, NARROWEST)
+        bottom = CAPTION_HEIGHT + board.height
         height = bottom + MARGIN + (CHART_HEIGHT if has_chart else 0)
         frame = Image.new("RGB", (width, height), rgb(palette.paper))
         frame.paste(board, ((width - board.width) // 2, CAPTION_HEIGHT))
-        pen, ink = ImageDraw.Draw(frame), rgb(palette.accent if is_good else palette.bad)
+        pen = ImageDraw.Draw(frame)
+        ink = rgb(palette.accent if is_good else palette.bad)
         pen.text((MARGIN, CAPTION_HEIGHT // 2), title, "white", self._font, "lm")
         pen.text((width - MARGIN, CAPTION_HEIGHT // 2), result, ink, self._font, "rm")
         if has_chart:
@@ -152,8 +165,10 @@ class Film:
                 pen.line(piece.ravel().tolist(), PATH_COLOUR, max(1, int(cell / 10)), "curve")
 
     def _draw_chart(self, pen: ImageDraw.ImageDraw, box: tuple[int, ...], episode: int) -> None:
-        (left, top, right, bottom), (title, series, best, *_) = box, self._chart
-        line, faint = resampled(series.means, right - left), rgb(LOOK.palette.faint)
+        left, top, right, bottom = box
+        title, series, best, *_ = self._chart
+        line = resampled(series.means, right - left)
+        faint = rgb(LOOK.palette.faint)
         low, high = scale([line], np.zeros(0), best)
 
         def y_of(values: Array) -> Array:

@@ -21,7 +21,10 @@ _COLOURS = [""]
 _NUMBERS = {"": CLEAR}
 # Follows a character that is two columns wide.
 _SECOND_HALF = "\1"
+# An ink is a colour's number in the low twelve bits, and these flags above them.
 _BOLD, _UNDERLINE = 1 << 12, 1 << 13
+# Characters from here on are taken to be two columns wide.
+_FIRST_WIDE = "\u2e80"
 
 
 def number_of(colour: str) -> int:
@@ -57,7 +60,8 @@ class Canvas:
         """
         self.look, self.hazard, self.shift, self.gap = look, hazard, shift, gap
         self.colours: Colours = look.colours(hazard)
-        (rows, columns), (self.width, self.lines) = shape, size
+        rows, columns = shape
+        self.width, self.lines = size
         self.height = 2 * self.lines
         # The lines of a cell that it shares with no other, and so can hold text.
         self.text_lines = self.lines - shift
@@ -157,7 +161,8 @@ class Canvas:
         """
         if not np.any(where):
             return
-        room, line = self.width - gap, self.middle if line is None else line
+        room = self.width - gap
+        line = self.middle if line is None else line
         is_padded = self.look.depth is None
         texts = [texts] if isinstance(texts, str) else texts
         spread = np.array([_spread(text, room, align, is_padded) for text in texts], f"U{room}")
@@ -208,9 +213,8 @@ class Canvas:
         """Fill what text leaves free of some cells. Where that is nothing, underline the text."""
         letters = self._cell_letters[:, :, : self.text_lines][where]
         is_full = letters.all(axis=(1, 2), keepdims=True)
-        self._cell_inks[:, :, : self.text_lines][where] |= np.where(is_full, _UNDERLINE, 0).astype(
-            np.uint16
-        )
+        underline = np.where(is_full, _UNDERLINE, 0).astype(np.uint16)
+        self._cell_inks[:, :, : self.text_lines][where] |= underline
         self._cell_letters[:, :, : self.text_lines][where] = np.where(letters, letters, ord(letter))
 
     def drawing(self) -> Drawing:
@@ -218,6 +222,7 @@ class Canvas:
         has_text = self._letters != 0
         if self.look.is_ascii:
             lower = upper
+        # One number for all of a character's style, so that runs of the same are quick to find.
         keys = upper << 32 | np.where(has_text, upper, lower) << 16 | self._inks * has_text
         return [
             _line(row.tobytes(), letters.tobytes(), self.colours, self.look.depth is None)
@@ -233,6 +238,7 @@ class Canvas:
 
 
 def _halves(text: str) -> str:
+    """The text with one character to a column: each wide one is followed by `_SECOND_HALF`."""
     if text.isascii():
         return text
     return "".join(letter + _SECOND_HALF * (cell_len(letter) - 1) for letter in text)
@@ -240,7 +246,7 @@ def _halves(text: str) -> str:
 
 @lru_cache(maxsize=16384)
 def _spread(text: str, room: int, align: str, is_padded: bool) -> str:
-    """The text in its place in a line, with nothing (not spaces) round it."""
+    """The text in its place in a line. The padding is NUL, which leaves what is there."""
     text = _halves(text)
     if is_padded and text and len(text) + 2 <= room and align == "^":
         text = f" {text} "  # Keep the shading off it.
@@ -262,9 +268,8 @@ def _without_broken_halves(text: str) -> str:
     """Blank what is left of any wide character that other text has half covered."""
     letters = list(text)
     for x, letter in enumerate(text):
-        if (letter == _SECOND_HALF and (x == 0 or text[x - 1] < "\u2e80")) or (
-            letter >= "\u2e80" and text[x + 1 : x + 2] != _SECOND_HALF
-        ):
+        lost_first_half = letter == _SECOND_HALF and (x == 0 or text[x - 1] < _FIRST_WIDE)
+        if lost_first_half or (letter >= _FIRST_WIDE and text[x + 1 : x + 2] != _SECOND_HALF):
             letters[x] = " "
     return "".join(letters)
 

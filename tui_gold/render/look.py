@@ -61,8 +61,9 @@ def _stand_in(character: str) -> str:
         return known
     name = unicodedata.name(character, "")
     if name.startswith("BOX DRAWINGS"):
-        is_corner = " AND " in name or "DIAGONAL" in name
-        return "+" if is_corner else "|" if "VERTICAL" in name else "-"
+        if " AND " in name or "DIAGONAL" in name:
+            return "+"
+        return "|" if "VERTICAL" in name else "-"
     if name.endswith("BLOCK"):
         return "#"
     letter = unicodedata.normalize("NFKD", character)[0]

@@ -16,8 +16,10 @@ from tui_gold.render.tiles import has_sprites, has_text_art
 Place = tuple[float, float]
 # About the colour of the robot's emoji.
 _EMOJI_GREY = "#b0bec5"
-# The share of a step that ends an episode which goes on getting there.
+# In a step that ends an episode, the move takes this share of the time, and the ending the rest.
 _TRAVEL = 0.4
+# The sprite's inks to swap, by whether the ground is light and whether the robot is exploring.
+_ROBOT_INKS = {(False, False): "", (False, True): "mx", (True, False): "mnMN", (True, True): "mXMN"}
 
 
 def travelled(step: Step, phase: float) -> float:
@@ -51,7 +53,7 @@ def draw_robot(
     ground = canvas.ground_at(row, column)
     is_light = look.depth is not None and colours.ink_on(ground) == colours.black
     side = canvas.side * 2 // 5 if small else canvas.side
-    swaps = ("mXMN" if explores else "mnMN") if is_light else "mx" if explores else ""
+    swaps = _ROBOT_INKS[is_light, explores]
     picture = sprites.sprite("robot", side, colours, swaps) if has_sprites(canvas) else None
     if picture is not None:
         if cell := window.place_of((round(place[0]), round(place[1]))):

@@ -68,10 +68,11 @@ def draw_picture(picture: Picture, path: Path | None = None) -> ShownFigure:
 def save_pictures(path: Path, pictures: Mapping[str, Picture]) -> None:
     """A panel for each, under its name. Each has a scale of its own."""
     grids = [picture.problem.grid for picture in pictures.values()]
-    most_rows, most_columns = (
-        max(sides) for sides in zip(*(g.kinds.shape for g in grids), strict=True)
-    )
-    across = min(len(grids), 1 if most_columns > 2.5 * most_rows else 3 if most_columns < 7 else 2)
+    most_rows = max(grid.rows for grid in grids)
+    most_columns = max(grid.columns for grid in grids)
+    across = min(len(grids), 3 if most_columns < 7 else 2)
+    if most_columns > 2.5 * most_rows:  # Wide maps are stacked.
+        across = 1
     down = math.ceil(len(grids) / across)
     width = max(min(0.7 * most_columns, 13 / across - 1.3), 2.8)
     inches = [min(0.7, width / grid.columns, 5 / grid.rows) for grid in grids]
@@ -124,7 +125,12 @@ def _draw(figure: Figure, axes: Axes, picture: Picture, inch: float) -> list[Art
 def _draw_things(axes: Axes, problem: Problem, board: Board, inch: float) -> list[Patch]:
     """The game's own sprites, over all but the open cells. Returns their keys."""
     grid, hazard = problem.grid, problem.settings.hazard
-    side = 16 if inch >= ROOM_FOR_NUMBERS else 8 if inch >= 0.1 else 1
+    if inch >= ROOM_FOR_NUMBERS:
+        side = 16
+    elif inch >= 0.1:
+        side = 8
+    else:
+        side = 1
     image = board_image(board, TRAIL, LOOK, side)
     is_start = grid.kinds == Kind.START.value
     is_special = board.is_open & (board.kinds != Kind.FLOOR.value)
@@ -181,7 +187,8 @@ def _draw_links(axes: Axes, grid: Grid, inch: float) -> None:
         axes.plot(columns, rows + 0.2, color="black", linestyle=":", linewidth=2, label=label)
     portals = grid.states_of(Kind.PORTAL)
     for state in portals.tolist() if len(portals) <= FEW_REWARDS else []:
-        target, portal = grid.cell(grid.arrays["targets"].flat[state])[::-1], grid.cell(state)[::-1]
+        target = grid.cell(grid.arrays["targets"].flat[state])[::-1]
+        portal = grid.cell(state)[::-1]
         arrow = {"arrowstyle": "-|>", "color": PORTAL, "connectionstyle": "arc3,rad=0.25"}
         axes.annotate(
             "", target, portal, arrowprops=arrow | {"linewidth": 2, "shrinkA": 10, "shrinkB": 10}
@@ -229,7 +236,8 @@ def _draw_route(
     """`is_here` says of each step whether it is in the layer whose arrows are drawn."""
     offset = ROUTE_OFFSET if inch >= ROOM_FOR_ARROWS else 0
     row, column = np.array(np.divmod(route, grid.columns)) + offset
-    is_walked, is_here = grid.kinds.take(route[:-1]) != Kind.PORTAL.value, is_here[: len(route) - 1]
+    is_walked = grid.kinds.take(route[:-1]) != Kind.PORTAL.value
+    is_here = is_here[: len(route) - 1]
     for steps, dashes, name in ((is_here, "-", label), (~is_here, "--", "route in other layers")):
         if steps.any():
             gaps = np.flatnonzero(~(steps & is_walked)) + 1

@@ -60,8 +60,10 @@ def of_solution(problem: Problem, exact: Solution | PolicyValues, layer: int = 0
 
 
 def of_run(run: Run, layer: int = 0) -> Picture:
-    problem, agent, title = run.problem, run.agent, title_of(run.settings.algo)
-    mdp, gamma, values = problem.mdp, run.settings.gamma, agent.values().copy()
+    problem, agent = run.problem, run.agent
+    mdp, gamma = problem.mdp, run.settings.gamma
+    title = title_of(run.settings.algo)
+    values = agent.values().copy()
     if not agent.acts:  # Its table is of the values from before its latest sweep.
         arrows = _greedy_but_for_rounding(look_ahead(mdp, values, gamma))
         maker = f"{title} after {count(run.steps, 'sweep')}"
@@ -73,9 +75,8 @@ def of_run(run: Run, layer: int = 0) -> Picture:
         arrows = run.probabilities / run.probabilities.max(axis=1, keepdims=True)
         route = run.verdict.route if run.verdict.route.succeeds else None
         return Picture(problem, values, arrows, route, maker, result, layer)
-    is_learnt = (run.log.visited | (run.settings.features != "table")) & (
-        values != run.settings.initial_q
-    )
+    has_estimate = run.log.visited | (run.settings.features != "table")
+    is_learnt = has_estimate & (values != run.settings.initial_q)
     values = np.where(is_learnt, values, np.nan)
     if agent.learns is Learns.V:
         arrows = agent.policy & ~agent.policy.all(axis=1, keepdims=True)

@@ -30,9 +30,10 @@ _DIRECTION = np.array([[OFFSETS.index((y, x)) for x in (0, 1, -1)] for y in (0, 
 
 
 def sides_touched(route: Route, problem: Problem) -> tuple[Array, Array]:
-    """The cells on the line, and for each a bit for every direction in which it leaves that."""
+    """The cells on the route's line. Each has a bit set for every side or corner it crosses."""
     grid, ways = problem.grid, ways_of(problem.grid, problem.settings)
-    outcomes, origins = route.outcomes % len(ways), route.states.astype(np.int32) % grid.size
+    outcomes = route.outcomes % len(ways)
+    origins = route.states.astype(np.int32) % grid.size
     ends = landings(grid, problem.settings, route.states)[np.arange(route.steps), outcomes]
     went = np.array([way.direction for way in ways])[outcomes]
     falls = ends == OFF_GRID
@@ -63,7 +64,7 @@ def _long_step(down: int, across: int, is_diagonal: bool) -> Array:
 
 
 def draw_route(canvas: Canvas, sides: Array) -> None:
-    """`sides` is those bits, by row and column."""
+    """`sides` holds the bits from `sides_touched`, by row and column."""
     if not sides.any():
         return
     if canvas.can_draw_lines:
@@ -103,8 +104,12 @@ def _off_middle(bits: int, down: int, width: int) -> str:
 def _centre(bits: int) -> str:
     if bits <= 0xF:
         return _BOX_DRAWING[bits]
+    if bits & 0xF:  # A straight line meets a diagonal one.
+        return "•"
     rises, falls = (bits & (1 << one | 1 << opposite(one)) for one in (DOWN_LEFT, DOWN_RIGHT))
-    return "•" if bits & 0xF else "╳" if rises and falls else "╱" if rises else "╲"
+    if rises and falls:
+        return "╳"
+    return "╱" if rises else "╲"
 
 
 def _arm(direction: tuple[int, int], height: int, width: int) -> Array:

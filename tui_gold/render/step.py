@@ -50,19 +50,17 @@ def step_in(
 ) -> Step:
     """`action` is None for a step of a route, which shows only where it goes."""
     grid, settings = problem.grid, problem.settings
-    origin, landing, ways = (
-        grid.cell(state),
-        problem.landing(state, outcome),
-        ways_of(grid, settings),
-    )
-    way, left = ways[outcome % len(ways)], Kind(grid.kinds[origin])
+    origin, landing = grid.cell(state), problem.landing(state, outcome)
+    ways = ways_of(grid, settings)
+    way = ways[outcome % len(ways)]
+    kind = Kind(grid.kinds[origin])
     tried = way.direction if action is None else directions_of(settings.moves)[action]
     step = Step(origin, landing, tried, way.direction, explored)
 
-    if left is Kind.PORTAL or left.rules.ending:  # Every move does the same.
-        step = step._replace(tried=STAY, went=STAY, is_jump=left is Kind.PORTAL)
+    if kind is Kind.PORTAL or kind.rules.ending:  # Every move does the same.
+        step = step._replace(tried=STAY, went=STAY, is_jump=kind is Kind.PORTAL)
     elif action is not None:
-        meant = opposite(tried) if left is Kind.REVERSE else tried
+        meant = opposite(tried) if kind is Kind.REVERSE else tried
         manners = ["reversed"] if meant != tried else []
         if way.is_double or way.direction != meant:
             how = "slid on" if way.is_double else f"slipped {NAMES[way.direction]}"

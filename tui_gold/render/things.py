@@ -21,7 +21,7 @@ def draw_open_kind(
     elif kind is Kind.DOOR:
         _draw_open_door(canvas, where)
     elif kind is Kind.PORTAL:
-        tiles.draw_priced(canvas, patch, kind, where)
+        tiles.draw_with_reward(canvas, patch, kind, where)
     else:
         tiles.draw_kind(canvas, kind, where)
 

@@ -11,6 +11,8 @@ from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch
 from tui_gold.render.rewards import HATCH, hatched_cells, reward_label
 
+_TEXT_TEXTURES = {"wall": "___|", "pond": "~~  ", "cliff": "/\\"}
+
 
 def ground_of(kind: Kind, look: Look, hazard: str) -> tuple[str, ...]:
     """Its ground's colour, and its texture's if it has one."""
@@ -58,35 +60,34 @@ def draw_glints(canvas: Canvas, where: Array, glint: str) -> None:
 def draw_kinds(canvas: Canvas, patch: Patch) -> None:
     """Every cell that is not open."""
     for kind in kinds_among(patch, ~patch.is_open):
-        draw_priced(canvas, patch, kind, (patch.kinds == kind.value) & ~patch.is_open)
+        draw_with_reward(canvas, patch, kind, (patch.kinds == kind.value) & ~patch.is_open)
 
 
 def kinds_among(patch: Patch, where: Array) -> list[Kind]:
     return list(map(Kind, np.flatnonzero(np.bincount(patch.kinds[where])).tolist()))
 
 
-def draw_priced(canvas: Canvas, patch: Patch, kind: Kind, where: Array) -> None:
+def draw_with_reward(canvas: Canvas, patch: Patch, kind: Kind, where: Array) -> None:
     """A reward of its own is written under the sprite, or in place of an exit's glyph."""
-    priced = where & patch.has_own_reward
+    shows_reward = where & patch.has_own_reward
     if kind.rules.can_stand:
         has_room = _reward_line(canvas) != canvas.middle
-        priced &= has_room and (kind is not Kind.COIN or patch.coins_differ)
-    draw_kind(canvas, kind, where & ~priced)
-    if priced.any():
-        draw_kind(canvas, kind, priced, leaves_a_line=True)
-        _write_rewards(canvas, patch, priced, kind)
+        shows_reward &= has_room and (kind is not Kind.COIN or patch.coins_differ)
+    draw_kind(canvas, kind, where & ~shows_reward)
+    if shows_reward.any():
+        draw_kind(canvas, kind, shows_reward, leaves_a_line=True)
+        _write_rewards(canvas, patch, shows_reward, kind)
 
 
 def draw_kind(canvas: Canvas, kind: Kind, where: Array, *, leaves_a_line: bool = False) -> None:
     look, name = canvas.look, kind.called(canvas.hazard)
     ground, *texture = ground_of(kind, look, canvas.hazard)
-    side = canvas.side - canvas.gap - (2 if leaves_a_line else 0)
+    margin = canvas.gap + (2 if leaves_a_line else 0)
+    side = canvas.side - margin
     picture = sprites.sprite(name, side, canvas.colours) if has_sprites(canvas) else None
     if picture is not None:
         canvas.fill(where, ground)
-        canvas.paint(
-            where, np.pad(picture, ((0, canvas.gap + (2 if leaves_a_line else 0)), (0, 0)))
-        )
+        canvas.paint(where, np.pad(picture, ((0, margin), (0, 0))))
         if kind is Kind.GOLD and look.depth is None:  # In one colour, a coin is much like a bomb.
             canvas.label(where, "$$", (side // 2 - 1) // 2, bold=True)
         return
@@ -128,9 +129,12 @@ def draw_hatching(canvas: Canvas, patch: Patch, *, with_numbers: bool) -> None:
         _write_rewards(canvas, patch, hatched & (patch.kinds != Kind.WALL.value), Kind.FLOOR)
     if canvas.look.has_half_blocks and canvas.side >= sprites.SMALLEST:
         y, x = np.indices((canvas.height, canvas.width))
-        stripes = (x + y) % 4 == 1 if with_numbers else x + y < max(canvas.side // 3, 2)
-        stripes &= ~((y - canvas.shift) // 2 == _reward_line(canvas)) | (not with_numbers)
-        hatched &= ~patch.is_mud | (not with_numbers)  # Mud shows for itself.
+        if with_numbers:
+            is_clear_of_text = (y - canvas.shift) // 2 != _reward_line(canvas)
+            stripes = ((x + y) % 4 == 1) & is_clear_of_text
+            hatched &= ~patch.is_mud  # Mud shows for itself.
+        else:  # Only a corner, which leaves the view readable.
+            stripes = x + y < max(canvas.side // 3, 2)
         canvas.paint(hatched, stripes * number_of(canvas.colours.own_reward))
     else:
         canvas.fill_with_letter(hatched, HATCH)
@@ -159,7 +163,12 @@ def _draw_hole(canvas: Canvas, where: Array, water: str, rim: str) -> None:
         is_large = canvas.side >= 12
         edge = radius * (1 + 0.05 * np.cos(7 * angle)) if is_large else radius
         ripple = (abs(radius - 0.5) < 1 / canvas.side) & (np.cos(angle + 2.4) > 0.7)
-        water_edge = 0.8 if is_large else 0.93 if canvas.side >= 8 else 1.01
+        if is_large:
+            water_edge = 0.8
+        elif canvas.side >= 8:
+            water_edge = 0.93
+        else:
+            water_edge = 1.01
         if canvas.look.depth is None:  # Only the rim shows.
             water_edge, ripple = min(water_edge, 1 - 2.2 / canvas.side), ripple & is_large
         letters = np.select([ripple, edge < water_edge, edge < 1.04], list("bhR"), ".")
@@ -176,6 +185,3 @@ def _texture(name: str, y: Array, x: Array, height: int) -> Array:
     if name == "wall":
         return (y % 3 == 2) | ((x + y // 3 * 3) % 6 == 5)
     return ((y + x // 2 % 2) % 4 == 1) & ((x + y // 4 * 4) % 8 < 6)
-
-
-_TEXT_TEXTURES = {"wall": "___|", "pond": "~~  ", "cliff": "/\\"}

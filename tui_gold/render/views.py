@@ -91,9 +91,8 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
 
     canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
     draw_arrows(canvas, others, patch.best, lift=True)
-    arrows = [
-        _arrows_for(canvas.look.arrows(patch.moves), 1, *b) for b in patch.best[is_old].tolist()
-    ]
+    all_arrows = canvas.look.arrows(patch.moves)
+    arrows = [_arrows_for(all_arrows, 1, *best) for best in patch.best[is_old].tolist()]
     new, old = numbers(patch.values[is_old]), numbers(patch.earlier[is_old])
     canvas.label(is_old, list(map(named, arrows, new)), line, gap=1)
     canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
@@ -180,7 +179,8 @@ def _shade_mistakes(patch: Patch, colours: Colours) -> tuple[Ramp, Array]:
 
 def _detail_mistakes(canvas: Canvas, patch: Patch) -> None:
     # Of tied actions, a wrong one is shown if there is one.
-    shown = patch.best & (~patch.optimal | (patch.best <= patch.optimal).all(-1, keepdims=True))
+    mistakes = patch.best & ~patch.optimal
+    shown = np.where(mistakes.any(axis=-1, keepdims=True), mistakes, patch.best)
     first = shown.argmax(axis=-1)
     draw_arrows(canvas, patch.known, np.eye(patch.moves, dtype=bool)[first])
     if patch.wrong is not None and not (canvas.look.has_half_blocks and canvas.side >= 8):

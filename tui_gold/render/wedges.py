@@ -50,7 +50,8 @@ def _write_numbers(
     canvas: Canvas, where: Array, q: Array, papers: Array, best: Array, is_learnt: Array
 ) -> None:
     has_all = canvas.width >= (ALL_NUMBERS if q.shape[1] <= 4 else EIGHT_NUMBERS)
-    decimals, margin = decimals_for(q[is_learnt]), "\0" * max((canvas.width - 14) // 5, 0)
+    decimals = decimals_for(q[is_learnt])
+    margin = "\0" * max((canvas.width - 14) // 5, 0)
     for action, (line, align, room) in enumerate(_places(canvas, q.shape[1], has_all)):
         for is_best in (False, True) if has_all else (True,):
             chosen = is_learnt[:, action] & (best[:, action] == is_best)
@@ -73,12 +74,13 @@ def _places(canvas: Canvas, moves: int, has_all: bool) -> list[tuple[int, str, i
         beside = above = min((canvas.width - 5) // 3, 7)
     by_down = {-1: lines // 8, 0: canvas.middle, 1: lines - 1 - lines // 8}
     offsets = (OFFSETS[direction] for direction in directions_of(moves))
-    return [(by_down[y], "^><"[x], beside if x else above) for y, x in offsets]
+    by_across = {-1: "<", 0: "^", 1: ">"}
+    return [(by_down[y], by_across[x], beside if x else above) for y, x in offsets]
 
 
 @lru_cache(maxsize=16)
 def _wedges(height: int, width: int, has_half_blocks: bool, moves: int) -> Array:
-    """For each pixel of a cell, its action. The next two numbers are a gap and the middle."""
+    """For each pixel of a cell, its action; or `moves` for a gap, `moves + 1` for the middle."""
     gap = 1 if width >= 6 else 0
     rows = height - gap if has_half_blocks else _lines(height // 2)
     y, x = np.meshgrid(
