@@ -21,6 +21,7 @@ from tui_gold.render.route_line import draw_route
 from tui_gold.render.wedges import ALL_NUMBERS, BEST_NUMBER, can_draw_wedges, draw_wedges
 
 UNSHADED = -1
+MOST_SWATCHES = 6
 
 
 class View(NamedTuple):
@@ -33,8 +34,8 @@ class View(NamedTuple):
     legend: Callable[[Patch, Look], list[Text]]
 
 
-def swatches(ramp: Ramp, look: Look, most: int = 6) -> Text:
-    picks = np.linspace(0, len(ramp) - 1, min(most, len(ramp))).round().astype(int)
+def swatches(ramp: Ramp, look: Look) -> Text:
+    picks = np.linspace(0, len(ramp) - 1, min(MOST_SWATCHES, len(ramp))).round().astype(int)
     if look.depth is None:
         return Text("".join(ramp[pick] for pick in picks))
     return Text.assemble(*((" ", f"on {ramp[pick]}") for pick in picks))

@@ -13,7 +13,7 @@ from tui_gold.tui.live.background import LONGEST_CHARGE, Share, Stopwatch
 class Judging(threading.Thread):
     def __init__(self, puzzle: Puzzle, answer: Answer, share: Share) -> None:
         super().__init__(name="judge", daemon=True)
-        self._puzzle, self.answer, self._share = puzzle, answer, share
+        self._puzzle, self._answer, self._share = puzzle, answer, share
         self.verdict: PuzzleVerdict | None = None
         self.is_wanted = True
         self.start()
@@ -22,7 +22,7 @@ class Judging(threading.Thread):
         self._stopwatch = Stopwatch()
         try:
             self._pause()
-            self.verdict = judge(self._puzzle, self.answer, self._pause)
+            self.verdict = judge(self._puzzle, self._answer, self._pause)
         except InputError as error:
             self.verdict = PuzzleVerdict([Reason(False, str(error))])
         except Abandoned:

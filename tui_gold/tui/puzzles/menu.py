@@ -19,8 +19,8 @@ from tui_gold.tui.puzzles.changing import ChangingScreen
 from tui_gold.tui.puzzles.driving import DrivingScreen
 from tui_gold.tui.puzzles.guessing import GuessingScreen
 from tui_gold.tui.puzzles.screen import PuzzleScreen
-from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, still_board
-from tui_gold.tui.widgets.page import Line, heading, wrapped
+from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, map_preview
+from tui_gold.tui.widgets.page import Line, heading
 
 
 def screen_for(puzzle: Puzzle, progress: Progress, shares: Shares) -> PuzzleScreen:
@@ -65,9 +65,9 @@ class PuzzleMenu(ListScreen):
     def preview(self, width: int, height: int) -> list[Line]:
         """One that is solved gives its lesson again."""
         puzzle = self._chosen
-        words = wrapped(puzzle.lesson if self._progress.has_solved(puzzle) else puzzle.task, width)
-        board = still_board(puzzle.opening, self.look, width, height - len(words) - 3)
-        return [heading(puzzle.title, self.look, width), *words, "", *board]
+        words = puzzle.lesson if self._progress.has_solved(puzzle) else puzzle.task
+        title = heading(puzzle.title, self.look, width)
+        return map_preview(title, words, puzzle.opening, self.look, width, height)
 
     def on_option_list_option_selected(self) -> None:
         self.host.open_puzzle(self._chosen)

@@ -27,6 +27,7 @@ from tui_gold.tui.widgets.page import Line, heading, packed, wrapped
 VERDICT_LINES = 6
 WIDEST_TEXT = 110
 SHORTEST_CHART = 6
+_LEFT_OUT_OF_LEGEND = ("start", "exploring", "replayed")
 
 
 def as_typed(text: str, character: str | None) -> str:
@@ -128,8 +129,8 @@ class PuzzleScreen(WatchScreen):
 
     def _side(self, lane: LaneFrame, size: Size) -> list[Line]:
         lines = self.answer_lines(lane, size.width)
-        cells = [e for e in legend(self.look, [lane], in_full=False) if self.is_in_legend(e.plain)]
-        keys = packed(cells, size.width)
+        entries = legend(self.look, [lane], in_full=False)
+        keys = packed([e for e in entries if not e.plain.endswith(_LEFT_OUT_OF_LEGEND)], size.width)
         room = size.height - len(lines) - len(keys)
         if self.has_chart and lane.method.acts and room >= SHORTEST_CHART:
             charts = panels.charts(lane)
@@ -138,9 +139,6 @@ class PuzzleScreen(WatchScreen):
         elif room > 0:
             lines.append("")
         return [*lines, *keys]
-
-    def is_in_legend(self, entry: str) -> bool:
-        return not entry.endswith(("start", "exploring", "replayed"))
 
     def _foot(self, frame: Frame, width: int) -> list[Line]:
         palette, puzzle, verdict = self.look.palette, self.puzzle, self.verdict

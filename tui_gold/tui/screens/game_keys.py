@@ -132,10 +132,6 @@ def is_walking(screen: WatchScreen) -> bool:
     return screen.mode is Mode.WALKING
 
 
-def _unless_watching(matters: Callable[[WatchScreen], bool]) -> Callable[[WatchScreen], bool]:
-    return lambda screen: screen.activity is not WATCHING or matters(screen)
-
-
 # Where the line of keys is too short, the last of them go first, but never help.
 # fmt: off
 GAME_KEYS: list[Key[WatchScreen]] = [
@@ -179,7 +175,7 @@ GAME_KEYS: list[Key[WatchScreen]] = [
     Key("m", "edit map", toggle_editing, "edit the map", hinted=LOOKING),
     Key("g", "walk routes", send(Game.toggle_walk), "walk the greedy route", hinted=RACING),
     Key("r", "restart", send(Game.restart), "restart", hinted=~EDITING,
-        matters=_unless_watching(is_walking)),
+        matters=lambda screen: screen.activity is not WATCHING or is_walking(screen)),
     Key("R", "", reseed, "restart with a new seed"),
     Key("a", "algo", send(Game.next_algorithm), "next algorithm", works=GAME, hinted=WATCHING,
         matters=is_walking),

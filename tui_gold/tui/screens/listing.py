@@ -18,7 +18,7 @@ from tui_gold.render.patch import Patch
 from tui_gold.render.views import TRAIL
 from tui_gold.tui.keys import Key
 from tui_gold.tui.screens.base import GoldScreen
-from tui_gold.tui.widgets.page import Line, Page
+from tui_gold.tui.widgets.page import Line, Page, wrapped
 
 CHOOSING_KEYS: list[Key[Any]] = [
     Key("up/down", "choose"),
@@ -55,7 +55,15 @@ class ListScreen(GoldScreen):
         self.redraw_soon()
 
 
-def still_board(problem: Problem, look: Look, width: int, height: int) -> list[Line]:
+def map_preview(
+    title: Text, words: str, problem: Problem, look: Look, width: int, height: int
+) -> list[Line]:
+    """A heading and a paragraph, with the map in the lines that are left."""
+    lines = wrapped(words, width)
+    return [title, *lines, "", *_still_board(problem, look, width, height - len(lines) - 3)]
+
+
+def _still_board(problem: Problem, look: Look, width: int, height: int) -> list[Line]:
     """The map, centred, with the robot at its start."""
     framing = whole_map(problem.grid, width, max(height, 1), tallest=10)
     start = Marks(robot=problem.grid.cell(problem.mdp.starts[0]))

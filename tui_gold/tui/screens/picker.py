@@ -20,7 +20,7 @@ from tui_gold.messages import InputError, count, printable
 from tui_gold.runs.start import begin, make_problem, open_map
 from tui_gold.tui import autosave
 from tui_gold.tui.keys import Key
-from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, still_board
+from tui_gold.tui.screens.listing import CHOOSING_KEYS, ListScreen, map_preview
 from tui_gold.tui.widgets.page import Line, heading, wrapped
 
 MOST_FILES = 200
@@ -94,23 +94,20 @@ class PickerScreen(ListScreen):
             return [heading("Your last game", look, width), *wrapped(words, width)]
         if guide := GUIDES.get(self._highlighted):
             named, words, name = guide
-            lines = wrapped(words, width)
-            board = still_board(
-                make_problem(bundled(name), {}), look, width, height - len(lines) - 3
-            )
-            return [heading(named, look, width), *lines, "", *board]
+            problem = make_problem(bundled(name), {})
+            return map_preview(heading(named, look, width), words, problem, look, width, height)
         try:
             problem = make_problem(self._chosen(), self.host.options.choices)
         except InputError as error:
             message = Text(printable(str(error)), look.palette.bad)
             return [heading("Cannot be played", look, width), *wrapped(message, width)]
         grid, steps = problem.grid, problem.shortest_path
-        lesson = wrapped(grid.about or "A map of your own.", width)
-        room = height - len(lesson) - (4 if any(problem.settings.wind) else 3)
         way = f"{count(steps, 'step') if steps else 'no way'} to the gold"
         way = way if problem.has_gold else "no gold"
         title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
-        return [title, *lesson, "", *still_board(problem, look, width, room)]
+        if any(problem.settings.wind):  # It takes a line under the board.
+            height -= 1
+        return map_preview(title, grid.about or "A map of your own.", problem, look, width, height)
 
     def on_option_list_option_selected(self) -> None:
         if self._highlighted == LAST_GAME:

@@ -84,11 +84,12 @@ class RaceScreen(WatchScreen):
         """Side by side, for as many of the chosen measures as there is room for."""
         measures = self.host.options.plot or telling
         measures = measures[: max(area.width // NARROWEST_CHART, 1)]
-        width, panels = (area.width + 2) // len(measures), {}
+        width = (area.width + 2) // len(measures)
+        panels: Panels = {}
         for place, measure in enumerate(measures):
             region = Region(area.x + place * width, area.y, width - 2, area.height)
             panels[region] = race_chart(measure, frame.lanes, names, self.look, region.size)
-        return dict(panels)
+        return panels
 
     def _q_values(self, lane: LaneFrame) -> list[str]:
         """Of more than four, the best come first."""

@@ -51,7 +51,7 @@ class Board(NamedTuple):
         cursor: Cell | None,
         phase: float,
         driving: bool,
-        marked: Cell | None = None,
+        marked: Cell | None,
     ) -> Drawing:
         lane = self.lane
         # After an ending the robot is back at the start, which only a driver needs to see.

@@ -32,14 +32,11 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
         return [explanation.headline, formula, explanation.remark]
     if move is None:
         return ["Press n to take a step." if is_paused or not lane.steps else _BLUR, formula]
-    if explanation.comparison:
-        return [
-            move_in_words(lane, move, look, width),
-            *_compared(lane, explanation.comparison, look, width),
-        ]
-    if explanation.update is None:
-        return [move_in_words(lane, move, look, width), formula, f"  {explanation.remark}"]
     line = move_in_words(lane, move, look, width)
+    if explanation.comparison:
+        return [line, *_compared(lane, explanation.comparison, look, width)]
+    if explanation.update is None:
+        return [line, formula, f"  {explanation.remark}"]
     words = wrapped(line, width) if width < NARROWEST_STEP else [line]
     name = explanation.error_name.removesuffix(" δ") if look.is_ascii else explanation.error_name
     if isinstance(explanation.update, GradientUpdate):
@@ -91,13 +88,18 @@ def move_in_words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     return line
 
 
+def _decimals_to_tell_apart(one: float, other: float, least: int, most: int) -> int:
+    """The fewest that show a difference; or `least`, if none do."""
+    return next((n for n in range(least, most + 1) if round(one, n) != round(other, n)), least)
+
+
 def _compared(lane: LaneFrame, comparison: Comparison, look: Look, width: int) -> list[Text]:
     """What a student's agent did; the reference's sum; and then whatever else is most of note."""
     reference, palette = comparison.reference, look.palette
     values = reference.old, comparison.new
     # Enough decimals to see the difference, or else the change.
     other = reference.old if comparison.agrees else reference.new
-    decimals = next((n for n in (2, 3, 4) if round(other, n) != round(comparison.new, n)), 2)
+    decimals = _decimals_to_tell_apart(other, comparison.new, 2, 4)
     old, new = (fitted(value, 9, decimals) for value in values)
     style = f"bold {palette.good if comparison.agrees else palette.bad}"
     own = Text.assemble("Your Q stays " if old == new else f"Your Q: {old} to ", (new, style))
@@ -127,7 +129,7 @@ def _numbers(update: Update, error_name: str, look: Look, width: int, least: int
     """The sum; and under its bracket, the error."""
     old, new, strong = update.old, update.new, f"bold {look.palette.good}"
     # Enough decimals to see the change, where there is room for them.
-    decimals = next((n for n in range(least, 5) if round(old, n) != round(new, n)), least)
+    decimals = _decimals_to_tell_apart(old, new, least, 4)
     # With the target's own terms if they fit, and otherwise with just the target.
     forms = [] if update.of else [update._replace(reward_and_gamma=None)]
     if update.reward_and_gamma and update.reward_and_gamma[1]:
@@ -159,7 +161,7 @@ def _gradient_numbers(update: GradientUpdate, name: str, look: Look, width: int)
     note = Text(f"  {name} = {signal:z.4g}; h is the move's preference", look.palette.accent)
     if note.cell_len > width:
         note = note[: note.plain.index(";")]
-    fewest = next((n for n in range(2, 6) if round(old, n) != round(new, n)), 2)
+    fewest = _decimals_to_tell_apart(old, new, 2, 5)
     for decimals, more in product(range(fewest, -1, -1), range(3)):
         h, result = f"{old:z.{decimals + more // 2}f}", f"{new:z.{decimals}f}"
         a, d, g, p = (f"{term:z.{2 + more}g}" for term in (alpha, discount, signal, chance))
