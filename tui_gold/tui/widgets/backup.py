@@ -20,7 +20,9 @@ def backup_panel(
     lane: LaneFrame, backup: Backup, look: Look, width: int, *, counts: str, with_rule: bool
 ) -> list[Line]:
     """`counts` and the planner's rule are for a screen that has no other room for them."""
-    explanation, title, note = lane.explanation, f"Backup of {lane.focus}", counts
+    explanation = lane.explanation
+    title = f"Backup of {lane.focus}"
+    note = counts
     own = "own values (max Q)" if lane.method.learns is Learns.Q else "own values"
     asides = ["with the robot's", own] if lane.method.acts else []
     if not lane.method.acts:
@@ -28,8 +30,8 @@ def backup_panel(
         if with_rule:
             asides = [rule_of(lane, look), explanation.remark]
     if part := lane.part_sweep:
-        before, after = (fitted(value, 8, decimals_for(part[2:])) for value in part[2:])
-        title += f": V from {before} to {after}"
+        decimals = decimals_for([part.before, part.after])
+        title += f": V from {fitted(part.before, 8, decimals)} to {fitted(part.after, 8, decimals)}"
         note = f"cell {part.place + 1:,} of {part.cells:,} in sweep {lane.steps + 1:,}"
     elif not lane.method.acts:
         title = f"Next backup of {lane.focus}"
@@ -43,14 +45,18 @@ def backup_panel(
         beside = [line for aside in asides if aside for line in wrapped(aside, width - left)]
         for line, aside in zip(lines, beside, strict=False):
             line.append(" " * (left - line.cell_len) + aside.plain, look.palette.faint)
-    return [top, *lines, *([] if short in top.plain or note in top.plain else [short])]
+    if short in top.plain or note in top.plain:
+        return [top, *lines]
+    return [top, *lines, short]
 
 
 def backup_lines(backup: Backup, look: Look, width: int) -> list[Text]:
     """As much of each sum as fits. Every one adds up as it is printed."""
-    every = [backup.total(action) for action in range(len(backup.terms))]
-    actions = sorted(sorted(range(len(every)), key=lambda action: -every[action])[:MOST_LINES])
-    totals, arrows = [every[a] for a in actions], [look.arrows(len(every))[a] for a in actions]
+    q = [backup.total(action) for action in range(len(backup.terms))]
+    best_first = sorted(range(len(q)), key=lambda action: -q[action])
+    actions = sorted(best_first[:MOST_LINES])
+    totals = [q[action] for action in actions]
+    arrows = [look.arrows(len(q))[action] for action in actions]
     values = [term.value or 0.0 for terms in backup.terms for term in terms]
     decimals = decimals_for([*totals, *values])
     shown = [("", fitted(total, 12, decimals)) for total in totals]
@@ -59,10 +65,11 @@ def backup_lines(backup: Backup, look: Look, width: int) -> list[Text]:
         if all(terms and len(terms + result) + 5 <= width for terms, result in sums):
             shown = sums
             break
-    longest = min(max(len(terms) for terms, _ in shown), width - 5 - max(len(r) for _, r in shown))
+    room = width - 5 - max(len(result) for _, result in shown)
+    longest = min(max(len(terms) for terms, _ in shown), room)
     lines = []
     for arrow, (terms, result), total in zip(arrows, shown, totals, strict=True):
-        style = f"bold {look.palette.good}" if total == max(every) > min(every) else ""
+        style = f"bold {look.palette.good}" if total == max(q) > min(q) else ""
         lines.append(Text.assemble((arrow, style), f" {terms:<{longest}} = ", (result, style)))
     return lines
 
@@ -82,13 +89,17 @@ def _sum(
     backup: Backup, action: int, decimals: int, fewest: int, form: tuple[str, str] | None
 ) -> tuple[str, str]:
     """An action's terms and its result. Empty if a reader would not get that result from them."""
-    gamma, terms, parts, as_read = f"{backup.gamma:g}", backup.terms[action], [], 0.0
+    gamma = f"{backup.gamma:g}"
+    terms = backup.terms[action]
+    parts = []
+    as_read = 0.0
     for chance, reward, value in terms:
         p, r, v = _chance_text(chance), f"{reward:zg}", f"{value or 0.0:z.{decimals}f}"
         if form:
-            inside = r if value is None else form[1].format(r=r, gamma=gamma, v=v)
+            outer, inner = form
+            inside = r if value is None else inner.format(r=r, gamma=gamma, v=v)
             worth = float(r) + float(gamma) * float(v)
-            parts.append(form[0].format(p=p, inside=inside) if len(terms) > 1 else inside)
+            parts.append(outer.format(p=p, inside=inside) if len(terms) > 1 else inside)
         else:
             inside = f"{reward + backup.gamma * (value or 0.0):z.{decimals}f}"
             worth = float(inside)

@@ -1,7 +1,7 @@
 """A learner's last update, in words and numbers. The agent gives the terms; this formats them."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from rich.text import Text
@@ -14,12 +14,15 @@ from tui_gold.tui.layout import NARROWEST_STEP
 from tui_gold.tui.live.frames import LaneFrame, Move
 from tui_gold.tui.widgets.page import Line, wrapped
 
-_BLUR = "Too fast to follow: space pauses, n steps."
+_TOO_FAST = "Too fast to follow: space pauses, n steps."
 
 
 class _Sum(NamedTuple):
+    """An update as it is printed: `before` `bracket` = `result`."""
+
+    # The old value and the step size.
     before: str
-    # The term that the step size multiplies, the whole sum's result, and that term's value.
+    # The target minus the old value, which comes to `error`.
     bracket: str
     result: str
     error: str
@@ -31,7 +34,7 @@ def explain(lane: LaneFrame, look: Look, width: int, *, is_paused: bool) -> list
     if explanation.headline:
         return [explanation.headline, formula, explanation.remark]
     if move is None:
-        return ["Press n to take a step." if is_paused or not lane.steps else _BLUR, formula]
+        return ["Press n to take a step." if is_paused or not lane.steps else _TOO_FAST, formula]
     line = move_in_words(lane, move, look, width)
     if explanation.comparison:
         return [line, *_compared(lane, explanation.comparison, look, width)]
@@ -68,9 +71,12 @@ def title_of_update(lane: LaneFrame) -> str:
 
 def move_in_words(lane: LaneFrame, move: Move, look: Look, width: int) -> Text:
     step, palette = move.step, look.palette
-    manner = "driven" if move.was_driven else "exploring" if step.explored else "greedy"
-    if lane.method.learns is not Learns.Q and lane.method.is_built_in and not move.was_driven:
+    if move.was_driven:
+        manner = "driven"
+    elif lane.method.learns is not Learns.Q and lane.method.is_built_in:
         manner = "by its policy"
+    else:
+        manner = "exploring" if step.explored else "greedy"
     event = "Time is up." if move.ending == TIMEOUT else step.event
     is_good = step.ending == "win" or (event.endswith("!") and not step.ending)
     style = f"bold {palette.good if is_good else palette.bad}" if event.endswith("!") else ""
@@ -96,11 +102,10 @@ def _decimals_to_tell_apart(one: float, other: float, least: int, most: int) -> 
 def _compared(lane: LaneFrame, comparison: Comparison, look: Look, width: int) -> list[Text]:
     """What a student's agent did; the reference's sum; and then whatever else is most of note."""
     reference, palette = comparison.reference, look.palette
-    values = reference.old, comparison.new
     # Enough decimals to see the difference, or else the change.
     other = reference.old if comparison.agrees else reference.new
     decimals = _decimals_to_tell_apart(other, comparison.new, 2, 4)
-    old, new = (fitted(value, 9, decimals) for value in values)
+    old, new = fitted(reference.old, 9, decimals), fitted(comparison.new, 9, decimals)
     style = f"bold {palette.good if comparison.agrees else palette.bad}"
     own = Text.assemble("Your Q stays " if old == new else f"Your Q: {old} to ", (new, style))
     joint = "as" if comparison.agrees else "but"
@@ -127,17 +132,20 @@ def _compared(lane: LaneFrame, comparison: Comparison, look: Look, width: int) -
 
 def _numbers(update: Update, error_name: str, look: Look, width: int, least: int = 2) -> list[Text]:
     """The sum; and under its bracket, the error."""
-    old, new, strong = update.old, update.new, f"bold {look.palette.good}"
+    old, new = update.old, update.new
+    strong = f"bold {look.palette.good}"
     # Enough decimals to see the change, where there is room for them.
     decimals = _decimals_to_tell_apart(old, new, least, 4)
     # With the target's own terms if they fit, and otherwise with just the target.
     forms = [] if update.of else [update._replace(reward_and_gamma=None)]
     if update.reward_and_gamma and update.reward_and_gamma[1]:
         forms.insert(0, update)
-    sums = (s for fewest in range(decimals, -1, -1) for f in forms for s in _sums(f, fewest))
+    attempts = product(range(decimals, -1, -1), forms)
+    sums = chain.from_iterable(_sums(form, fewest) for fewest, form in attempts)
     for before, bracket, result, error in sums:
         if (spare := width - len(f"{before}{bracket} = {result}")) >= 0:
-            before, label = " " * min(spare, 2) + before, f" {error_name} = {error} "
+            before = " " * min(spare, 2) + before
+            label = f" {error_name} = {error} "
             brace = f"└{label:─^{len(bracket) - 2}}┘"
             if look.is_ascii:
                 brace = f"\\{brace[1:-1].replace('─', '_')}/"
@@ -145,9 +153,10 @@ def _numbers(update: Update, error_name: str, look: Look, width: int, least: int
             line = Text.assemble(f"{before}{bracket} = ", (result, strong))
             return [line, Text(" " * left + brace, look.palette.accent)]
 
-    before, aim, after = (fitted(value, 9, decimals) for value in (old, update.target, new))
-    of, true_error = (f"{update.of}: ", update.error) if update.of else ("", update.target - old)
-    lines = [Text.assemble(f"  target {aim}; {of}{before} to ", (after, strong))]
+    before, target, after = (fitted(value, 9, decimals) for value in (old, update.target, new))
+    of = f"{update.of}: " if update.of else ""
+    true_error = update.error if update.of else update.target - old
+    lines = [Text.assemble(f"  target {target}; {of}{before} to ", (after, strong))]
     if true_error is not None:
         error = fitted(true_error, 9, decimals)
         lines.append(Text(f"  {error_name} = {error}", look.palette.accent))
@@ -183,21 +192,22 @@ def _sums(update: Update, fewest: int) -> Iterator[_Sum]:
     """
     _, _, old, target, alpha, new, reward_and_gamma, *_ = update
     for decimals in range(fewest, fewest + 4):
-        q, step_size = f"{old:z.{decimals}f}", f"{alpha:.{max(decimals + 1, 3)}g}"
+        q = f"{old:z.{decimals}f}"
+        step_size = f"{alpha:.{max(decimals + 1, 3)}g}"
         if reward_and_gamma:
             reward, gamma = reward_and_gamma
             r, discount = f"{reward:zg}", f"{gamma:g}"
             future = f"{(target - reward) / gamma:z.{decimals}f}"
-            aim = f"{r} + {discount} × {future}"
-            aim_as_read = float(r) + float(discount) * float(future)
+            target_text = f"{r} + {discount} × {future}"
+            target_as_read = float(r) + float(discount) * float(future)
         else:
-            aim = f"{target:z.{decimals}f}"
-            aim_as_read = float(aim)
-        error = aim_as_read - float(q)
+            target_text = f"{target:z.{decimals}f}"
+            target_as_read = float(target_text)
+        error = target_as_read - float(q)
         total = float(q) + float(step_size) * error
         minus_q = f"+ {q[1:]}" if q.startswith("-") else f"− {q}"
         for places in range(decimals, fewest - 1, -1):
             result = f"{new:z.{places}f}"
             if rounds_to(total, result):
-                before, bracket = f"= {q} + {step_size} ", f"({aim} {minus_q})"
+                before, bracket = f"= {q} + {step_size} ", f"({target_text} {minus_q})"
                 yield _Sum(before, bracket, result, f"{error:z.{decimals}f}")
