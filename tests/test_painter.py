@@ -11,7 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from tui_gold.render.look import Look, to_ascii
-from tui_gold.tui.terminal.link import QUERY, RATION_CREDIT_SECONDS, Link
+from tui_gold.tui.terminal.link import LIMIT_CREDIT_SECONDS, QUERY, Link
 from tui_gold.tui.terminal.painter import Painter
 
 CELL = st.tuples(
@@ -74,10 +74,10 @@ def test_half_blocks_keep_their_upper_and_lower_colours(frames):
 def test_a_ration_holds_back_frames_but_never_the_answer_to_a_key(monkeypatch):
     monkeypatch.setattr("tui_gold.tui.terminal.link.time", SimpleNamespace(monotonic=lambda: 50.0))
     link = Link()
-    link.ration = 1000
+    link.rate_limit = 1000
     link.wrap("x" * (2000 - len(QUERY)))
     link.answered()
-    assert link.seconds_until_ready(for_key=False) == 2 - RATION_CREDIT_SECONDS
+    assert link.seconds_until_ready(for_key=False) == 2 - LIMIT_CREDIT_SECONDS
     assert link.seconds_until_ready(for_key=True) == 0
-    link.ration = math.inf
+    link.rate_limit = math.inf
     assert link.seconds_until_ready(for_key=False) == 0

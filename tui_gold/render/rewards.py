@@ -57,10 +57,10 @@ def hatched_cells(kinds: Array, payouts: Array | None) -> Array:
     return np.isin(kinds, _PLAIN_KINDS) & ~np.isnan(payouts)
 
 
-def has_hatching(grid: Grid, but_for_mud_under: float = -np.inf) -> bool:
-    """Floor that pays less than `but_for_mud_under` does not count."""
+def has_hatching(grid: Grid, mud_below: float = -np.inf) -> bool:
+    """Floor that pays less than `mud_below` is drawn as mud, and does not count."""
     own = own_rewards(grid)
-    floors = (reward >= but_for_mud_under for reward in own.get(Kind.FLOOR, ()))
+    floors = (reward >= mud_below for reward in own.get(Kind.FLOOR, ()))
     others = (kind for kind in _PLAIN_KINDS if kind in own and kind is not Kind.FLOOR)
     return any(floors) or any(not np.isnan(own[kind]).all() for kind in others)
 

@@ -61,7 +61,8 @@ class GoldApp(HasKeys, PacedApp):
         self.shares = Shares.of_kiosk() if options.kiosk else Shares()
         self._keeper: Keeper | None = None
         self._stopwatch: Stopwatch | None = None
-        self._last_key, self._is_about_to_ask = "", False
+        self._last_key = ""
+        self._is_about_to_ask = False
         self.animation_level = "none"
         # Assigning to `theme` would have the stylesheet parsed twice before the first frame.
         self.register_theme(theme := theme_for(look))
@@ -145,10 +146,11 @@ class GoldApp(HasKeys, PacedApp):
         if self.watching is None or self.options.kiosk:
             go_on()
             return
-        session, self._is_about_to_ask = self.watching.session, True
+        session = self.watching.session
+        self._is_about_to_ask = True
 
         async def ask() -> None:
-            # An edit may still be on its way. One that is later than this is kept all the same.
+            # Wait for any edit that is still queued. If that times out, the autosave keeps it.
             caught_up = asyncio.wrap_future(session.send(Game.tell, ""))
             with suppress(TimeoutError):
                 await asyncio.wait_for(caught_up, PATIENCE_SECONDS)
@@ -225,7 +227,8 @@ class GoldApp(HasKeys, PacedApp):
 
     def _is_overdue_repeat(self, key: events.Key) -> bool:
         """Whether a held key is asking for screens faster than they can or may be drawn."""
-        is_repeat, self._last_key = key.key == self._last_key, key.key
+        is_repeat = key.key == self._last_key
+        self._last_key = key.key
         self.charge_for_drawing()
         now = events.Event().time  # By the clock that Textual stamps keys with.
         delay = now - key.time + self.shares.drawing.seconds_to_wait

@@ -36,23 +36,13 @@ class GameScreen(WatchScreen):
     KEYS = GAME_KEYS
 
     def draw(self, frame: Frame) -> Panels:
-        lane, look, (width, height) = frame.lanes[0], self.look, self.app.size
-        charts, news = panels.charts(lane), self.news_lines(frame)
-        note = lane.problem.scaling_note
-        if not news and note and not self.has_been_touched:
-            news = wrapped(Text(note, look.palette.faint), width - 2)
-        # One line of news borrows the route's line, so that the board need not shrink for it.
-        is_warning = not frame.notice and lane.analysis and lane.analysis.warnings
-        borrows = bool(self.caption) or (len(news) == 1 and not is_warning)
-        is_announcement = lane.stopped_by and not (frame.notice or self.caption)
-        looks_round = self.view is not TRAIL and (
-            lane.method.learns is Learns.Q or self.has_been_touched
-        )
-        if borrows and is_announcement and looks_round:
-            news, borrows = [], False  # The legend matters more, once the player looks round.
+        lane, look = frame.lanes[0], self.look
+        width, height = self.app.size
+        charts = panels.charts(lane)
+        news, replaces_route = self._news(frame)
         needs = Needs(
             under_board=lines_for_wind(lane),
-            status_lines=len(news) + (0 if borrows else 1),
+            status_lines=len(news) + (0 if replaces_route else 1),
             wide_cells=self.view is Q_VALUES,
             wide_step=lane.backup is not None and len(lane.backup.terms[0]) > 1,
             one_curve=charts[1].is_constant and lane.episodes >= PATIENT_EPISODES,
@@ -65,7 +55,7 @@ class GameScreen(WatchScreen):
         about = about_panels(lane, look, [region.size for region in layout.about])
         shown: Panels = {
             Region(0, 0, width, 1): [top_line(frame, look, width, doing)],
-            layout.status: news if borrows else [self._status(layout.status.width), *news],
+            layout.status: news if replaces_route else [self._status(layout.status.width), *news],
             layout.step: self._step(frame, layout),
             layout.run: panels.run_panel(lane, look, layout.run.size, driving=is_driving),
             layout.q: panels.q_panel(lane, look, layout.q.size, inspecting=bool(self.cursor)),
@@ -75,6 +65,26 @@ class GameScreen(WatchScreen):
         for region, chart in zip(layout.curves, charts, strict=False):
             shown[region] = panels.chart_panel(chart, lane, look, region.size)
         return shown
+
+    def _news(self, frame: Frame) -> tuple[list[Text], bool]:
+        """Its lines, and whether they take the place of the line about the route."""
+        lane = frame.lanes[0]
+        news = self.news_lines(frame)
+        note = lane.problem.scaling_note
+        if not news and note and not self.has_been_touched:
+            news = wrapped(Text(note, self.look.palette.faint), self.app.size.width - 2)
+        if self.caption:
+            return news, True
+        is_warning = not frame.notice and lane.analysis and lane.analysis.warnings
+        if len(news) != 1 or is_warning:
+            return news, False
+        # Once the player has chosen another view, its legend matters more than why it stopped.
+        has_chosen_view = self.view is not TRAIL and (
+            lane.method.learns is Learns.Q or self.has_been_touched
+        )
+        if has_chosen_view and lane.stopped_by and not frame.notice:
+            return [], False
+        return news, True  # So that the board need not shrink for one line.
 
     def _status(self, width: int) -> Text:
         """The greedy route against the best, and as much of the view's legend as fits."""

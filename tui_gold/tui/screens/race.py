@@ -19,7 +19,7 @@ from tui_gold.tui.widgets.board import Board, lines_for_wind
 from tui_gold.tui.widgets.legend import brush_lines
 from tui_gold.tui.widgets.page import heading, packed, wrapped
 from tui_gold.tui.widgets.panels import carrying
-from tui_gold.tui.widgets.race_chart import race_chart, telling_measures
+from tui_gold.tui.widgets.race_chart import default_measures, race_chart
 
 
 class RaceScreen(WatchScreen):
@@ -35,8 +35,8 @@ class RaceScreen(WatchScreen):
 
     def draw(self, frame: Frame) -> Panels:
         look, (width, height) = self.look, self.app.size
-        telling = telling_measures(frame.lanes)
-        by_steps = "steps" in telling
+        defaults = default_measures(frame.lanes)
+        by_steps = "steps" in defaults
         news = self.news_lines(frame) or [
             line for line in wrapped(_lesson(frame), width - 2) if line
         ]
@@ -75,14 +75,14 @@ class RaceScreen(WatchScreen):
             above, area = area.split_horizontal(min(len(brushes), area.height))
             shown[above] = brushes
         if area.height >= 5 or not self.is_editing:
-            shown |= self._charts(frame, telling, names, area)
+            shown |= self._charts(frame, defaults, names, area)
         legends = self.boards[0].legend(self.view, look)
         shown[layout.status] = news or [next(t for t in legends if t.cell_len <= width - 2)]
         return shown
 
-    def _charts(self, frame: Frame, telling: list[str], names: list[Text], area: Region) -> Panels:
+    def _charts(self, frame: Frame, defaults: list[str], names: list[Text], area: Region) -> Panels:
         """Side by side, for as many of the chosen measures as there is room for."""
-        measures = self.host.options.plot or telling
+        measures = self.host.options.plot or defaults
         measures = measures[: max(area.width // NARROWEST_CHART, 1)]
         width = (area.width + 2) // len(measures)
         panels: Panels = {}

@@ -33,13 +33,13 @@ from tui_gold.tui.widgets.page import Line, Page, wrapped
 Panels = dict[Region, Sequence[Line]]
 # Text that changes faster than this cannot be read, and only fills a slow link.
 READING_SECONDS = 0.24
-# What hurried steps may send: at 80x24 and ten steps a second, 4.4 KB/s. Only the largest sprites
-# need more, and some of their steps then go unshown.
+# The bytes that a hurried step may send, for each character of the window. At 80x24 and ten steps a
+# second, that is 4.4 KB/s. Only the largest sprites need more, and some steps then go unshown.
 BYTES_A_STEP_A_CHARACTER = 0.23
 
 
 def _first_view(methods: list[Method]) -> View:
-    """The one that shows what they learn, where a route does not."""
+    """The trail; or if a route says little about these methods, the view of what they learn."""
     if all(method.learns is Learns.POLICY for method in methods):
         return Q_VALUES
     return TRAIL if methods[0].acts and methods[0].learns is not Learns.V else VALUES
@@ -74,9 +74,10 @@ class WatchScreen(GoldScreen):
         self._animations = [Animation() for _ in session.game.lanes]
         self._sight: Sight | None = None
         self._is_draw_pending = self._is_animating = False
-        self._read: Panels = {}
-        self._read_moment: object = None
-        self._read_until = 0.0
+        # The text that is held on screen, what it was drawn for, and until when it is held.
+        self._held: Panels = {}
+        self._held_for: object = None
+        self._held_until = 0.0
 
     def compose(self) -> ComposeResult:
         yield self._page
@@ -92,7 +93,8 @@ class WatchScreen(GoldScreen):
         if frame and is_shown and not self.session.is_closed:
             self.drawn = frame
             for_each_step = BYTES_A_STEP_A_CHARACTER * self.app.size.area
-            self.host.link.ration = for_each_step * frame.speed if frame.is_hurried else math.inf
+            rate_limit = for_each_step * frame.speed if frame.is_hurried else math.inf
+            self.host.link.rate_limit = rate_limit
             panels = self._at_reading_pace(frame, self.draw(frame))
             for animation, lane in zip(self._animations, frame.lanes, strict=True):
                 animation.follow(lane, may_start=self.host.may_animate)
@@ -178,11 +180,8 @@ class WatchScreen(GoldScreen):
 
     def next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
-        if (
-            self.view is VALUES
-            and self.drawn
-            and not any(ln.method.has_values for ln in self.drawn.lanes)
-        ):
+        lacks_values = self.drawn and not any(lane.method.has_values for lane in self.drawn.lanes)
+        if self.view is VALUES and lacks_values:
             self.view = Q_VALUES
         if self.host.shares.drawing.seconds_to_wait:
             self.update_sight(insist=True)  # The next frame will show it.
@@ -236,11 +235,14 @@ class WatchScreen(GoldScreen):
 
     def _at_reading_pace(self, frame: Frame, panels: Panels) -> Panels:
         """While steps are hurried, text changes less often than the board, unless for a key."""
-        moment, now = (frame.commands, self.view, self.look, set(panels)), time.monotonic()
-        is_held = moment == self._read_moment and now < self._read_until
+        now = time.monotonic()
+        drawn_for = (frame.commands, self.view, self.look, set(panels))
+        is_held = drawn_for == self._held_for and now < self._held_until
         if not (self.paces_text and frame.is_hurried and is_held):
-            self._read, self._read_moment, self._read_until = panels, moment, now + READING_SECONDS
-        return self._read
+            self._held = panels
+            self._held_for = drawn_for
+            self._held_until = now + READING_SECONDS
+        return self._held
 
     def _boards_lines(self) -> Panels:
         phases = [animation.phase() for animation in self._animations]

@@ -16,8 +16,8 @@ KEY_CREDIT_SECONDS = 0.3
 # Small frames need not wait for each other, or a distant link would stutter.
 BYTES_IN_FLIGHT = 1000
 LOST_AFTER_SECONDS = 10.0
-# One large frame may run this far ahead of a ration.
-RATION_CREDIT_SECONDS = 0.25
+# One large frame may run this far ahead of the rate limit.
+LIMIT_CREDIT_SECONDS = 0.25
 
 
 class Link:
@@ -27,9 +27,9 @@ class Link:
         self._sends_queries = not in_multiplexer
         self._has_answered = False
         self._in_flight: deque[tuple[float, int]] = deque()
-        self._budget_clear_at = self._ration_clear_at = 0.0
+        self._budget_clear_at = self._limit_clear_at = 0.0
         # Bytes a second for the frames that answer no key, however fast the link is.
-        self.ration = math.inf
+        self.rate_limit = math.inf
 
     @property
     def awaits_answer(self) -> bool:
@@ -37,16 +37,16 @@ class Link:
 
     @property
     def is_idle(self) -> bool:
-        """Whether all that was sent has arrived, so that there is room for a frame of ornament."""
+        """Whether all that was sent has arrived, so that a frame of animation delays nothing."""
         if self._has_answered:
             return not self._in_flight
         return self._budget_clear_at <= time.monotonic()
 
     def seconds_until_ready(self, *, for_key: bool) -> float:
         """How long until the next frame may be sent. A reply from the terminal may shorten it."""
-        rationed = self._ration_clear_at - time.monotonic() - RATION_CREDIT_SECONDS
-        if rationed > 0 and self.ration < math.inf and not for_key:
-            return rationed
+        wait = self._limit_clear_at - time.monotonic() - LIMIT_CREDIT_SECONDS
+        if wait > 0 and self.rate_limit < math.inf and not for_key:
+            return wait
         if not self._has_answered:
             credit = KEY_CREDIT_SECONDS if for_key else 0.0
             return self._budget_clear_at - time.monotonic() - credit
@@ -62,7 +62,8 @@ class Link:
     def wrap(self, frame: str) -> str:
         """Record a frame that is about to be sent, and return it with QUERY added if that helps."""
         now, size = time.monotonic(), len(frame.encode())
-        self._ration_clear_at = max(self._ration_clear_at, now) + (size + len(QUERY)) / self.ration
+        seconds_at_limit = (size + len(QUERY)) / self.rate_limit
+        self._limit_clear_at = max(self._limit_clear_at, now) + seconds_at_limit
         clear_at = max(self._budget_clear_at, now) + size / BYTES_A_SECOND
         self._budget_clear_at = now if self._has_answered else clear_at
         if not self._sends_queries or (self._in_flight and not self._has_answered):

@@ -102,7 +102,7 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
         entries.insert(
             0, Text.assemble(swatch(glyphs.robot, colours.black, colours, look), " the robot")
         )
-    if has_hatching(grid, but_for_mud_under=settings.step_reward):
+    if has_hatching(grid, mud_below=settings.step_reward):
         others.append((HATCH * 2, colours.floors[0], "own reward"))
     if any(method.learns is Learns.Q for method in learners):
         others.append((glyphs.explore, colours.inks["X"], "exploring"))
@@ -131,7 +131,7 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
     titles, panels = [grid.title or grid.name, "About"], []
     for width, height in sizes:
         if width < NARROWEST_CHART:
-            strip = _pays(lane, look, width, height)
+            strip = _rewards_strip(lane, look, width, height)
             if len(sizes) == 1 and width >= 12:  # The lesson has no better place.
                 for text in (grid.about, f"{lane.method.title}: {lane.method.summary}."):
                     words = wrapped(Text(text, faint), width)
@@ -155,23 +155,27 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
     return panels
 
 
-def _pays(lane: LaneFrame, look: Look, width: int, height: int) -> list[Line]:
-    """The legend for a narrow strip: each kind that has a price, beside that price."""
+def _rewards_strip(lane: LaneFrame, look: Look, width: int, height: int) -> list[Line]:
+    """The legend for a narrow strip: each kind that has a reward, beside that reward."""
     grid, settings = lane.problem.grid, lane.problem.settings
     lines: list[Line] = [heading("Rewards", look, width)]
     for kind in reversed(own_rewards(grid)):
-        is_prize = kind in (Kind.COIN, Kind.PORTAL) and not np.isnan(own_rewards(grid)[kind]).all()
-        if is_prize or not (kind.rules.can_stand or kind.rules.blocks):
-            pays = rewards_of(kind, grid, settings)
-            price = reward_label(pays[0], width - 3) if len(pays) == 1 else "varies"
-            name = f" {kind.called(settings.hazard)}" if width >= 14 else ""
-            lines.append(Text.assemble(kind_swatch(kind, look, settings.hazard), f"{name} {price}"))
-    if grid.guards:
-        name, price = (
-            " guard" if width >= 14 else "",
-            reward_label(settings.hazard_reward, width - 3),
+        has_own_reward = (
+            kind in (Kind.COIN, Kind.PORTAL) and not np.isnan(own_rewards(grid)[kind]).all()
         )
-        lines.append(Text.assemble(other_swatch("guard", look, settings.hazard), f"{name} {price}"))
+        if has_own_reward or not (kind.rules.can_stand or kind.rules.blocks):
+            pays = rewards_of(kind, grid, settings)
+            reward = reward_label(pays[0], width - 3) if len(pays) == 1 else "varies"
+            name = f" {kind.called(settings.hazard)}" if width >= 14 else ""
+            lines.append(
+                Text.assemble(kind_swatch(kind, look, settings.hazard), f"{name} {reward}")
+            )
+    if grid.guards:
+        name = " guard" if width >= 14 else ""
+        reward = reward_label(settings.hazard_reward, width - 3)
+        lines.append(
+            Text.assemble(other_swatch("guard", look, settings.hazard), f"{name} {reward}")
+        )
     lines.append(f"step {reward_label(settings.step_reward, width - 5)}")
     if height >= len(lines) + 5 and width >= 12:
         others = legend(look, [lane], in_full=False)

@@ -17,8 +17,8 @@ _TITLES = {"cumulative-reward": "Total reward", "episodes": "Episodes", "rms-err
 POINTS = 400
 
 
-def telling_measures(lanes: list[LaneFrame]) -> list[str]:
-    """Those that tell the learners apart. The rules decide, so they cannot change in mid-race."""
+def default_measures(lanes: list[LaneFrame]) -> list[str]:
+    """Those that tell the learners apart. They depend on the rules alone, not on the results."""
     predicts = [lane.method.learns is Learns.V for lane in lanes]
     if all(predicts):
         return ["rms-error"]
@@ -34,17 +34,17 @@ def race_chart(
     measure: str, lanes: list[LaneFrame], names: list[Text], look: Look, size: Size
 ) -> list[Line]:
     learners = [lane.method for lane in lanes if lane.method.acts]
-    titles = dict(
-        zip(("return", "steps"), (learners or [lanes[0].method])[0].curve_titles, strict=True)
-    )
-    title = (titles | _TITLES)[measure]
+    method = learners[0] if learners else lanes[0].method
+    return_title, steps_title = method.curve_titles
+    title = {"return": return_title, "steps": steps_title, **_TITLES}[measure]
     if len(with_steps := f"{title} · Steps {brief(lanes[0].steps)}") + 20 < size.width:
         title = with_steps
     bests = {_best(measure, lane) for lane in lanes}
     best = bests.pop() if learners and len(bests) == 1 else None
     series = [_series(measure, lane) for lane in lanes]
     # Every learner's steps fall to the same floor. They differ only in how soon.
-    is_log, unit = measure == "steps", "step" if series[0].is_total else "episode"
+    is_log = measure == "steps"
+    unit = "step" if series[0].is_total else "episode"
     lines = draw_curves(
         series, (size.width, size.height - 1), look, best, logarithmic=is_log, unit=unit
     )
