@@ -18,7 +18,8 @@ class Animation:
         """Begin if the robot has taken just one step since the last frame, at a walking pace."""
         if lane.moment == self._moment:
             return
-        (run, steps, walked), now = lane.moment, time.monotonic()
+        run, steps, walked = lane.moment
+        now = time.monotonic()
         before = (run, steps - 1, None) if walked is None else (run, steps, walked - 1)
         is_slow = now - self._changed_at >= QUICKEST_STEP
         starts = may_start and is_slow and self._moment == before

@@ -32,8 +32,8 @@ class Key(Generic[S]):
     shown: str
     # For the line of keys. An empty one is left out.
     label: str | Callable[[S], str]
-    # What pressing it does. If Textual has other names for it than `shown`, or it stands for
-    # several keys, this is by those names. With none, it is a key that a widget handles itself.
+    # What pressing it does: a function, or a dict of them by Textual's names for the keys if those
+    # differ from `shown`. None if a widget handles the key itself.
     press: Callable[[S], object] | Mapping[str, Callable[[S], object]] | None = None
     # For the help page. An empty one is left out.
     help: str = ""
@@ -65,7 +65,9 @@ class HasKeys:
 
     def __init_subclass__(cls) -> None:
         keys = {name: key for key in cls.KEYS for name in key.handlers}
-        cls.BINDINGS = [Binding(n, f"press({n!r})", priority=k.priority) for n, k in keys.items()]
+        cls.BINDINGS = [
+            Binding(name, f"press({name!r})", priority=key.priority) for name, key in keys.items()
+        ]
         super().__init_subclass__()
 
     async def action_press(self, name: str) -> None:

@@ -3,6 +3,7 @@
 The board takes the largest square cells that leave room for a chart, and the panels take the rest.
 """
 
+import math
 from typing import NamedTuple
 
 from textual.geometry import Region, Size
@@ -12,14 +13,16 @@ from tui_gold.render.framing import Framing, fits, whole, zoomed_out
 
 # A heading and four lines, which is a line for each action.
 STEP_LINES = 5
-# The narrowest that a column of figures can be, and a chart or a paragraph, and a worked update.
-STRIP, NARROWEST_CHART, NARROWEST_STEP = 10, 25, 51
+# The fewest columns for: a strip of figures; a chart or a paragraph; a worked update.
+STRIP = 10
+NARROWEST_CHART = 25
+NARROWEST_STEP = 51
 # A race's chart, with its heading and its axis.
 SHORTEST_RACE_CHART = 8
 
 
 class Needs(NamedTuple):
-    # Lines under the board that are not for cells, and lines of news.
+    # Lines under the board that are not for cells, as for the wind.
     under_board: int = 0
     status_lines: int = 1
     wide_cells: bool = False
@@ -40,9 +43,10 @@ class GameLayout(NamedTuple):
 
 
 def game_layout(size: Size, grid: Grid, needs: Needs) -> GameLayout:
+    # The lines that are left by the top line, the line of keys and the status.
     room = size.height - 2 - needs.status_lines
     framing = _largest(size, room, grid, needs)
-    if tall := _tall_layout(size, grid, needs, framing):
+    if tall := _tall_layout(size, room, grid, needs, framing):
         return tall
     if framing:
         width, height = framing.size[0], framing.size[1] + needs.under_board
@@ -82,6 +86,7 @@ def game_layout(size: Size, grid: Grid, needs: Needs) -> GameLayout:
 
 
 def _beside_chart(size: Size) -> int:
+    """The columns that are left for the board, with a chart beside it."""
     return size.width - max(NARROWEST_CHART, size.width // 5) - 4
 
 
@@ -106,10 +111,16 @@ def _columns(framing: Framing) -> int:
     return min(framing.size[0] // framing.window.columns, 2 * _lines(framing))
 
 
-def _tall_layout(size: Size, grid: Grid, needs: Needs, usual: Framing | None) -> GameLayout | None:
+def _tall_layout(
+    size: Size, room: int, grid: Grid, needs: Needs, usual: Framing | None
+) -> GameLayout | None:
     """Every panel beside the board, if its cells would otherwise be too small for sprites."""
-    room = size.height - 2 - needs.status_lines
-    side_width = 76 if needs.wide_step else NARROWEST_STEP if size.width >= 110 else 37
+    if needs.wide_step:
+        side_width = 76
+    elif size.width >= 110:
+        side_width = NARROWEST_STEP
+    else:
+        side_width = 37
     width, height = size.width - side_width - 3, room - needs.under_board
     if _lines(usual) >= 3 or not fits(grid, width, height):
         return None
@@ -117,9 +128,8 @@ def _tall_layout(size: Size, grid: Grid, needs: Needs, usual: Framing | None) ->
     if _lines(framing) <= _lines(usual) or _columns(framing) % 2:
         return None
     board = Region(1, 1, framing.size[0], room)
-    step, rest = _split_down(
-        Region.from_corners(board.right + 2, 1, size.width, 1 + room), 6, gap=0
-    )
+    side = Region.from_corners(board.right + 2, 1, size.width, 1 + room)
+    step, rest = _split_down(side, 6, gap=0)
     run, q, chart = _side_panels(rest)
     status = Region(1, 1 + room, size.width - 2, needs.status_lines)
     charts = [chart] if needs.one_curve else _halved(chart)
@@ -187,7 +197,7 @@ def race_layout(size: Size, grid: Grid, lanes: int, needs: Needs) -> RaceLayout:
 
     options = []
     for across, total_width, total_height, place in ways:
-        down = -(-lanes // across)
+        down = math.ceil(lanes / across)
         width, height = (total_width + 2) // across - 2, total_height // down
         under = 1 if width >= 36 else 2
         lines = height - 1 - under - needs.under_board
@@ -209,8 +219,12 @@ def race_layout(size: Size, grid: Grid, lanes: int, needs: Needs) -> RaceLayout:
             Region(1 + n % across * (width + 2), 1 + n // across * height, width, height)
             for n in range(lanes)
         ]
-        left = 1 if place == "below" else regions[-1 if place == "fourth" else across - 1].right + 2
-        top = {"below": regions[-1].bottom, "beside": 1, "fourth": regions[-1].y}[place]
+        if place == "below":
+            left, top = 1, regions[-1].bottom
+        elif place == "beside":
+            left, top = regions[across - 1].right + 2, 1
+        else:  # Where a fourth board would be.
+            left, top = regions[-1].right + 2, regions[-1].y
         chart = Region.from_corners(left, top, room.right, room.bottom)
         layout = RaceLayout(regions, under, is_zoomed_out, chart, status)
         options.append(((pixels, _worth_as_chart(chart)), layout))

@@ -85,7 +85,8 @@ class SaveAs(Dialog):
     async def on_input_submitted(self, event: Input.Submitted) -> None:
         if not (text := event.value.strip()):
             return
-        text += "" if Path(text).suffix else ".txt" if self._as_map else ".npz"
+        if not Path(text).suffix:
+            text += ".txt" if self._as_map else ".npz"
         path = Path(os.path.expanduser(text))
         if not os.path.isfile(path):
             await self._save(path)

@@ -16,9 +16,12 @@ from tui_gold.tui.screens.watch import WatchScreen
 Press = Callable[[WatchScreen], object]
 
 WATCHING, DRIVING, RACING = Activity.WATCHING, Activity.DRIVING, Activity.RACING
-EDITING, RACE = Activity.EDITING | Activity.EDITING_RACE, RACING | Activity.EDITING_RACE
-# With one learner; and while no one drives or edits.
-GAME, LOOKING = ~RACE, WATCHING | RACING
+EDITING = Activity.EDITING | Activity.EDITING_RACE
+RACE = RACING | Activity.EDITING_RACE
+# With one learner.
+GAME = ~RACE
+# While no one drives or edits.
+LOOKING = WATCHING | RACING
 
 
 def send(command: Callable[..., object], *arguments: Any, **keywords: Any) -> Press:
@@ -84,9 +87,8 @@ async def open_table(screen: WatchScreen) -> None:
 
     problem, q, marked = await asyncio.wrap_future(screen.session.send(Game.table))
     if screen.cursor:
-        marked = problem.grid.state(
-            screen.cursor, screen.drawn.lanes[0].layer if screen.drawn else 0
-        )
+        layer = screen.drawn.lanes[0].layer if screen.drawn else 0
+        marked = problem.grid.state(screen.cursor, layer)
     screen.app.push_screen(TableScreen(problem, q, marked))
 
 

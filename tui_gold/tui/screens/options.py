@@ -27,10 +27,11 @@ _UP_AND_DOWN = {"up": Screen.focus_previous, "down": Screen.focus_next}
 def applies(name: str, problem: Problem) -> bool:
     """Whether the setting makes any difference to this run, as its other settings are."""
     settings, grid, group = problem.settings, problem.map, FIELDS[name].group
-    method, by_epsilon = method_named(settings.algo), settings.exploration == "epsilon-greedy"
+    method = method_named(settings.algo)
+    by_epsilon = settings.exploration == "epsilon-greedy"
     if name in ("features", "tile_size", "tilings"):
         needs = {"tile_size": ("blocks", "tiles"), "tilings": ("tiles",)}
-        return method.takes_features and settings.features in needs.get(name, settings.features)
+        return method.takes_features and (name == "features" or settings.features in needs[name])
     if method.is_a_class and name in ("exploration", "alpha_visits"):
         return False
     if group == "Methods":

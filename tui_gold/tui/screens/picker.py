@@ -60,7 +60,7 @@ class PickerScreen(ListScreen):
         groups: dict[str, dict[str, Callable[[], Grid]]] = {}
         for topic, names in TOPICS.items():
             groups[topic] = {name: partial(bundled, name) for name in names}
-            if len(groups) == 1:
+            if len(groups) == 1:  # These come straight after the first topic.
                 groups["New to you"] = {
                     RANDOM_FIELD: partial(self._random, maze=False),
                     RANDOM_MAZE: partial(self._random, maze=True),
@@ -114,10 +114,10 @@ class PickerScreen(ListScreen):
             self._resume()
             return
         if self._highlighted in GUIDES:
-            puzzles, tour = partial(self.host.open_puzzle, None), self.host.start_tour
-            self.host.after_asking(
-                partial(self.app.call_later, puzzles if self._highlighted == PUZZLES else tour)
-            )
+            if self._highlighted == PUZZLES:
+                self.host.after_asking(lambda: self.app.call_later(self.host.open_puzzle, None))
+            else:
+                self.host.after_asking(lambda: self.app.call_later(self.host.start_tour))
             return
         try:
             trainer = begin(self._chosen(), self.host.options.choices)
@@ -129,12 +129,13 @@ class PickerScreen(ListScreen):
         try:
             path = autosave.latest()
             grid, run = open_map(path)
-            game = begin(grid, {}, run), run, autosave.unsaved_edits(path), path
+            trainer = begin(grid, {}, run)
+            edited = autosave.unsaved_edits(path)
         except InputError as error:
             self._why_not_resumed = printable(str(error))
             self.redraw()
         else:
-            self.app.call_later(self.host.play, *game)
+            self.app.call_later(self.host.play, trainer, run, edited, path)
 
     def back(self) -> None:
         if self.host.is_playing:

@@ -1,5 +1,7 @@
 """Two to four learners on one map, stepped together."""
 
+from itertools import product
+
 from rich.text import Text
 from textual.geometry import Region, Size
 
@@ -34,7 +36,8 @@ class RaceScreen(WatchScreen):
         return self.is_zoomed_out != self._is_cramped
 
     def draw(self, frame: Frame) -> Panels:
-        look, (width, height) = self.look, self.app.size
+        look = self.look
+        width, height = self.app.size
         defaults = default_measures(frame.lanes)
         by_steps = "steps" in defaults
         news = self.news_lines(frame) or [
@@ -43,7 +46,8 @@ class RaceScreen(WatchScreen):
         wind = max(map(lines_for_wind, frame.lanes))
         needs = Needs(wind, max(len(news), 1), wide_cells=self.view is Q_VALUES)
         layout = race_layout(Size(width, height), self._grid, len(frame.lanes), needs)
-        self._is_cramped, self.boards = layout.is_zoomed_out, []
+        self._is_cramped = layout.is_zoomed_out
+        self.boards = []
         shown: Panels = {
             Region(0, 0, width, 1): [
                 top_line(frame, look, width, "Editing" if self.is_editing else "")
@@ -54,12 +58,12 @@ class RaceScreen(WatchScreen):
         figures = self._figures(frame, by_steps, Size(layout.lanes[0].width, layout.lines_under))
         for number, (lane, area) in enumerate(zip(frame.lanes, layout.lanes, strict=True)):
             mark = LETTERS[number] if look.is_ascii or not look.depth else "●"
-            # The end of a long name is what tells it apart.
-            name = (
-                lane.name if len(lane.name) + 2 <= area.width else f"…{lane.name[3 - area.width :]}"
-            )
+            name = lane.name
+            if len(name) + 2 > area.width:  # The end of a long name is what tells it apart.
+                name = f"…{name[3 - area.width :]}"
             names.append(Text(f"{mark} {name}", f"bold {look.palette.series[number]}"))
-            top, board, under = area.split_horizontal(1)[0], *_split(area, layout.lines_under)
+            top, rest = area.split_horizontal(1)
+            board, under = rest.split_horizontal(-layout.lines_under)
             episodes = brief(lane.episodes)
             notes: list[Text | str] = [f"Episode {episodes}", episodes]
             if carried := carrying(lane, look, 0):
@@ -118,11 +122,6 @@ class RaceScreen(WatchScreen):
         return figures
 
 
-def _split(area: Region, lines_under: int) -> tuple[Region, Region]:
-    """A lane's area, less its heading: the board, and the lines under that."""
-    return area.shrink((1, 0, 0, 0)).split_horizontal(-lines_under)
-
-
 def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
     """Its recent mean of the chart's measure."""
     if not len(lane.recent) or lane.method.learns is Learns.V:
@@ -156,12 +155,13 @@ def mean_reward(lane: LaneFrame) -> float:
 
 def _lesson(frame: Frame) -> str:
     """The cliff's lesson, but only while the runs bear it out."""
-    lanes = [lane for lane in frame.lanes if lane.analysis and len(lane.recent) == 100]
-    for careful in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.safer):
-        for bold in (lane for lane in lanes if lane.analysis and lane.analysis.verdict.optimal):
-            if mean_reward(careful) > mean_reward(bold):
-                return (
-                    f"{bold.name} has the best route, but exploring, "
-                    f"{careful.name}'s detour earns more."
-                )
+    lanes = [lane for lane in frame.lanes if len(lane.recent) == 100]
+    safer = [lane for lane in lanes if lane.analysis and lane.analysis.verdict.safer]
+    optimal = [lane for lane in lanes if lane.analysis and lane.analysis.verdict.optimal]
+    for careful, bold in product(safer, optimal):
+        if mean_reward(careful) > mean_reward(bold):
+            return (
+                f"{bold.name} has the best route, but exploring, "
+                f"{careful.name}'s detour earns more."
+            )
     return ""

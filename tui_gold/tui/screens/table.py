@@ -26,12 +26,11 @@ class Rows(ScrollView, can_focus=True):
         self.virtual_size = Size(1, len(table.q))
 
     def render_line(self, y: int) -> Strip:
-        table, state, base = self._table, y + round(self.scroll_y), self.rich_style
-        line = (
-            draw_row(table.problem, table.q, state, table.look, table.learns)
-            if state < len(table.q)
-            else []
-        )
+        table, base = self._table, self.rich_style
+        state = y + round(self.scroll_y)
+        line = []
+        if state < len(table.q):
+            line = draw_row(table.problem, table.q, state, table.look, table.learns)
         if state == table.marked:
             line[0] = Segment("▶" + line[0].text.removeprefix(" "), line[0].style)
         return Strip(Segment.apply_style(line, base)).adjust_cell_length(self.size.width, base)

@@ -19,7 +19,9 @@ Pen = tuple[str, ...]
 ScreenCell = tuple[str, Pen]
 
 RESET = "\x1b[0m"
+# The codes for: not bold, not underlined, not reversed, and the terminal's own two colours.
 DEFAULT_PEN = ("22", "24", "27", "39", "49")
+# An empty code means that any will do.
 BLANK = (" ", ("", "24", "27", "", "49"))
 _SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
 
@@ -91,6 +93,7 @@ def _nearest_block(now: Pen, text: str, wanted: Pen) -> ScreenCell:
     """Of the ways to draw the same two pixels, the one that needs the fewest bytes."""
     *others, ink, paper = wanted
     ways = [(text, wanted)]
+    # An ink's code starts with 3, and that of the same colour as paper with 4.
     if text == "▀" and ink.startswith("38;") and paper.startswith("48;"):
         ways.append(("▄", (*others, "3" + paper[1:], "4" + ink[1:])))
     elif text == " " and now[3] == "3" + paper[1:] and paper.startswith("48;") and not ink:
@@ -125,16 +128,17 @@ def _cells(text: str, style: Style | None, depth: str | None, only_ascii: bool) 
 def _pen(style: Style, depth: str | None) -> Pen:
     ink = _colour_code(style.color, depth, foreground=True)
     paper = _colour_code(style.bgcolor, depth, foreground=False)
-    weight, underline = "1" if style.bold else "22", "4" if style.underline else "24"
-    return weight, underline, "7" if style.reverse else "27", ink, paper
+    weight = "1" if style.bold else "22"
+    underline = "4" if style.underline else "24"
+    reverse = "7" if style.reverse else "27"
+    return weight, underline, reverse, ink, paper
 
 
 def _colour_code(colour: Color | None, depth: str | None, *, foreground: bool) -> str:
     if colour is None or depth is None:
         colour = Color.default()
-    elif (
-        colour.type == ColorType.TRUECOLOR and depth in _SYSTEMS
-    ):  # The shorter code, if it is exact.
+    elif colour.type == ColorType.TRUECOLOR and depth in _SYSTEMS:
+        # The shorter code, if it is exact.
         colour = _xterm_colours().get(colour.triplet, colour)
     system = _SYSTEMS.get(depth or "", ColorSystem.STANDARD)
     return ";".join(colour.downgrade(system).get_ansi_codes(foreground))

@@ -98,7 +98,8 @@ def news(frame: Frame, look: Look) -> Text | None:
 def _stop_news(lane: LaneFrame, mode: Mode, look: Look) -> Text | None:
     if not (lane.analysis and lane.is_analysed):
         return Text("Checking the route against the best…", look.palette.faint)
-    verdict, hint = lane.analysis.verdict, " Press + to go on." if mode is Mode.WALKING else ""
+    verdict = lane.analysis.verdict
+    hint = " Press + to go on." if mode is Mode.WALKING else ""
     if lane.method.learns is not Learns.Q:
         found = f"{subject_of(lane.method)}: {describe(verdict, lane.problem)}"
         if verdict.optimal and lane.converged_at is not None:

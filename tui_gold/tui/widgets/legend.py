@@ -114,7 +114,9 @@ def legend(look: Look, lanes: Sequence[LaneFrame], *, in_full: bool) -> list[Tex
         others.append(("", colours.touched, "traced or replayed"))
     elif settings.features != "table":
         others.append(("", colours.touched, "shares the update"))
-    return entries + [Text.assemble(swatch(g, p, colours, look), f" {m}") for g, p, m in others]
+    for glyph, paper, meaning in others:
+        entries.append(Text.assemble(swatch(glyph, paper, colours, look), f" {meaning}"))
+    return entries
 
 
 def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[list[Line]]:
@@ -140,7 +142,8 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
             panels.append(strip)
             continue
         # A paragraph that does not fit whole waits for the next panel.
-        blocks, left_over, room = [], [], height - 1
+        blocks, left_over = [], []
+        room = height - 1
         for each in paragraphs:
             block = wrapped(each, width) if isinstance(each, Text) else packed(each, width)
             if len(block) <= room:

@@ -120,8 +120,10 @@ def _driving_returns(lane: LaneFrame, look: Look, is_narrow: bool) -> list[Text 
 
 
 def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> list[Line]:
-    (width, height), q, grid = size, lane.focus_q, lane.problem.grid
-    kind, notes = Kind(grid.kinds[lane.focus]), []
+    width, height = size
+    q, grid = lane.focus_q, lane.problem.grid
+    kind = Kind(grid.kinds[lane.focus])
+    notes = []
     is_emptied = grid.state(lane.focus) in grid.layers.emptied(grid.layer(lane.focus_state))
     if grid.payouts is not None and not (np.isnan(grid.payouts[lane.focus]) or is_emptied):
         notes.append(f"pays {grid.payouts[lane.focus]:zg}")
@@ -135,13 +137,15 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         value = fitted(exact, 5 if width < 28 else 8, decimals_for([exact]))
         notes.append(f"true V {value}" if width >= 12 else f"V* {value}")
     is_narrow = width < 20
-    name = f"Q {lane.focus}" if is_narrow else f"Q-values {lane.focus}"
-    if learns is not Learns.Q:
-        letter = "V" if learns is Learns.V else "pi" if look.is_ascii else "π"
-        name = (
-            f"{letter} {lane.focus}" if is_narrow or learns is Learns.V else f"Chances {lane.focus}"
-        )
-    title = heading(name, look, width, ", ".join(notes), *notes)
+    if learns is Learns.Q:
+        name = "Q" if is_narrow else "Q-values"
+    elif learns is Learns.V:
+        name = "V"
+    elif is_narrow:
+        name = "pi" if look.is_ascii else "π"
+    else:
+        name = "Chances"
+    title = heading(f"{name} {lane.focus}", look, width, ", ".join(notes), *notes)
     left_over = [Text(note, look.palette.faint) for note in notes if note not in title.plain]
     if not lane.can_act:
         called = kind.called(lane.problem.settings.hazard)
@@ -149,11 +153,11 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
     if height >= 8 and look.has_half_blocks and not is_narrow:
         return [title, *_wedges(lane, look, min(width, 26), height - 1)]
 
-    has_corners = len(q) > 4
-    decimals = decimals_for(q) + (1 if width >= 28 and not has_corners else 0)
+    has_diagonals = len(q) > 4
+    decimals = decimals_for(q) + (1 if width >= 28 and not has_diagonals else 0)
     across = min(width, 30)
-    column = across // 3 if has_corners else (across - 4) // 2
-    room = min(width - 2 if is_narrow else column - (3 if has_corners else 2), 9)
+    column = across // 3 if has_diagonals else (across - 4) // 2
+    room = min(width - 2 if is_narrow else column - (3 if has_diagonals else 2), 9)
     highlight = f"bold {look.palette.good}" if look.depth else "reverse"
     texts = {
         OFFSETS[direction]: Text(
@@ -163,12 +167,12 @@ def q_panel(lane: LaneFrame, look: Look, size: Size, *, inspecting: bool) -> lis
         for direction, value in zip(directions_of(len(q)), q, strict=True)
     }
     if is_narrow:  # There are lines for four. Of more moves, those are the best.
-        if has_corners:
+        if has_diagonals:
             title = heading("Best 4 Q" if learns is Learns.Q else "Top 4", look, width)
         best = sorted(zip(q, texts, strict=True), key=lambda pair: -pair[0])[:4]
         return [title, *(texts[way] for way in sorted(way for _, way in best)), *left_over]
     texts.setdefault((0, 0), Text("[]" if inspecting or not lane.robot else look.glyphs.robot))
-    if not has_corners:
+    if not has_diagonals:
         sides = _centred(texts[0, -1], column), _centred(texts[0, 1], column)
         up, down = (_centred(texts.get((y, 0), Text()), 2 * column + 4) for y in (-1, 1))
         return [title, up, _centred(texts[0, 0], 4).join(sides), down, *left_over]
@@ -213,13 +217,12 @@ def charts(lane: LaneFrame) -> list[Chart]:
 
 def chart_panel(chart: Chart, lane: LaneFrame, look: Look, size: Size) -> list[Line]:
     width, height = size.width, size.height - 1
-    has_axis, best, notes = height > 5, "", []
+    best = ""
     if chart.best is not None and not chart.is_constant:
         digits = 2 if width <= 30 and abs(chart.best) < 1 else 4
         # Rounded first, so that rewards which cancel out show as 0 and not as 5.6e-17.
         best = f"┄ best {round(chart.best, 12):z.{digits}g}"
-    if lane.changes:
-        notes.append(f"{best}  ┊ change".strip())
+    notes = [f"{best}  ┊ change".strip()] if lane.changes else []
     title = chart.title if len(chart.title + best) + 3 <= width else chart.title.split()[0]
-    lines = draw_chart(chart, (width, height), look, lane.changes, x_axis=has_axis)
+    lines = draw_chart(chart, (width, height), look, lane.changes, x_axis=height > 5)
     return [heading(title, look, width, *notes, best), *lines]
