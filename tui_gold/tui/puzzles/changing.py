@@ -29,6 +29,7 @@ from tui_gold.tui.widgets.page import Line, heading, wrapped
 
 # The verdict waits for the robot to finish learning, but no longer than this.
 WATCH_SECONDS = 6.0
+# The examples that end a setting's help. A dial shows its own limits in their place.
 _EXAMPLES = re.compile(r"[:;] (or |\d).*")
 
 
@@ -106,10 +107,12 @@ class ChangingScreen(PuzzleScreen):
         if self.verdict is None and self._is_as_tried:
             return "skip ahead"
         if self.cursor and self.puzzle.cells:
+            if self.cursor in self._cells:
+                return "take back"
             kind = self.puzzle.cells.kind
-            placing = "change cell" if kind is None else f"place {kind.name.lower()}"
-            placing = "clear cell" if kind is Kind.FLOOR else placing
-            return "take back" if self.cursor in self._cells else placing
+            if kind is None:
+                return "change cell"
+            return "clear cell" if kind is Kind.FLOOR else f"place {kind.name.lower()}"
         return "try it"
 
     def enter(self) -> None:
@@ -136,12 +139,15 @@ class ChangingScreen(PuzzleScreen):
         if not self.cursor:
             dial = self._dials[self._chosen]
             so_far = dial.text if dial.is_being_typed or character is None else ""
-            dial.text, dial.is_being_typed, self.complaint = as_typed(so_far, character), True, ""
+            dial.text = as_typed(so_far, character)
+            dial.is_being_typed = True
+            self.complaint = ""
             self.redraw()
 
     def switch_part(self) -> None:
         if self._dials and self.puzzle.cells:
-            self.cursor = None if self.cursor else (self._cells or ((0, 0),))[-1]
+            last_chosen = self._cells[-1] if self._cells else (0, 0)
+            self.cursor = None if self.cursor else last_chosen
             self.update_sight()
         elif self._dials:
             self.arrow(DOWN)
@@ -158,7 +164,9 @@ class ChangingScreen(PuzzleScreen):
         except InputError as error:
             self.complaint = str(error)
         else:
-            self._cells, self.complaint, self.has_tried = cells, "", True
+            self._cells = cells
+            self.complaint = ""
+            self.has_tried = True
             self.session.send(Game.start_over_with, problem)
             self._judge(answer)
         for dial in self._dials:
@@ -168,12 +176,14 @@ class ChangingScreen(PuzzleScreen):
     def _judge(self, answer: Answer) -> None:
         self._cancel_judging()
         self._judging = Judging(self.puzzle, answer, self.host.shares.analysis)
-        self.verdict, self._shown_from = None, time.monotonic() + WATCH_SECONDS
-        self._tried = self._texts, self.cursor if answer.cells or self._dials else None
+        self.verdict = None
+        self._shown_from = time.monotonic() + WATCH_SECONDS
+        self._tried = (self._texts, self.cursor if answer.cells or self._dials else None)
         self._timer.resume()
 
     def _look_for_verdict(self) -> None:
-        frame, verdict = self.session.frame, self._judging and self._judging.verdict
+        frame = self.session.frame
+        verdict = self._judging.verdict if self._judging else None
         has_learnt = frame and self.session.is_caught_up and frame.mode is Mode.WALKING
         if verdict and (has_learnt or time.monotonic() >= self._shown_from):
             self._timer.pause()

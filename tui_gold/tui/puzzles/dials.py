@@ -24,8 +24,9 @@ class DialState:
         return parse({self.dial.field: self.text or None}).get(self.dial.field)
 
     def turn(self, way: int) -> None:
-        """To the next stop above, or below. Words go round."""
-        stops, self.is_being_typed = self._stops, False
+        """To the next value above (`way` is 1) or below (-1). A list of words wraps round."""
+        self.is_being_typed = False
+        stops = self._stops
         try:
             value = self.value
         except InputError:
@@ -39,11 +40,11 @@ class DialState:
             self.text = as_text(stops[(place + way) % len(stops)])
 
     def _stops_around(self, opening: Any) -> list[Any]:
+        """The values that the arrows go through. The puzzle's opening value is one of them."""
         dial, accepts = self.dial, FIELDS[self.dial.field].accepts
         if dial.values or accepts.words:
-            return list(
-                dict.fromkeys([*(dial.values or map(accepts.read, accepts.words)), opening])
-            )
+            listed = dial.values or map(accepts.read, accepts.words)
+            return list(dict.fromkeys([*listed, opening]))
         if isinstance(opening, tuple | str):
             return [opening]
         is_fraction = self._takes(0.5) and not self._takes(2)

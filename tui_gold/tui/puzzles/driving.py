@@ -20,10 +20,8 @@ from tui_gold.tui.screens.game_keys import NUMBER_PAD
 from tui_gold.tui.widgets.page import Line, heading
 from tui_gold.tui.widgets.update import move_in_words
 
-_DIRECTIONS = {
-    **dict(zip(NAMES, range(4), strict=False)),
-    **{k: way for way, k in enumerate(NUMBER_PAD)},
-}
+# By Textual's names for the keys: the arrows, and the number pad.
+_DIRECTIONS = {keys: way for names in (NAMES[:4], NUMBER_PAD) for way, keys in enumerate(names)}
 
 
 class DrivingScreen(PuzzleScreen):
@@ -43,13 +41,15 @@ class DrivingScreen(PuzzleScreen):
         self._route: tuple[int, ...] = ()
 
     def drive(self, direction: int) -> None:
-        """Once it is solved, a stray arrow must not sweep the lesson away."""
+        """Once it is solved, a stray arrow must not clear the lesson from the screen."""
         problem = self.puzzle.opening
         directions = directions_of(problem.settings.moves)
         if direction not in directions or self.is_solved:
             return
-        self._route = (*(() if self.verdict else self._route), directions.index(direction))
-        self.verdict = None
+        if self.verdict:  # The last trip is over, so this move begins another.
+            self._route = ()
+            self.verdict = None
+        self._route += (directions.index(direction),)
         self.session.send(Game.drive_surely, direction)
         if drive(problem.mdp, self._route).ending != GOES_ON:
             self.has_tried = True

@@ -38,8 +38,10 @@ class GuessingScreen(PuzzleScreen):
         self.view = Q_VALUES
         self._actions = puzzle.goals[0].actions
         self._update = update_to_guess(puzzle)
-        # How often enter has gone on: for each move that is shown, and then once for the question.
-        self._stage, self._typed = int(len(self._actions) == 1), ""
+        # Enter advances it. At 0 nothing has moved; at n the nth move is on show; and the last
+        # move is the question, which comes at once if it is the only one.
+        self._stage = 1 if len(self._actions) == 1 else 0
+        self._typed = ""
 
     @property
     def is_asking(self) -> bool:

@@ -49,9 +49,12 @@ class PuzzleScreen(WatchScreen):
         self.puzzle, self.progress = puzzle, progress
         self.verdict: PuzzleVerdict | None = None
         # Whether the verdict is on an answer, and not on the puzzle as it opens.
-        self.has_tried = self.shows_hint = False
+        self.has_tried = False
+        self.shows_hint = False
         # What is wrong with an answer that could not even be tried.
-        self.complaint = self._problem_with_progress = ""
+        self.complaint = ""
+        # Why the player's progress could not be saved.
+        self._problem_with_progress = ""
 
     @property
     def is_solved(self) -> bool:
@@ -69,7 +72,9 @@ class PuzzleScreen(WatchScreen):
         return lane
 
     def show_verdict(self, verdict: PuzzleVerdict) -> None:
-        self.verdict, self.shows_hint = verdict, self.shows_hint and not self.has_tried
+        self.verdict = verdict
+        if self.has_tried:
+            self.shows_hint = False
         if verdict.solved:
             self._problem_with_progress = self.progress.note(self.puzzle)
         self.try_redraw()
@@ -87,9 +92,11 @@ class PuzzleScreen(WatchScreen):
         )
 
     def draw(self, frame: Frame) -> Panels:
-        lane, (width, height) = frame.lanes[0], self.app.size
+        lane = frame.lanes[0]
+        width, height = self.app.size
         text_width = min(width - 2, WIDEST_TEXT)
-        task, foot = wrapped(self.puzzle.task, text_width)[:6], self._foot(frame, text_width)
+        task = wrapped(self.puzzle.task, text_width)[:6]
+        foot = self._foot(frame, text_width)
         foot_height = min(max(len(foot), VERDICT_LINES), height // 2 - 2)
         top = 1 + len(task) + (height > 30)
         middle = Region(1, top, width - 2, height - top - foot_height - 1)
