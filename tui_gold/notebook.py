@@ -9,7 +9,6 @@ import numpy as np
 
 from tui_gold.agents import title_of
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import describe, subject_of
 from tui_gold.episodes.log import running_totals
 from tui_gold.experiments import readable
 from tui_gold.experiments.figures import STYLE, Figures
@@ -21,6 +20,7 @@ from tui_gold.render import pictured
 from tui_gold.render.picture import draw_picture
 from tui_gold.runs.results import SolveResult
 from tui_gold.runs.run import Run
+from tui_gold.runs.wording import describe_length, describe_verdict
 
 Result = Run | SolveResult | SweepResult
 MOST_ROWS = 40
@@ -101,11 +101,10 @@ def _curve(run: Run) -> ShownFigure:
 def _run_lines(run: Run) -> list[str]:
     settings = run.settings
     rates = ", ".join(f"{name} {getattr(settings, name):g}" for name in run.agent.rates)
-    stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
     return [
         f"{run.problem.world.name} · {title_of(settings.algo)} · {rates} · seed {run.seed}",
-        f"{run.length}{stopped}.",
-        f"{run.headline}. {subject_of(type(run.agent))}: {describe(run.verdict, run.problem)}.",
+        f"{describe_length(run, with_time=False)}.",
+        f"{run.headline}. {describe_verdict(run)}.",
     ]
 
 

@@ -10,7 +10,6 @@ from tui_gold.accepts import SampleAverage
 from tui_gold.agents import title_of
 from tui_gold.agents.agent import Learns
 from tui_gold.cli.output import Printer, print_json
-from tui_gold.diagnosis import describe, subject_of
 from tui_gold.dp.evaluation import Route
 from tui_gold.episodes.log import History
 from tui_gold.files import check_writable
@@ -28,6 +27,7 @@ from tui_gold.render.rewards import describe_layer, describe_rewards, describe_r
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
+from tui_gold.runs.wording import describe_length, describe_verdict
 from tui_gold.settings import Settings, as_text, by_public_name, public_name
 
 MOST_LINES = 60
@@ -67,12 +67,6 @@ def print_heading(out: Printer, problem: Problem, *parts: str) -> None:
         out.show(f"This is before the map changes at step {step}. After: --change-at 0.")
     elif problem.has_changed and problem.change_step:
         out.show(f"This is the map since it changed, at step {problem.change_step:,}.")
-
-
-def route_name(problem: Problem, route: Route) -> str:
-    """With no board to show it, a route must say which of several starts it is from."""
-    is_plain = problem.is_map or len(problem.mdp.starts) == 1
-    return "route" if is_plain else f"route from state {route.states[0]}"
 
 
 def check_layer(problem: Problem, layer: int) -> None:
@@ -120,24 +114,14 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
         _print_estimates(out, run)
     if run.episodes:
         _print_curve(out, run)
-    took = f" in {run.seconds:.2f} s" if run.seconds else ""
-    stopped = f"; stopped by: {run.stopped_by}" if run.stopped_by else ""
-    out.show(f"{run.length}{took}{stopped}.")
+    out.show(f"{describe_length(run, with_time=True)}.")
     style = "bold cyan" if run.optimal else "bold yellow"
-    out.show(Text.assemble((f"{run.headline}. ", style), f"{subject_line(run)}."))
+    out.show(Text.assemble((f"{run.headline}. ", style), f"{describe_verdict(run)}."))
     if run.converged_at is not None and run.agent.acts:
         held = run.praise if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
     print_shortfall(out, run)
     out.warnings(warnings)
-
-
-def subject_line(run: Run) -> str:
-    """What was judged, and how it did."""
-    subject = subject_of(type(run.agent)).replace(
-        "route", route_name(run.problem, run.verdict.route)
-    )
-    return f"{subject}: {describe(run.verdict, run.problem)}"
 
 
 def _print_estimates(out: Printer, run: Run) -> None:

@@ -23,9 +23,10 @@ def command(
     from dataclasses import asdict
 
     from tui_gold import api
-    from tui_gold.cli.boards import print_rules, print_shortfall, subject_line
+    from tui_gold.cli.boards import print_rules, print_shortfall
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.messages import finite
+    from tui_gold.runs.wording import describe_verdict
 
     with progress_bar("Testing") as update:
         table: Choices = {"load": load, "action_order": action_order}
@@ -65,6 +66,6 @@ def command(
     print_rules(out, problem)
     out.table(rows)
     counted = " Mean steps counts successes only." if problem.has_gold else ""
-    out.show(f"{subject_line(loaded)}.{counted}")
+    out.show(f"{describe_verdict(loaded)}.{counted}")
     print_shortfall(out, loaded)
     out.warnings(warnings)

@@ -32,13 +32,13 @@ def command(
         print_board,
         print_heading,
         print_rules,
-        route_name,
     )
     from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.diagnosis import ending_of
     from tui_gold.dp.prediction import PolicyValues
     from tui_gold.messages import count, finite
     from tui_gold.render import pictured, q_table
+    from tui_gold.runs.wording import route_name
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
