@@ -63,6 +63,13 @@ class OwnCode(str):
         return own
 
 
+def _read_word(value: Any, words: tuple[str, ...]) -> str:
+    word = str(value).strip().lower().replace("_", "-")
+    if word not in words:
+        raise ValueError
+    return word
+
+
 def one_of(*words: str, or_own_code: bool = False) -> Accepts:
     def read(value: Any) -> str:
         if or_own_code and isinstance(value, OwnCode):
@@ -72,7 +79,7 @@ def one_of(*words: str, or_own_code: bool = False) -> Accepts:
             return OwnCode.of(value, f"own {name}" if name in words else name)
         if or_own_code and str(value).endswith(".py"):
             return str(value)
-        return words[words.index(str(value).strip().lower().replace("_", "-"))]
+        return _read_word(value, words)
 
     return Accepts(read, f"one of {', '.join(words)}", words)
 
@@ -121,7 +128,7 @@ def _read_policy(value: Any) -> str:
         given.table = value
         return given
     is_file = Path(value).suffix.lower() in (".npy", ".csv", ".txt", ".tsv", ".npz")
-    return PolicyTable(value) if is_file else str(one_of(*POLICY.words).read(value))
+    return PolicyTable(value) if is_file else _read_word(value, POLICY.words)
 
 
 def _read_chances(value: Any) -> tuple[float, ...]:
@@ -133,17 +140,18 @@ def _read_chances(value: Any) -> tuple[float, ...]:
 
 
 def _read_moves(value: Any) -> int:
-    return int(one_of(*MOVES.words).read(whole_number(2, 9).read(value)))
+    return int(_read_word(whole_number(2, 9).read(value), MOVES.words))
 
 
 def _read_slip_to(value: Any) -> str:
     words = re.findall(r"[^\s,;+\[\]\"']+", value) if isinstance(value, str) else value
-    named = {one_of(*SLIP_TO.words).read(word) for word in words or [""]}
+    named = {_read_word(word, SLIP_TO.words) for word in words or [""]}
     return ",".join(word for word in SLIP_TO.words if word in named)
 
 
 def _read_yes_or_no(value: Any) -> bool:
-    return one_of("no", "false", "0", "yes", "true", "1").read(value) in ("yes", "true", "1")
+    yes, no = ("yes", "true", "1"), ("no", "false", "0")
+    return _read_word(value, yes + no) in yes
 
 
 def _read_step(value: Any) -> int | None:

@@ -41,26 +41,28 @@ def command(
         check_csv(csv, "a table that `show` wrote", q_table.CSV_START)
     world, run = open_source(map, **reading)
     run = run and as_judged_with(run, world, choices)
-    problem, out = run.problem if run else make_problem(world, choices), Printer(glyphs)
+    problem = run.problem if run else make_problem(world, choices)
     check_layer(problem, layer)
+    tables = run.snapshots | {run.episodes: run.q} if run else {}
+    learns = run.agent.learns if run else Learns.Q
 
     if not (csv or figure):
+        out = Printer(glyphs)
         if run is None:
             print_map(out, problem)
             return
-        for episode, q in (run.snapshots | {run.episodes: run.q}).items():
-            out.show(f"{q_table.NAMES[run.agent.learns]} after episode {episode:,}")
-            out.lines([*q_table.draw_table(problem, q, out.look, run.agent.learns), []])
+        for episode, q in tables.items():
+            out.show(f"{q_table.NAMES[learns]} after episode {episode:,}")
+            out.lines([*q_table.draw_table(problem, q, out.look, learns), []])
         print_run(out, run, run.warnings)
         return
 
     if run:
-        tables = run.snapshots | {run.episodes: run.q}
         picture = partial(pictured.of_run, run, layer)
     else:
         best = Solution(problem.mdp, problem.settings.gamma)
-        tables, picture = {0: best.q}, partial(pictured.of_solution, problem, best, layer)
-    learns = run.agent.learns if run else Learns.Q
+        tables = {0: best.q}
+        picture = partial(pictured.of_solution, problem, best, layer)
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:

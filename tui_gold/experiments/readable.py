@@ -14,6 +14,7 @@ from tui_gold.settings import FIELDS, as_text
 Form = Callable[[float], str]
 
 MISSING = "–"
+MEANING_OF_OPTIMAL = "the share of runs whose final policy is as good as the exact best."
 _CONVERGED_AT = {
     "optimal": "the episode from which the greedy policy stayed the best",
     "stable": "the episode at which the stable rule was met",
@@ -192,7 +193,7 @@ def explanations(summaries: list[Summary]) -> dict[str, str]:
         return texts
     kinds = {method_named(s.settings.algo).learns for s in summaries}
     if kinds != {Learns.Q}:
-        texts["Optimal"] = "the share of runs whose final policy is as good as the exact best."
+        texts["Optimal"] = MEANING_OF_OPTIMAL
         if Learns.POLICY in kinds:
             texts["Optimal"] += " A policy gradient is judged with its chances, not as greedy."
         if Learns.V in kinds:

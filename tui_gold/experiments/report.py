@@ -51,7 +51,7 @@ def write_report(
 
 def _results_section(plan: Plan, result: SweepResult) -> list[str]:
     meanings = {
-        "Optimal": "the share of runs whose final policy is as good as the exact best.",
+        "Optimal": readable.MEANING_OF_OPTIMAL,
         "Success": "the share of test episodes that reached gold, or an environment's goal.",
         "Greedy and exploring steps": "the mean length of those episodes.",
     }

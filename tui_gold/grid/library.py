@@ -19,7 +19,7 @@ from tui_gold.grid.grid import Grid, check_size
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.jit import Array
-from tui_gold.messages import InputError, did_you_mean, printable, quoted
+from tui_gold.messages import InputError, did_you_mean, printable, quoted, trying_to
 
 LARGEST_FILE = 32 * 2**20
 
@@ -151,13 +151,12 @@ def _read_file(path: Path, legend: str) -> Grid:
             f"{path} is a bare table, without a map. Use MAP --load {path}. "
             "If it is a map of numbers after all, say what they mean with --legend."
         )
-    try:
-        grid = read_map(_bytes_of(path), legend) if array is None else _read_rows(array, legend)
-        return replace(grid, name=printable(path.stem))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with trying_to(f"read {path}"):
+        try:
+            grid = read_map(_bytes_of(path), legend) if array is None else _read_rows(array, legend)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    return replace(grid, name=printable(path.stem))
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -16,7 +16,7 @@ from tui_gold.files import replacing
 from tui_gold.grid.files.array_file import archive_names, conversion, looks_like_table, open_array
 from tui_gold.grid.moves import NAMES, names_of
 from tui_gold.jit import Array
-from tui_gold.messages import InputError, count, quoted
+from tui_gold.messages import InputError, count, quoted, trying_to
 
 _LONGEST_LINE = 2**20
 # Other words for each direction.
@@ -51,15 +51,14 @@ def action_named(name: str) -> str | None:
 
 def read_text_table(path: Path, shape: Shape, sides: Shape | None) -> tuple[Array, Actions]:
     """The latest table in the file, and the actions that its columns name, if they do."""
-    try:
-        with closing(_read_records(path)) as records:
-            names, rest = _take_header(records, shape[1])
-            columns = _latest_table(names, rest, shape[0])
-        return _arrange_table(names, columns, shape, sides)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: {error}") from error
+    with trying_to(f"read {path}"):
+        try:
+            with closing(_read_records(path)) as records:
+                names, rest = _take_header(records, shape[1])
+                columns = _latest_table(names, rest, shape[0])
+            return _arrange_table(names, columns, shape, sides)
+        except (InputError, csv.Error) as error:
+            raise InputError(f"{path}: {error}") from error
 
 
 def starts_like_table(path: Path) -> bool:

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 
 from tui_gold.jit import Array
-from tui_gold.messages import InputError
+from tui_gold.messages import InputError, trying_to
 
 # In bytes: twice the size of the largest map's Q-table.
 LARGEST_COPIED = 2**28
@@ -19,17 +19,16 @@ _PICKLE_MAGIC = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 def open_array(path: Path) -> Array | None:
     """The array in a .npy file, or None if the file is of another kind. A pickle is refused."""
     try:
-        refuse_pickle(path)
-        if path.suffix.lower() != ".npy" and not _starts_with(path, _NPY_MAGIC):
-            return None
-        # Mapped, so that a header which promises terabytes costs nothing.
-        mapped = np.lib.format.open_memmap(path, mode="r")
+        with trying_to(f"read {path}"):
+            refuse_pickle(path)
+            if path.suffix.lower() != ".npy" and not _starts_with(path, _NPY_MAGIC):
+                return None
+            # Mapped, so that a header which promises terabytes costs nothing.
+            mapped = np.lib.format.open_memmap(path, mode="r")
         # Windows locks a file for as long as it is mapped, so one of a usable size is copied.
         return np.array(mapped) if mapped.nbytes <= LARGEST_COPIED else np.asarray(mapped)
     except InputError:
         raise
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except Exception as error:  # Damage can surface as almost anything.
         raise InputError(
             f"{path} is not a whole .npy array of numbers. Make one with np.save, or --save q.npy."

@@ -3,12 +3,12 @@
 import re
 from difflib import get_close_matches
 
+from tui_gold.grid.files.layout import MOST_LINES
 from tui_gold.grid.grid import PuzzleLine
 from tui_gold.messages import InputError, did_you_mean, printable
 
 TEXTS = ("task", "hint", "lesson")
 KEYS = (*TEXTS, "may-change", "solved-when")
-MOST_LINES = 10_000
 _ANY_KEY = re.compile(rf"({'|'.join(KEYS)}) *[:：]".replace("-", "[-_ ]"), re.IGNORECASE)
 _LABELLED = re.compile(r'[ \t]*("?)([A-Za-z][A-Za-z_ -]{1,20}?) *[:：](.*)')
 _LACKS_COLON = re.compile(r"\s*(may[-_ ]change|solved[-_ ]when|task *=|hint *=|lesson *=)", re.I)
