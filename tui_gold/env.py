@@ -48,16 +48,19 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
         mdp = self.problem.mdp
         self.observation_space = gymnasium.spaces.Discrete(mdp.n_states)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(mdp.n_actions)  # type: ignore[assignment]
+        # Counts down to the change of the map. From -1 it never gets to 0.
         self._steps_to_change = self.problem.change_step or -1
         self.nrow, self.ncol = self.problem.grid.kinds.shape
         # The robot's state.
         self.s = int(mdp.starts[0])
-        self._steps, self._running, self._max_episode_steps = 0, False, mdp.max_steps
+        self._steps = 0
+        self._running = False
+        self._max_episode_steps = mdp.max_steps
         self._bits: list[int] = []
 
     def _use(self, problem: Problem) -> None:
-        self.problem, mdp = problem, problem.mdp
-        self._restarts = bool(np.any(mdp.next_state == mdp.restart))
+        self.problem = problem
+        self._restarts = bool(np.any(problem.mdp.next_state == problem.mdp.restart))
         for outdated in ("_mdp", "P"):
             vars(self).pop(outdated, None)
 
@@ -122,18 +125,22 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         bits = self._random_bits() if self._restarts or not mdp.is_deterministic else 0
         outcome, reward, next_state = step(mdp, state, action, bits)
-        self._steps, self._steps_to_change = self._steps + 1, self._steps_to_change - 1
+        self._steps += 1
+        self._steps_to_change -= 1
         if ending := mdp.ending[state, outcome]:
             next_state = self.problem.last_observation(state, outcome)
-        if not self._steps_to_change:
+        if self._steps_to_change == 0:
             self._use(self.problem.changed)
-            if not (ending or self._mdp.is_active[next_state]):  # The ground has gone under it.
+            # If its cell has become a wall, say, the robot goes back to a start.
+            if not ending and not self._mdp.is_active[next_state]:
                 next_state = random_start(self._mdp, self._random_bits())
-        self.s, self._running = next_state, not ending and self._steps < self._max_episode_steps
+        self.s = next_state
+        self._running = not ending and self._steps < self._max_episode_steps
         if self._running:
             return next_state, reward, False, False, {}
         info = {"outcome": ENDING_NAMES[ending or TIMEOUT]}
-        return next_state, reward, bool(ending), not ending, info
+        terminated, truncated = bool(ending), not ending
+        return next_state, reward, terminated, truncated, info
 
     def render(self) -> Any:
         if self.render_mode == "ansi":
@@ -173,8 +180,10 @@ class TuiGoldEnv(gymnasium.Env[int, int]):
 
 
 def obey_time_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
-    """`gymnasium.make` calls this last. It tells the environment itself nothing of
-    `max_episode_steps`, so the map's own limit would cut a longer one short."""
+    """Pass the `max_episode_steps` of `gymnasium.make` on to the environment.
+
+    `make` gives it only to a wrapper, so the map's own limit would cut a longer one short.
+    """
     inner, limit = env.unwrapped, env.get_wrapper_attr("_max_episode_steps")
     if isinstance(inner, TuiGoldEnv) and inner.spec and limit != inner._max_episode_steps:
         inner._max_episode_steps = inner.spec.kwargs["max_steps"] = limit

@@ -72,14 +72,17 @@ class StandaloneAgent:
             return int(row.index(best))
         return generator.choice([action for action, value in enumerate(row) if value == best])
 
-    def _learn(self, step: tuple[int, int, int, int, float, bool]) -> None:
-        obs, action, next_obs, next_action, reward, done = step
+    def _learn(
+        self, obs: int, action: int, next_obs: int, next_action: int, reward: float, done: bool
+    ) -> None:
         state = checked_index(obs, self.n_states, "obs")
         action = checked_index(action, self.n_actions, "action")
         next_state = checked_index(next_obs, self.n_states, "next_obs")
         next_q = self._values_of(None if done else next_state)
-        seen = state, action, float(reward), next_state, next_action, next_q, done
-        t = Transition(*seen, self.gamma, self.epsilon, temperature=0.0, luck=0.0)
+        t = Transition(
+            state, action, float(reward), next_state, next_action, next_q, done, self.gamma,
+            self.epsilon, temperature=0.0, luck=0.0,
+        )  # fmt: skip
         self.q[state, action] = towards(self.q.item(state, action), self.target(t), self.alpha)
 
     def _values_of(self, state: int | None) -> Any:
@@ -92,7 +95,7 @@ class QLearningAgent(StandaloneAgent):
 
     def learn(self, obs: int, action: int, next_obs: int, reward: float, done: bool) -> None:
         """`done` is Gymnasium's `terminated`. A time-out is not done: it should bootstrap."""
-        self._learn((obs, action, next_obs, 0, reward, done))
+        self._learn(obs, action, next_obs, next_action=0, reward=reward, done=done)
 
 
 class SarsaAgent(StandaloneAgent):
@@ -105,4 +108,4 @@ class SarsaAgent(StandaloneAgent):
         if done and next_action is None:
             next_action = 0
         next_action = checked_index(next_action, self.n_actions, "next_action")
-        self._learn((obs, action, next_obs, next_action, reward, done))
+        self._learn(obs, action, next_obs, next_action, reward, done)

@@ -63,7 +63,7 @@ class Layers(NamedTuple):
     @property
     def loads(self) -> int:
         """How many different sets of things the robot can carry."""
-        return 1 << len(self.coins) + (1 if self.keys else 0)
+        return 2 ** (len(self.coins) + (1 if self.keys else 0))
 
     @property
     def period(self) -> int:
@@ -81,10 +81,10 @@ class Layers(NamedTuple):
         return bits
 
     def has_key(self, layer: Any) -> Any:
-        return layer & self.key_bit > 0
+        return (layer & self.key_bit) > 0
 
     def coins_taken(self, layer: int) -> list[int]:
-        return [cell for bit, cell in enumerate(self.coins) if layer >> bit & 1]
+        return [cell for bit, cell in enumerate(self.coins) if (layer >> bit) & 1]
 
     def emptied(self, layer: int) -> list[int]:
         """The cells that are now floor. One key opens every door, so the others go with it."""
@@ -99,8 +99,10 @@ class Layers(NamedTuple):
 
     def seen_as(self, other: "Layers", layer: Any) -> Any:
         """The layer of an edited map that is most like this one: with the same things taken."""
-        seen = layer // self.loads % other.period * other.loads
+        phase = (layer // self.loads) % other.period
+        seen = phase * other.loads
         for bit, cell in enumerate(self.coins):
             if cell in other.coins:
-                seen = seen + ((layer >> bit & 1) << other.coins.index(cell))
+                is_taken = (layer >> bit) & 1
+                seen = seen + (is_taken << other.coins.index(cell))
         return seen + self.has_key(layer) * other.key_bit

@@ -27,7 +27,7 @@ TRIAL_STEPS = 5000
 class Environment:
     mdp: MDP
     name: str = "environment"
-    # It has no settings of its own, as a map's header has.
+    # Always empty. It lets an environment be used wherever a map is.
     header: Choices = field(default_factory=dict)
 
     @property
@@ -74,7 +74,7 @@ def _make(name: str) -> Any:
 
 
 def _time_limit(env: Any) -> int | None:
-    """A TimeLimit wrapper round an environment with no spec keeps its limit to itself."""
+    """The lowest limit in its spec or its wrappers. One made without `make` has no spec."""
     limits = [env.spec.max_episode_steps] if env.spec else []
     while True:
         limits.append(getattr(env, "_max_episode_steps", None))
@@ -94,6 +94,7 @@ def _starts(env: Any) -> Array:
         spare = _spare_copy(env)
         drawn = [int(spare.reset(seed=seed)[0]) for seed in range(RESETS)]
         starts, counts = np.unique(drawn, return_counts=True)
+        # By chance alone, no count strays seven standard deviations from the mean.
         are_even = np.abs(counts - counts.mean()).max() < 7 * math.sqrt(counts.mean())
     if not are_even:
         raise InputError("Its starts are not equally likely, and here they must be.")
@@ -113,14 +114,12 @@ def _spare_copy(env: Any) -> Any:
 
 def _check_against_steps(env: Any, n_actions: int) -> None:
     """Some options, such as Taxi's fickle passenger, change `step` and leave `P` as it was."""
-    spare, actions = (
-        _spare_copy(env),
-        np.random.default_rng(0).integers(n_actions, size=TRIAL_STEPS),
-    )
+    spare = _spare_copy(env)
+    actions = np.random.default_rng(0).integers(n_actions, size=TRIAL_STEPS)
     state, _ = spare.reset(seed=0)
     with suppress(NotImplementedError):  # It may be no more than its table.
         for time, action in enumerate(actions.tolist(), 1):
-            next_state, reward, done, is_late, _ = spare.step(action)
+            next_state, reward, done, truncated, _ = spare.step(action)
             if not any(
                 math.isclose(r, reward) and bool(d) == bool(done) and (done or s == next_state)
                 for _, s, r, d in spare.P[state][action]
@@ -129,7 +128,7 @@ def _check_against_steps(env: Any, n_actions: int) -> None:
                     f"Its P is not how it behaves: action {action} in state {state} led to state "
                     f"{next_state} and paid {reward}, which P does not list."
                 )
-            state = spare.reset()[0] if done or is_late or time % 500 == 0 else next_state
+            state = spare.reset()[0] if done or truncated or time % 500 == 0 else next_state
 
 
 def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1000) -> MDP:
@@ -160,13 +159,20 @@ def from_transitions(transitions: Any, starts: Sequence[int], max_steps: int = 1
             chances[state, :, k] = by_action
     distinct_chances, terrain = np.unique(chances, axis=0, return_inverse=True)
     is_done = (next_states == n_states) & chances.any(axis=1)
-    tables = next_states, rewards, is_done * FAILURE, distinct_chances, terrain.ravel()
-    mdp = make_mdp(*tables, np.ones(n_states, np.bool_), np.unique(starts), max_steps)
+    mdp = make_mdp(
+        next_states,
+        rewards,
+        ending=is_done * FAILURE,
+        chance=distinct_chances,
+        terrain=terrain.ravel(),
+        is_active=np.ones(n_states, np.bool_),
+        starts=np.unique(starts),
+        max_steps=max_steps,
+    )
     # States that no episode gets to, such as those after its end, say nothing about success.
     met = reachable(mdp, possible_outcomes(mdp))
-    mdp.ending[is_done & (rewards >= rewards[met].max(where=is_done[met], initial=-math.inf))] = (
-        SUCCESS
-    )
+    best_last_reward = rewards[met].max(where=is_done[met], initial=-math.inf)
+    mdp.ending[is_done & (rewards >= best_last_reward)] = SUCCESS
     return mdp
 
 
