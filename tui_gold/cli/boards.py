@@ -118,7 +118,7 @@ def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     style = "bold cyan" if run.optimal else "bold yellow"
     out.show(Text.assemble((f"{run.headline}. ", style), f"{describe_verdict(run)}."))
     if run.converged_at is not None and run.agent.acts:
-        held = run.praise if run.optimal else "the best for a robot that explores"
+        held = run.verdict_word if run.optimal else "the best for a robot that explores"
         out.show(f"It has been {held} since episode {run.converged_at:,}.")
     print_shortfall(out, run)
     out.warnings(warnings)

@@ -23,7 +23,9 @@ class SolveResult(Shown):
     def __init__(self, problem: Problem, solution: Solution | PolicyValues) -> None:
         """`solution` is the best policy's, unless the `policy` setting names another."""
         self.problem, self.solution = problem, solution
-        self.q, self.start_value, self.seconds = solution.q, solution.start_value, solution.seconds
+        self.q = solution.q
+        self.start_value = solution.start_value
+        self.seconds = solution.seconds
 
     def __repr__(self) -> str:
         return f"SolveResult(map={self.problem.world.name!r}, start_value={self.start_value:.6g})"
@@ -67,18 +69,16 @@ class SolveResult(Shown):
 
     @cached_property
     def warnings(self) -> list[str]:
-        return (
-            diagnose_world(self.problem, self.solution)
-            if isinstance(self.solution, Solution)
-            else []
-        )
+        if isinstance(self.solution, Solution):
+            return diagnose_world(self.problem, self.solution)
+        return []
 
 
 @dataclass(frozen=True)
 class Tested(Performance):
     """Sampled figures, with the exact ones beside them."""
 
-    # How it explored: by one of the two, so the other is None; or by a policy of its own.
+    # The one that it did not explore by is None. Both are, if it followed a policy of its own.
     epsilon: float | None
     temperature: float | None
     # The expected discounted return from the start, with no time limit.

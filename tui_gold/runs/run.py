@@ -1,4 +1,4 @@
-"""A run at rest: what was learnt, how good it is, and everything needed to go on."""
+"""The result of training: what was learnt, how good it is, and everything needed to go on."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -48,7 +48,8 @@ class Run(SavedRun, Shown):
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
         left = rule.left_to_do() if stopped_by in (None, "interrupted") else {}
         # A user may write to `run.q`, so the greedy policy is worked out again from that.
-        arrays, history = without(trainer.arrays, "greedy"), trainer.history.episodes
+        arrays = without(trainer.arrays, "greedy")
+        history = trainer.history.episodes
         on_policy = trainer.method.on_policy
         return cls(trainer.problem, arrays, history, on_policy, left, stopped_by, **more)
 
@@ -182,15 +183,15 @@ class Run(SavedRun, Shown):
         return f"{count(self.episodes, 'episode')}, {count(self.steps, 'step')}"
 
     @property
-    def praise(self) -> str:
-        """What it is called if it passes its verdict."""
+    def verdict_word(self) -> str:
+        """The word for a run that passes its verdict."""
         return "accurate" if self.agent.learns is Learns.V else "optimal"
 
     @property
     def headline(self) -> str:
         if not self.optimal:
-            return f"Not {self.praise}"
-        return self.praise.capitalize() + (" for now" if self.is_unproven else "")
+            return f"Not {self.verdict_word}"
+        return self.verdict_word.capitalize() + (" for now" if self.is_unproven else "")
 
     @cached_property
     def shortfall(self) -> review.Shortfall | None:
@@ -209,9 +210,9 @@ class Run(SavedRun, Shown):
 
     @cached_property
     def warnings(self) -> list[str]:
-        world = diagnose_task(self.problem, self.judge, is_solved=self.optimal)
-        world += diagnose_weights(self.problem, self.agent.q, self.steps)
-        found = world + diagnose_run(self.problem, self.verdict, self.stopped_by)
+        obstacles = diagnose_task(self.problem, self.judge, is_solved=self.optimal)
+        obstacles += diagnose_weights(self.problem, self.agent.q, self.steps)
+        found = obstacles + diagnose_run(self.problem, self.verdict, self.stopped_by)
         is_control = self.agent.learns is not Learns.V
         if self.is_unproven and is_control:
             found += review.passing_through(self.log, self.optimal)
@@ -219,11 +220,12 @@ class Run(SavedRun, Shown):
         if is_control and "policy" in self.problem.choices:
             found.append("This method makes no use of policy. To learn its values: --algo td-zero.")
         if self.stopped_by == "budget" and self.settings.until != "never":
-            has_failed_always = self.agent.acts and not self.log.progress[0]["endings"][SUCCESS]
-            if world or not (has_failed_always and self.problem.has_gold and is_control):
-                found.append(review.out_of_budget(self.problem))
-            else:
+            seeks_gold = is_control and self.agent.acts and self.problem.has_gold
+            has_succeeded = self.log.progress[0]["endings"][SUCCESS] > 0
+            if seeks_gold and not has_succeeded and not obstacles:
                 found.append(review.advice_for_no_gold(self.problem, self.steps))
+            else:
+                found.append(review.out_of_budget(self.problem))
         if not has_room(self.snapshots, self.q):
             found.append(
                 f"There was no room for snapshots after episode {max(self.snapshots):,}. "

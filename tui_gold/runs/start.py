@@ -26,7 +26,7 @@ from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
 Source = MapSource | Run | Any
-# For work that runs no method, where what a header says of one must not stand in the way.
+# Overrides a header's method where none is run, as in `solve`, so that its checks cannot fail.
 PLAIN_METHOD: Choices = {"algo": "q-learning", "features": "table"}
 
 
@@ -73,7 +73,8 @@ def make_problem(world: World, choices: Choices, run: Run | None = None) -> Prob
         choices = choices | {"policy": _read_policy(policy, make_problem(world, others, run))}
     if run is None:
         return resolve(world, layered(inherited(world.header, choices), choices))
-    saved, saved_choices = run.problem, without(run.problem.choices, *STOP_GROUP)
+    saved = run.problem
+    saved_choices = without(saved.choices, *STOP_GROUP)
     merged = layered(saved_choices, run.stop_left, choices)
     if world is not saved.world or without(merged, *STOP_GROUP) != saved_choices:
         return resolve(world, merged, saved).at_step(run.steps)
@@ -90,15 +91,19 @@ def make_problem(world: World, choices: Choices, run: Run | None = None) -> Prob
 
 
 def inherited(earlier: Choices, choices: Choices) -> Choices:
-    """What of `earlier` holds for the method that `choices` name.
+    """The `earlier` choices that still hold for the method that `choices` name.
 
-    A step size for values is none for a policy's weights, nor the other way round.
+    A policy gradient's step size is on another scale, so it passes to no other kind of method,
+    nor from one.
     """
-    methods = [
-        method_named(each.get("algo", Settings.algo)) for each in (earlier, earlier | choices)
-    ]
-    kinds = {method.learns is Learns.POLICY and method.is_built_in for method in methods}
-    return without(earlier, "alpha", "alpha_visits") if len(kinds) > 1 else earlier
+    if _names_policy_gradient(earlier) == _names_policy_gradient(earlier | choices):
+        return earlier
+    return without(earlier, "alpha", "alpha_visits")
+
+
+def _names_policy_gradient(choices: Choices) -> bool:
+    method = method_named(choices.get("algo", Settings.algo))
+    return method.learns is Learns.POLICY and method.is_built_in
 
 
 def resolve(world: World, choices: Choices, earlier: Problem | None = None) -> Problem:
@@ -136,7 +141,7 @@ def _read_policy(named: PolicyTable, problem: Problem) -> PolicyTable:
 
 
 def as_judged_with(run: Run, world: World, choices: Choices) -> Run:
-    """The run's table in the world that `world` and `choices` make of its own."""
+    """The run, with its table to be judged on `world` and under `choices`."""
     if world is run.problem.world and not choices:
         return run
     problem = make_problem(world, choices, run)
@@ -159,23 +164,28 @@ def begin(
         raise InputError("--action-order describes a table's columns, so it needs --load TABLE.")
     if run is None:
         problem = make_problem(world, choices)
-        if load is None:
-            return Trainer(problem)
-        if (learns := method_named(problem.settings.algo).learns) is not Learns.Q:
-            hint = " To learn that table's values, use --policy." if learns is Learns.V else ""
-            what = learns.value if method_named(problem.settings.algo).keeps_table else "no table"
-            raise InputError(
-                f"--load gives Q-values, but {problem.settings.algo} learns {what}.{hint}"
-            )
-        # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
-        q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
-        log = Log.blank(world.n_states)
-        log.visited[:] = q[:-1].any(axis=1)
-        trainer = Trainer(problem, arrays={"q": q, **log._asdict()})
-        trainer.is_order_assumed = action_order is None
-        return trainer
+        return Trainer(problem) if load is None else _from_table(problem, load, action_order)
     if load is not None or "initial_q" in choices:
         raise InputError("A saved run has a table of its own. --load and --initial-q need a map.")
+    return _continued(run, world, choices)
+
+
+def _from_table(problem: Problem, load: str | Path | Array, action_order: ActionOrder) -> Trainer:
+    method = method_named(problem.settings.algo)
+    if method.learns is not Learns.Q:
+        hint = " To learn that table's values, use --policy." if method.learns is Learns.V else ""
+        what = method.learns.value if method.keeps_table else "no table"
+        raise InputError(f"--load gives Q-values, but {problem.settings.algo} learns {what}.{hint}")
+    # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
+    q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
+    log = Log.blank(problem.world.n_states)
+    log.visited[:] = q[:-1].any(axis=1)
+    trainer = Trainer(problem, arrays={"q": q, **log._asdict()})
+    trainer.is_order_assumed = action_order is None
+    return trainer
+
+
+def _continued(run: Run, world: World, choices: Choices) -> Trainer:
     earlier = method_named(run.settings.algo)
     if not (earlier.is_built_in or earlier.is_loaded or "algo" in choices):
         raise InputError(
@@ -190,7 +200,7 @@ def begin(
             "Start it on a map."
         )
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
-    return Trainer(problem, None, arrays, History(run.history))
+    return Trainer(problem, arrays=arrays, history=History(run.history))
 
 
 def _check_same_table(run: Run, problem: Problem) -> None:
@@ -203,9 +213,10 @@ def _check_same_table(run: Run, problem: Problem) -> None:
 
 
 def _table_for(problem: Problem, load: str | Path | Array, action_order: ActionOrder) -> Array:
-    shape, sides = (problem.mdp.n_states, problem.mdp.n_actions), None
+    shape = (problem.mdp.n_states, problem.mdp.n_actions)
     if not problem.is_map and action_order is not None:
         raise InputError("An environment's actions have no names. Leave out --action-order.")
+    sides = None
     if problem.is_map and problem.grid.layers.total == 1:
         sides = (problem.grid.rows, problem.grid.columns)
     if isinstance(load, str | Path):

@@ -37,7 +37,7 @@ FORMAT = 2
 # Each turns a run of its format into one of the next.
 MIGRATIONS: dict[int, Callable[[dict[str, Any], Arrays], Arrays]] = {1: format_1.upgrade}
 SUFFIXES = (".npz", ".npy")
-# Unpacked. The largest map under the hungriest method, with snapshots, needs a little less.
+# In bytes, unpacked. The largest possible run, with its snapshots, needs a little less.
 LARGEST_RUN = 2 * 2**30
 # The parts of the log that are stored as they are.
 _PLAIN_LOGS = ("trail", "bins", "visited", "visit_counts")
@@ -50,7 +50,7 @@ class SavedRun:
     arrays: Arrays
     # The first million episodes.
     history: Array
-    # Kept, since a student's rule is not there to ask.
+    # Stored, since a student's code is not loaded with the run and so cannot tell.
     on_policy: bool
     # What a continued run inherits of until, episodes and steps.
     stop_left: Choices
@@ -169,10 +169,9 @@ def _read(path: Path) -> tuple[dict[str, Any], Arrays]:
 def _as_run(about: dict[str, Any], stored: Arrays) -> SavedRun:
     # The name of a student's code is kept as a label. `start.begin` refuses to run it.
     if about.get("own_code"):
-        label = about["choices"]["algo"] = about["settings"]["algo"] = OwnCode(
-            about["settings"]["algo"]
-        )
+        label = OwnCode(about["settings"]["algo"])
         label.method = STAND_INS[about["own_code"]]
+        about["choices"]["algo"] = about["settings"]["algo"] = label
     choices, settings, stop_left = (
         parse(about[part], may_name_code=True) for part in ("choices", "settings", "stop_left")
     )

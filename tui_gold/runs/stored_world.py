@@ -43,7 +43,10 @@ def stored_world(about: dict[str, Any], stored: Arrays) -> World:
         return _as_environment(about["environment"], stored)
     cells = _as_cells(stored, "map", stored["map.kinds"].shape)
     title, text, name = (tidy(about["map"][part]) for part in ("title", "about", "name"))
-    guards = (Guard(*((int(r), int(c)) for r, c in ends)) for ends in about.get("guards", ()))
+    guards = [
+        Guard((int(first_row), int(first_column)), (int(last_row), int(last_column)))
+        for (first_row, first_column), (last_row, last_column) in about.get("guards", ())
+    ]
     grid = Grid(
         **cells,
         title=title,
@@ -67,7 +70,7 @@ def _as_cells(stored: Arrays, prefix: str, shape: tuple[int, ...]) -> dict[str, 
     names = [name for name in DETAILS if f"{prefix}.{name}" in stored]
     arrays = {name: take(stored, f"{prefix}.{name}", shape, np.float64) for name in names}
     require(not np.any(np.abs(arrays.get("payouts", 0)) > LARGEST_REWARD), "map")
-    # Just the cells of one kind have each of these numbers.
+    # Only ice has a chance of a slip, and only a portal has a target.
     for name, kind, most in (("slips", Kind.ICE, 1), ("targets", Kind.PORTAL, kinds.size - 1)):
         numbers = arrays.get(name, np.nan)
         is_possible = (numbers >= 0) & (numbers <= most)
@@ -76,14 +79,13 @@ def _as_cells(stored: Arrays, prefix: str, shape: tuple[int, ...]) -> dict[str, 
 
 
 def _as_environment(about: dict[str, Any], stored: Arrays) -> Environment:
-    (states, outcomes), chance = stored["mdp.next_state"].shape, stored["mdp.chance"]
+    states, outcomes = stored["mdp.next_state"].shape
+    chance = stored["mdp.chance"]
     next_state = take(stored, "mdp.next_state", (states, outcomes), np.uint32)
     reward = take(stored, "mdp.reward", (states, outcomes), np.float64)
     ending = take(stored, "mdp.ending", (states, outcomes), np.uint8)
-    terrain, starts = (
-        take(stored, "mdp.terrain", (states,), np.uint32),
-        np.unique(stored["mdp.starts"]),
-    )
+    terrain = take(stored, "mdp.terrain", (states,), np.uint32)
+    starts = np.unique(stored["mdp.starts"])
     require(chance.shape[2:] == (outcomes,) and len(chance) <= states, "transitions")
     require(chance.min() >= 0 and np.allclose(chance.sum(axis=2), 1), "transitions")
     require(terrain.max() < len(chance) and next_state.max() <= states, "transitions")
@@ -91,9 +93,10 @@ def _as_environment(about: dict[str, Any], stored: Arrays) -> Environment:
     is_possible = chance.max(axis=1)[terrain] > 0
     require(np.all((ending != GOES_ON) == (next_state == states), where=is_possible), "transitions")
     require(starts.dtype == np.uint32 and starts.max() < states, "transitions")
-    tables = next_state, reward, ending, chance, terrain, np.ones(states, np.bool_), starts
+    is_active = np.ones(states, np.bool_)
     max_steps = parse({"max_steps": about["max_steps"]})["max_steps"]
-    return Environment(make_mdp(*tables, max_steps), tidy(about["name"]))
+    mdp = make_mdp(next_state, reward, ending, chance, terrain, is_active, starts, max_steps)
+    return Environment(mdp, tidy(about["name"]))
 
 
 def take(stored: Arrays, name: str, shape: tuple[int, ...], dtype: Any) -> Array:

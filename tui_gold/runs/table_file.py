@@ -36,7 +36,7 @@ _LABELS = ("", "unnamed: 0", "index", "state", "episode", "row", "column", "col"
 # A line's number, and its cells.
 Record = tuple[int, list[str]]
 Shape = tuple[int, int]
-# Those that the columns name, if they do.
+# The actions that a table's columns are named after; None if they are not.
 Actions = list[str] | None
 # The order of a table's columns: "up,right,down,left", or a sequence of those four words.
 ActionOrder = str | Sequence[str] | None
@@ -98,9 +98,8 @@ def _take_header(records: Iterator[Record], actions: int) -> tuple[list[str], It
     """The column names (empty if there is no header line), and the records that follow them."""
     above: list[str] = []
     for number, cells in islice(records, 100):
-        if cells[-actions:] == list(map(str, range(actions))) and (
-            len(cells) == actions or _parse_number(cells[0]) is None
-        ):
+        numbers_the_actions = cells[-actions:] == list(map(str, range(actions)))
+        if numbers_the_actions and (len(cells) == actions or _parse_number(cells[0]) is None):
             above = cells  # pandas numbers the columns that have no names.
         elif cells[0].startswith("#") or _parse_number(cells[-1]) is None:
             # np.savetxt writes its header as a comment.
@@ -151,9 +150,12 @@ def _arrange_table(
     labels = {name: table[:, index] for index, name in enumerate(names) if name in _LABELS}
     if len(table) == shape[0]:
         table = table[np.argsort(_row_states(labels, len(table), sides))]
-    kept = [index for index in range(table.shape[1]) if not names or names[index] not in _LABELS]
-    named = {action: index for index in kept if names and (action := action_named(names[index]))}
-    if not (named and (ours := _names_for(shape[1]))):
+    if not names:
+        return table, None
+    kept = [index for index, name in enumerate(names) if name not in _LABELS]
+    named = {action: index for index in kept if (action := action_named(names[index]))}
+    ours = _names_for(shape[1])
+    if not named or not ours:
         return table[:, kept], None
     if missing := ", ".join(action for action in ours if action not in named):
         raise InputError(f"Its columns are named after actions, but none is named {missing}.")
@@ -165,7 +167,7 @@ def _arrange_table(
 
 
 def _names_for(actions: int) -> tuple[str, ...]:
-    """Empty if no map has that many."""
+    """The names of that many actions; empty if no `moves` setting has that many."""
     return names_of(actions) if str(actions) in MOVES.words else ()
 
 
@@ -233,7 +235,8 @@ def checked_table(
     if action_order is None and named and set(named) == set(_names_for(shape[1])):
         action_order = list(filter(None, named))
     if action_order is not None:
-        q = q[:, list(map(_parse_order(action_order, shape[1]).index, _names_for(shape[1])))]
+        theirs = _parse_order(action_order, shape[1])
+        q = q[:, [theirs.index(action) for action in _names_for(shape[1])]]
     return np.array(q, np.float64, order="C")
 
 
