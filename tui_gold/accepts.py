@@ -28,8 +28,8 @@ def number(low: float, high: float) -> Accepts:
         """As people type them: 2/3, 10%, 0,5. A comma before three digits is ambiguous."""
         if isinstance(value, str):
             text = re.sub(r"^([-+]?0),|,(?!\d{3}$)", r"\1.", value.strip().replace("−", "-"))
-            above, slash, below = re.sub(r"%$", "/100", text).partition("/")
-            value = float(above) / float(below) if slash else above
+            numerator, slash, denominator = re.sub(r"%$", "/100", text).partition("/")
+            value = float(numerator) / float(denominator) if slash else numerator
         return _within(float(value), low, high)
 
     return Accepts(read, f"a number from {low:,.10g} to {high:,.10g}")
@@ -135,7 +135,8 @@ def _read_chances(value: Any) -> tuple[float, ...]:
     if isinstance(value, str):
         value = [] if value.strip().lower() == "none" else re.findall(r"[^\s,;+\[\]]+", value)
     chances = tuple(map(number(1e-9, 1).read, value))
-    _within(sum(chances) if chances else 1, 0.999, 1.001)
+    if chances:
+        _within(sum(chances), 0.999, 1.001)
     return chances
 
 

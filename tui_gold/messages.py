@@ -35,14 +35,19 @@ def brief(amount: float, width: int = 6) -> str:
     for size, suffix in ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if amount >= max(size * 0.9995, 10_000 if width >= 5 else 1000):
             text = f"{amount / size:.3g}"
-            return (text if len(text) < width else f"{float(f'{amount / size:.2g}'):g}") + suffix
+            if len(text) >= width:
+                two_digits = float(f"{amount / size:.2g}")
+                text = f"{two_digits:g}"  # Formatted again, so that 120 is not 1.2e+02.
+            return text + suffix
     return f"{amount:,.0f}"
 
 
 def fitted(value: float, width: int, decimals: int = 2) -> str:
     """A number with as many of its decimals as fit in `width` characters."""
-    if not math.isfinite(value):
-        return "?" if math.isnan(value) else "-∞" if value < 0 else "∞"
+    if math.isnan(value):
+        return "?"
+    if math.isinf(value):
+        return "-∞" if value < 0 else "∞"
     if value == 0 and width < 4:
         return "0"
     for places in range(decimals, -1, -1):
@@ -65,7 +70,7 @@ def fitted_nonzero(value: float, width: int, decimals: int) -> str:
 
 
 def rounds_to(value: float, printed: str) -> bool:
-    """Whether any reader would round it so. They round an exact half in different ways."""
+    """Whether `value` rounds to `printed`. An exact half does not: people round it either way."""
     places = len(printed.partition(".")[2])
     return abs(value - float(printed)) < 0.499 * 10.0**-places
 

@@ -38,9 +38,12 @@ def plot(result: Result, what: str | None) -> ShownFigure:
 def as_html(result: Result) -> str:
     figures = list(_figures_of(result).items())
     if isinstance(result, SweepResult):
-        lines, figures = _sweep_lines(result), figures[:1]
+        lines = _sweep_lines(result)
+        figures = figures[:1]
+    elif isinstance(result, Run):
+        lines = _run_lines(result)
     else:
-        lines = _run_lines(result) if isinstance(result, Run) else _solution_lines(result)
+        lines = _solution_lines(result)
     heading, *rest = (escape(printable(line)) for line in lines)
     parts = [f"<p><b>{heading}</b><br>{'<br>'.join(rest)}</p>"]
     if isinstance(result, SweepResult) and result.summary:
@@ -54,12 +57,12 @@ def as_html(result: Result) -> str:
 
 
 def _figures_of(result: Result) -> dict[str, Callable[[], ShownFigure]]:
-    """By name, with the most telling first."""
+    """By name, with the most informative first."""
     if isinstance(result, SweepResult):
         figures = Figures(result.plan, result.summary, {})
         files = list(figures.captions())
         if len(result.summary) == 1 or not any(case.converged for case in result.summary):
-            files.reverse()  # The learning curves.
+            files.reverse()  # This puts the learning curves first.
         return {file.removesuffix(".png"): partial(figures.draw, file) for file in files}
     if isinstance(result, SolveResult):
         if not result.problem.is_map:

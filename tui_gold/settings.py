@@ -27,7 +27,7 @@ from tui_gold.accepts import (
 )
 from tui_gold.messages import InputError, did_you_mean, exact, quoted
 
-# Settings that someone has named, by field name. What is absent is left to an earlier layer.
+# Settings that someone has named, by field name. The rest come from a header, a run or a default.
 Choices = dict[str, Any]
 
 # A method is a file in a folder of `agents`. They are listed here without being imported.
@@ -55,14 +55,21 @@ class Setting(NamedTuple):
 
 
 def _in_group(group: str) -> Callable[[Any, Accepts, str], Any]:
-    return lambda default, accepts, meaning: field(
-        default=default, metadata={"setting": Setting(default, accepts, meaning, group)}
-    )
+    """A function that declares a field of `Settings`, to be listed under that heading."""
+
+    def declare(default: Any, accepts: Accepts, meaning: str) -> Any:
+        setting = Setting(default, accepts, meaning, group)
+        return field(default=default, metadata={"setting": setting})
+
+    return declare
 
 
-_learning, _world, _stopping, _exploring, _methods, _rules = map(
-    _in_group, ("Learning", "World", "Stopping", "Exploration", "Methods", "More rules")
-)
+_learning = _in_group("Learning")
+_world = _in_group("World")
+_stopping = _in_group("Stopping")
+_exploring = _in_group("Exploration")
+_methods = _in_group("Methods")
+_rules = _in_group("More rules")
 
 
 @dataclass(frozen=True)
@@ -249,7 +256,9 @@ def as_text(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, tuple):
         return " ".join(map(str, value)) or "none"
-    return "" if value is None else exact(value) if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return exact(value)
+    return "" if value is None else str(value)
 
 
 def as_options(choices: Choices) -> str:

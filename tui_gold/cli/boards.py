@@ -28,7 +28,7 @@ from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
 from tui_gold.runs.wording import describe_length, describe_verdict
-from tui_gold.settings import Settings, as_text, by_public_name, public_name
+from tui_gold.settings import Settings, as_text, by_public_name, public_name, without
 
 MOST_LINES = 60
 
@@ -205,11 +205,8 @@ def print_map(out: Printer, problem: Problem) -> None:
         out.show(f"cells with two kinds: {np.count_nonzero(grid.changing):,}")
     if grid.layers.total > 1:
         out.show(f"states: {grid.n_states:,}, in {grid.layers.total:,} layers")
-    named = (
-        f"{public_name(f)} {as_text(v) or 'none'}"
-        for f, v in problem.choices.items()
-        if f != "seed"
-    )
+    choices = without(problem.choices, "seed")
+    named = [f"{public_name(name)} {as_text(value) or 'none'}" for name, value in choices.items()]
     out.show(f"rewards: {describe_rewards(grid, problem.settings)}")
     out.show(f"settings: {', '.join(named) or 'the defaults'}")
     steps = problem.shortest_path
@@ -223,8 +220,9 @@ def print_run_as_json(run: Run, warnings: list[str]) -> None:
     names = "seed episodes converged_at steps seconds stopped_by route outcome optimal"
     result = {name: getattr(run, name) for name in names.split()}
     result["shortfall"] = run.shortfall and asdict(run.shortfall)
-    result |= {"rms_error": run.rms_error}
+    result["rms_error"] = run.rms_error
     result["changes"] = None if run.changes is None else run.changes.tolist()
-    settings = by_public_name(run.problem.applicable_settings)
-    result |= {"warnings": warnings, "scaling": run.problem.scaling_note, "settings": settings}
+    result["warnings"] = warnings
+    result["scaling"] = run.problem.scaling_note
+    result["settings"] = by_public_name(run.problem.applicable_settings)
     print_json(result)

@@ -79,7 +79,6 @@ def command(
 
 
 def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: Path | None) -> None:
-    """For a class whose pages are written, one finding for each is enough."""
     from rich.padding import Padding
     from rich.text import Text
 
@@ -90,8 +89,10 @@ def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: P
     for grade in grades:
         word = ("passed", "bold cyan") if grade.passed else ("failed", "bold yellow")
         printer.show(Text.assemble(word, f" {grade.score:4.0%}  ", (grade.file, "bold")))
-        is_brief = out and len(grades) > 1
-        for finding in grade.findings[: 0 if grade.passed else 1] if is_brief else grade.findings:
+        findings = grade.findings
+        if out and len(grades) > 1:  # Each file's page has all of its findings.
+            findings = [] if grade.passed else findings[:1]
+        for finding in findings:
             printer.show(Padding(Text(finding), (0, 0, 0, 4), expand=False))
     if others:
         names = ", ".join(map(str, others[:10])) + (", …" if others[10:] else "")

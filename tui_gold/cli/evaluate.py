@@ -33,7 +33,10 @@ def command(
         report = partial(update, "Testing")
         found = api.evaluate(run, episodes, seed, report, **table, **reading, **choices)
         loaded = found.run
-        _, shortfall, warnings = loaded.verdict, loaded.shortfall, loaded.table_warnings
+        # These may be slow, so they are worked out while the bar still shows.
+        _ = loaded.verdict
+        shortfall = loaded.shortfall
+        warnings = loaded.table_warnings
     tests = {"greedy": found.greedy, "exploring": found.exploring}
     if json:
         result: Choices = {"episodes": found.episodes, "seed": found.seed}

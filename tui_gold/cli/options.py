@@ -62,10 +62,12 @@ IDLE_SECONDS = 600.0
 
 
 def with_settings(*groups: str) -> Callable[[Command], Command]:
-    """Give a command a flag for each setting (of these groups), and --legend, --start and --gold.
+    """Give a command a flag for each setting, and --legend, --start and --gold.
 
-    It gets the settings as `choices`, and those three as `reading`. The flags default to None, so
-    that one left out differs from one given at its default value.
+    `groups` may narrow the settings down, by the name of a group or of a single setting.
+
+    The command gets the settings as `choices`, and the other three as `reading`. The flags default
+    to None, so that one left out differs from one given at its default value.
     """
     fields = [name for name, f in FIELDS.items() if not groups or {f.group, name} & set(groups)]
     flags = _READING | {name: _flag(name) for name in fields}
@@ -95,7 +97,12 @@ def _flag(name: str) -> Any:
         text += " See `tui-gold algorithms`."
     if field.default is not None:
         text += f" Default: {as_text(field.default)}."
-    metavar = "NAME" if words and name != "moves" else "LIST" if name == "wind" else "N"
+    if name == "wind":
+        metavar = "LIST"
+    elif words and name != "moves":
+        metavar = "NAME"
+    else:
+        metavar = "N"
     flag = f"--{public_name(name)}"
     option = Option(flag, metavar=metavar, help=text, rich_help_panel=field.group)
     return Annotated[str | None, option]

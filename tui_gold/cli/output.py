@@ -90,7 +90,8 @@ class Printer:
 def progress_bar(first_words: str) -> Iterator[ShowProgress]:
     """Yield a function that updates a bar, which is shown only on a terminal and after 0.4 s."""
     latest: list[tuple[str, float | None]] = [(first_words, None)]
-    finished, stream = Event(), sys.stderr  # A student's code may soon be given another.
+    finished = Event()
+    stream = sys.stderr  # Taken now, since it is redirected while a student's code runs.
 
     def show() -> None:
         if finished.wait(0.4):

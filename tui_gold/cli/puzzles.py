@@ -41,7 +41,8 @@ def command(
     from tui_gold.puzzles.goals import read_moves
     from tui_gold.puzzles.puzzle import Answer
 
-    progress, puzzle = Progress(is_kept=not kiosk), find_puzzle(name) if name else None
+    progress = Progress(is_kept=not kiosk)
+    puzzle = find_puzzle(name) if name else None
     if any(reading.values()):
         raise InputError("A puzzle's map is as its file has it. To change a cell, use --cell.")
     if check:
@@ -91,7 +92,8 @@ def _check(
     from tui_gold.puzzles.verdict import judge
 
     verdict = judge(puzzle, answer)
-    notes = list(filter(None, [progress.note(puzzle) if verdict.solved else ""]))
+    note = progress.note(puzzle) if verdict.solved else ""
+    notes = [note] if note else []
     if json:
         result = {"name": puzzle.name, "solved": verdict.solved, "reason": verdict.text}
         print_json({"puzzles": [result], "warnings": notes})

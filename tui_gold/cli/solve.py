@@ -73,16 +73,15 @@ def command(
         print_board(out, problem, title, q=best.q, values=best.solution.values, layer=layer)
     if q_values:
         out.lines(q_table.draw_table(problem, best.q, out.look))
-    adjective = "Best" if route.is_certain else "Likeliest"
     worth = f"{best.start_value:z.6g}" if finite(best.start_value) is not None else "unbounded"
     print_rules(out, problem)
     starts = "the start" if len(problem.mdp.starts) == 1 else "the starts, on average"
     out.show(f"Value of {starts}: {worth}. Every value is within {best.error_bound:.1g}.")
-    steps = best.shortest_path
-    nearest = (
-        f"; the nearest gold is {count(steps, 'step')} away" if steps and problem.is_map else ""
-    )
     if is_best:
+        adjective = "Best" if route.is_certain else "Likeliest"
+        nearest = ""
+        if best.shortest_path and problem.is_map:
+            nearest = f"; the nearest gold is {count(best.shortest_path, 'step')} away"
         out.show(f"{adjective} {route_name(problem, route)}: {ending_of(route, problem)}{nearest}.")
     if best.success_rate is not None and problem.has_gold:
         limit, rate = count(problem.settings.max_steps, "step"), best.success_rate

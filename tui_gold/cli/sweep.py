@@ -50,6 +50,7 @@ def command(
 
     worlds = [load_world(name, **reading) for name in maps]
     plan = plan_sweep(worlds, split_vary(vary or []), choices, seeds, test_episodes, plot)
+    # The values of each flag in the command that the report gives for repeating the sweep.
     flags: Choices = {
         "vary": vary,
         "plot": [plot],
@@ -58,9 +59,11 @@ def command(
     }
     flags |= {public_name(field): [as_text(value) or "none"] for field, value in choices.items()}
     flags |= reading | {"legend": [reading["legend"]], "out": ["repeat"]}
-    given = [(name, v) for name, values in flags.items() for v in values or [] if v is not None]
-    words = [word for name, value in given for word in (f"--{name}", as_text(value))]
-    typed = command_line(["tui-gold", "sweep", *maps, *words])
+    words = ["tui-gold", "sweep", *maps]
+    for name, values in flags.items():
+        for value in values or []:
+            if value is not None:
+                words += [f"--{name}", as_text(value)]
     finished = itertools.count(1)
 
     def on_run() -> None:
@@ -70,7 +73,7 @@ def command(
 
     try:
         with progress_bar("Preparing") as update, deferred_interrupts() as stop:
-            result = run_sweep(plan, jobs, out, typed, stop, overwrite, on_run)
+            result = run_sweep(plan, jobs, out, command_line(words), stop, overwrite, on_run)
     except SweepError as error:
         if error.result.runs and not json:
             _print_results(plan, error.result)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 class Shown:
     def plot(self, what: str | None = None) -> "Figure":
-        """A Matplotlib figure: the most telling one, or the one that `what` names."""
+        """A Matplotlib figure: the most informative one, or the one that `what` names."""
         return _notebook().plot(self, what)
 
     def _repr_html_(self) -> str:
