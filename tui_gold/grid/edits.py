@@ -19,7 +19,7 @@ Edit = Callable[[Grid, list[Cell]], Grid]
 
 
 def paint(grid: Grid, cells: list[Cell], kind: Kind) -> Grid:
-    """Floor also takes away any guard that walks there."""
+    """Painting floor over floor removes any guard that walks there."""
     painted = grid.painted(cells, kind, **_DETAILS.get(kind, {}))
     if kind is Kind.FLOOR:
         bare = {cell for cell in cells if grid.kinds[cell] == Kind.FLOOR}
@@ -38,14 +38,15 @@ def add_portal(grid: Grid, cells: list[Cell]) -> Grid:
 
 
 def add_guard(grid: Grid, cells: list[Cell]) -> Grid:
-    return _checked(replace(grid, guards=tuple(dict.fromkeys([*grid.guards, Guard(*cells)]))))
+    guards = dict.fromkeys([*grid.guards, Guard(*cells)])  # Each only once, in order.
+    return _checked(replace(grid, guards=tuple(guards)))
 
 
 def make_changing(grid: Grid, cells: list[Cell]) -> Grid:
     """At `change-at`, a wall among the cells will open, and any other will become a wall."""
-    later = grid.later or grid
-    for kind, is_wall in ((Kind.FLOOR, True), (Kind.WALL, False)):
-        later = later.painted([c for c in cells if (grid.kinds[c] == Kind.WALL) == is_wall], kind)
+    walls = [cell for cell in cells if grid.kinds[cell] == Kind.WALL]
+    others = [cell for cell in cells if grid.kinds[cell] != Kind.WALL]
+    later = (grid.later or grid).painted(walls, Kind.FLOOR).painted(others, Kind.WALL)
     return _checked(grid.becoming(later))
 
 

@@ -22,21 +22,23 @@ def generate(
     check_size(rows, columns)
     if min(rows, columns) < 1 or rows * columns < 2:
         raise InputError("A map needs at least two cells: one for the start and one for the gold.")
-    density = hazards if hazards is not None else 0.0 if maze else FIELD_HAZARDS
-    if not 0 <= density <= 1:
-        raise InputError(f"hazards must be a number from 0 to 1, not {density}.")
-    chance = np.random.default_rng(seed)
-    kinds, route = _maze(rows, columns, seed) if maze else _field(rows, columns, chance)
-    mined = (chance.random(kinds.shape) < density) & (kinds == Kind.FLOOR.value)
-    mined.flat[route] = False
-    kinds[mined] = Kind.HAZARD
+    if hazards is None:
+        hazards = 0.0 if maze else FIELD_HAZARDS
+    if not 0 <= hazards <= 1:
+        raise InputError(f"hazards must be a number from 0 to 1, not {hazards}.")
+    rng = np.random.default_rng(seed)
+    kinds, route = _maze(rows, columns, seed) if maze else _field(rows, columns, rng)
+    is_hazard = (rng.random(kinds.shape) < hazards) & (kinds == Kind.FLOOR.value)
+    is_hazard.flat[route] = False
+    kinds[is_hazard] = Kind.HAZARD
     kinds.flat[route[0]], kinds.flat[route[-1]] = Kind.START, Kind.GOLD
     title = f"Random {'maze' if maze else 'field'} {rows}x{columns}, seed {seed}"
     return Grid(kinds, title=title, name="random")
 
 
-def _field(rows: int, columns: int, chance: np.random.Generator) -> tuple[Array, Array]:
-    moves = chance.permutation([columns] * (rows - 1) + [1] * (columns - 1))
+def _field(rows: int, columns: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Open floor, and a route across it that goes down and right in a random order."""
+    moves = rng.permutation([columns] * (rows - 1) + [1] * (columns - 1))
     return np.zeros((rows, columns), np.uint8), np.cumsum([0, *moves])
 
 
@@ -49,7 +51,8 @@ def _maze(rows: int, columns: int, seed: int) -> tuple[Array, Array]:
     unvisited = np.pad(np.ones((height, width), np.uint8), 2).ravel().tolist()
     start = 2 * stride + 2
     last_room = start + (height - 1) // 2 * 2 * stride + (width - 1) // 2 * 2
-    draw, path, route = random.Random(seed).random, [start], [start]
+    draw = random.Random(seed).random
+    path, route = [start], [start]
     unvisited[start] = 0
     while path:
         here = path[-1]

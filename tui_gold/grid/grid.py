@@ -123,9 +123,9 @@ class Grid:
                 new[where] = details.get(name, np.nan)
                 arrays[name] = unless_blank(new)
         painted: Grid = replace(self, **arrays)
-        return (
-            painted.becoming(self.later.painted(cells, kind, **details)) if self.later else painted
-        )
+        if self.later:
+            return painted.becoming(self.later.painted(cells, kind, **details))
+        return painted
 
     def becoming(self, later: "Grid") -> "Grid":
         """The same map, whose cells change to those of `later`."""
@@ -133,7 +133,7 @@ class Grid:
         return replace(self, later=Grid(**later.arrays) if differs else None)
 
     def check_cell(self, cell: Cell, option: str = "", *, may_be_wall: bool = False) -> None:
-        """For one that a user named, perhaps after an `option`."""
+        """Raise if a cell that a user named is off the map or a wall. `option` is its flag."""
         place = f"{option}{cell[0]},{cell[1]}"
         if not (0 <= cell[0] < self.rows and 0 <= cell[1] < self.columns):
             last = f"{self.rows - 1},{self.columns - 1}"
@@ -166,6 +166,7 @@ class Grid:
 
 
 def unless_blank(details: Array) -> Any:
+    """The array, or None if it is all NaN."""
     return None if np.isnan(details).all() else details
 
 

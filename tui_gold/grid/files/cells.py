@@ -136,12 +136,12 @@ def without_labels(rows: list[Row]) -> list[Row]:
     top, body = list(rows[0].cells), rows[1:]
     if top[:1] == [""]:
         del top[0]
-    is_header = len(top) == len(body[0].cells) - 1 and is_count(top)
-    if is_header and is_count([row.cells[0] for row in body]):
+    is_header = len(top) == len(body[0].cells) - 1 and counts_up(top)
+    if is_header and counts_up([row.cells[0] for row in body]):
         return [Row(row.number, row.cells[1:]) for row in body]
     return rows
 
 
-def is_count(cells: Sequence[str]) -> bool:
+def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells count up in ones from 0 or from 1, as row and column labels do."""
     return any(list(cells) == list(map(str, range(n, n + len(cells)))) for n in (0, 1))

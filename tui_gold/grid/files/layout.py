@@ -174,7 +174,8 @@ def _could_be_row(
     if among_rows and not text.lstrip().startswith(("#", "//")):
         return True
     words = SEPARATOR.sub(" ", text).split()
-    symbols, right_width = "".join(words), len(cells) == width
+    symbols = "".join(words)
+    right_width = len(cells) == width
     known_share = sum(symbol in legend for symbol in symbols) / max(len(symbols), 1)
     if _HORIZONTAL_RULE.fullmatch(symbols):
         return right_width
@@ -182,9 +183,12 @@ def _could_be_row(
     if len(opening) >= max(width, 2):  # A whole row, and then a remark.
         return True
     if not re.search(r"[^\s,;|] +[^\s,;|]", text):  # One word, or cells between separators.
-        return (known_share >= 0.5 or not symbols.istitle()) if right_width else known_share >= 0.7
-    has_a_cell = any(word in legend for word in words if word != "#")
-    return (known_share >= 0.5 or has_a_cell) if right_width else known_share >= 0.8
+        if right_width:
+            return known_share >= 0.5 or not symbols.istitle()
+        return known_share >= 0.7
+    if right_width:
+        return known_share >= 0.5 or any(word in legend for word in words if word != "#")
+    return known_share >= 0.8
 
 
 def _without_margin(rows: list[Row]) -> list[Row]:

@@ -9,6 +9,7 @@ from tui_gold.grid.files.layout import MOST_LINES, Remark, reads_as_words
 from tui_gold.grid.files.legend import SIGNED_NUMBER, STANDARD, Legend
 from tui_gold.grid.files.literal import Bare, Computed, Span, blanked, outline, parse_literals
 from tui_gold.messages import InputError, printable
+from tui_gold.settings import without
 
 # The name in `lake = np.array(`, `"4x4": `, `int maze[2][3] = ` or `grid: list[str] = `.
 _NAME = re.compile(
@@ -83,7 +84,9 @@ def find_pasted(text: str, legend: Legend) -> Pasted | None:
     if _is_computed(chosen.rows) or _is_changed(code, rest, chosen):
         raise InputError(_COMPUTED_MESSAGE)
     rest = "\n".join(map(str.rstrip, rest.split("\n")))
-    header = {key: keys[key] for keys, own in chosen.holders for key in keys if key != own}
+    header: dict[str, Any] = {}
+    for holder, key_of_map in chosen.holders:
+        header |= without(holder, key_of_map)
     return Pasted(chosen.rows, header, rest, list(_remarks(text, comments)))
 
 
@@ -196,7 +199,8 @@ def _has_brackets_as_cells(text: str, legend: Legend) -> bool:
 def _remarks(text: str, comments: list[Span]) -> Iterator[Remark]:
     number, position = 1, 0
     for span in comments:
-        number, position = number + text.count("\n", position, span.start), span.start
+        number += text.count("\n", position, span.start)
+        position = span.start
         is_alone = not _line_before(text, span).strip()
         for offset, line in enumerate(text[span.start : span.end].split("\n", MOST_LINES)):
             if not line.startswith(("#include", "#!")):

@@ -16,17 +16,21 @@ _WORDS = re.compile(r"\s*(?![#/\s]).{0,80}?([a-z]{2} \S*[a-z]{2}|[a-z]{3}[.?!])"
 
 
 def take_puzzle_lines(text: str) -> tuple[tuple[PuzzleLine, ...], str]:
-    """Returns them, and the text with empty lines in their place."""
+    """The puzzle's lines, and the text with empty lines in their place."""
     if not ((":" in text or "：" in text) and _ANY_KEY.search(text)):
         return (), text
-    lines, found, mistakes = text.split("\n", MOST_LINES), list[PuzzleLine](), []
+    lines = text.split("\n", MOST_LINES)
+    found: list[PuzzleLine] = []
+    mistakes = []
     # The key and the indent of a text that the next line may go on with.
     open_key, indent = "", 0
     for place, line in enumerate(lines[:MOST_LINES]):
-        labelled, own_indent = _LABELLED.match(line), len(line) - len(line.lstrip())
+        labelled = _LABELLED.match(line)
+        own_indent = len(line) - len(line.lstrip())
         key = re.sub("[_ ]", "-", labelled[2].lower()) if labelled else ""
         if labelled and key in KEYS:
-            value, indent = _unpadded(labelled[3], is_quoted=bool(labelled[1])), own_indent
+            value = _unpadded(labelled[3], is_quoted=bool(labelled[1]))
+            indent = own_indent
         elif _LACKS_COLON.match(line) and not labelled:
             mistakes.append(f"Line {place + 1}: A colon must follow the name, as in solved-when: …")
             continue
@@ -39,7 +43,8 @@ def take_puzzle_lines(text: str) -> tuple[tuple[PuzzleLine, ...], str]:
             open_key = ""
             continue
         found.append(PuzzleLine(place + 1, key, " ".join(printable(value[:2000]).split())))
-        lines[place], open_key = "", key if key in TEXTS else ""
+        lines[place] = ""
+        open_key = key if key in TEXTS else ""
     if found and mistakes:  # They would otherwise pass for prose, and a goal would be lost.
         raise InputError(mistakes[0])
     return tuple(found), "\n".join(lines)
@@ -47,5 +52,5 @@ def take_puzzle_lines(text: str) -> tuple[tuple[PuzzleLine, ...], str]:
 
 def _unpadded(value: str, *, is_quoted: bool) -> str:
     """A spreadsheet pads its lines with commas, and may quote them."""
-    value = value.rstrip() if not value.endswith((",,", ";;", '",')) else value.rstrip(",;")
+    value = value.rstrip(",;") if value.endswith((",,", ";;", '",')) else value.rstrip()
     return value.removesuffix('"').replace('""', '"') if is_quoted else value

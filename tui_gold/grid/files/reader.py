@@ -134,7 +134,8 @@ def tidy(text: str) -> str:
 def _numbered_lines(text: str) -> list[Line]:
     lines, number, position = [], 1, 0
     for match in islice(re.finditer(r"[^\n]+", text), 10 * MOST_LINES):
-        number, position = number + text.count("\n", position, match.start()), match.end()
+        number += text.count("\n", position, match.start())
+        position = match.end()
         if match[0].strip().strip(" ,;\t") or not match[0].strip(" "):  # Spaces may be a row.
             lines.append(Line(number, match[0]))
     if len(lines) > MOST_LINES or text[position:].strip():

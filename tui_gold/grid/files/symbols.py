@@ -20,7 +20,8 @@ _HAS_LETTER = np.array([kind in LETTERS.values() for kind in Kind])
 def symbols_of(grid: Grid) -> tuple[Array, dict[str, str]]:
     """The symbols by row and column, and the meaning of each that needs a legend."""
     stages = [grid, grid.later] if grid.later else [grid]
-    cells, legend = SYMBOLS[grid.kinds], dict[str, str]()
+    cells = SYMBOLS[grid.kinds]
+    legend: dict[str, str] = {}
     needs_legend = ~_HAS_LETTER[grid.kinds] | grid.changing
     if grid.payouts is not None:
         needs_legend |= ~np.isnan(grid.payouts)
@@ -32,12 +33,13 @@ def symbols_of(grid: Grid) -> tuple[Array, dict[str, str]]:
     targets = {int(state) for array in found for state in array[~np.isnan(array)].tolist()}
     names = {state: next(spare) for state in sorted(targets)}
     for state, symbol in names.items():
-        cells.flat[state], legend[symbol] = symbol, _meaning(stages, state, names)
+        cells.flat[state] = symbol
+        legend[symbol] = _meaning(stages, state, names)
         needs_legend.flat[state] = False
 
     states = np.flatnonzero(needs_legend)
     arrays = [array for stage in stages for array in stage.arrays.values() if array is not None]
-    # As bits, since one NaN does not equal another.
+    # Cells that are alike share a symbol. They are compared as bytes, since NaN equals nothing.
     details = np.column_stack([array.take(states).astype(np.float64) for array in arrays])
     records = details.view(f"V{8 * len(arrays)}").ravel()
     _, firsts, group = np.unique(records, return_index=True, return_inverse=True)
@@ -45,7 +47,7 @@ def symbols_of(grid: Grid) -> tuple[Array, dict[str, str]]:
     for number in np.argsort(firsts).tolist():
         state = int(states[firsts[number]])
         symbol = _own_symbol(grid, state)
-        if len(symbol) < 2:
+        if len(symbol) < 2:  # A longer one is a signed reward, which needs no legend.
             symbol = symbol if symbol and symbol not in taken else next(spare)
             taken.add(symbol)
             legend[symbol] = _meaning(stages, state, names)
@@ -63,7 +65,8 @@ def _spare_symbols(taken: set[str]) -> Iterator[str]:
 
 def _own_symbol(grid: Grid, state: int) -> str:
     """An exit's signed reward, or the kind's usual letter for a legend; or else nothing."""
-    kind, (payout, *_) = Kind(grid.kinds.flat[state]), _details(grid, state)
+    kind = Kind(grid.kinds.flat[state])
+    payout, _, _ = _details(grid, state)
     if grid.changing.flat[state]:
         return ""
     if kind.appearance.needs_legend:

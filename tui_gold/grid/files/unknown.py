@@ -2,7 +2,7 @@
 
 import shlex
 
-from tui_gold.grid.files.cells import Row, is_count
+from tui_gold.grid.files.cells import Row, counts_up
 from tui_gold.grid.files.legend import (
     LETTERS,
     NUMBER,
@@ -59,7 +59,7 @@ def explain_unknown(rows: list[Row], used: list[str], legend: Legend, given: str
 
 def _reading_of(symbol: str, legend: Legend) -> str:
     if symbol in legend:
-        return f"{symbol} is read as {legend[symbol][0].name.lower()}"
+        return f"{symbol} is read as {legend[symbol].kind.name.lower()}"
     return f"{symbol} is read as {'gold' if float(symbol) > 0 else 'a hazard'} that pays {symbol}"
 
 
@@ -67,8 +67,8 @@ def _explain_labels(rows: list[Row], unit: str, unknown: list[str]) -> list[str]
     top, side = rows[0].cells, [row.cells[0] for row in rows]
     # In a map of numbers, two may be in order by chance, so it takes three to suggest labels.
     fewest = 3 if NUMBER.fullmatch(rows[-1].cells[-1]) else 2
-    if len(top) >= fewest and is_count(top) and top[-1] in unknown:
+    if len(top) >= fewest and counts_up(top) and top[-1] in unknown:
         return [f"If {unit} {rows[0].number} only numbers the columns, remove that header row."]
-    if len(side) >= fewest and is_count(side) and side[-1] in unknown:
+    if len(side) >= fewest and counts_up(side) and side[-1] in unknown:
         return ["If the first column only numbers the rows, remove that index column."]
     return []
