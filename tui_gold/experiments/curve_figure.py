@@ -34,7 +34,7 @@ class Panel(NamedTuple):
     bands: dict[Any, Band]
 
 
-def telling_curves(cases: list[Summary]) -> list[str]:
+def informative_curves(cases: list[Summary]) -> list[str]:
     """The curves that tell these cases apart."""
 
     def varies(name: str) -> bool:
@@ -55,7 +55,9 @@ def telling_curves(cases: list[Summary]) -> list[str]:
 def panels_of(layout: Layout, curves: list[str]) -> list[Panel]:
     """One for each curve, series and scale, with a line for each value along the x axis."""
     values = list(dict.fromkeys(value_of(case, layout.x) for case in layout.cases if case.curves))
-    shown, panels = values[:: math.ceil(len(values) / MOST_SERIES) or 1], []
+    stride = max(math.ceil(len(values) / MOST_SERIES), 1)
+    shown = values[::stride]
+    panels = []
     for name in curves:
 
         def ends(case: Summary, name: str = name) -> list[float]:
@@ -81,7 +83,8 @@ def draw_curves(figure: Figure, layout: Layout, panels: list[Panel]) -> None:
     if len(shown) > (4 if layout.is_numeric else len(COLOURS)):
         colours = colormaps["viridis"](np.linspace(0, 0.88, len(shown)))
     first_axes: dict[tuple[str, int], Axes] = {}
-    drawn = {}
+    drawn: dict[str, Artist] = {}
+    change_line: dict[str, Artist] = {}
     for place, (name, scale, title, bands) in enumerate(panels, 1):
         axes = figure.add_subplot(*_shape(panels), place, sharey=first_axes.get((name, scale)))
         first_axes.setdefault((name, scale), axes)
@@ -97,12 +100,14 @@ def draw_curves(figure: Figure, layout: Layout, panels: list[Panel]) -> None:
         if max(lengths) > 10 * min(lengths):
             axes.set_xscale("log")
             use_plain_tick_labels(axes.xaxis)
-        for step in {case.settings.change_at for case in layout.cases} if unit == "step" else ():
-            if step and step < max(lengths):
-                drawn["the map changes"] = axes.axvline(step, color="grey", linestyle=":")
-    for key, axes in first_axes.items():
-        _set_y_axis(axes, key[0], [b for p in panels if p[:2] == key for b in p.bands.values()])
-    add_legend(figure, dict(sorted(drawn.items(), key=lambda item: item[0] == "the map changes")))
+        if unit == "step":
+            for step in {case.settings.change_at for case in layout.cases}:
+                if step and step < max(lengths):
+                    change_line["the map changes"] = axes.axvline(step, color="grey", linestyle=":")
+    for (name, scale), axes in first_axes.items():
+        sharing = [panel for panel in panels if (panel.curve, panel.scale) == (name, scale)]
+        _set_y_axis(axes, name, [band for panel in sharing for band in panel.bands.values()])
+    add_legend(figure, drawn | change_line)
 
 
 def _shape(panels: list[Panel]) -> tuple[int, int]:

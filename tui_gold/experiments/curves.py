@@ -48,7 +48,7 @@ def parse_plot(plot: str | Iterable[str] | None, methods: list[Method]) -> tuple
 
 
 def places(name: str, settings: Settings) -> Array:
-    """Where on its x axis a curve is measured. A run has the first so many of these."""
+    """Where on its x axis a curve is measured. A run covers those up to its own length."""
     if CURVES[name].unit == "step":
         cap = settings.steps
         return np.unique(np.linspace(0, cap, 301).round()) if cap else _STEPS_OF_ANY_RUN
@@ -69,7 +69,7 @@ def measure(name: str, trainer: Trainer, most_episodes: int, at: Array) -> Array
         return finished.astype(np.float64) if name == "episodes" else totals[finished]
     if name == "change" and trainer.agent.acts:
         return _changes_by_episode(trainer, at[at <= min(trainer.episodes, most_episodes)])
-    iterations, values = trainer.agent.error_curve() or (at[:0], at[:0])
+    iterations, values = trainer.agent.error_curve() or (np.zeros(0), np.zeros(0))
     if not len(values):
         return values
     return np.interp(at[at <= iterations[-1]], iterations, values, left=np.nan)
@@ -85,7 +85,8 @@ def binned(by_episode: Array) -> Array:
 
 def _changes_by_episode(finished: Trainer, episodes: Array) -> Array:
     """The run is made again, since stopping to measure it would spoil its wall time."""
-    trainer, changes = Trainer(finished.problem.at_step(0), finished.method), []
+    trainer = Trainer(finished.problem.at_step(0), finished.method)
+    changes = []
     for episode in episodes.tolist():
         trainer.advance(episodes=episode - 1 - trainer.episodes)
         before = trainer.agent.values().copy()

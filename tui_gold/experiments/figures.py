@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from tui_gold.agents import method_named
-from tui_gold.experiments.curve_figure import draw_curves, panels_of, size_for, telling_curves
+from tui_gold.experiments.curve_figure import draw_curves, informative_curves, panels_of, size_for
 from tui_gold.experiments.curves import CURVES
 from tui_gold.experiments.folder import FIGURES
 from tui_gold.experiments.plan import Plan
@@ -46,14 +46,16 @@ class Figures:
     def __init__(
         self, plan: Plan, summaries: list[Summary], pictures: Mapping[str, Picture]
     ) -> None:
-        self._plan, self._pictures, self._layout = plan, pictures, Layout(plan, summaries)
+        self._plan, self._pictures = plan, pictures
+        self._layout = Layout(plan, summaries)
         self.cases = self._layout.cases
-        self._panels = panels_of(self._layout, list(plan.plot) or telling_curves(self.cases))
+        self._panels = panels_of(self._layout, list(plan.plot) or informative_curves(self.cases))
         self.curves = list(dict.fromkeys(panel.curve for panel in self._panels))
 
     def captions(self) -> dict[str, str]:
         """The caption of each figure that has something to show, by file name."""
-        captions, control = {}, [case for case in self.cases if not case.is_prediction]
+        captions = {}
+        control = [case for case in self.cases if not case.is_prediction]
         if self._pictures and self._plan.has_few_cases:
             captions[MAPS] = f"What one run of each case learnt, with seed {self._plan.seeds[0]}"
         elif self._pictures:

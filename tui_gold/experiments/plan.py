@@ -48,12 +48,14 @@ class Plan:
 
     @property
     def methods(self) -> list[Method]:
-        """A student's rule is not loaded for this. It stands as the kind of method that it is."""
-        headers = [world.header.get("algo", Settings.algo) for world in self.worlds]
-        named = self.varied.get("algo") or (
-            [self.choices["algo"]] if "algo" in self.choices else headers
-        )
-        return [method_named(name) for name in named]
+        """This runs no student's code: any that is not yet loaded has a stand-in."""
+        if "algo" in self.varied:
+            names = self.varied["algo"]
+        elif "algo" in self.choices:
+            names = [self.choices["algo"]]
+        else:
+            names = [world.header.get("algo", Settings.algo) for world in self.worlds]
+        return [method_named(name) for name in names]
 
     @property
     def has_planner(self) -> bool:
@@ -61,11 +63,15 @@ class Plan:
 
     @property
     def curves(self) -> tuple[str, ...]:
-        """Those to measure."""
+        """The curves to measure in each run."""
         if self.plot:
             return self.plot
-        by_step = ("cumulative-reward",) if "steps" in self.choices else ()
-        return ("return", "steps", "rms-error", *by_step, *(["change"] if self.has_planner else []))
+        names = ["return", "steps", "rms-error"]
+        if "steps" in self.choices:
+            names.append("cumulative-reward")
+        if self.has_planner:
+            names.append("change")
+        return tuple(names)
 
     def cases(self) -> Iterator[tuple[World, Choices]]:
         """Each map, with each combination of the varied settings."""
@@ -92,7 +98,7 @@ def plan_sweep(
     varied = parse_varied(listed, choices)
     first = choices.get("seed", 1)
     seed_list = varied.pop("seed", None) or range(first, first + seeds)
-    parse({"seed": seed_list[-1]})
+    parse({"seed": seed_list[-1]})  # Raises if the last seed is out of range.
     plan = Plan(_with_distinct_names(worlds), choices, varied, seed_list, test_episodes)
     return replace(plan, plot=parse_plot(plot, plan.methods))
 
@@ -132,7 +138,8 @@ def _tell_apart(parsed: list[Choices]) -> None:
     for choice in parsed:
         if code := getattr(choice["algo"], "code", None):
             namesakes = seen.setdefault(choice["algo"], [])
-            namesakes += [] if code in namesakes else [code]
+            if code not in namesakes:
+                namesakes.append(code)
             if place := namesakes.index(code):
                 choice["algo"] = OwnCode.of(code, f"{choice['algo']} ({place + 1})")
 

@@ -75,7 +75,7 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
         values["median episodes"] = column("median_episodes", brief, False)
     if any(s.converged for s in summaries):
         values["episodes to converge"] = column("episodes_to_converge", brief, True)
-    # Of a chosen length in episodes, the steps are a result; and the other way round.
+    # If the user fixed the episodes, the steps are a result; and the other way round.
     lengths = [s.settings for s in summaries if s.settings.until == "never"]
     if any(settings.episodes is not None for settings in lengths):
         values["training steps"] = column("steps", "{:,.0f}".format)
@@ -90,9 +90,10 @@ def results_table(summaries: list[Summary], *, intervals: bool) -> TextTable:
         values["accurate"] = column("optimal", "{:.0%}".format, False)
         return TextTable(_case_columns(summaries, _factors(summaries)), values)
     values["optimal"] = column("optimal", "{:.0%}".format, False)
-    for manner in ("greedy", "exploring") if any(s.has_gold for s in summaries) else ():
-        values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
-        values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
+    if any(s.has_gold for s in summaries):
+        for manner in ("greedy", "exploring"):
+            values[f"{manner} success"] = column(f"{manner}_success_rate", "{:.1%}".format)
+            values[f"{manner} steps"] = column(f"{manner}_mean_steps", "{:,.2f}".format)
     if any(has_training_return(s.settings) for s in summaries):
         values["mean return"] = column("mean_return", "{:z,.2f}".format)
     values["final return"] = column("final_return", "{:z,.2f}".format)

@@ -85,7 +85,8 @@ def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
     not_shared = {"seed", *plan.varied, *readable.differing_fields(summaries)}
     methods = plan.methods
     main = {*_MAIN_SETTINGS, *(name for method in methods for name in method.parameters)}
-    main -= {"alpha", "epsilon"}.difference(*(method.rates for method in methods))
+    used_rates = {rate for method in methods for rate in method.rates}
+    main -= {"alpha", "epsilon"} - used_rates
     if features := {summary.settings.features for summary in summaries} - {"table"}:
         main |= {"tile_size", "tilings"} if "tiles" in features else {"tile_size"}
     rows = [["setting", "in every case"]]

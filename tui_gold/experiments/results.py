@@ -108,7 +108,7 @@ class Summary:
     stopped_by: dict[str, int]
     # As the first run had them, with every default worked out.
     settings: Settings = field(repr=False)
-    # Whether it is no Gymnasium environment, and whether an episode can succeed in it.
+    # Whether the world is a map, and whether an episode can succeed in it.
     is_map: bool
     has_gold: bool
     # What `solve` says of this world.

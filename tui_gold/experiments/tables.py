@@ -37,8 +37,9 @@ class RunsCsv:
 
     def append(self, row: Row) -> None:
         columns = flat_row(row)
-        text = ("" if self._file.tell() else csv_line(columns)) + csv_line(columns.values())
-        data, end = text.encode(), self._file.tell()
+        end = self._file.tell()
+        heading = csv_line(columns) if end == 0 else ""
+        data = (heading + csv_line(columns.values())).encode()
         with trying_to(f"write {self._path}"):
             try:
                 while data:
