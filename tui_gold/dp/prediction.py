@@ -32,8 +32,7 @@ class PolicyValues:
     @cached_property
     def q(self) -> Array:
         """The value of taking each action, and following the policy from then on."""
-        finite = np.where(np.isinf(self.values), 0.0, self.values)
-        return action_values(self.mdp, finite, self.values, self.gamma)
+        return action_values(self.mdp, self.values, self.gamma)
 
     @cached_property
     def route(self) -> Route:

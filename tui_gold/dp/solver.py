@@ -8,6 +8,7 @@ last sweep's change bounds the error. Ties between actions are broken towards su
 
 import math
 import time
+from collections import deque
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,7 +21,14 @@ from tui_gold.dp.performance import QUICK_WORK, Performance, Report, performance
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON, MDP, SUCCESS
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, expected, greedy, row_max, row_sum
-from tui_gold.mdp.search import FAR, can_lead_to, can_reach, distances, possible_outcomes
+from tui_gold.mdp.search import (
+    FAR,
+    can_lead_to,
+    can_reach,
+    distances,
+    distances_after,
+    possible_outcomes,
+)
 
 ROUNDING = float(np.finfo(np.float64).eps)
 # The error allowed in a large stochastic MDP, relative to the largest reward. Small ones get less.
@@ -28,6 +36,7 @@ TOLERANCE = 5e-9
 # Sweeps before policy iteration takes over, which is slower per round but needs few rounds.
 # As many again are allowed, if they look like being enough.
 PATIENCE = 2000
+HUGE_MDP = 1_500_000
 
 
 class Limits(NamedTuple):
@@ -54,11 +63,16 @@ class Solution:
         v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, limits, report)
         # 0 for a state that is not active, and infinite where the return is unbounded.
         self.values = np.where(mdp.is_active, v + limits.unbounded, 0.0)
-        self.q = action_values(exploring, v, limits.unbounded, gamma)
         self.optimal_actions = greedy(self.q, self.tie_tolerance) & limits.allowed
+        if mdp.n_states > HUGE_MDP:
+            del self.q  # It is the largest table, and the game never asks for it again.
         # The one of those that is taken, and the steps to success by optimal actions alone.
         self.policy, self.distance = _head_for_success(mdp, self.optimal_actions, gamma)
         self.seconds = time.perf_counter() - started
+
+    @cached_property
+    def q(self) -> Array:
+        return action_values(self.mdp.with_exploration(self.epsilon), self.values, self.gamma)
 
     @property
     def probabilities(self) -> Array:
@@ -160,23 +174,31 @@ def _value_iteration(
         tolerance = 0.0
     theta = tolerance * max(1 - gamma, 1e-4)
 
+    aim = max(theta, ROUNDING * scale)
     first_change = residual = sweeper.sweep(1, theta)
-    sweeps_to_go = math.inf
+    # The latest counts of sweeps, each with its residual. One alone may rise by chance.
+    recent = deque([(sweeper.sweeps, residual)], maxlen=10)
     while sweeper.sweeps < 3 * PATIENCE:
         if residual <= theta or residual <= 8 * ROUNDING * sweeper.largest_value:
             break
-        aim, earlier = max(theta, ROUNDING * scale), (sweeper.sweeps, residual)
-        if sweeper.sweeps > PATIENCE and sweeper.sweeps + sweeps_to_go > 2 * PATIENCE:
+        if sweeper.sweeps > PATIENCE and _sweeps_needed(recent[0], recent[-1], aim) > 2 * PATIENCE:
             sweeper.values = _policy_iteration_round(mdp, sweeper.values, limits, gamma)
+            recent = deque([recent[-1]], maxlen=10)
         if report:
             report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
         residual = sweeper.sweep(min(4 + sweeper.sweeps, 50, 8 + 20_000_000 // len(states)), theta)
-        sweeps_to_go = math.inf
-        if 0 < residual < earlier[1]:  # At the rate at which it has just fallen.
-            rate = math.log(earlier[1] / residual) / (sweeper.sweeps - earlier[0])
-            sweeps_to_go = math.log(residual / aim) / rate
+        recent.append((sweeper.sweeps, residual))
     rounding = 1e-12 * max(scale, sweeper.largest_value)
     return sweeper.values, residual, 4 * residual + rounding + tolerance / 100
+
+
+def _sweeps_needed(earlier: tuple[int, float], latest: tuple[int, float], aim: float) -> float:
+    """The sweeps in all by which the residual will reach `aim`, if it falls as it just has."""
+    (sweeps_then, residual_then), (sweeps, residual) = earlier, latest
+    if residual >= residual_then:
+        return math.inf
+    rate = math.log(residual_then / residual) / (sweeps - sweeps_then)
+    return sweeps + math.log(residual / aim) / rate
 
 
 def _nearest_first(mdp: MDP) -> Array:
@@ -206,14 +228,11 @@ def _first_guess(mdp: MDP, gamma: float, states: Array, limits: Limits) -> Array
     return values
 
 
-def action_values(mdp: MDP, values: Array, unbounded: Array, gamma: float) -> Array:
-    """Q-values from finite `values`, made infinite where an action can lead to such a state.
-
-    Those are the states in which `unbounded` is infinite.
-    """
-    q = look_ahead(mdp, values, gamma)
+def action_values(mdp: MDP, values: Array, gamma: float) -> Array:
+    """The Q-values. One is infinite if its action can lead to a state whose value is."""
+    q = look_ahead(mdp, np.where(np.isfinite(values), values, 0.0), gamma)
     for infinity in (-np.inf, np.inf):
-        if np.any(is_infinite := unbounded == infinity):
+        if np.any(is_infinite := values == infinity):
             q[can_lead_to(mdp, mdp.at_next_state(is_infinite, False, np.any))] = infinity
     return q
 
@@ -227,8 +246,7 @@ def _head_for_success(mdp: MDP, actions: Array, gamma: float) -> tuple[Array, Ar
     if gamma == 1:
         finishing |= (mdp.ending != GOES_ON) & (mdp.reward > 0)
     distance, _ = distances(mdp, possible_outcomes(mdp, actions), finishing)
-    after = mdp.at_next_state(distance, FAR, np.min)
-    after[finishing] = 0
+    after = distances_after(mdp, distance, finishing)
     advancing = actions & can_lead_to(mdp, after < distance[:, None])
     candidates = advancing | (actions & ~row_max(advancing)[:, None])
     tied = np.flatnonzero(row_sum(candidates) > 1)
@@ -242,7 +260,7 @@ def _head_for_success(mdp: MDP, actions: Array, gamma: float) -> tuple[Array, Ar
 
 def _policy_iteration_round(mdp: MDP, values: Array, limits: Limits, gamma: float) -> Array:
     """The exact values of the greedy policy, for MDPs in which episodes are very long."""
-    q = action_values(mdp, values, limits.unbounded, gamma)
+    q = action_values(mdp, values + limits.unbounded, gamma)
     policy, _ = _head_for_success(mdp, greedy(q, 1e-13 * float(np.abs(values).max())), gamma)
     exact = policy_values(mdp, epsilon_greedy_probabilities(policy), gamma)
     values = np.where(np.isfinite(exact) & (limits.unbounded == 0), exact, values)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_gold.arrays import looked_up
+from tui_gold.arrays import blocks_of, looked_up
 from tui_gold.grid.checks import MOST_STATES
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.kinds import ENDINGS, Kind
@@ -25,7 +25,6 @@ MOST_OUTCOMES = 12 * MOST_STATES
 # Where there are layers, a cliff has an outcome for each start.
 MOST_RESTARTS = 64
 _RESTARTS = np.array([kind.rules.restarts for kind in Kind])
-_OWN_PRICE = [k for k in Kind if k.rules.can_stand and k.rules.reward != "step_reward"]
 
 
 class Moves(NamedTuple):
@@ -83,27 +82,29 @@ def _moves(grid: Grid, settings: Settings, *, has_key: bool) -> Moves:
     pays = np.array([getattr(settings, kind.rules.reward) for kind in Kind], np.float64)[kinds]
     ends, is_portal = ENDINGS[kinds], kinds[:OFF_GRID] == Kind.PORTAL.value
     own = grid.payouts.ravel() if grid.payouts is not None else None
+    # What bumping into each cell pays.
+    usual = settings.step_reward if settings.bump_reward is None else settings.bump_reward
+    bump_pays = np.full(len(kinds), usual, np.float64)
     if own is not None:
         np.copyto(pays[:OFF_GRID], own, where=~np.isnan(own) & ~is_portal)
+        is_wall = kinds[:OFF_GRID] == Kind.WALL.value
+        np.copyto(bump_pays[:OFF_GRID], own, where=~np.isnan(own) & is_wall)
 
-    cells = np.arange(grid.size, dtype=np.int32)
-    landed, tried = move(grid, settings, cells, has_key)
-    reward, ending = looked_up(pays, landed), looked_up(ends, landed)
-    is_bump = (landed == cells[:, None]) & (tried != landed)
+    landed = np.empty((grid.size, len(ways_of(grid, settings))), np.int32)
+    is_bump, reward = np.empty(landed.shape, np.bool_), np.empty(landed.shape)
+    for block in blocks_of(grid.size):
+        cells = np.arange(*block.indices(grid.size), dtype=np.int32)
+        landed[block], tried = move(grid, settings, cells, has_key)
+        is_bump[block] = (landed[block] == cells[:, None]) & (tried != landed[block])
+        reward[block] = np.where(is_bump[block], bump_pays.take(tried), pays.take(landed[block]))
+    ending = looked_up(ends, landed)
 
     if settings.exit_step:  # Entering an exit is a plain step. It pays and ends a move later.
         enters_exit = (
             (ending != GOES_ON) & (landed != OFF_GRID) & (ends[:OFF_GRID, None] == GOES_ON)
         )
         reward[enters_exit], ending[enters_exit] = settings.step_reward, GOES_ON
-    if own is not None or settings.bump_reward is not None or _OWN_PRICE:
-        usual = settings.step_reward if settings.bump_reward is None else settings.bump_reward
-        reward[is_bump] = usual
-    if own is not None:
-        # A wall with a reward of its own pays that when hit, and a portal when left.
-        is_priced = np.append(~np.isnan(own) & (kinds[:OFF_GRID] == Kind.WALL.value), False)
-        hits_priced = is_bump & is_priced[tried]
-        reward[hits_priced] = own[tried[hits_priced]]
+    if own is not None:  # A portal with a reward of its own pays that when left.
         reward[_priced_portals(grid)] = own[_priced_portals(grid), None]
     return Moves(landed, reward, ending, is_bump)
 
@@ -143,7 +144,7 @@ def _layered(grid: Grid, settings: Settings) -> tuple[Array, Array, Array]:
 
         # A coin or a key pays only the first time. After that its cell is floor.
         picked_up = np.where(is_bump, 0, bits[landed])
-        is_gone = layer & picked_up > 0
+        is_gone = (layer & picked_up) > 0
         is_gone[:, :, _priced_portals(grid)] = False
         rewards[:, key], endings[:, key] = np.where(is_gone, settings.step_reward, reward), ending
         next_state[:, key] = (layers.a_step_later(layer) | picked_up) * grid.size + arrived

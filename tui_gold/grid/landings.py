@@ -31,7 +31,8 @@ def move(grid: Grid, settings: Settings, cells: Array, has_key: Any) -> tuple[Ar
     """
     ways, calm = ways_of(grid, settings), np.int8(0)
     wind = np.array(settings.wind, np.int8)[cells % grid.columns] if any(settings.wind) else calm
-    landed, tried = np.empty((2, len(cells), len(ways)), np.int32)
+    landed = np.empty((len(cells), len(ways)), np.int32)
+    tried = np.empty_like(landed)
     for k, (direction, is_double, gust) in enumerate(ways):
         here, ahead = _go(grid, settings, cells, has_key, direction, wind + gust * np.sign(wind))
         if is_double:  # It goes on, unless an exit, a cliff or a fall has stopped it.
@@ -72,7 +73,8 @@ def _go(
             (cells == OFF_GRID) | (further < 0) | (further >= grid.size), OFF_GRID, further
         )
 
-    (down, across), here, ahead, beside = OFFSETS[direction], cells, cells, cells
+    down, across = OFFSETS[direction]
+    here = ahead = beside = cells
     if across:
         column = cells % grid.columns + across
         ahead = beside = np.where((column >= 0) & (column < grid.columns), cells + across, OFF_GRID)

@@ -53,6 +53,13 @@ def distances(mdp: MDP, usable: Array, finishing: Array) -> tuple[Array, Array]:
     return distance[: mdp.n_states], queue[:reached]
 
 
+def distances_after(mdp: MDP, distance: Array, finishing: Array) -> Array:
+    """By state and outcome: how much of the `distance` is left after that outcome."""
+    after = mdp.at_next_state(distance, FAR, np.min)
+    after[finishing] = 0
+    return after
+
+
 def can_reach(mdp: MDP, usable: Array, finishing: Array) -> Array:
     return distances(mdp, usable, finishing)[0] != FAR
 

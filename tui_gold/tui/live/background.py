@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tui_gold.agents.agent import Agent, Learns, Method
 from tui_gold.dp.judge import Judge, Verdict
 from tui_gold.dp.performance import Performance
+from tui_gold.dp.solver import HUGE_MDP
 from tui_gold.interrupts import Abandoned
 from tui_gold.jit import Array
 from tui_gold.mdp.policy import unpacked
@@ -24,7 +25,6 @@ CREDIT_SECONDS = 0.15
 # Only loading or compiling a kernel takes longer than this between two reports of progress.
 # That happens once, and is not held against the visitor.
 LONGEST_CHARGE = 0.1
-HUGE_MAP = 1_500_000
 
 
 class Stopwatch:
@@ -167,7 +167,7 @@ class Analyst(threading.Thread):
 
     def _let_editing_end(self, problem: Problem) -> None:
         """Solving a huge map while the next edit is being compiled would double the memory."""
-        if self._has_solved and problem.mdp.n_states > HUGE_MAP:
+        if self._has_solved and problem.mdp.n_states > HUGE_MDP:
             for _ in range(20):
                 time.sleep(0.1)
                 self._on_progress(0.0)
