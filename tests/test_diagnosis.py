@@ -85,6 +85,14 @@ def test_the_time_limit_is_too_short(world):
     assert tui_gold.solve(["SFFFFFG"], **world | advice(warning)).warnings == []
 
 
+def test_on_a_large_map_the_time_limit_is_blamed_only_if_it_is_to_blame():
+    """The way is 298 steps. Slipping sideways a fifth of the time, it takes about 370."""
+    field, world = ["S" + "F" * 149, *["F" * 150] * 148, "F" * 149 + "G"], {"slip": 0.2}
+    (warning,) = tui_gold.solve(field, max_steps=300, **world).warnings
+    assert "hardly ever reaches gold within 300 steps" in warning
+    assert tui_gold.solve(field, max_steps=500, **world).warnings == []
+
+
 def test_the_defaults_scale_to_a_long_corridor(cli):
     run = tui_gold.train(CORRIDOR, seed=1)
     assert run.optimal and len(run.route) == 500 and run.warnings == []

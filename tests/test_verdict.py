@@ -14,6 +14,7 @@ from tests.plain import Plain, worlds
 from tests.test_engine import trainer_on
 from tui_gold.grid.generate import generate
 from tui_gold.grid.library import BUNDLED
+from tui_gold.dp.evaluation import chance_of_success
 
 
 def is_optimal(rows, arrows, **settings):
@@ -169,3 +170,19 @@ def test_the_curve_that_train_prints_shows_the_robot_learning(cli):
     bars = next(line for line in lines if "gold│" in line).split("│")[2]
     heights = [" ▁▂▃▄▅▆▇█".index(bar) for bar in bars]
     assert max(heights[:8]) <= 2 and min(heights[-8:]) >= 6
+
+
+def test_a_long_random_walk_has_the_chance_of_the_gamblers_ruin():
+    """Sweeps would need millions of passes to see it. From 1,200 of 2,000, it is 3 in 5."""
+    row = "H" + "F" * 1199 + "S" + "F" * 799 + "G"
+    mdp = trainer_on([row], slip=2 / 3).problem.mdp
+    up = np.tile([False, False, False, True], (mdp.n_states, 1))
+    assert chance_of_success(mdp, up) == pytest.approx(0.6)
+
+
+def test_a_policy_that_never_arrives_is_not_optimal_however_slowly_the_best_does():
+    """At gamma 0.9, and within this time limit, the two are worth the same."""
+    field = generate(150, 150, 1, hazards=0)
+    world = {"slip": 2 / 3, "gamma": 0.9, "max_steps": 100, "steps": 0}
+    always_left = np.tile([1.0, 0, 0, 0], (150 * 150, 1))
+    assert not tui_gold.train(field, load=always_left, **world).optimal

@@ -9,9 +9,10 @@ import numpy as np
 
 from tui_gold.agents.agent import Learns, Method
 from tui_gold.defaults import horizon_for, scaled_to
-from tui_gold.dp.evaluation import Route, find_route
+from tui_gold.dp.evaluation import MANY_STATES, Route, chance_of_success, find_route
 from tui_gold.dp.judge import Verdict
 from tui_gold.dp.other_judges import PolicyVerdict, PredictionVerdict
+from tui_gold.dp.performance import sample_endings
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
@@ -70,16 +71,31 @@ def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
             remedies,
         )
     # On a large map the exact chance is slow to work out, so it needs some ground for suspicion.
-    is_suspect = problem.mdp.n_states <= 20_000 or limit <= 20 * best.route.steps
+    is_suspect = problem.mdp.n_states <= MANY_STATES or limit <= 20 * best.route.steps
     if not (problem.is_stochastic and is_suspect and best.route.succeeds):
         return None
-    if best.in_time is None or best.in_time.success_rate > best.chance_of_success / 2:
+    if (rate := _success_rate_if_halved(best)) is None:
         return None
-    return Oddity(
-        f"The time limit is too short: even the best policy reaches {problem.reaching} within "
-        f"{limit:,} steps only {best.in_time.success_rate:.0%} of the time.",
-        remedies,
-    )
+    how_often = f"reaches {problem.reaching} within {limit:,} steps"
+    if rate > 0.005:
+        how_often += f" only {rate:.0%} of the time"
+    else:
+        how_often = f"hardly ever {how_often}"
+    return Oddity(f"The time limit is too short: even the best policy {how_often}.", remedies)
+
+
+def _success_rate_if_halved(best: Solution) -> float | None:
+    """The chance of success within the time limit, if that is at most half the chance without."""
+    if best.mdp.n_states > MANY_STATES:  # A sample is far quicker, where it leaves no doubt.
+        counts = sample_endings(best.mdp, best.probabilities, 2048, best.report)
+        if not counts[SUCCESS]:
+            return 0.0
+        if counts[SUCCESS] >= max(112, 7 * counts[GOES_ON]):
+            return None
+    if best.in_time is None or (rate := best.in_time.success_rate) > 0.5:
+        return None
+    chance = chance_of_success(best.mdp, best.policy, 2 * rate, best.report)
+    return rate if chance >= 2 * rate else None
 
 
 def best_misses_gold(problem: Problem, best: Solution) -> Oddity | None:

@@ -10,7 +10,7 @@ from itertools import zip_longest
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.dp.performance import Report, play_episodes
+from tui_gold.dp.performance import Report, sample_endings
 from tui_gold.jit import Array, Kernel
 from tui_gold.mdp.mdp import FAILURE, GOES_ON, MDP, SUCCESS
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, first_of_ties, outcome_chances
@@ -18,8 +18,10 @@ from tui_gold.mdp.search import FAR, can_reach, distances, possible_outcomes, re
 
 # On more than this, a few episodes are far quicker than sweeps at finding the likeliest ending.
 MANY_STATES = 20_000
-# Backups of a state after which an estimate is left as it stands.
+# Backups of a state after which sweeps are given up, and the most states for which the equations
+# are then solved. With more, an estimate is left as it stands.
 MOST_BACKUPS = 100_000_000
+MOST_SOLVED = 1_000_000
 # A chance below the first is rare. An episode of more steps than the second counts as endless.
 RARE, ENDLESS = 1e-3, 1e7
 
@@ -108,15 +110,8 @@ def _plain_ending(mdp: MDP, actions: Array, report: Report | None) -> int | None
     """The ending of 112 or more of 128 episodes. A less likely one gets that many once in 10¹⁸."""
     way = distances(mdp, possible_outcomes(mdp, actions), mdp.ending == SUCCESS)[0][mdp.starts]
     ample = mdp._replace(max_steps=100_000 + 100 * int(way.max(where=way != FAR, initial=0)))
-    probabilities, shares = epsilon_greedy_probabilities(actions), {GOES_ON: 1.0}
-    for ending in (SUCCESS, FAILURE):
-        endings = np.where(mdp.ending == ending, SUCCESS, np.where(mdp.ending, FAILURE, GOES_ON))
-        counting = ample._replace(ending=endings.astype(np.uint8))
-        shares[ending] = play_episodes(counting, 0.0, probabilities, 128, 0, report).success_rate
-        shares[GOES_ON] -= shares[ending]
-        if shares[ending] >= 112 / 128:
-            return ending
-    return GOES_ON if shares[GOES_ON] >= 112 / 128 else None
+    counts = sample_endings(ample, epsilon_greedy_probabilities(actions), 128, report)
+    return int(counts.argmax()) if counts.max() >= 112 else None
 
 
 def _rising_estimates(
@@ -139,6 +134,9 @@ def _rising_estimates(
         if report:
             report(sweeper.sweeps / most_sweeps)
         yield sweeper.start_value
+    has_no_ties = np.count_nonzero(actions[states]) == len(states)
+    if change > 1e-9 and has_no_ties and len(states) <= MOST_SOLVED:
+        yield start_value(counting, epsilon_greedy_probabilities(actions), 1.0)
 
 
 @dataclass(frozen=True, eq=False)

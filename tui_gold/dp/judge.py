@@ -16,13 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.dp.evaluation import Route, chance_of_success, find_route
-from tui_gold.dp.performance import Report, does_as_well, play_episodes
+from tui_gold.dp.evaluation import MANY_STATES, Route, chance_of_success, find_route
+from tui_gold.dp.performance import Performance, Report, does_as_well, play_episodes
 from tui_gold.dp.solver import Solution
 from tui_gold.jit import Array, Kernel, as_int, inline
 from tui_gold.mdp.mdp import MDP, SUCCESS, sample_outcome
 from tui_gold.mdp.policy import epsilon_greedy_probabilities, first_of_ties, row_max
-from tui_gold.mdp.search import FAR, can_lead_to, possible_outcomes, reachable
+from tui_gold.mdp.search import FAR, can_lead_to, distances_after, possible_outcomes, reachable
 
 # In a stochastic MDP, a policy may fall this far short in value and in its chance of success.
 ALLOWANCE = 0.01
@@ -60,8 +60,7 @@ def optimal_routes(best: Solution) -> OptimalRoutes:
     that cost nothing.
     """
     mdp, distance = best.mdp, best.distance
-    after = mdp.at_next_state(distance, FAR, np.min)
-    after[mdp.ending == SUCCESS] = 0
+    after = distances_after(mdp, distance, mdp.ending == SUCCESS)
     advancing = best.optimal_actions & can_lead_to(mdp, after < distance[:, None])
     succeeds = (distance != FAR) & row_max(advancing)
     return OptimalRoutes(np.where(succeeds[:, None], advancing, best.optimal_actions), succeeds)
@@ -126,8 +125,15 @@ def is_nearly_optimal(policy: Array, best: Solution) -> bool:
         tie_breaks.append(first_of_ties(policy))
     if not all(_is_nearly_as_successful(broken, states, best) for broken in tie_breaks):
         return False
-    needed = best.chance_of_success - ALLOWANCE
-    return chance_of_success(best.mdp, policy, needed, best.report) >= needed
+
+    def comes_near(chance: float) -> bool:
+        needed = chance - ALLOWANCE
+        return chance_of_success(best.mdp, policy, needed, best.report) >= needed
+
+    # The best chance is slow to work out. If success is the likeliest ending, it is 1/3 at least.
+    if best.mdp.n_states > MANY_STATES and best.route.succeeds and not comes_near(1 / 3):
+        return False
+    return comes_near(best.chance_of_success)
 
 
 def _is_nearly_as_valuable(mdp: MDP, policy: Array, states: Array, best: Solution) -> bool:
@@ -149,19 +155,23 @@ def _is_nearly_as_valuable(mdp: MDP, policy: Array, states: Array, best: Solutio
     return False
 
 
+def success_needed(best: Performance) -> tuple[float, float] | None:
+    """The least success rate and the most mean steps that are near the best. None if any are."""
+    if best.success_rate <= ALLOWANCE or best.mean_steps is None:
+        return None
+    return best.success_rate - ALLOWANCE, (1 + STEPS_ALLOWANCE) * best.mean_steps
+
+
 def _is_nearly_as_successful(policy: Array, states: Array, best: Solution) -> bool:
-    mdp, aim = best.mdp, best.in_time
-    if aim is None:  # Too many episodes to follow. Only the optimal actions themselves will do.
+    if best.in_time is None:  # Too many episodes to follow. Only the optimal actions will do.
         optimal = best.optimal_actions[states]
         return not (np.any(optimal.all(axis=1)) or np.any(policy[states] & ~optimal))
-    needed = aim.success_rate - ALLOWANCE
-    if needed <= 0 or aim.mean_steps is None:
+    if (needed := success_needed(best.in_time)) is None:
         return True
-    most_steps = (1 + STEPS_ALLOWANCE) * aim.mean_steps
     probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
-    if len(states) > FEW_STATES and _plainly_fails(mdp, probabilities, needed, most_steps):
+    if len(states) > FEW_STATES and _plainly_fails(best.mdp, probabilities, *needed):
         return False
-    return does_as_well(mdp, probabilities, needed, most_steps, best.report)
+    return does_as_well(best.mdp, probabilities, *needed, best.report)
 
 
 def _plainly_fails(mdp: MDP, probabilities: Array, needed: float, most_steps: float) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tui_gold.dp.evaluation import find_route, start_value
-from tui_gold.dp.judge import ALLOWANCE, STEPS_ALLOWANCE, Judge, Verdict
+from tui_gold.dp.judge import ALLOWANCE, Judge, Verdict, success_needed
 from tui_gold.dp.performance import does_as_well
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.jit import Array
@@ -49,11 +49,8 @@ class PolicyJudge(Judge):
         return value == best if math.isinf(best) else value >= best - margin
 
     def _is_as_successful(self, policy: Array) -> bool:
-        aim = self.best.in_time
-        if aim is None or aim.mean_steps is None or aim.success_rate <= ALLOWANCE:
-            return True
-        needed, most_steps = aim.success_rate - ALLOWANCE, (1 + STEPS_ALLOWANCE) * aim.mean_steps
-        return does_as_well(self.mdp, policy, needed, most_steps, self._report)
+        needed = success_needed(self.best.in_time) if self.best.in_time else None
+        return needed is None or does_as_well(self.mdp, policy, *needed, self._report)
 
 
 @dataclass(frozen=True)

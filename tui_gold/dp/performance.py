@@ -30,7 +30,7 @@ _ACTION_DRAWS = DRAWS**2
 # The most steps of the episodes that are played together, between two reports.
 BATCH_STEPS = 50_000_000
 _EPISODE = np.dtype(
-    [("key", "i8"), ("return", "f8"), ("steps", "i8"), ("state", "u4"), ("succeeds", "?")],
+    [("key", "i8"), ("return", "f8"), ("steps", "i8"), ("state", "u4"), ("ending", "u1")],
     align=True,
 )
 
@@ -159,28 +159,42 @@ def play_episodes(
 
     Where every later step must pay `usual_reward`, the rest of the episode is not played out.
     """
+    successes, steps, reward = 0, 0, 0.0
+    for batch in _batches(mdp, usual_reward, probabilities, episodes, seed, report):
+        succeeds = batch["ending"] == SUCCESS
+        successes += int(succeeds.sum())
+        steps += int(batch["steps"][succeeds].sum())
+        reward += float(batch["return"].sum())
+    mean_steps = steps / successes if successes else None
+    return Performance(successes / episodes, mean_steps, reward / episodes)
+
+
+def sample_endings(mdp: MDP, probabilities: Array, episodes: int, report: Report | None) -> Array:
+    """By ending: how many of these episodes have it. Those that run out of time have GOES_ON."""
+    batches = _batches(mdp, 0.0, probabilities, episodes, 0, report)
+    return np.bincount(np.concatenate([batch["ending"] for batch in batches]), minlength=3)
+
+
+def _batches(
+    mdp: MDP,
+    usual_reward: float,
+    probabilities: Array,
+    episodes: int,
+    seed: int,
+    report: Report | None,
+) -> Iterator[Array]:
     eventful = (mdp.ending != GOES_ON) | (mdp.reward != usual_reward)
     is_stuck = ~can_reach(mdp, outcome_chances(mdp, probabilities) > 0, eventful)
     thresholds = np.rint(probabilities.cumsum(axis=1) * _ACTION_DRAWS).astype(np.int64)
-    key, successes, steps, reward = key_for(seed, purpose=1), 0, 0, 0.0
+    key = key_for(seed, purpose=1)
     batch_size = min(max(BATCH_STEPS // mdp.max_steps, 1), 4096)
     for first in range(0, episodes, batch_size):
         batch = np.zeros(min(batch_size, episodes - first), _EPISODE)
-        _play(
-            mdp,
-            (thresholds, is_stuck, np.arange(len(batch), dtype=np.uint32)),
-            usual_reward,
-            key,
-            first,
-            batch,
-        )
-        successes += int(batch["succeeds"].sum())
-        steps += int(batch["steps"][batch["succeeds"]].sum())
-        reward += float(batch["return"].sum())
+        playing = np.arange(len(batch), dtype=np.uint32)
+        _play(mdp, (thresholds, is_stuck, playing), usual_reward, key, first, batch)
+        yield batch
         if report:
             report((first + len(batch)) / episodes)
-    mean_steps = steps / successes if successes else None
-    return Performance(successes / episodes, mean_steps, reward / episodes)
 
 
 @Kernel
@@ -211,7 +225,7 @@ def _play(
             episode["return"] += reward
             if next_state == terminal:
                 episode["steps"] = time + 1
-                episode["succeeds"] = mdp.ending[state, outcome] == SUCCESS
+                episode["ending"] = mdp.ending[state, outcome]
             else:
                 episode["state"], playing[left] = next_state, playing[place]
                 left += 1
