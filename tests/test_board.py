@@ -334,3 +334,12 @@ def test_the_robot_never_covers_part_of_a_number(size):
         for marks in (Marks(robot=(0, 0)), Marks())
     )
     assert with_robot == bare and len(bare) == 4
+
+
+@pytest.mark.parametrize("moves", [8, 9])
+def test_q_values_have_arrows_in_cells_too_low_for_wedges(moves):
+    trainer = trainer_on(["SFF", "FFG"], moves=moves)
+    trainer.advance(2000)
+    patch = patch_of(trainer)
+    lines = draw(Framing(patch.window, (12, 3)), patch, Q_VALUES, Look("truecolor"))
+    assert "→" in "".join(segment.text for line in lines for segment in line)

@@ -162,7 +162,7 @@ def _detail_q(canvas: Canvas, patch: Patch) -> None:
         draw_wedges(canvas, where, q, _q_levels(patch, canvas.colours), patch.best[where])
     # In some sizes an arrow would crowd out the bright wedge, or its number.
     is_crowded = canvas.width == 6 or BEST_NUMBER <= canvas.width < ALL_NUMBERS
-    stay_has_number = patch.moves > STAY and canvas.width >= BEST_NUMBER
+    stay_has_number = has_wedges and patch.moves > STAY and canvas.width >= BEST_NUMBER
     if (has_wedges and is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
     room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
