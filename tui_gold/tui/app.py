@@ -234,7 +234,9 @@ class GoldApp(HasKeys, PacedApp):
         delay = now - key.time + self.shares.drawing.seconds_to_wait
         if not is_repeat or delay <= PATIENCE_SECONDS:
             return False
-        return any(row.is_slow and key.key in row.handlers for row in (*self.KEYS, *GAME_KEYS))
+        on_screen = self.screen.KEYS if isinstance(self.screen, HasKeys) else ()
+        rows = (*self.KEYS, *GAME_KEYS, *on_screen)
+        return any(row.is_slow and key.key in row.handlers for row in rows)
 
     def _check_size(self) -> None:
         is_covered = isinstance(self.screen, TooSmallScreen)
