@@ -34,6 +34,7 @@ SAME = {
     "pandas without an index": text("0,1,2,3\n"),
     "pandas without a header": text("", label=str),
     "pandas printed": text("  up right down left\n", CLOCKWISE, "  ", str),
+    "lettered": text("a,b,c,d\n"),
     "named": text("Up,Right,Down,Left\n", CLOCKWISE),
     "compass": text("state,N,E,S,W\n", CLOCKWISE, label=str),
     "savetxt's header": text("# up right down left\n", CLOCKWISE, " "),

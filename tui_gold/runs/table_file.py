@@ -155,7 +155,8 @@ def _arrange_table(
     kept = [index for index, name in enumerate(names) if name not in _LABELS]
     named = {action: index for index in kept if (action := action_named(names[index]))}
     ours = _names_for(shape[1])
-    if not named or not ours:
+    is_by_chance = len(named) == 1 and all(len(names[index]) == 1 for index in kept)  # a,b,c,d
+    if not named or not ours or is_by_chance:
         return table[:, kept], None
     if missing := ", ".join(action for action in ours if action not in named):
         raise InputError(f"Its columns are named after actions, but none is named {missing}.")
