@@ -168,3 +168,9 @@ def test_a_copy_of_the_environment_goes_on_as_the_original_does():
         assert twin.step(action) == step
         if step[2]:
             assert env.reset() == twin.reset()
+
+
+@pytest.mark.parametrize("rates", [{"alpha": "1/n"}, {"gamma": None}])
+def test_an_agent_refuses_a_rate_that_it_cannot_use(rates):
+    with pytest.raises(InputError, match="must be numbers"):
+        tui_gold.QLearningAgent(2, 2, **rates)

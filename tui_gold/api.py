@@ -167,7 +167,7 @@ def evaluate(
     With `load`, the first argument is a map, and that table is tested on it.
     """
     checked = parse({"episodes": episodes, "seed": seed})
-    if checked["episodes"] < 1:
+    if checked.get("episodes", 0) < 1:
         raise InputError("episodes must be at least 1.")
     choices = parse(settings)
     if load is None and isinstance(run, str | Path):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from tui_gold.accepts import SampleAverage
 from tui_gold.agents.control import q_learning, sarsa
 from tui_gold.agents.one_step import Transition
 from tui_gold.episodes.table import towards
@@ -39,6 +40,11 @@ class StandaloneAgent:
         seed: int | None = None,
     ) -> None:
         rates = parse({"alpha": alpha, "gamma": gamma, "epsilon": epsilon, "seed": seed})
+        if None in (alpha, gamma, epsilon) or isinstance(rates["alpha"], SampleAverage):
+            raise InputError(
+                "alpha, gamma and epsilon must be numbers here. For a step size that falls, "
+                "set agent.alpha as you go."
+            )
         if min(n_states, n_actions) < 1:
             raise InputError("n_states and n_actions must be at least 1.")
         self.n_states, self.n_actions = operator.index(n_states), operator.index(n_actions)
@@ -86,7 +92,10 @@ class StandaloneAgent:
         self.q[state, action] = towards(self.q.item(state, action), self.target(t), self.alpha)
 
     def _values_of(self, state: int | None) -> Any:
-        """As a list, which Python goes through faster than an array. None is a terminal state."""
+        """As a list, which Python goes through faster than an array. None is a terminal state.
+
+        `check` overrides this, since a student's rule expects an array.
+        """
         return [0.0] * self.n_actions if state is None else self.q[state].tolist()
 
 
