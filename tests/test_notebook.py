@@ -137,3 +137,8 @@ def test_it_obeys_max_episode_steps(limit, length):
     ):
         env.reset()
         assert [env.step(0)[3] for _ in range(length)] == [False] * (length - 1) + [True]
+
+
+def test_a_runs_heading_names_the_rates_that_it_used():
+    shown = tui_gold.train("2x2", exploration="softmax", temperature=2)._repr_html_()
+    assert "temperature 2" in shown and "epsilon" not in shown

@@ -20,7 +20,7 @@ from tui_gold.render import pictured
 from tui_gold.render.picture import draw_picture
 from tui_gold.runs.results import SolveResult
 from tui_gold.runs.run import Run
-from tui_gold.runs.wording import describe_length, describe_verdict
+from tui_gold.runs.wording import describe_length, describe_rates, describe_verdict
 
 Result = Run | SolveResult | SweepResult
 MOST_ROWS = 40
@@ -102,10 +102,9 @@ def _curve(run: Run) -> ShownFigure:
 
 
 def _run_lines(run: Run) -> list[str]:
-    settings = run.settings
-    rates = ", ".join(f"{name} {getattr(settings, name):g}" for name in run.agent.rates)
+    title, rates = title_of(run.settings.algo), describe_rates(run)
     return [
-        f"{run.problem.world.name} · {title_of(settings.algo)} · {rates} · seed {run.seed}",
+        f"{run.problem.world.name} · {title} · {rates} · seed {run.seed}",
         f"{describe_length(run, with_time=False)}.",
         f"{run.headline}. {describe_verdict(run)}.",
     ]

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from rich.text import Text
 
-from tui_gold.accepts import SampleAverage
 from tui_gold.agents import title_of
 from tui_gold.agents.agent import Learns
 from tui_gold.cli.output import Printer, print_json
@@ -27,8 +26,8 @@ from tui_gold.render.rewards import describe_layer, describe_rewards, describe_r
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
-from tui_gold.runs.wording import describe_length, describe_verdict
-from tui_gold.settings import Settings, as_text, by_public_name, public_name, without
+from tui_gold.runs.wording import describe_length, describe_rates, describe_verdict
+from tui_gold.settings import as_text, by_public_name, public_name, without
 
 MOST_LINES = 60
 
@@ -104,7 +103,9 @@ def print_shortfall(out: Printer, run: Run) -> None:
 
 def print_run(out: Printer, run: Run, warnings: list[str]) -> None:
     settings, verdict = run.settings, run.verdict
-    print_heading(out, run.problem, title_of(settings.algo), _rates(run), f"seed {run.seed}")
+    print_heading(
+        out, run.problem, title_of(settings.algo), describe_rates(run), f"seed {run.seed}"
+    )
     if not run.agent.acts:
         title = f"Values after {count(run.steps, 'sweep')}"
         print_board(out, run.problem, title, q=run.q, values=run.agent.values())
@@ -156,33 +157,6 @@ def _print_curve(out: Printer, run: Run) -> None:
     if chart.best is not None and not chart.is_constant:
         title += " (┄ the best)"
     out.panel(draw_chart(chart, (min(out.width - 2, 60), 8), out.look, x_axis=True), title)
-
-
-def _rates(run: Run) -> str:
-    """The rates that this run used."""
-    settings = run.settings
-    texts = {name: f"{name} {getattr(settings, name):g}" for name in ("alpha", "gamma", "epsilon")}
-    if isinstance(settings.alpha, SampleAverage):
-        texts["alpha"] = "alpha 1/n"
-    elif settings.alpha_visits:
-        texts["alpha"] += f" (less after {count(settings.alpha_visits, 'visit')})"
-    if settings.exploration == "softmax":
-        texts["epsilon"] = f"temperature {settings.temperature:g}"
-    if settings.exploration == "ucb":
-        texts["epsilon"] = f"ucb with confidence {settings.confidence:g}"
-    if settings.kappa != Settings.kappa:
-        texts["epsilon"] += f", kappa {settings.kappa:g}"
-    if settings.initial_q and "initial_q" not in run.problem.choices:
-        texts["epsilon"] += f", initial-q {settings.initial_q:g}"
-    rates = [texts[name] for name in run.agent.rates]
-    if run.agent.learns is Learns.V:
-        rates.append(run.problem.policy_name)
-    if run.agent.learns is not Learns.Q:
-        own = (name for name in run.agent.parameters if not name.endswith("policy"))
-        rates += [f"{public_name(name)} {getattr(settings, name):g}" for name in own]
-    if settings.features != "table":
-        rates.append(f"{settings.features} of {settings.tile_size}")
-    return ", ".join(rates)
 
 
 def print_map(out: Printer, problem: Problem) -> None:
