@@ -69,9 +69,8 @@ def other_edits(*games: Path) -> list[str]:
     others = set(state_directory().glob("game-*.txt")) - set(map(edits_of, games))
     if not others:
         return []
-    return [
-        f"Unsaved map edits from {count(len(others), 'earlier game')} are in {state_directory()}"
-    ]
+    how_many = count(len(others), "earlier game")
+    return [f"Unsaved map edits from {how_many}, to play or delete, are in {state_directory()}"]
 
 
 def tidy() -> None:
