@@ -157,7 +157,7 @@ def test_a_board_is_always_the_size_that_it_says(look, size, view, is_shifted, s
         trainer_on(EVERY_KIND, slip=0.3, epsilon=0.5, edge="fall" if steps % 2 else "block")
     )
     lane.forward(steps, watched=True)
-    frame = LaneFrame(lane, Camera(), is_blur=False)
+    frame = LaneFrame(lane, Camera(), is_too_fast=False)
     framing = Framing(frame.patch.window, size, is_shifted=is_shifted and look.has_half_blocks)
     marks = Marks(frame.robot, frame.step, phase, (1, 2), frame.updated, ((0, 2),))
     lines = draw(framing, frame.patch, view, look, marks)
@@ -303,7 +303,7 @@ def test_any_world_is_drawn_in_every_view_at_the_size_that_it_says(plain, look, 
     lane = Lane(trainer_on(plain.text, epsilon=0.5, **plain.settings))
     while lane.trainer.steps < steps:
         lane.forward(1, watched=True)
-    frame, problem = LaneFrame(lane, Camera(), is_blur=False), lane.trainer.problem
+    frame, problem = LaneFrame(lane, Camera(), is_too_fast=False), lane.trainer.problem
     frame.patch.add_route(*sides_touched(Solution(problem.mdp, 0.8).route, problem))
     framing = Framing(frame.patch.window, size, 2)
     for view in VIEWS:

@@ -20,12 +20,12 @@ from tui_gold.machine import state_directory
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
-from tui_gold.tui.autosave import Keeper, Leaving
+from tui_gold.tui.autosave import Autosaver, Leaving
 from tui_gold.tui.brushes import BRUSH_FOR
 from tui_gold.tui.live import background, playback
 from tui_gold.tui.live import game as game_module
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
-from tui_gold.tui.live.frames import Sight
+from tui_gold.tui.live.frames import Viewport
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.playback import Mode
@@ -51,7 +51,7 @@ def game(source="7x17", save=None, paused=True, **settings):
     else:
         lane = Lane(trainer_on(source, **settings))
     session, crashes = Session([lane], paused=paused), []
-    kept = Keeper(session.game)
+    kept = Autosaver(session.game)
     session.call_between_turns(kept.save_if_due)
     session.start(lambda: None, crashes.append)
     try:
@@ -113,7 +113,7 @@ def test_a_drag_that_falls_behind_is_painted_whole_in_few_changes(monkeypatch):
     session = Session([Lane(trainer_on(["S" + "F" * 30 + "G"]))], paused=True)
     make_slow(monkeypatch, session, "change")
     for column in range(1, 31):
-        session.look(Sight(cursor=(0, column)))
+        session.look(Viewport(cursor=(0, column)))
         session.send(Game.paint, [(0, column)], BRUSH_FOR[Kind.WALL])
     session.send(Game.paint, [(0, 30)], BRUSH_FOR[Kind.FLOOR])
     carry_out_all(session)
@@ -143,7 +143,7 @@ def announced(session):
 
 @pytest.mark.parametrize(("source", "slip"), [("2x2", 0), ("7x17", 0), ("4x4", 0.1)])
 def test_the_stop_is_announced_where_train_stops(monkeypatch, source, slip):
-    monkeypatch.setattr(playback, "STROLL_SECONDS", -30)  # Left alone, but past the slow part.
+    monkeypatch.setattr(playback, "SLOW_START_SECONDS", -30)  # Left alone, but past the slow part.
     run = tui_gold.train(source, seed=1, slip=slip)
     expected = (run.episodes, run.steps, run.converged_at)
     with game(source, paused=False, slip=slip) as session:
@@ -299,7 +299,7 @@ def test_a_game_in_progress_has_one_file_that_is_written_only_after_a_change(mon
             until(lambda: has_saved(steps))  # noqa: B023
             assert steps_kept("game-*") == [steps]
         written = autosave.latest().stat().st_mtime_ns
-        session.look(Sight())
+        session.look(Viewport())
         until(lambda: session.is_caught_up)
         assert kept.save_if_due() is None
     assert autosave.latest().stat().st_mtime_ns == written and not draft.exists()

@@ -68,7 +68,7 @@ def test_the_worked_sum_adds_up_as_printed(source, settings):
     lane, lines, sums = Lane(trainer_on(source, **settings)), 0, 0
     for _ in range(300):
         lane.trainer.advance(1, watched=True)
-        frame = LaneFrame(lane, Camera(), is_blur=False)
+        frame = LaneFrame(lane, Camera(), is_too_fast=False)
         if frame.explanation.update is None:
             continue
         for width in (51, 73, 117):
@@ -205,7 +205,7 @@ async def test_a_race_of_planners_charts_the_value_of_the_start():
 def test_a_short_runs_curve_climbs_as_the_robot_learns():
     trainer = trainer_on("7x17")
     trainer.advance(10**6, 200)
-    curves = LaneFrame(Lane(trainer), Camera(), is_blur=True).curves
+    curves = LaneFrame(Lane(trainer), Camera(), is_too_fast=True).curves
     look, series = Look(None, "ascii"), [Series(curves.scores, 200)]
     *rows, golds, _ = text_of(draw_curves(series, (60, 8), look, best=0, golds=curves.golds))
     first, last = (next(y for y, row in enumerate(rows) if row[x] == "*") for x in (6, -1))

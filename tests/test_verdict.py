@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.plain import Plain, worlds
 from tests.test_engine import trainer_on
+from tui_gold.dp.evaluation import chance_of_success
 from tui_gold.grid.generate import generate
 from tui_gold.grid.library import BUNDLED
-from tui_gold.dp.evaluation import chance_of_success
 
 
 def is_optimal(rows, arrows, **settings):

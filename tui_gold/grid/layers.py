@@ -61,7 +61,7 @@ class Layers(NamedTuple):
         return 1 << len(self.coins) if self.keys else 0
 
     @property
-    def loads(self) -> int:
+    def n_inventories(self) -> int:
         """How many different sets of things the robot can carry."""
         return 2 ** (len(self.coins) + (1 if self.keys else 0))
 
@@ -71,7 +71,7 @@ class Layers(NamedTuple):
 
     @property
     def total(self) -> int:
-        return self.loads * self.period
+        return self.n_inventories * self.period
 
     def bits(self, cells: int) -> Array:
         """For each cell, the bit that entering it sets; 0 if there is nothing to pick up."""
@@ -92,15 +92,15 @@ class Layers(NamedTuple):
 
     def a_step_later(self, layer: Any) -> Any:
         """The layer once the guards have moved, if nothing is picked up."""
-        return (layer + self.loads) % self.total
+        return (layer + self.n_inventories) % self.total
 
     def guards_at(self, layer: int) -> list[Cell]:
-        return [guard.place(layer // self.loads) for guard in self.guards]
+        return [guard.place(layer // self.n_inventories) for guard in self.guards]
 
     def seen_as(self, other: "Layers", layer: Any) -> Any:
         """The layer of an edited map that is most like this one: with the same things taken."""
-        phase = (layer // self.loads) % other.period
-        seen = phase * other.loads
+        phase = (layer // self.n_inventories) % other.period
+        seen = phase * other.n_inventories
         for bit, cell in enumerate(self.coins):
             if cell in other.coins:
                 is_taken = (layer >> bit) & 1

@@ -114,7 +114,7 @@ class Patch:
         is_locked = (self.kinds == Kind.DOOR.value) & (not layers.has_key(layer))
         self.is_open = CAN_STAND[self.kinds] & ~IS_PICKED_UP[self.kinds] & ~is_locked
         # Each guard's cell a step ago, and now.
-        before = layers.guards_at(layer - layers.loads)
+        before = layers.guards_at(layer - layers.n_inventories)
         self.guards = list(zip(before, layers.guards_at(layer), strict=True))
 
     def add_run(self, agent: Agent, log: Log, touched: Array | None) -> None:

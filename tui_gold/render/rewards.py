@@ -111,7 +111,7 @@ def describe_layer(grid: Grid, layer: int) -> str:
     if layers.coins:
         parts.append(f"{len(layers.coins_taken(layer))} of {count(len(layers.coins), 'coin')}")
     if layers.guards:
-        parts.append(f"guards at step {layer // layers.loads}")
+        parts.append(f"guards at step {layer // layers.n_inventories}")
     return f"layer {layer} ({', '.join(parts)})"
 
 

@@ -4,7 +4,7 @@ import time
 
 from tui_gold.tui.live.frames import LaneFrame
 
-FRAME_SECONDS = 1 / 30
+PHASE_SECONDS = 1 / 30
 # Steps that come faster than this are shown only where they end.
 QUICKEST_STEP = 0.17
 
@@ -31,5 +31,5 @@ class Animation:
 
     def phase(self) -> float:
         """From 0 to 1. It is a frame ahead of the clock, so that a key shows at once."""
-        elapsed = time.monotonic() - self._changed_at + FRAME_SECONDS
+        elapsed = time.monotonic() - self._changed_at + PHASE_SECONDS
         return min(elapsed / self._seconds, 1.0) if self._seconds else 1.0

@@ -18,7 +18,7 @@ from tui_gold.render.look import Look
 from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
-from tui_gold.tui.autosave import Keeper, Leaving
+from tui_gold.tui.autosave import Autosaver, Leaving
 from tui_gold.tui.keys import HasKeys, Key
 from tui_gold.tui.live.background import Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
@@ -59,7 +59,7 @@ class GoldApp(HasKeys, PacedApp):
         self.tour: Tour | None = None
         self.leaving = Leaving(options.save, options.saves_over_source)
         self.shares = Shares.of_kiosk() if options.kiosk else Shares()
-        self._keeper: Keeper | None = None
+        self._autosaver: Autosaver | None = None
         self._stopwatch: Stopwatch | None = None
         self._last_key = ""
         self._is_about_to_ask = False
@@ -171,9 +171,9 @@ class GoldApp(HasKeys, PacedApp):
             return
         session = watching.session
         session.close()
-        keeper, self._keeper = self._keeper, None
-        if keeper:
-            self.leaving.put_away(session.game, keeper)
+        autosaver, self._autosaver = self._autosaver, None
+        if autosaver:
+            self.leaving.put_away(session.game, autosaver)
 
     def charge_for_drawing(self) -> None:
         """Count this thread's work since the last time. Starting up is free."""
@@ -251,8 +251,8 @@ class GoldApp(HasKeys, PacedApp):
     def _keep(self, resumed: Path | None = None) -> None:
         """Save the game from now on. A kiosk's games are not kept."""
         if self.watching and not self.options.kiosk:
-            self._keeper = Keeper(self.watching.session.game, resumed)
-            self.watching.session.call_between_turns(self._keeper.save_if_due)
+            self._autosaver = Autosaver(self.watching.session.game, resumed)
+            self.watching.session.call_between_turns(self._autosaver.save_if_due)
 
     def _watch(self, screen: GoldScreen) -> None:
         """Put away any game, and show this screen in place of all others."""

@@ -101,7 +101,7 @@ class Write(NamedTuple):
     save: Callable[[Path], None]
 
 
-class Keeper:
+class Autosaver:
     def __init__(self, game: Game, resumed: Path | None = None) -> None:
         """The game takes the place of `resumed`, once it has been saved under its own name."""
         self._game = game
@@ -125,7 +125,10 @@ class Keeper:
             return max(self._due - now, 0.05)
         self._seen, self._due = version, None
         self._writer = threading.Thread(
-            target=self._write_quietly, args=[self._files(copied=True)], name="keeper", daemon=True
+            target=self._write_quietly,
+            args=[self._files(copied=True)],
+            name="autosaver",
+            daemon=True,
         )
         self._writer.start()
         return None
@@ -198,7 +201,7 @@ class Leaving:
     farewell: list[str] = field(default_factory=list)
     has_failed: bool = False
 
-    def put_away(self, game: Game, keeper: Keeper) -> None:
+    def put_away(self, game: Game, autosaver: Autosaver) -> None:
         """Write the `--save` file and the autosave. If one fails, the other is still written."""
         try:
             if self.save_to:
@@ -207,12 +210,16 @@ class Leaving:
             self.farewell.append(f"Error: {error}")
             self.has_failed = True
         finally:
-            # Only a map that was merely looked at leaves --save for the next from the picker.
+            # --save is for one game. It passes to the next only if this map was just looked at.
             if self.is_source or game.has_work or game.lanes[0].was_trained_before:
                 self.save_to = None
-            self._keep(keeper)
+            self._keep(autosaver)
 
     def _save(self, game: Game, path: Path) -> None:
+        """Save the latest run that has work in it, or else the longest.
+
+        But a file that the game was opened from gets that same run, and a restart goes beside it.
+        """
         attempts = game.attempts()
         worked_on = [attempt for attempt in attempts if attempt.effort and attempt.run.steps]
         longest = max(reversed(attempts), key=lambda attempt: attempt.run.steps)
@@ -228,16 +235,16 @@ class Leaving:
             chosen.run.save(beside := unused_name(path))
             self._say(f"Saved the restarted run as {beside}.")
 
-    def _keep(self, keeper: Keeper) -> None:
+    def _keep(self, autosaver: Autosaver) -> None:
         try:
-            kept = keeper.finish()
+            kept = autosaver.finish()
         except InputError as error:
             self._say(f"The game could not be kept for --resume. {error}")
             return
         for path in kept:
-            if path == keeper.path:
+            if path == autosaver.path:
                 self._say(CARRY_ON)
-            elif path == edits_of(keeper.path):
+            elif path == edits_of(autosaver.path):
                 self._say(f"The edited map is kept as {path}")
             else:
                 self._say(f"An earlier run of this game is kept as {path}")

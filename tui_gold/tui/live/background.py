@@ -106,11 +106,14 @@ class Analyst(threading.Thread):
     """Answers the latest question from each asker, and drops the older ones."""
 
     def __init__(
-        self, share: Share, on_error: Callable[[BaseException], None], breathe: Callable[[], None]
+        self,
+        share: Share,
+        on_error: Callable[[BaseException], None],
+        keep_responsive: Callable[[], None],
     ) -> None:
-        """`breathe` is called during a long computation that the stop rule's thread asked for."""
+        """`keep_responsive` is called during long work that the game's own thread asked for."""
         super().__init__(name="analyst", daemon=True)
-        self._share, self._on_error, self._breathe = share, on_error, breathe
+        self._share, self._on_error, self._keep_responsive = share, on_error, keep_responsive
         self._at_hand: tuple[Problem, Answer]
         self._questions: dict[Answer, tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
@@ -176,7 +179,7 @@ class Analyst(threading.Thread):
     def _on_progress(self, share_done: float) -> None:
         """Keep to the share of the processor, and give up if the world has changed."""
         if threading.current_thread() is not self:
-            self._breathe()
+            self._keep_responsive()
             return
         self._charge()
         problem, answer = self._at_hand

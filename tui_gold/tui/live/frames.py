@@ -12,17 +12,18 @@ from tui_gold.episodes.stop_rules import converged_at
 from tui_gold.grid.landings import OFF_GRID, landings
 from tui_gold.grid.layers import Cell
 from tui_gold.mdp.mdp import FAILURE, SUCCESS
+from tui_gold.problem import Problem
 from tui_gold.render.framing import Framing, close_up, zoomed_out
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.step import Step, step_in
 from tui_gold.tui.live.backup import Backup, backup_of
 from tui_gold.tui.live.commands import light
 from tui_gold.tui.live.game import Game
-from tui_gold.tui.live.lane import WALKING, Lane
+from tui_gold.tui.live.lane import WALKING_SPEED, Lane
 from tui_gold.tui.live.playback import Mode
 
 
-class Sight(NamedTuple):
+class Viewport(NamedTuple):
     """What the screen has room for, and where it is looking."""
 
     width: int = 51
@@ -57,22 +58,39 @@ class LaneFrame:
     """One learner at one moment. It shares nothing that learning goes on to change."""
 
     def __init__(
-        self, lane: Lane, camera: "Camera", *, is_blur: bool, is_walking_pace: bool = True
+        self, lane: Lane, camera: "Camera", *, is_too_fast: bool, is_walking_pace: bool = True
     ) -> None:
-        trainer, grid, cursor = lane.trainer, lane.trainer.problem.grid, camera.sight.cursor
+        trainer = lane.trainer
         self.name, self.problem, self.method = lane.name, trainer.problem, trainer.method
         self.progress = trainer.log.progress.copy()[0]
         self.steps, self.episodes = trainer.steps, trainer.episodes
         self.alpha, self.epsilon = trainer.alpha_and_epsilon
-        self.stopped_by, self.converged_at = lane.present_stop, converged_at(trainer.log)
-        self.move, self.explanation = _last_move(lane), trainer.agent.explain(trainer.log)
+        self.stopped_by = lane.present_stop
+        self.converged_at = converged_at(trainer.log)
+        self.move = _last_move(lane)
+        self.explanation = trainer.agent.explain(trainer.log)
+        self.moment = (lane.number, self.steps, lane.walked)
+        self.has_route = lane.has_route
 
         # `is_analysed` says whether the analysis is of the very policy on show.
         self.analysis, self.is_analysed = lane.current_analysis, lane.is_analysed
         self.best_performance = self.analysis.best_performance if self.analysis else None
 
-        self.recent, self.curves = latest_episodes(trainer.log, 100), curves(trainer.log)
-        self.totals, self.errors = running_totals(trainer.log), trainer.agent.error_curve()
+        self._take_curves(lane)
+        self._take_robot_and_focus(lane, camera, is_too_fast, is_walking_pace)
+        is_followed = not (is_too_fast or lane.is_walking)
+        update = self.explanation.update if is_followed else None
+        # Any faster, its flash would be a flicker, and cost a slow link a third of its bytes.
+        self.updated = self.problem.grid.cell(update.state) if update and is_walking_pace else None
+        self._take_backup(lane, camera.viewport)
+        self._take_patch(lane, is_followed)
+
+    def _take_curves(self, lane: Lane) -> None:
+        trainer = lane.trainer
+        self.recent = latest_episodes(trainer.log, 100)
+        self.curves = curves(trainer.log)
+        self.totals = running_totals(trainer.log)
+        self.errors = trainer.agent.error_curve()
         # The lengths of the first episodes, which the curves merge as a run grows long.
         self.first_steps = trainer.history.episodes["steps"][:BINS].astype(np.float64)
         self.samples = trainer.history.samples(self.episodes)
@@ -82,54 +100,68 @@ class LaneFrame:
         self.player_returns = [total for step, total in lane.player_returns if step <= self.steps]
         self.is_players_episode = lane.timeline.were_driven(int(self.progress["episode_steps"]))
 
+    def _take_robot_and_focus(
+        self, lane: Lane, camera: "Camera", is_too_fast: bool, is_walking_pace: bool
+    ) -> None:
+        """The focus is the cell whose values are shown: the cursor's, or else the robot's."""
+        grid, mdp, viewport = self.problem.grid, self.problem.mdp, camera.viewport
+        position, self.step, robots_layer = _robot(lane, None if is_too_fast else self.move)
         # A planner has no robot.
-        position, self.step, layer = _robot(lane, None if is_blur else self.move)
         self.robot = None if position is None else grid.cell(position)
         if self.step and not is_walking_pace:
             self.step = self.step._replace(is_hurried=True)
-        self.moment = (lane.number, self.steps, lane.walked)
-        part, agent, is_active = lane.part_sweep, trainer.agent, self.problem.mdp.is_active
-        state = position if position is not None and is_active[position] else agent.mdp.starts[0]
-        state = part.state if part else int(state)
-        # In a blur the robot's layer would flicker, and hide how any one is learnt.
-        self.layer = grid.layer(state) if part else 0 if is_blur else layer
-        if camera.sight.layer is not None:
-            self.layer = camera.sight.layer % grid.layers.total
-        self.is_robots_layer = agent.acts and self.layer == layer
-        self.focus = cursor or grid.cell(state)
-        if cursor or camera.sight.layer is not None:
-            state = grid.state(self.focus, self.layer)
-        self.focus_state, self.can_act = state, bool(is_active[state])
-        ended_at = self.step and self.step.ending and (self.step.landing or self.step.origin)
-        self.framing = camera.framing(lane, cursor or ended_at or self.focus, is_blur)
 
-        is_followed = not (is_blur or lane.is_walking)
-        update = self.explanation.update if is_followed else None
-        # Any faster, its flash would be a flicker, and cost a slow link a third of its bytes.
-        self.updated = grid.cell(update.state) if update and is_walking_pace else None
+        if lane.part_sweep:
+            state = lane.part_sweep.state
+        elif position is not None and mdp.is_active[position]:
+            state = int(position)
+        else:
+            state = int(mdp.starts[0])
+
+        if viewport.layer is not None:
+            self.layer: int = viewport.layer % grid.layers.total
+        elif lane.part_sweep:
+            self.layer = grid.layer(state)
+        else:  # At speed the robot's layer would flicker, and hide how any one is learnt.
+            self.layer = 0 if is_too_fast else robots_layer
+        self.is_robots_layer = self.method.acts and self.layer == robots_layer
+
+        self.focus = viewport.cursor or grid.cell(state)
+        if viewport.cursor or viewport.layer is not None:
+            state = grid.state(self.focus, self.layer)
+        self.focus_state, self.can_act = state, bool(mdp.is_active[state])
+        ended_at = self.step and self.step.ending and (self.step.landing or self.step.origin)
+        self.framing = camera.framing(lane, viewport.cursor or ended_at or self.focus, is_too_fast)
+
+    def _take_backup(self, lane: Lane, viewport: Viewport) -> None:
+        """The focus's values, and where they come from."""
+        grid, agent = self.problem.grid, lane.trainer.agent
+        state, part = self.focus_state, lane.part_sweep
         self.backup: Backup | None = None
         self.lit: tuple[Cell, ...] = ()
-        is_wanted = camera.sight.wants_backup and (cursor or not (agent.acts or lane.is_walking))
-        if is_wanted and self.can_act and agent.has_values:
+        is_inspected = viewport.cursor or not (agent.acts or lane.is_walking)
+        if viewport.wants_backup and is_inspected and self.can_act and agent.has_values:
             self.backup = backup_of(agent, state)
             ends = landings(grid, self.problem.settings, np.array([state], np.int32))[0]
             ends = ends.take(self.backup.outcomes, mode="wrap")
             self.lit = tuple(grid.cell(end) for end in ends if end != OFF_GRID)
 
-        self.patch = Patch(self.problem, self.framing.window, agent.by_action(), self.layer)
-        self.patch.add_run(agent, trainer.log, self.explanation.states if is_followed else None)
         self.part_sweep: PartSweepFrame | None = None
-        if self.lit:
-            self.patch.add_backup([grid.state(cell, self.layer) for cell in self.lit])
-        if part:
-            self.patch.add_sweep(part.swept, part.state)
         if part and state == part.state:
             before, after = (float(a.values(np.array([state]))[0]) for a in (agent, part.swept))
             self.part_sweep = PartSweepFrame(part.place, len(part.states), before, after)
         shown = part.swept if part and state <= part.state else agent
         self.focus_q: list[float] = shown.by_action()[state].tolist()
         self.focus_value = float(shown.values(np.array([state]))[0])
-        self.has_route = lane.has_route
+
+    def _take_patch(self, lane: Lane, is_followed: bool) -> None:
+        grid, agent, log = self.problem.grid, lane.trainer.agent, lane.trainer.log
+        self.patch = Patch(self.problem, self.framing.window, agent.by_action(), self.layer)
+        self.patch.add_run(agent, log, self.explanation.states if is_followed else None)
+        if self.lit:
+            self.patch.add_backup([grid.state(cell, self.layer) for cell in self.lit])
+        if part := lane.part_sweep:
+            self.patch.add_sweep(part.swept, part.state)
         if self.analysis and agent.learns is not Learns.V:
             self.patch.add_mistakes(self.analysis.judge.best.optimal_actions)
             is_shown = self.analysis.verdict.route.succeeds or lane.is_walking
@@ -148,7 +180,7 @@ class Frame:
     notice: str
     # How many commands had been carried out.
     commands: int
-    # Whether it is learning faster than a walk, though not yet in a blur.
+    # Whether it is learning faster than a walk, though not too fast to follow.
     is_hurried: bool
 
 
@@ -156,42 +188,47 @@ class Camera:
     """Owns where the screen is looking, and the part of the map that each lane shows."""
 
     def __init__(self) -> None:
-        self.sight = Sight()
+        self.viewport = Viewport()
         # By a lane's name: its window, and the time until which that is held still.
         self._windows: dict[str, tuple[Window, float]] = {}
         self._measured_at, self._steps_then, self._rate = 0.0, 0, 0.0
 
     @light
-    def look(self, sight: Sight) -> None:
-        self.sight = sight
+    def look(self, viewport: Viewport) -> None:
+        self.viewport = viewport
 
     def frame(self, game: Game, is_compiling: bool, commands: int) -> Frame:
         now, steps = time.perf_counter(), game.lanes[0].trainer.steps
         if now - self._measured_at > 0.5:
             self._rate = max(steps - self._steps_then, 0) / (now - self._measured_at)
             self._measured_at, self._steps_then = now, steps
-        is_slow = game.mode is not Mode.LEARNING or game.speed < 1.5 * WALKING
+        is_slow = game.mode is not Mode.LEARNING or game.speed < 1.5 * WALKING_SPEED
         lanes = [
-            LaneFrame(each, self, is_blur=game.is_blur, is_walking_pace=is_slow)
+            LaneFrame(each, self, is_too_fast=game.is_too_fast, is_walking_pace=is_slow)
             for each in game.lanes
         ]
         pace = game.mode, game.speed, self._rate
-        is_hurried = not (is_slow or game.is_blur)
+        is_hurried = not (is_slow or game.is_too_fast)
         return Frame(lanes, *pace, is_compiling, game.notice, commands, is_hurried)
 
-    def framing(self, lane: Lane, looked_at: Cell, is_blur: bool) -> Framing:
-        problem, sight = lane.trainer.problem, self.sight
-        if sight.zoomed_out:
-            return zoomed_out(problem.grid, sight.width, sight.height)
+    def framing(self, lane: Lane, looked_at: Cell, is_too_fast: bool) -> Framing:
+        problem, viewport = lane.trainer.problem, self.viewport
+        if viewport.zoomed_out:
+            return zoomed_out(problem.grid, viewport.width, viewport.height)
         window, held_until = self._windows.get(lane.name, (None, 0.0))
-        # A robot in a blur is somewhere else in every frame. Chasing it would only flicker.
-        if is_blur and window and not sight.cursor and time.monotonic() < held_until:
+        # At speed the robot is somewhere else in every frame. Chasing it would only flicker.
+        if is_too_fast and window and not viewport.cursor and time.monotonic() < held_until:
             looked_at = (window.top + window.rows // 2, window.left + window.columns // 2)
-        height = sight.height - 1 if any(problem.settings.wind) else sight.height
-        framing = close_up(problem.grid, sight.width, height, looked_at, window)
+        height = viewport.height - lines_for_wind(problem)
+        framing = close_up(problem.grid, viewport.width, height, looked_at, window)
         if framing.window != window:
             self._windows[lane.name] = (framing.window, time.monotonic() + 2)
         return framing
+
+
+def lines_for_wind(problem: Problem) -> int:
+    """The wind's strengths take a line under the board."""
+    return 1 if any(problem.settings.wind) else 0
 
 
 def _last_move(lane: Lane) -> Move | None:

@@ -30,7 +30,7 @@ SAVED_AS = {".npz": "the run", ".npy": "the table", ".txt": "the map"}
 # Unless the game is paused, a notice then makes way for the news.
 NOTICE_SECONDS = 6.0
 SEARCH_SECONDS = 0.5
-PUZZLE_HASTE = 8.0
+PUZZLE_ACCELERATION = 8.0
 # Earlier runs keep their history for rewinding, so there is room for fewer on a large map.
 MOST_RUNS = 10
 MOST_EARLIER_CELLS = 500_000
@@ -102,8 +102,8 @@ class Game(Playback):
                 f"{method.title} does not repeat, so there is no going back. It must keep what it "
                 "learns, and any generator of its own, in `self`."
             )
-        problem, breathe = self.lanes[0].trainer.problem, self._worker.breathe
-        moved = [lane.back(breathe, whole_episode=whole_episode) for lane in self.lanes]
+        problem, keep_responsive = self.lanes[0].trainer.problem, self._worker.keep_responsive
+        moved = [lane.back(keep_responsive, whole_episode=whole_episode) for lane in self.lanes]
         if self.lanes[0].trainer.problem is not problem:
             self.tell("That was before a change. n brings it back; a new edit drops it.")
         if not any(moved):
@@ -120,14 +120,14 @@ class Game(Playback):
         self._runs_begun += 1
         self._switch_to([Lane(Trainer(problem), number=self._runs_begun)])
         self._pace = Pace()
-        self._pace.haste = PUZZLE_HASTE
+        self._pace.acceleration = PUZZLE_ACCELERATION
         self._resume()
 
     def forget_effort(self) -> None:
         """What the tour did is no work of the player's, and so not a game to keep."""
         for lanes in (self.lanes, *self._earlier):
             lanes[0].add_effort(-lanes[0].effort)
-        self._is_players = False
+        self._counts_as_effort = False
 
     def hurry(self) -> None:
         if self.mode is not Mode.WALKING:
@@ -155,7 +155,7 @@ class Game(Playback):
         """So that the board shows only where the robot now is."""
         self.lanes[0].clear_last_step()
 
-    def drive_surely(self, direction: int) -> None:
+    def drive_without_dropping(self, direction: int) -> None:
         """Unlike a held key's, this move is never dropped: a puzzle has counted it."""
         self.drive(direction)
 
@@ -175,8 +175,8 @@ class Game(Playback):
             return
         self.pause()
         self._count_key()
-        first, began = lane.trainer.steps, self._worker.breathe()
-        while self._worker.breathe() < began + SEARCH_SECONDS:
+        first, began = lane.trainer.steps, self._worker.keep_responsive()
+        while self._worker.keep_responsive() < began + SEARCH_SECONDS:
             self._take(lane, 1)
             comparison = lane.trainer.agent.explain(lane.trainer.log).comparison
             if comparison is None or not comparison.is_same:
@@ -185,6 +185,7 @@ class Game(Playback):
 
     @merging
     def paint(self, cells: list[Cell], brush: Brush, /) -> None:
+        """`edit`, for a brush that is dragged: strokes that have fallen behind are merged."""
         self.edit(cells, brush)
 
     def edit(self, cells: list[Cell], brush: Brush) -> None:

@@ -28,14 +28,14 @@ from tui_gold.tui.live.backup import PartSweep
 from tui_gold.tui.live.timeline import SOLVED_STATES, Timeline
 
 # Steps a second.
-WALKING = 4
+WALKING_SPEED = 4
 UNDO_BYTES = 64 * 2**20
 # At speed, a small map could be learnt before it is solved, and the stop rule would miss that. So
 # learning waits for the solver, though no longer than this. A large map takes far longer to learn.
 SOLVER_WAIT_SECONDS = 10.0
 
 
-class PutOff(BaseException):
+class VerdictInterrupted(BaseException):
     """The stop rule's verdict is taking long, and a command is waiting."""
 
 
@@ -188,11 +188,12 @@ class Lane:
 
     def forward(self, steps: int, episodes: int = FOREVER, *, watched: bool) -> bool:
         """Learn, for at most this long. Returns whether the stop rule has just been met."""
-        self.walked, before = None, self.trainer.steps
+        self.end_walk()
+        before = self.trainer.steps
         stop_rule = None if self.stopped_by else self._stop_rule
         try:
             met = self.timeline.forward(steps, episodes, watched=watched, rule=stop_rule)
-        except (InputError, PutOff):  # It stopped part of the way through a step.
+        except (InputError, VerdictInterrupted):  # It stopped part of the way through a step.
             if all(method.can_replay for method in self.timeline.methods):
                 self.timeline.seek(before, force=True)
             raise
@@ -202,7 +203,7 @@ class Lane:
             self._stopped_at, self._stopped_on = self.trainer.steps, ref(self.trainer.problem)
         return met is not None
 
-    def coast(self) -> None:
+    def come_to_rest(self) -> None:
         """Slow to a halt. The last step is then explained, and going back is quick."""
         agent = self.trainer.agent
         self.timeline.checkpoint()
@@ -220,15 +221,17 @@ class Lane:
     def walk_on(self) -> float:
         """Take the next stride, or start again. Returns the seconds until the one after."""
         if self.walked is None or not (self.analysis and self.is_analysed and self.has_route):
-            return 1 / WALKING
+            return 1 / WALKING_SPEED
         steps = self.analysis.verdict.route.steps
         self.walked = 0 if self.walked >= steps else min(self.walked + 1 + steps // 600, steps)
         # It rests at the end, and walks long routes faster.
-        return 1.0 if self.walked == steps else max(1 / 20, min(1 / WALKING, 12 / steps))
+        return 1.0 if self.walked == steps else max(1 / 20, min(1 / WALKING_SPEED, 12 / steps))
 
-    def back(self, breathe: Callable[[], object] = lambda: None, *, whole_episode: bool) -> bool:
-        """Go back a step or an episode, if there is one. A long replay calls `breathe` often."""
-        self.walked = None
+    def back(
+        self, keep_responsive: Callable[[], object] = lambda: None, *, whole_episode: bool
+    ) -> bool:
+        """Go back a step or an episode, if there is one. A long replay calls `keep_responsive`."""
+        self.end_walk()
         if part := self.part_sweep:
             part.place -= 1
             self.part_sweep = None if whole_episode or part.place < 0 else part
@@ -240,7 +243,7 @@ class Lane:
             self._furthest = Attempt(run, self.number, self.version, 1.0, f"{self.number}-furthest")
         self._is_replaying = True  # Still set if the game ends part of the way.
         step = self.timeline.episode_start() if whole_episode else self.trainer.steps - 1
-        moved = self.timeline.seek(step, breathe)
+        moved = self.timeline.seek(step, keep_responsive)
         self._is_replaying = False
         self._note_change()
         if self.trainer.steps < self._stopped_at:
@@ -249,7 +252,8 @@ class Lane:
 
     def next_cell(self) -> None:
         """Show one more backup of a planner's sweep. After the last, the sweep is really made."""
-        self.walked, part = None, self.part_sweep
+        self.end_walk()
+        part = self.part_sweep
         if part and part.place + 1 < len(part.states):
             part.place += 1
             return
@@ -265,7 +269,8 @@ class Lane:
             raise InputError("A planner has no robot to drive. Press a for a learner.")
         if direction not in directions_of(moves):
             raise InputError(f"With {moves} moves it has no {NAMES[direction]}. Press o for more.")
-        self.walked, episodes = None, trainer.episodes
+        self.end_walk()
+        episodes = trainer.episodes
         self.player_returns = [entry for entry in self.player_returns if entry[0] <= trainer.steps]
         self.timeline.drive(directions_of(moves).index(direction))
         self._note_change()
@@ -275,7 +280,7 @@ class Lane:
                 self.player_returns.append((trainer.steps, float(ended["return"])))
 
     def change(self, problem: Problem, method: Method | None = None) -> None:
-        self.walked = None
+        self.end_walk()
         self.timeline.change(problem, method or self.trainer.method)
         self._caps.pop(_stop_settings(problem), None)  # New caps are counted from here.
         self._note_change()
@@ -315,7 +320,8 @@ class Lane:
         self.edited = problem.map
 
     def _note_change(self) -> None:
-        self.version, self.part_sweep = self.version + 1, None
+        self.version += 1
+        self.part_sweep = None
         if self._furthest and self.trainer.steps >= self._furthest.run.steps:
             self._furthest = None
         self._follow_problem()
@@ -328,7 +334,9 @@ class Lane:
         self._caps[_stop_settings(old)] = (self._stop_rule.last_step, self._stop_rule.last_episode)
         if new.mdp.n_states > SOLVED_STATES:  # Its tables are too large to keep for a moment more.
             self.analysis = self._asked = None
-        self._problem, self._world_changed, self._changed_at = new, True, time.monotonic()
+        self._problem = new
+        self._world_changed = True
+        self._changed_at = time.monotonic()
         self._stop_rule = StopRule(self.trainer, budgeted=False)
         if caps := self._caps.get(_stop_settings(new)):
             self._stop_rule.last_step, self._stop_rule.last_episode = caps

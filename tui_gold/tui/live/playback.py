@@ -8,22 +8,22 @@ from typing import Protocol
 
 from tui_gold.tui.live.background import Compiler
 from tui_gold.tui.live.commands import repeating
-from tui_gold.tui.live.lane import WALKING, Lane
+from tui_gold.tui.live.lane import WALKING_SPEED, Lane
 
 SPEEDS = (1, 2, 4, 10, 30, 100, 300, 1000, 10_000, 100_000, 1_000_000)
 # Left alone, the game walks for this long, and then speeds up ever more steeply.
-STROLL_SECONDS = 5.0
+SLOW_START_SECONDS = 5.0
 # A map that was left to itself for less than this has only been looked at.
 GLANCE_SECONDS = 20.0
 CHUNK_SECONDS = 0.005
-# Faster than this, single steps are a blur, so they are neither recorded nor dwelt on.
+# Faster than this, single steps cannot be followed, so they are neither recorded nor dwelt on.
 WATCHABLE_SPEED = 100
 # Plain Python keeps up with this speed. Beyond it, the loop is worth compiling.
 COMPILE_ABOVE = 500
 # The most that turbo does meanwhile.
 WHILE_COMPILING = 15_000
 # With no stop rule to hurry towards, the pace rises no further by itself.
-CRUISING = 1000
+ENDLESS_RUN_SPEED = 1000
 # An episode that needs more work than this is finished in the background.
 EPISODE_SECONDS = 0.3
 
@@ -34,10 +34,10 @@ class Pace:
         self.ceiling = ceiling
         self.is_automatic = True
         self.is_turbo = False
-        self._chosen: float = WALKING
+        self._chosen: float = WALKING_SPEED
         self._seconds = self._owed = 0.0
         # How many times sooner than usual it speeds up by itself.
-        self.haste = 1.0
+        self.acceleration = 1.0
 
     @property
     def speed(self) -> float:
@@ -46,8 +46,8 @@ class Pace:
             return math.inf
         if not self.is_automatic:
             return self._chosen
-        growth = (max(self._seconds - STROLL_SECONDS, 0) / 5.5) ** 1.6
-        return min(WALKING * math.exp(growth) if growth < 14 else math.inf, self.ceiling)
+        growth = (max(self._seconds - SLOW_START_SECONDS, 0) / 5.5) ** 1.6
+        return min(WALKING_SPEED * math.exp(growth) if growth < 14 else math.inf, self.ceiling)
 
     @property
     def is_glance(self) -> bool:
@@ -55,8 +55,11 @@ class Pace:
         return self.is_automatic and self._seconds < GLANCE_SECONDS
 
     def choose(self, speed: float) -> None:
-        self.is_automatic, self.is_turbo, self._owed = False, math.isinf(speed), 0.0
-        self._chosen = self._chosen if self.is_turbo else speed
+        self.is_automatic = False
+        self.is_turbo = math.isinf(speed)
+        self._owed = 0.0
+        if not self.is_turbo:
+            self._chosen = speed
 
     def start_over(self) -> None:
         """If it goes by itself, back to walking pace."""
@@ -77,7 +80,7 @@ class Pace:
 
     def steps_due(self, elapsed: float, most: int) -> int:
         """How many steps to take now. Any that could not be taken in time are not made up for."""
-        self._seconds += elapsed * self.haste
+        self._seconds += elapsed * self.acceleration
         if math.isinf(speed := self.speed):
             return most
         self._owed = min(self._owed + speed * elapsed, max(speed / 10, 1.5))
@@ -106,7 +109,7 @@ class Worker(Protocol):
 
     compiler: Compiler
 
-    def breathe(self) -> float:
+    def keep_responsive(self) -> float:
         """Long work calls this often. Returns the seconds that the thread has worked so far."""
 
 
@@ -116,21 +119,21 @@ class Playback:
     def __init__(self, lanes: list[Lane], worker: Worker, *, paused: bool) -> None:
         self.lanes, self._worker = lanes, worker
         endless = all(lane.trainer.problem.choices.get("until") == "never" for lane in lanes)
-        self._pace = Pace(CRUISING if endless else math.inf)
+        self._pace = Pace(ENDLESS_RUN_SPEED if endless else math.inf)
         self._last_tick = self._next_stride = 0.0
         self._set_mode(Mode.PAUSED if paused else Mode.LEARNING)
         # The work, in steps of Q-learning, that fits in one chunk.
         self._chunk = 1
         self._resting_until = 0.0
-        # Not while it only goes on at the pace that the tour left it at.
-        self._is_players = True
+        # Whether time spent learning is the player's work. After the tour, not until a key.
+        self._counts_as_effort = True
 
     @property
     def speed(self) -> float:
         return math.inf if self._finishing else self._pace.speed
 
     @property
-    def is_blur(self) -> bool:
+    def is_too_fast(self) -> bool:
         return self.mode is Mode.LEARNING and self.speed > WATCHABLE_SPEED
 
     @property
@@ -147,16 +150,16 @@ class Playback:
         now = time.perf_counter()
         if self.mode is Mode.WALKING and now >= self._next_stride:
             seconds = [lane.walk_on() for lane in self.lanes if lane.is_walking]
-            self._next_stride = now + min(seconds, default=1 / WALKING)
+            self._next_stride = now + min(seconds, default=1 / WALKING_SPEED)
             return True
         return self.mode is Mode.LEARNING and now >= self._resting_until and self._learn_chunk(now)
 
     def pause(self) -> None:
-        was_blur = self.is_blur
+        was_too_fast = self.is_too_fast
         self._set_mode(Mode.PAUSED)
         for lane in self.lanes:
-            if was_blur and not lane.is_walking:
-                lane.coast()
+            if was_too_fast and not lane.is_walking:
+                lane.come_to_rest()
 
     @repeating
     def toggle_pause(self) -> None:
@@ -194,13 +197,13 @@ class Playback:
             return
         self.pause()
         self._count_key()
-        began = now = self._worker.breathe()
+        began = now = self._worker.keep_responsive()
         unfinished = []
         for lane in self.lanes:
             trainer, episode = lane.trainer, lane.trainer.episodes
             while trainer.episodes == episode and now < began + EPISODE_SECONDS:
                 self._take(lane, trainer.agent.quick_steps)
-                now = self._worker.breathe()
+                now = self._worker.keep_responsive()
             if trainer.episodes == episode:
                 unfinished.append(lane)
         if now > began + EPISODE_SECONDS / 3:
@@ -212,11 +215,11 @@ class Playback:
     def change_speed(self, change: Callable[[Pace], None]) -> None:
         """Any speed key also resumes learning."""
         if self.mode is Mode.WALKING and self._pace.is_automatic:
-            self._pace.choose(WALKING)  # Go on from the pace it was last seen at.
+            self._pace.choose(WALKING_SPEED)  # Go on from the pace it was last seen at.
         elif self.mode is not Mode.LEARNING and change is Pace.toggle_turbo:
             self._pace.end_turbo()
         change(self._pace)
-        self._is_players = True
+        self._counts_as_effort = True
         self._resume()
 
     @property
@@ -225,8 +228,10 @@ class Playback:
 
     def _set_mode(self, mode: Mode, finishing: Sequence[Lane] = ()) -> None:
         """Lanes that are `finishing` learn at full speed, and pause when their episodes end."""
-        self.mode, self._finishing, self._last_tick = mode, list(finishing), time.perf_counter()
-        self._next_stride = self._last_tick + 1 / WALKING
+        self.mode = mode
+        self._finishing = list(finishing)
+        self._last_tick = time.perf_counter()
+        self._next_stride = self._last_tick + 1 / WALKING_SPEED
 
     def _resume(self) -> None:
         for lane in self.lanes:
@@ -247,7 +252,7 @@ class Playback:
             self._set_mode(Mode.PAUSED)
 
     def _count_key(self) -> None:
-        self._is_players = True
+        self._counts_as_effort = True
         self.lanes[0].add_effort(1)
 
     def _take(self, lane: Lane, steps: int) -> None:
@@ -267,14 +272,14 @@ class Playback:
         if self.speed * cost > COMPILE_ABOVE:
             for agent in agents:
                 self._worker.compiler.ask(agent)
-        if self.is_blur and any(lane.awaits_solver for lane in lanes):
+        if self.is_too_fast and any(lane.awaits_solver for lane in lanes):
             self._resting_until = now + CHUNK_SECONDS
             return False
         due = most if self._finishing else self._pace.steps_due(elapsed, most)
         if not due:
             return False
         for lane in lanes:
-            if self._is_players and not self._pace.is_glance:
+            if self._counts_as_effort and not self._pace.is_glance:
                 lane.add_effort(elapsed)
             self._advance(lane, due)
         took = time.perf_counter() - now
@@ -296,7 +301,7 @@ class Playback:
             return
         # After a change, a step may be far dearer than this chunk allowed for, or need the solver.
         while trainer.steps < last and not lane.is_walking and trainer.problem is problem:
-            if lane.forward(last - trainer.steps, watched=not self.is_blur):
+            if lane.forward(last - trainer.steps, watched=not self.is_too_fast):
                 lane.begin_walk()
         if self._all_walking:
             self._set_mode(Mode.WALKING)

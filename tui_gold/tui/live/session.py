@@ -12,9 +12,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from tui_gold.messages import InputError
 from tui_gold.tui.live.background import Analysis, Analyst, Compiler, Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS, Command, Commands, light, repeating
-from tui_gold.tui.live.frames import Camera, Frame, Sight
+from tui_gold.tui.live.frames import Camera, Frame, Viewport
 from tui_gold.tui.live.game import Game
-from tui_gold.tui.live.lane import Lane, PutOff
+from tui_gold.tui.live.lane import Lane, VerdictInterrupted
 from tui_gold.tui.live.playback import Mode
 
 P = ParamSpec("P")
@@ -72,8 +72,8 @@ class Session:
         self._wake.set()
         return result
 
-    def look(self, sight: Sight) -> None:
-        self.commands.send(Command(Camera.look, self._camera, (sight,)))
+    def look(self, viewport: Viewport) -> None:
+        self.commands.send(Command(Camera.look, self._camera, (viewport,)))
         self._wake.set()
 
     def close(self) -> None:
@@ -93,7 +93,7 @@ class Session:
         """Whether the latest frame shows every command sent so far."""
         return self.frame is not None and self.frame.commands == self.commands.sent
 
-    def breathe(self) -> float:
+    def keep_responsive(self) -> float:
         """Long work calls this often. It keeps frames coming, the share kept and quitting quick."""
         self._charge()
         if self._closed_at is None:
@@ -142,7 +142,7 @@ class Session:
         mode, self._is_ticking = self.game.mode, True
         try:
             self._is_stale |= self.game.tick()
-        except PutOff:
+        except VerdictInterrupted:
             self._is_stale = True
         except InputError as error:
             self._halt(error)
@@ -151,11 +151,11 @@ class Session:
 
     def _during_verdict(self) -> None:
         """A long verdict gives way to a key, and is made again afterwards."""
-        self.breathe()
+        self.keep_responsive()
         command = self.commands.first() if self._is_ticking else None
         if command and self.commands.clock > command.sent_at + FRAME_SECONDS:
             self._is_ticking = False
-            raise PutOff
+            raise VerdictInterrupted
 
     def _carry_out(self, command: Command) -> None:
         # Whoever asked may have stopped waiting for the result.
@@ -231,10 +231,11 @@ class Session:
     def _publish_if_due(self, *, is_busy: bool = False) -> None:
         if not self._is_stale or self._seconds_to_frame(is_busy=is_busy) > 0:
             return
-        self._last_frame, self._is_stale, self._is_urgent = time.perf_counter(), False, False
+        self._last_frame = time.perf_counter()
+        self._is_stale = self._is_urgent = False
         for lane, answer in zip(self.game.lanes, self._answers, strict=True):
             if question := lane.question():
-                self._analyst.ask(question, lane.analysis, answer, unhurried=self.game.is_blur)
+                self._analyst.ask(question, lane.analysis, answer, unhurried=self.game.is_too_fast)
         self.frame = self._camera.frame(self.game, self.compiler.is_busy, self.commands.done)
         self._on_frame()
         self._shares.drawing.charge(self._stopwatch.lap())

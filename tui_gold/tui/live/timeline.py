@@ -122,7 +122,11 @@ class Timeline:
         return trainer.steps - int(steps)
 
     def seek(
-        self, step: int, breathe: Callable[[], object] = lambda: None, *, force: bool = False
+        self,
+        step: int,
+        keep_responsive: Callable[[], object] = lambda: None,
+        *,
+        force: bool = False,
     ) -> bool:
         """Go back to `step`, or as near as history allows. False if that is where it already is."""
         trainer, step = self.trainer, max(step, self.earliest)
@@ -137,9 +141,9 @@ class Timeline:
         self._replay_cost = 0.0
         nearly = step - (2000 if trainer.agent.acts else 8)
         if trainer.steps < nearly - 1:
-            self._replay_to(nearly, breathe)
+            self._replay_to(nearly, keep_responsive)
             self.checkpoint()  # One step back is seldom the last.
-        self._replay_to(step - 1, breathe)
+        self._replay_to(step - 1, keep_responsive)
         if trainer.steps < step:
             self.forward(1, watched=True)
         return True
@@ -195,11 +199,11 @@ class Timeline:
             if problem is self.trainer.problem:
                 self.trainer.judge_by(judge)
 
-    def _replay_to(self, step: int, breathe: Callable[[], object]) -> None:
+    def _replay_to(self, step: int, keep_responsive: Callable[[], object]) -> None:
         trainer = self.trainer
         while trainer.steps < step:
             self.forward(min(step - trainer.steps, trainer.agent.quick_steps), watched=False)
-            breathe()
+            keep_responsive()
 
     def _replace_future(self) -> None:
         now = self.trainer.steps
@@ -212,6 +216,7 @@ class Timeline:
     def _cut_if_too_long(self) -> None:
         edit_bytes = len(self.changes) * (5000 + self.trainer.problem.map.n_bytes)
         if edit_bytes > EDIT_BYTES or len(self._event_steps) > MOST_EVENTS:
-            self.changes, self.moves, self._event_steps, self._checkpoints = [], {}, [], []
+            self.changes, self.moves = [], {}
+            self._event_steps, self._checkpoints = [], []
             self.was_cut = True
             self.checkpoint()

@@ -50,7 +50,7 @@ class DrivingScreen(PuzzleScreen):
             self._route = ()
             self.verdict = None
         self._route += (directions.index(direction),)
-        self.session.send(Game.drive_surely, direction)
+        self.session.send(Game.drive_without_dropping, direction)
         if drive(problem.mdp, self._route).ending != GOES_ON:
             self.has_tried = True
             self.show_verdict(judge(self.puzzle, Answer(route=self._route)))

@@ -84,7 +84,7 @@ class GuessingScreen(PuzzleScreen):
 
     def _move(self, place: int) -> None:
         directions = directions_of(self.puzzle.opening.settings.moves)
-        self.session.send(Game.drive_surely, directions[self._actions[place]])
+        self.session.send(Game.drive_without_dropping, directions[self._actions[place]])
 
     def as_on_board(self, lane: LaneFrame) -> LaneFrame:
         """While it asks, the robot would only stand on the numbers."""

@@ -8,14 +8,14 @@ from tui_gold.diagnosis import subject_of
 from tui_gold.render.views import Q_VALUES, TRAIL
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.layout import GameLayout, Needs, game_layout
-from tui_gold.tui.live.frames import Frame
+from tui_gold.tui.live.frames import Frame, lines_for_wind
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import Panels, WatchScreen
 from tui_gold.tui.widgets import panels
 from tui_gold.tui.widgets.backup import backup_panel
 from tui_gold.tui.widgets.bars import top_line
-from tui_gold.tui.widgets.board import Board, lines_for_wind, route_report
+from tui_gold.tui.widgets.board import Board, route_report
 from tui_gold.tui.widgets.legend import about_panels, brush_lines
 from tui_gold.tui.widgets.page import Line, heading, wrapped
 from tui_gold.tui.widgets.update import explain, title_of_update
@@ -41,7 +41,7 @@ class GameScreen(WatchScreen):
         charts = panels.charts(lane)
         news, replaces_route = self._news(frame)
         needs = Needs(
-            under_board=lines_for_wind(lane),
+            under_board=lines_for_wind(lane.problem),
             status_lines=len(news) + (0 if replaces_route else 1),
             wide_cells=self.view is Q_VALUES,
             wide_step=lane.backup is not None and len(lane.backup.terms[0]) > 1,

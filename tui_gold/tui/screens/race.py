@@ -13,11 +13,11 @@ from tui_gold.render.curve import LETTERS
 from tui_gold.render.views import Q_VALUES
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.layout import NARROWEST_CHART, Needs, race_layout
-from tui_gold.tui.live.frames import Frame, LaneFrame
+from tui_gold.tui.live.frames import Frame, LaneFrame, lines_for_wind
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import Panels, WatchScreen
 from tui_gold.tui.widgets.bars import top_line
-from tui_gold.tui.widgets.board import Board, lines_for_wind
+from tui_gold.tui.widgets.board import Board
 from tui_gold.tui.widgets.legend import brush_lines
 from tui_gold.tui.widgets.page import heading, packed, wrapped
 from tui_gold.tui.widgets.panels import carrying
@@ -43,7 +43,7 @@ class RaceScreen(WatchScreen):
         news = self.news_lines(frame) or [
             line for line in wrapped(_lesson(frame), width - 2) if line
         ]
-        wind = max(map(lines_for_wind, frame.lanes))
+        wind = max(lines_for_wind(lane.problem) for lane in frame.lanes)
         needs = Needs(wind, max(len(news), 1), wide_cells=self.view is Q_VALUES)
         layout = race_layout(Size(width, height), self._grid, len(frame.lanes), needs)
         self._is_cramped = layout.is_zoomed_out

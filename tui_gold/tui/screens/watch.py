@@ -18,10 +18,10 @@ from tui_gold.grid.moves import OFFSETS
 from tui_gold.problem import Problem
 from tui_gold.render.framing import fits
 from tui_gold.render.views import Q_VALUES, TRAIL, VALUES, VIEWS, View
-from tui_gold.tui.animation import FRAME_SECONDS, Animation
+from tui_gold.tui.animation import PHASE_SECONDS, Animation
 from tui_gold.tui.brushes import BRUSH_FOR, Brush
 from tui_gold.tui.keys import Activity
-from tui_gold.tui.live.frames import Frame, Sight
+from tui_gold.tui.live.frames import Frame, Viewport
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
@@ -72,7 +72,7 @@ class WatchScreen(GoldScreen):
         self._page = Page("page")
         self._grid = session.game.lanes[0].trainer.problem.grid
         self._animations = [Animation() for _ in session.game.lanes]
-        self._sight: Sight | None = None
+        self._sight: Viewport | None = None
         self._is_draw_pending = self._is_animating = False
         # The text that is held on screen, what it was drawn for, and until when it is held.
         self._held: Panels = {}
@@ -160,10 +160,12 @@ class WatchScreen(GoldScreen):
             return
         size = self.boards[0].region.size
         wants_backup = self.shows_backup and not self.is_editing
-        sight = Sight(*size, self.shows_overview, self.cursor, wants_backup, self.chosen_layer)
-        if insist or sight != self._sight:
-            self._sight = sight
-            self.session.look(sight)
+        viewport = Viewport(
+            *size, self.shows_overview, self.cursor, wants_backup, self.chosen_layer
+        )
+        if insist or viewport != self._sight:
+            self._sight = viewport
+            self.session.look(viewport)
 
     def news_lines(self, frame: Frame) -> list[Text]:
         """The tour's caption, or else the news, if there is any."""
@@ -248,7 +250,7 @@ class WatchScreen(GoldScreen):
         phases = [animation.phase() for animation in self._animations]
         if min(phases) < 1 and not self._is_animating:
             self._is_animating = True
-            self.set_timer(FRAME_SECONDS, self._next_phase)
+            self.set_timer(PHASE_SECONDS, self._next_phase)
         driving = self.activity is Activity.DRIVING
         return {
             board.region: board.lines(

@@ -14,7 +14,7 @@ from tui_gold.render.framing import Framing, fits, whole
 from tui_gold.render.look import Look
 from tui_gold.render.method_views import adapted
 from tui_gold.render.views import Q_VALUES, TRAIL, View
-from tui_gold.tui.live.frames import LaneFrame
+from tui_gold.tui.live.frames import LaneFrame, lines_for_wind
 
 
 class Board(NamedTuple):
@@ -26,7 +26,7 @@ class Board(NamedTuple):
     def placed(cls, lane: LaneFrame, region: Region, view: View) -> "Board":
         """A whole map is fitted here, so that it need not wait for a frame of the right size."""
         grid, framing = lane.problem.grid, lane.framing
-        height = region.height - lines_for_wind(lane)
+        height = region.height - lines_for_wind(lane.problem)
         is_whole = framing.window.rows * framing.window.columns == grid.size
         if framing.cell_size and is_whole and fits(grid, region.width, height):
             framing = whole(grid, region.width, height, wide=view is Q_VALUES)
@@ -36,7 +36,7 @@ class Board(NamedTuple):
     def corner(self) -> Offset:
         """Of the cells, which are centred in the region."""
         width, height = self.framing.size
-        spare = self.region.height - height - lines_for_wind(self.lane)
+        spare = self.region.height - height - lines_for_wind(self.lane.problem)
         return self.region.offset + Offset(
             max(self.region.width - width, 0) // 2, max(spare, 0) // 2
         )
@@ -79,10 +79,6 @@ class Board(NamedTuple):
         keys = [Text("  ").join(parts[:shown]) for shown in range(len(parts), 0, -1)]
         forms = [Text.assemble(name, " ", key, where, style=faint) for key in keys]
         return [*forms, Text.assemble(name, where, style=faint), name]
-
-
-def lines_for_wind(lane: LaneFrame) -> int:
-    return 1 if any(lane.problem.settings.wind) else 0
 
 
 def route_report(lane: LaneFrame) -> str:

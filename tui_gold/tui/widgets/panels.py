@@ -51,7 +51,7 @@ def run_panel(lane: LaneFrame, look: Look, size: Size, *, driving: bool) -> list
 def carrying(lane: LaneFrame, look: Look, width: int) -> Text:
     """What the robot has in the layer on show. Empty on a map with nothing to pick up."""
     layers, hazard = lane.problem.grid.layers, lane.problem.settings.hazard
-    if layers.loads == 1:
+    if layers.n_inventories == 1:
         return Text()
 
     def named(kind: Kind) -> str:
