@@ -211,10 +211,8 @@ class Problem:
 
     def path_of(self, route: Route) -> Array:
         """The route's cells, as states of layer 0, and where it lands unless it falls off."""
-        landed, cells = (
-            self.landing(route.states[-1], route.outcomes[-1]),
-            route.states % self.grid.size,
-        )
+        landed = self.landing(route.states[-1], route.outcomes[-1])
+        cells = route.states % self.grid.size
         return np.append(cells, self.grid.state(landed)) if landed else cells
 
     def cells_of(self, route: Route) -> list[Any]:

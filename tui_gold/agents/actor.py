@@ -42,7 +42,7 @@ def value_of(critic: Critic, state: int) -> float:
 
 
 @inline
-def teach(critic: Critic, state: int, error: float) -> None:
+def update_critic(critic: Critic, state: int, error: float) -> None:
     """w ← w + α_w δ x(S)"""
     add_to_weights(critic.linear.features, critic.linear.weights, state, 0, critic.alpha * error)
 

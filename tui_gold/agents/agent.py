@@ -280,7 +280,7 @@ class Agent(ABC):
     @property
     @abstractmethod
     def packed_policy(self) -> Array:
-        """The same, `packed`. The game asks for it in every frame, so it must be quick."""
+        """`policy`, `packed`. The game asks for it in every frame, so it must be quick."""
 
     def values(self, states: States = ALL) -> Array:
         """Its estimate of each state's value."""

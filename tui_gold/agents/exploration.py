@@ -39,12 +39,15 @@ def argmax(row: Array, bits: int) -> int:
     """An action with the highest value. Ties are broken at random."""
     best, ties = max(row), 0
     for action in range(len(row)):
-        ties += row[action] >= best
-    to_skip, chosen = _pick(ties, bits) if ties > 1 else 0, 0
+        if row[action] >= best:
+            ties += 1
+    to_skip = _pick(ties, bits) if ties > 1 else 0
     for action in range(len(row) - 1):
-        to_skip -= row[action] >= best
-        chosen += to_skip >= 0
-    return chosen
+        if row[action] >= best:
+            if to_skip == 0:
+                return action
+            to_skip -= 1
+    return len(row) - 1
 
 
 @inline
@@ -60,8 +63,9 @@ def epsilon_greedy_of_few(
     table: Table, state: int, bits: int, epsilon: float, temperature: float
 ) -> int:
     """The very same choice in one look-up, for up to `FEW_ACTIONS`. This is only for speed."""
-    also = (1 << len(table.actions)) - 1 if explores(bits, epsilon) else 0
-    return as_int(_CHOICES[action_draw(bits) * _SLOTS >> BITS, table.greedy[state, 0] | also])
+    every_action = (1 << len(table.actions)) - 1
+    candidates = table.greedy[state, 0] | (every_action if explores(bits, epsilon) else 0)
+    return as_int(_CHOICES[action_draw(bits) * _SLOTS >> BITS, candidates])
 
 
 @inline

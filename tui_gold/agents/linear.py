@@ -49,7 +49,8 @@ def semi_gradient_step(
     alpha = step_size(table, state, action, alpha)
     add_to_weights(features, weights, state, action, alpha * (target - table.values[state, action]))
 
-    # That moves the value of every state that shares a feature with S.
+    # That moves the value of every state that shares a feature with S. Each counts as updated, so
+    # a step size that falls does so with the updates of the shared weights.
     assign(table, state, action, weighted_sum(features, weights, state, action), target, alpha)
     for tiling in range(features.of_state.shape[1]):
         feature = as_int(features.of_state[state, tiling])

@@ -14,7 +14,7 @@ from tui_gold.agents.agent import ALL, Agent, Arrays, Explanation, Spec, States,
 from tui_gold.agents.exploration import behaviour_policy
 from tui_gold.agents.samples import describe_samples, is_due, points, record
 from tui_gold.dp.bellman import look_ahead
-from tui_gold.dp.solver import find_limits
+from tui_gold.dp.solver import find_endless
 from tui_gold.episodes.log import Log, log_episode
 from tui_gold.episodes.stop_rules import CONVERGED, NEVER, EpisodeCheck, Stop, note_verdict
 from tui_gold.jit import Array
@@ -71,7 +71,7 @@ class Planner(Agent):
     @cached_property
     def is_bounded(self) -> Array:
         """By state. With gamma 1, some values may grow or fall for ever."""
-        return find_limits(self.mdp, self.settings.gamma).unbounded == 0
+        return find_endless(self.mdp, self.settings.gamma).unbounded == 0
 
     def values(self, states: States = ALL) -> Array:
         return self.memory.values[states]

@@ -130,14 +130,17 @@ def _sweep(
                 best_action = 0
                 for action in range(n_actions):
                     q = _backup(tables, state, action, weights, values)
-                    best_action, best = action if q > best else best_action, q if q > best else best
+                    # Written without a branch, which the processor would often guess wrong.
+                    best_action = action if q > best else best_action
+                    best = q if q > best else best
                 chosen[state] = best_action
             else:
                 best = _backup(tables, state, chosen[state], weights, values)
             moved = abs(best - values[state])
             values[state] = best
             if moved > theta / 2:
-                first, last = state if state < first else first, state if state > last else last
+                first = state if state < first else first
+                last = state if state > last else last
             change = moved if moved > change else change
         if is_full and change <= theta:
             break

@@ -39,8 +39,11 @@ PATIENCE = 2000
 HUGE_MDP = 1_500_000
 
 
-class Limits(NamedTuple):
-    """With gamma 1 a return may be infinite. Searches find where, so that no sweep meets it."""
+class Endless(NamedTuple):
+    """Where episodes may never end. With gamma 1 their returns may be infinite.
+
+    Searches find these states, so that no sweep meets an infinity.
+    """
 
     # Each state's optimal value if that is infinite, and otherwise 0.
     unbounded: Array
@@ -58,12 +61,12 @@ class Solution:
         started = time.perf_counter()
         self.mdp, self.gamma, self.epsilon, self.report = mdp, gamma, epsilon, report
         exploring = mdp.with_exploration(epsilon)
-        limits = find_limits(exploring, gamma)
+        endless = find_endless(exploring, gamma)
         # The residual is the most that one more sweep would have changed a value.
-        v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, limits, report)
+        v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, endless, report)
         # 0 for a state that is not active, and infinite where the return is unbounded.
-        self.values = np.where(mdp.is_active, v + limits.unbounded, 0.0)
-        self.optimal_actions = greedy(self.q, self.tie_tolerance) & limits.allowed
+        self.values = np.where(mdp.is_active, v + endless.unbounded, 0.0)
+        self.optimal_actions = greedy(self.q, self.tie_tolerance) & endless.allowed
         if mdp.n_states > HUGE_MDP:
             del self.q  # It is the largest table, and the game never asks for it again.
         # The one of those that is taken, and the steps to success by optimal actions alone.
@@ -124,50 +127,52 @@ class Solution:
         return float(slack * steps[finite].max(initial=1.0))
 
 
-def find_limits(mdp: MDP, gamma: float) -> Limits:
+def find_endless(mdp: MDP, gamma: float) -> Endless:
     unbounded, nowhere = np.zeros(mdp.n_states), np.zeros(mdp.n_states, np.bool_)
     all_actions = np.ones((mdp.n_states, mdp.n_actions), np.bool_)
     if gamma < 1:
-        return Limits(unbounded, all_actions, nowhere)
+        return Endless(unbounded, all_actions, nowhere)
     possible = possible_outcomes(mdp)
     goes_on = possible & (mdp.ending == GOES_ON)
-    can_last, staying = _endless(mdp, goes_on & (mdp.reward >= 0))
-    enters_lasting = mdp.at_next_state(can_last, False, np.all)
+    goes_for_ever, staying = _can_go_on_for_ever(mdp, goes_on & (mdp.reward >= 0))
+    enters_endless = mdp.at_next_state(goes_for_ever, False, np.all)
 
     # Either every step gains, or no gain can be repeated, as with a coin. `Problem` checks that.
     if np.any(goes_on) and np.all(mdp.reward[goes_on] > 0):
-        unbounded[can_reach(mdp, possible, enters_lasting)] = np.inf
-        return Limits(unbounded, np.where(can_last[:, None], staying, all_actions), nowhere)
+        unbounded[can_reach(mdp, possible, enters_endless)] = np.inf
+        return Endless(unbounded, np.where(goes_for_ever[:, None], staying, all_actions), nowhere)
 
     # A state is safe if some policy is certain to reach an ending or a free state from it.
     is_safe = mdp.is_active
     while True:
         careful = ~can_lead_to(mdp, ~mdp.at_next_state(is_safe, True, np.all))
-        still_safe = can_reach(mdp, possible_outcomes(mdp, careful), ~goes_on | enters_lasting)
+        still_safe = can_reach(mdp, possible_outcomes(mdp, careful), ~goes_on | enters_endless)
         if np.array_equal(still_safe, is_safe):
             break
         is_safe = still_safe
     unbounded[~is_safe] = -np.inf
-    return Limits(unbounded, np.where(is_safe[:, None], careful, all_actions), can_last)
+    return Endless(unbounded, np.where(is_safe[:, None], careful, all_actions), goes_for_ever)
 
 
-def _endless(mdp: MDP, harmless: Array) -> tuple[Array, Array]:
+def _can_go_on_for_ever(mdp: MDP, harmless: Array) -> tuple[Array, Array]:
     """The states from which `harmless` outcomes alone can go on for ever, and by what actions."""
-    can_last = row_max(harmless)
+    goes_for_ever = row_max(harmless)
     while True:
-        staying = ~can_lead_to(mdp, ~(harmless & mdp.at_next_state(can_last, False, np.all)))
-        if np.array_equal(row_max(staying), can_last):
-            return can_last, staying
-        can_last = row_max(staying)
+        staying = ~can_lead_to(mdp, ~(harmless & mdp.at_next_state(goes_for_ever, False, np.all)))
+        if np.array_equal(row_max(staying), goes_for_ever):
+            return goes_for_ever, staying
+        goes_for_ever = row_max(staying)
 
 
 def _value_iteration(
-    mdp: MDP, gamma: float, limits: Limits, report: Report | None
+    mdp: MDP, gamma: float, endless: Endless, report: Report | None
 ) -> tuple[Array, float, float]:
     """Returns the finite values, the residual, and how near two Q-values must be to tie."""
     states = _nearest_first(mdp)
-    states = states[limits.unbounded[states] == 0]
-    sweeper = Sweeper(mdp, states, limits.allowed, gamma, _first_guess(mdp, gamma, states, limits))
+    states = states[endless.unbounded[states] == 0]
+    sweeper = Sweeper(
+        mdp, states, endless.allowed, gamma, _first_guess(mdp, gamma, states, endless)
+    )
     scale = float(max(mdp.reward.max(), -mdp.reward.min())) or 1.0
     tolerance = scale * (TOLERANCE if len(states) > 20_000 else TOLERANCE / 1000)
     if mdp.is_deterministic:
@@ -182,7 +187,7 @@ def _value_iteration(
         if residual <= theta or residual <= 8 * ROUNDING * sweeper.largest_value:
             break
         if sweeper.sweeps > PATIENCE and _sweeps_needed(recent[0], recent[-1], aim) > 2 * PATIENCE:
-            sweeper.values = _policy_iteration_round(mdp, sweeper.values, limits, gamma)
+            sweeper.values = _policy_iteration_round(mdp, sweeper.values, endless, gamma)
             recent = deque([recent[-1]], maxlen=10)
         if report:
             report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
@@ -212,7 +217,7 @@ def _nearest_first(mdp: MDP) -> Array:
     return np.concatenate([*order, np.flatnonzero(waiting)])
 
 
-def _first_guess(mdp: MDP, gamma: float, states: Array, limits: Limits) -> Array:
+def _first_guess(mdp: MDP, gamma: float, states: Array, endless: Endless) -> Array:
     """The value of never arriving. From below, a whole route's values are found in each sweep."""
     values = np.zeros(mdp.n_states)
     if gamma < 1:
@@ -224,7 +229,7 @@ def _first_guess(mdp: MDP, gamma: float, states: Array, limits: Limits) -> Array
         values[states] = best_step[np.isfinite(best_step)].min(initial=0.0) / (1 - gamma)
     else:
         values[states] = min(mdp.reward.min(), 0.0) * (len(states) + 1)
-        values[limits.is_free] = 0.0
+        values[endless.is_free] = 0.0
     return values
 
 
@@ -258,10 +263,10 @@ def _head_for_success(mdp: MDP, actions: Array, gamma: float) -> tuple[Array, Ar
     return np.eye(mdp.n_actions, dtype=np.bool_).take(chosen, axis=0), distance
 
 
-def _policy_iteration_round(mdp: MDP, values: Array, limits: Limits, gamma: float) -> Array:
+def _policy_iteration_round(mdp: MDP, values: Array, endless: Endless, gamma: float) -> Array:
     """The exact values of the greedy policy, for MDPs in which episodes are very long."""
-    q = action_values(mdp, values + limits.unbounded, gamma)
+    q = action_values(mdp, values + endless.unbounded, gamma)
     policy, _ = _head_for_success(mdp, greedy(q, 1e-13 * float(np.abs(values).max())), gamma)
     exact = policy_values(mdp, epsilon_greedy_probabilities(policy), gamma)
-    values = np.where(np.isfinite(exact) & (limits.unbounded == 0), exact, values)
-    return np.where(limits.is_free, np.maximum(values, 0.0), values)
+    values = np.where(np.isfinite(exact) & (endless.unbounded == 0), exact, values)
+    return np.where(endless.is_free, np.maximum(values, 0.0), values)

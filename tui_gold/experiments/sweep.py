@@ -127,8 +127,9 @@ def _run_all(
     """
     rows: list[Row] = []
     summary: list[Summary] = []
-    tally, failure, runs, steps, started = None, None, 0, 0, time.perf_counter()
-    left_out = 0
+    tally = failure = None
+    runs = steps = left_out = 0
+    started = time.perf_counter()
     try:
         with ExitStack() as stack:
             kept = stack.enter_context(closing(RunsCsv(folder / RUNS))) if folder else rows
@@ -168,9 +169,8 @@ def _add_picture(pictures: dict[str, Picture], plan: Plan, case: Case, first: Me
     name = printable(case.problem.world.name)
     if first.picture:
         varied = [named(field, value) for field, value in case.varied.items()]
-        pictures[", ".join([name, *varied] if len(plan.worlds) > 1 else varied or [name])] = (
-            first.picture
-        )
+        title = [name, *varied] if len(plan.worlds) > 1 or not varied else varied
+        pictures[", ".join(title)] = first.picture
     elif case.problem.is_map and name not in pictures and len(pictures) < MOST_PICTURES:
         exact = case.problem.policy_values if first.row.rms_error is not None else case.judge.best
         pictures[name] = of_solution(case.problem, exact)

@@ -85,8 +85,8 @@ def chances(grid: Grid, settings: Settings) -> tuple[Array, Array]:
     features = number, kinds == Kind.REVERSE.value, is_windy & ~is_certain
     used, terrain = np.unique(np.ravel_multi_index(features, shape), return_inverse=True)
     tables = [
-        _chances_from(ways, settings, slips[number], bool(is_reversed), bool(is_gusty))
-        for number, is_reversed, is_gusty in zip(*np.unravel_index(used, shape), strict=True)
+        _chances_from(ways, settings, slips[which], bool(is_reversed), bool(has_gusts))
+        for which, is_reversed, has_gusts in zip(*np.unravel_index(used, shape), strict=True)
     ]
     return np.array(tables), terrain
 

@@ -87,7 +87,10 @@ class MDP(NamedTuple):
             return self
         at_random = self.chance.mean(axis=1, keepdims=True)
         chance = (1 - epsilon) * self.chance + epsilon * at_random
-        return make_mdp(*self._replace(chance=chance)[:8])
+        outcomes = self.next_state, self.reward, self.ending
+        return make_mdp(
+            *outcomes, chance, self.terrain, self.is_active, self.starts, self.max_steps
+        )
 
 
 def make_mdp(

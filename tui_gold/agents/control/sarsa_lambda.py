@@ -48,11 +48,14 @@ def replace_trace(z: Traces, state: int, action: int) -> float:
     length, earlier = as_int(z.length[0]), 0.0
     for i in range(length):
         if z.state[i] == state and z.action[i] == action:
-            length, earlier = length - 1, z.value[i]
+            # Take it out of the list, by moving the last entry into its place.
+            earlier = z.value[i]
+            length -= 1
             z.state[i], z.action[i], z.value[i] = z.state[length], z.action[length], z.value[length]
             break
     last = min(length, len(z.value) - 1)  # There is always room, unless a file was damaged.
-    z.state[last], z.action[last], z.value[last], z.length[0] = state, action, 1.0, last + 1
+    z.state[last], z.action[last], z.value[last] = state, action, 1.0
+    z.length[0] = last + 1
     return earlier
 
 

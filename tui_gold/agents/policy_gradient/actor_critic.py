@@ -12,7 +12,7 @@ from tui_gold.agents.actor import (
     PolicyGradient,
     describe_critic,
     gradient_step,
-    teach,
+    update_critic,
     value_of,
 )
 from tui_gold.agents.agent import floats
@@ -34,7 +34,7 @@ class Memory(NamedTuple):
 def learn(h: Table, memory: Memory, t: TimeStep) -> None:
     actor, critic, discount = memory
     td_error = t.reward + t.gamma * value_of(critic, t.next_state) - value_of(critic, t.state)
-    teach(critic, t.state, td_error)
+    update_critic(critic, t.state, td_error)
     gradient_step(h, actor, t.state, t.action, t.alpha, discount[0], td_error)
     # The floor keeps clear of subnormal numbers, which are very slow.
     discount[0] = 1.0 if t.is_last else max(t.gamma * discount[0], 1e-100)

@@ -12,7 +12,7 @@ from tui_gold.agents.actor import (
     PolicyGradient,
     describe_critic,
     gradient_step,
-    teach,
+    update_critic,
     value_of,
 )
 from tui_gold.agents.control.monte_carlo import describe_episode
@@ -40,7 +40,7 @@ def learn(h: Table, memory: Memory, t: TimeStep) -> None:
         state, action = as_int(episode.state[i]), as_int(episode.action[i])
         return_ = episode.reward[i]
         error = return_ - value_of(baseline, state)
-        teach(baseline, state, error)
+        update_critic(baseline, state, error)
         gradient_step(h, actor, state, action, t.alpha, discount, error)
         discount *= t.gamma
 
