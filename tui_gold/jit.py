@@ -132,14 +132,16 @@ class Kernel(Generic[P, R]):
         self._function.__qualname__ = f"{self._function.__name__}_{variant}_{_digest()}"
         kernel = numba.njit(cache=cached, nogil=True, **_OPTIONS)(self._function)
         signature = tuple(numba.typeof(arg) for arg in args)
-        # Our loops are mostly over a few actions, and vectorizing those only slows them.
-        vectorize, numba.config.LOOP_VECTORIZE = numba.config.LOOP_VECTORIZE, False
+        # Our loops are mostly over a few actions. Optimizing them harder only takes longer.
+        config = numba.config
+        usual = config.OPT, config.LOOP_VECTORIZE
+        config.OPT, config.LOOP_VECTORIZE = 1, False
         try:
             if afresh:
                 kernel.recompile()  # Empties its cache.
             kernel.compile(signature)
         finally:
-            numba.config.LOOP_VECTORIZE = vectorize
+            config.OPT, config.LOOP_VECTORIZE = usual
         if cached and variant.startswith(OWN_PREFIX):
             files = Path(kernel.stats.cache_path).glob(f"*_{OWN_PREFIX}*")
             for old in sorted(files, key=lambda file: file.stat().st_mtime)[:-MOST_OWN_FILES]:
