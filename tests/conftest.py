@@ -28,6 +28,15 @@ def pytest_xdist_auto_num_workers(config):
     return 0 if config.option.update_snapshots else min(cores() + 1, 4)
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    """Pytest would otherwise search all that Numba has left for garbage, several times over."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     """No test sees the user's files or terminal settings, or leaves anything behind."""
