@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import tui_gold
 from tests.plain import Plain, worlds
 from tests.test_engine import trainer_on
-from tui_gold.dp.evaluation import chance_of_success
+from tui_gold.dp.evaluation import chance_of_success, most_mean_steps
 from tui_gold.grid.generate import generate
 from tui_gold.grid.library import BUNDLED
 
@@ -94,6 +94,19 @@ def test_whatever_is_called_optimal_does_as_well_as_the_best_when_played():
                 assert success >= best_success - 0.01 - 1e-9, plain
                 assert best_success <= 0.01 or steps <= 1.05 * best_steps + 1e-9, plain
     assert 0.25 < mean(verdicts) < 0.75
+
+
+def test_the_bound_on_mean_steps_holds_and_is_close_where_time_is_ample():
+    dice, gaps = random.Random(2), []
+    for _ in range(30):
+        plain, limit = random_world(dice), dice.choice([40, 300])
+        best = tui_gold.solve(plain.rows, **plain.settings, max_steps=limit).solution
+        table = best.probabilities.copy()
+        table[dice.randrange(len(table))] = 0.25
+        success, steps = plain.follow(plain.greedy(table), limit)
+        if success > 0.01:
+            gaps.append(most_mean_steps(best.mdp, table) / steps)
+    assert len(gaps) > 15 and min(gaps) >= 1 and median(gaps) < 1.01
 
 
 def test_a_robot_that_only_wanders_is_not_optimal_on_a_slippery_field():

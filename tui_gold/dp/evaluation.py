@@ -69,6 +69,23 @@ def start_value(mdp: MDP, probabilities: Array, gamma: float) -> float:
     return float(policy_values(mdp, probabilities, gamma, from_starts=True)[mdp.starts].mean())
 
 
+def most_mean_steps(mdp: MDP, probabilities: Array) -> float:
+    """An upper bound on the mean steps of the episodes that succeed within the time limit.
+
+    The limit only cuts off the longest episodes, so their mean without one is such a bound.
+    """
+    # A slight discount keeps the equations well-behaved where episodes all but never end.
+    gamma = 1 - 0.001 / mdp.max_steps
+    counting = mdp._replace(reward=(mdp.ending == SUCCESS).astype(np.float64))
+    chance = policy_values(counting, probabilities, gamma, from_starts=True)
+    success = float(chance[mdp.starts].mean())
+    if success < RARE:
+        return mdp.max_steps
+    # Each step counts by the chance that its episode goes on to succeed.
+    timing = mdp._replace(reward=np.broadcast_to(chance[:, None], mdp.reward.shape))
+    return start_value(timing, probabilities, gamma) / success / gamma**mdp.max_steps
+
+
 def _values_of_endless_episodes(mdp: MDP, usable: Array) -> tuple[Array, Array]:
     """With gamma 1: the values that no linear system gives (infinite, or 0), and where they are."""
     values = np.zeros(mdp.n_states)

@@ -16,7 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.dp.bellman import WORST, Sweeper
-from tui_gold.dp.evaluation import MANY_STATES, Route, chance_of_success, find_route
+from tui_gold.dp.evaluation import (
+    MANY_STATES,
+    Route,
+    chance_of_success,
+    find_route,
+    most_mean_steps,
+)
 from tui_gold.dp.performance import Performance, Report, does_as_well, play_episodes
 from tui_gold.dp.solver import Solution
 from tui_gold.jit import Array, Kernel, as_int, inline
@@ -169,9 +175,14 @@ def _is_nearly_as_successful(policy: Array, states: Array, best: Solution) -> bo
     if (needed := success_needed(best.in_time)) is None:
         return True
     probabilities = epsilon_greedy_probabilities(policy, best.epsilon)
-    if len(states) > FEW_STATES and _plainly_fails(best.mdp, probabilities, *needed):
+    mdp, (success_rate, mean_steps) = best.mdp, needed
+    if len(states) > FEW_STATES and _plainly_fails(mdp, probabilities, success_rate, mean_steps):
         return False
-    return does_as_well(best.mdp, probabilities, *needed, best.report)
+    # A few stragglers would otherwise be followed for thousands of steps, for the mean's sake.
+    is_worth_solving = FEW_STATES < len(states) <= MANY_STATES
+    if is_worth_solving and most_mean_steps(mdp, probabilities) <= mean_steps:
+        mean_steps = mdp.max_steps
+    return does_as_well(mdp, probabilities, success_rate, mean_steps, best.report)
 
 
 def _plainly_fails(mdp: MDP, probabilities: Array, needed: float, most_steps: float) -> bool:
