@@ -53,13 +53,22 @@ def _first_turbo():
         term.send("t")
         started = time.perf_counter()
         term.expect(r"Steps \d+,")
-        first, since = steps_on(term), time.perf_counter()
-        term.wait(2.5)
-        meanwhile = (steps_on(term) - first) / (time.perf_counter() - since)
+        first, since = _next_count(term)
+        term.wait(1.5)
+        last, until = _next_count(term)
+        meanwhile = (last - first) / (until - since)
         term.expect(r"Steps \d+,\d+,")
         report(
             "Turbo on a first launch", rate(meanwhile), f"for {time.perf_counter() - started:.1f} s"
         )
+
+
+def _next_count(term):
+    """The steps, and the time, as they next change. Frames are half a second apart."""
+    stale = steps_on(term)
+    while steps_on(term) == stale:
+        term.wait(0.02)
+    return steps_on(term), time.perf_counter()
 
 
 def _own_class():
