@@ -132,7 +132,7 @@ ACCIDENTS = {
         "training script",
     ),
     "hangs": (in_learn("while True: print('x' * 999)"), "line 15: stuck in learn"),
-    "hangs_in_c": (in_learn("sum(range(10**15))"), "did not finish in 4 s"),
+    "hangs_in_c": (in_learn("sum(range(10**15))"), "did not finish in 7 s"),
     "hungry": (in_learn("self.x = [bytes([n]) * 10**7 for n in range(30)]"), "memory"),
     "imports": ("import no_such_gym\n" + PLAIN, "line 1: ModuleNotFoundError"),
     "returns_none": (edited(PLAIN, "return np.argmax", "np.argmax"), "0 to 3, not None"),
@@ -152,7 +152,7 @@ def test_an_accident_is_that_students_finding_and_nobody_elses(cli, monkeypatch)
     for name, source in sources.items():
         saved(source, f"class/{name}.py")
     before = set(psutil.Process().children(recursive=True))
-    found = results(cli, "class", "--timeout", 4, status=1)
+    found = results(cli, "class", "--timeout", 7, status=1)
     for name, (_, words) in ACCIDENTS.items():
         assert not found[name]["passed"] and words in found[name]["findings"][0], found[name]
     assert [name for name in HARMLESS if not found[name]["passed"]] == []

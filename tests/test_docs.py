@@ -187,7 +187,9 @@ asyncio.run(play())
 
 def test_a_method_a_kind_and_a_key_are_each_added_as_the_manual_says():
     for folder in ("tui_gold", "maps"):
-        shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+        caches = shutil.ignore_patterns("__pycache__")
+        # Wine lacks the system call behind the default, `copy2`.
+        shutil.copytree(ROOT / folder, folder, ignore=caches, copy_function=shutil.copy)
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     method, kind, key = re.findall(r"```python\n# (tui_gold/\S+\.py).*\n([^`]*)```", page)
     Path(method[0]).write_text(method[1], encoding="utf-8")

@@ -17,7 +17,6 @@ import pytest
 
 import tui_gold
 from tests.homework import edited, late, saved
-from tests.terminal import LEFT
 from tui_gold.machine import state_directory
 from tui_gold.tui import autosave
 
@@ -25,7 +24,7 @@ pytest.importorskip("termios", reason="pseudo-terminals need Unix")
 
 import termios
 
-from tests.terminal import QUERY, RIGHT, Terminal
+from tests.terminal import LEFT, QUERY, RIGHT, Terminal
 
 PAUSED = "tui-gold play 7x17 --paused --seed 1"
 

@@ -96,6 +96,7 @@ def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(a
 
 def test_a_step_back_after_millions_is_the_table_of_a_shorter_run(monkeypatch):
     monkeypatch.setattr(timeline, "REPLAY_SECONDS", 0)
+    monkeypatch.setattr(timeline, "REPLAY_COPIES", 0)
     monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 5)
     lane = Lane(trainer_on("minefield", slip=0.1, until="never"))
     lane.trainer.agent.compile()  # A lane never waits for the compiler.

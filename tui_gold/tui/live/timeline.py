@@ -27,8 +27,10 @@ MOST_CHECKPOINTS = 32
 EDIT_BYTES = 128 * 2**20
 MOST_EVENTS = 50_000
 SOLVED_STATES = 20_000
-# The replay that one step back may cost, unless copying the table that often would slow turbo.
+# The replay that one step back may cost.
 REPLAY_SECONDS = 0.02
+# Or the time of this many copies of the table, if that is more, so that copying never slows turbo.
+REPLAY_COPIES = 30
 
 
 class Checkpoint(NamedTuple):
@@ -111,7 +113,7 @@ class Timeline:
                 if change.step == trainer.steps:
                     trainer.change(self._live(change.problem), change.method)
                     self._recall_judge()
-        if self._replay_cost > max(REPLAY_SECONDS, 30 * self._copy_cost):
+        if self._replay_cost > max(REPLAY_SECONDS, REPLAY_COPIES * self._copy_cost):
             self.checkpoint()
         return stopped_by
 
