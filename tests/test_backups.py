@@ -12,7 +12,7 @@ import tui_gold
 from tests.test_engine import trainer_on
 from tests.test_screens import playing
 from tui_gold.render.look import Look
-from tui_gold.tui.live.backup import backup_of
+from tui_gold.tui.live.backup import PartSweep, backup_of
 from tui_gold.tui.widgets.backup import backup_lines
 
 
@@ -48,8 +48,10 @@ def test_each_sum_adds_up_as_printed_and_is_what_the_next_sweep_gets(name, slip,
     states = np.flatnonzero(trainer.problem.mdp.is_active)
     state = states[n % len(states)]
     lines = backup_lines(backup_of(trainer.agent, state), Look(), width)
+    sums = PartSweep(trainer).swept.q[state]
     trainer.advance(1)
-    for line, q in zip(lines, trainer.agent.q[state], strict=True):
+    assert trainer.agent.values()[state] == max(sums)
+    for line, q in zip(lines, sums, strict=True):
         terms, _, result = (part.strip() for part in line.plain[2:].rpartition("="))
         half = Fraction(1, 2 * 10 ** len(result.partition(".")[2]))
         assert line.cell_len <= width and abs(Fraction(result) - Fraction(q)) <= half * 1.001

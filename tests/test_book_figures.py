@@ -78,6 +78,8 @@ def test_4_1(make):
         [-14, -20, -22],
     ]
     assert np.array(first_rows) == pytest.approx(np.array(book), abs=0.051)
+    # The book: all policies after the third iteration are optimal.
+    assert [row["optimal"] for row in read("4.1/runs.csv")] == 3 * ["false"] + 3 * ["true"]
 
 
 def test_dp(make):

@@ -33,7 +33,7 @@ class Sweep(NamedTuple):
 
 
 class Planner(Agent):
-    """Its memory must have `values`, which is V."""
+    """Its memory must have `values`, which is V. After a sweep, `q` looks one step ahead from V."""
 
     curve_titles = ("Value of the start", "Sweeps per round")
     episode_name = "round"
@@ -47,6 +47,8 @@ class Planner(Agent):
             self.arrays[name] = kept.get(name, np.zeros(spec.shape, spec.dtype))
         self._changes = filled_in(describe_samples(), self.arrays, "changes")
         self._packed_policy: Array | None = None
+        # A table that it was handed may be a learner's, or of another world.
+        self._has_looked_ahead = False
 
     @classmethod
     def specs(cls, problem: Problem) -> dict[str, Spec]:
@@ -58,6 +60,10 @@ class Planner(Agent):
     @abstractmethod
     def sweep(self) -> Sweep:
         """Update V from `q`, which holds Σ p(s′, r | s, a) [r + γ V(s′)] for each s and a."""
+
+    def look_ahead(self) -> None:
+        self.q[:] = look_ahead(self.mdp, self.memory.values, self.settings.gamma)
+        self._has_looked_ahead, self._packed_policy = True, None
 
     def replace_values(self, new: Array) -> float:
         """V ← `new`. Returns the largest change, leaving out values that are unbounded."""
@@ -89,9 +95,11 @@ class Planner(Agent):
         self, log: Log, stop: Stop, check: EpisodeCheck, *, watched: bool, may_compile: bool
     ) -> int:
         """One sweep. Under any stop rule, a planner stops once it has converged."""
-        self.q[:] = look_ahead(self.mdp, self.memory.values, self.settings.gamma)
+        if not self._has_looked_ahead:
+            self.look_ahead()
         change, ends_round, has_converged = self.sweep()
-        self._packed_policy, log.visited[:] = None, True
+        self.look_ahead()  # So that the greedy policy is that of the new values, as in figure 4.1.
+        log.visited[:] = True
         if is_due(self._changes):
             record(self._changes, change)
         progress = log.progress[0]

@@ -7,7 +7,6 @@ import numpy as np
 from tui_gold.agents import title_of
 from tui_gold.agents.agent import Learns
 from tui_gold.diagnosis import describe, ending_of
-from tui_gold.dp.bellman import look_ahead
 from tui_gold.dp.evaluation import Route, find_route, policy_values
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
@@ -64,8 +63,8 @@ def of_run(run: Run, layer: int = 0) -> Picture:
     mdp, gamma = problem.mdp, run.settings.gamma
     title = title_of(run.settings.algo)
     values = agent.values().copy()
-    if not agent.acts:  # Its table is of the values from before its latest sweep.
-        arrows = _greedy_but_for_rounding(look_ahead(mdp, values, gamma))
+    if not agent.acts:
+        arrows = _greedy_but_for_rounding(agent.q)
         maker = f"{title} after {count(run.steps, 'sweep')}"
         return _with_route(problem, values, arrows, find_route(mdp, arrows), maker, layer)
     maker = f"{title} after {count(run.episodes, 'episode')}"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_gold.agents.agent import Agent
+from tui_gold.dp.bellman import look_ahead
 from tui_gold.training.trainer import Trainer
 
 
@@ -54,9 +55,11 @@ class PartSweep:
     """
 
     def __init__(self, trainer: Trainer) -> None:
-        ahead = trainer.copy()
+        ahead, gamma = trainer.copy(), trainer.problem.settings.gamma
         ahead.advance(1)
         self.swept = ahead.agent
+        # A swept state shows the sums that gave its value, and not yet those of the next sweep.
+        self.swept.q[:] = look_ahead(ahead.problem.mdp, trainer.agent.values(), gamma)
         self.states = np.flatnonzero(trainer.problem.mdp.is_active)
         self.place = 0
 
