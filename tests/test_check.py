@@ -187,6 +187,31 @@ def test_a_class_gets_a_table_pages_and_gradescopes_file(cli):
     assert [test["status"] for test in scope["tests"]] == ["failed", "passed", "failed"]
 
 
+def test_late_work_joins_the_grades_and_a_second_try_replaces_only_its_own(cli):
+    def sheet():
+        rows = csv.DictReader(Path("out/grades.csv").read_text(encoding="utf-8").splitlines())
+        return sorted(
+            (Path(row["file"]).as_posix(), row["passed"], row["feedback"]) for row in rows
+        )
+
+    saved(PLAIN, "in/ada.py")
+    saved(SARSA, "in/bo/agent.py")
+    cli("check in --as q-learning --out out", status=1)
+    saved(SARSA, "late/ada.py")
+    saved(PLAIN, "in/bo/agent.py")
+    printed = cli("check late/ada.py in/bo/../bo/agent.py --as q-learning --out out", status=1)
+    assert "keeps the grades of 1 other file" in printed
+    assert sheet() == [
+        ("in/ada.py", "true", "ada.md"),
+        ("in/bo/../bo/agent.py", "true", "bo-agent.md"),
+        ("late/ada.py", "false", "late-ada.md"),
+    ]
+    saved(SARSA, "later/ada.py")
+    cli("check later/ada.py --as q-learning --out out", status=1)
+    assert sheet()[3] == ("later/ada.py", "false", "ada-2.md")
+    assert "It passed" in Path("out/ada.md").read_text(encoding="utf-8")
+
+
 def test_grades_replace_earlier_grades_and_nothing_else(cli):
     saved(PLAIN)
     for _ in range(2):

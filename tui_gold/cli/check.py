@@ -39,7 +39,7 @@ def command(
     from functools import partial
 
     from tui_gold.agents.references import reference_named
-    from tui_gold.cli.output import print_json, progress_bar
+    from tui_gold.cli.output import Printer, print_json, progress_bar
     from tui_gold.files import several_outputs
     from tui_gold.grading import reports
     from tui_gold.grading.grade import grade_files
@@ -50,9 +50,7 @@ def command(
         raise InputError("--timeout and --points must each be above 0, and at most a million.")
     paths, others = submissions(files, out)
     reference = reference_named(method) if method else usual_method(paths)
-    pages = reports.page_names(paths)
-    if out:
-        reports.prepare_folder(out, pages)
+    folder = reports.GradesFolder(out, paths) if out else None
     if gradescope:
         reports.prepare_gradescope(gradescope)
 
@@ -64,8 +62,8 @@ def command(
         grades = grade_files(paths, reference, timeout, stop, on_progress)
 
     with several_outputs() as attempt:
-        if out:
-            attempt(partial(reports.write_folder, out, grades, pages, reference.title))
+        if folder:
+            attempt(partial(folder.write, grades, reference.title))
         if gradescope:
             attempt(partial(reports.write_gradescope, gradescope, grades, reference.title, points))
         if json:
@@ -74,6 +72,8 @@ def command(
             print_json({"results": results, "passed_over": list(map(str, others))})
         else:
             _print_grades(grades, reference.title, others, out)
+            if folder and folder.kept:
+                Printer().show(f"It keeps the grades of {count(len(folder.kept), 'other file')}.")
     if not all(grade.passed for grade in grades):
         raise Exit(1)
 
