@@ -25,13 +25,14 @@ from tui_gold.tui.brushes import BRUSH_FOR
 from tui_gold.tui.live import background, playback
 from tui_gold.tui.live import game as game_module
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
-from tui_gold.tui.live.frames import Viewport
+from tui_gold.tui.live.frames import Camera, LaneFrame, Viewport
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.live.playback import Mode
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.dialogs import overwrite_question
 from tui_gold.tui.terminal.paced_app import as_usual
+from tui_gold.tui.widgets.board import route_report
 
 
 def until(condition):
@@ -192,6 +193,26 @@ def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
     expected = trainer_on("4x4", slip=0.1)
     expected.advance(kept.steps)
     assert np.array_equal(kept.q, expected.agent.q)
+
+
+def test_a_verdict_from_before_a_great_leap_is_not_shown_as_the_present_one():
+    def analyse(question):
+        lane.receive(analyst._analyse(question, lane.analysis))
+
+    def report():
+        return route_report(LaneFrame(lane, Camera(), is_too_fast=True))
+
+    lane = Lane(trainer_on("cliff", until="never"))
+    analyst = background.Analyst(background.Share(), pytest.fail, lambda: None)
+    analyse(lane.question())
+    lane.forward(50, watched=False)
+    lane.question()
+    assert "goes in circles" in report()
+    lane.forward(8000, watched=False)
+    question = lane.question()
+    assert report() == "checking…"
+    analyse(question)
+    assert report().startswith("13 steps")
 
 
 def test_a_kiosks_analysis_rests_as_it_goes(monkeypatch):

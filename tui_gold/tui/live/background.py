@@ -82,6 +82,8 @@ class Question(NamedTuple):
     estimate: Array
     # What is amiss with the agent itself.
     warnings: list[str]
+    # The steps that it had taken.
+    steps: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,6 +74,7 @@ class LaneFrame:
 
         # `is_analysed` says whether the analysis is of the very policy on show.
         self.analysis, self.is_analysed = lane.current_analysis, lane.is_analysed
+        self.is_analysis_outdated = lane.is_analysis_outdated
         self.best_performance = self.analysis.best_performance if self.analysis else None
 
         self._take_curves(lane)

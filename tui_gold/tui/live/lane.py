@@ -81,6 +81,8 @@ class Lane:
         # The saved run that it continues, if that has snapshots to keep.
         self._earlier = earlier if earlier and earlier.snapshots else None
         self.analysis: Analysis | None = None
+        # The latest step at which the policy was seen to be the one that was analysed.
+        self._analysed_at = 0
         # The map as last edited, which going back in time does not forget.
         self.edited = edited
         most_edits = max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
@@ -117,6 +119,12 @@ class Lane:
     @property
     def is_analysed(self) -> bool:
         return self.analysis is not None and self.analysis.question is self._asked
+
+    @property
+    def is_analysis_outdated(self) -> bool:
+        """At speed it always lags a little. After a great leap, it would mislead."""
+        leap = abs(self.trainer.steps - self._analysed_at)
+        return not self.is_analysed and leap > max(100, self._analysed_at)
 
     @property
     def awaits_solver(self) -> bool:
@@ -169,14 +177,17 @@ class Lane:
         warnings = diagnose_weights(trainer.problem, agent.q, trainer.steps)
         is_same = asked and asked.problem is trainer.problem and asked.warnings == warnings
         if asked and is_same and np.array_equal(asked.estimate, estimate):
+            if self.is_analysed:
+                self._analysed_at = trainer.steps
             return None
-        self._asked = Question(trainer.problem, trainer.method, estimate.copy(), warnings)
+        estimate = estimate.copy()
+        self._asked = Question(trainer.problem, trainer.method, estimate, warnings, trainer.steps)
         return self._asked
 
     def receive(self, analysis: Analysis) -> None:
         is_current = analysis.question.problem is self.trainer.problem
         if is_current or analysis.judge.mdp.n_states <= SOLVED_STATES:
-            self.analysis = analysis
+            self.analysis, self._analysed_at = analysis, analysis.question.steps
         if not is_current:
             return
         if self._world_changed and not analysis.verdict.optimal:

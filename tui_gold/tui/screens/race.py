@@ -65,7 +65,7 @@ class RaceScreen(WatchScreen):
             top, rest = area.split_horizontal(1)
             board, under = rest.split_horizontal(-layout.lines_under)
             episodes = brief(lane.episodes)
-            notes: list[Text | str] = [f"Episode {episodes}", episodes]
+            notes: list[Text | str] = [f"Episode {episodes}", f"ep {episodes}", episodes]
             if carried := carrying(lane, look, 0):
                 notes = [*(Text.assemble(carried, f"  {note}") for note in notes), *notes]
             shown[top] = [heading(names[-1], look, area.width, *notes)]
@@ -138,6 +138,8 @@ def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
 def _route(lane: LaneFrame) -> str:
     if lane.analysis is None:
         return "solving…"
+    if lane.is_analysis_outdated:
+        return "checking…"
     verdict = lane.analysis.verdict
     if isinstance(verdict, PredictionVerdict):
         return f"RMS error {verdict.rms_error:.3g}"

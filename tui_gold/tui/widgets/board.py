@@ -82,4 +82,8 @@ class Board(NamedTuple):
 
 
 def route_report(lane: LaneFrame) -> str:
-    return describe(lane.analysis.verdict, lane.problem) if lane.analysis else "solving…"
+    if lane.analysis is None:
+        return "solving…"
+    if lane.is_analysis_outdated:
+        return "checking…"
+    return describe(lane.analysis.verdict, lane.problem)
