@@ -90,12 +90,16 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
     def named(name: str, number: str) -> str:
         return f"{name} {number}" if len(name + number) + 2 <= canvas.width else number
 
+    def with_arrow(number: str, arrow: str) -> str:
+        """Before the number, the arrow would read as "becomes"."""
+        return f"{number} {arrow}" if len(number) + 3 <= canvas.width else number
+
     canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
     draw_arrows(canvas, others, patch.best, lift=True)
     all_arrows = canvas.look.arrows(patch.moves)
     arrows = [_arrows_for(all_arrows, 1, *best) for best in patch.best[is_old].tolist()]
     new, old = numbers(patch.values[is_old]), numbers(patch.earlier[is_old])
-    canvas.label(is_old, list(map(named, arrows, new)), line, gap=1)
+    canvas.label(is_old, list(map(with_arrow, new, arrows)), line, gap=1)
     canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
 
 
@@ -165,7 +169,7 @@ def _detail_q(canvas: Canvas, patch: Patch) -> None:
     stay_has_number = has_wedges and patch.moves > STAY and canvas.width >= BEST_NUMBER
     if (has_wedges and is_crowded and canvas.look.has_half_blocks) or stay_has_number:
         where = where & (row_max(patch.q) == patch.first_guess)
-    room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 2)
+    room = 1 if 6 <= canvas.width < 16 else min(canvas.width - 1, 3)
     write_arrows(canvas, where, patch.best, room, 1 if canvas.width >= 6 else 0)
 
 
