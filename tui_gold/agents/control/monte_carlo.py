@@ -38,7 +38,7 @@ def describe_episode(problem: Problem) -> Trajectory:
 
 class MonteCarlo(Learner):
     title = "Monte Carlo"
-    formula = "G, the return that followed"
+    formula = "the return G"
     summary = "Learns only from whole episodes"
     why_no_update = "No update until the episode ends."
     error_name = "Monte Carlo error"

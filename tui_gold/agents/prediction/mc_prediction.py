@@ -25,7 +25,7 @@ def learn(v: Table, episode: Trajectory, t: TimeStep) -> None:
 
 class MonteCarloPrediction(Predictor):
     title = "MC prediction"
-    formula = "G, the return that followed"
+    formula = "the return G"
     summary = "Learns a policy's values from whole episodes"
     why_no_update = monte_carlo.MonteCarlo.why_no_update
     error_name = "Monte Carlo error"

@@ -65,7 +65,7 @@ class RaceScreen(WatchScreen):
             top, rest = area.split_horizontal(1)
             board, under = rest.split_horizontal(-layout.lines_under)
             episodes = brief(lane.episodes)
-            notes: list[Text | str] = [f"Episode {episodes}", f"ep {episodes}", episodes]
+            notes: list[Text | str] = [f"Episode {episodes}", f"ep {episodes}"]
             if carried := carrying(lane, look, 0):
                 notes = [*(Text.assemble(carried, f"  {note}") for note in notes), *notes]
             shown[top] = [heading(names[-1], look, area.width, *notes)]

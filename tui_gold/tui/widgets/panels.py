@@ -75,6 +75,8 @@ def _planner_panel(lane: LaneFrame, look: Look, width: int) -> list[Line]:
         return [f"Sweep {brief(sweep, 4)}", rounds, carrying(lane, look, width)]
     explanation = lane.explanation
     rule = rule_of(lane, look)
+    if len(rule) > width:  # It would otherwise wrap inside the brackets.
+        rule = rule.replace(" E[", "\nE[")
     title = heading(f"Sweep {sweep:,}", look, width, "under way" if lane.part_sweep else rounds)
     remark = wrapped(explanation.remark, width) if explanation.remark else []
     carried = [text] if (text := carrying(lane, look, width)) else []
