@@ -109,4 +109,6 @@ def command(
         else:
             print_run(Printer(glyphs), run, warnings)
     if run.stopped_by == "interrupted":
+        if save and not json:
+            Printer(glyphs).show(f"The run so far is saved as {save}.")
         raise Exit(INTERRUPTED)

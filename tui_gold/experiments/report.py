@@ -62,8 +62,11 @@ def _results_section(plan: Plan, result: SweepResult) -> list[str]:
     if all(summary.is_prediction for summary in result.summary):
         meanings, tests = {}, ""
     meanings |= readable.explanations(result.summary)
+    seeds = f"{count(len(plan.seeds), 'seed')} for each case"
+    if result.interrupted:
+        seeds = f"up to {seeds}. A case with no finished run is left out"
     return [
-        f"{count(result.runs, 'run')}, with {count(len(plan.seeds), 'seed')} for each case.{tests}",
+        f"{count(result.runs, 'run')}, with {seeds}.{tests}",
         "## Results",
         _markdown_table(readable.results_table(result.summary, intervals=True).rows()),
         *(f"> **Note.** {escaped_for_markdown(warning)}" for warning in result.warnings),

@@ -73,7 +73,8 @@ _BOOTSTRAPS = (
     Part(
         lambda done: True,
         "It bootstraps past the end of the episode: when done is true, the next state is "
-        "terminal, and the target is the reward alone.",
+        "terminal, and the target is the reward alone. While the terminal state's values are all "
+        "0 this changes nothing, so the game may not show it.",
     ),
     Part(lambda done: done, "Its test of `done` is inverted: bootstrap only when that is false."),
 )
