@@ -1,6 +1,7 @@
 """Turning Ctrl+C into a request to stop, so that work can end at a point where nothing is lost."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +36,12 @@ def deferred_interrupts(signals: tuple[int, ...] = STOP_SIGNALS) -> Iterator[thr
     finally:
         for number, handler in old_handlers.items():
             signal.signal(number, handler)
+
+
+def report_unless_ctrl_c(error: "sys.UnraisableHookArgs") -> None:
+    """Python prints a traceback for a Ctrl+C that happens to land in a finalizer."""
+    if not isinstance(error.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(error)
 
 
 class Abandoned(Exception):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -10,6 +11,7 @@ from typing import Annotated
 import typer
 
 from tui_gold import __version__
+from tui_gold.interrupts import report_unless_ctrl_c
 from tui_gold.messages import InputError, printable
 
 COMMANDS = {
@@ -77,7 +79,9 @@ def _refuse_other_names(words: list[str]) -> None:
 def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if arguments is None:
+    is_whole_program = arguments is None
+    if is_whole_program:
+        sys.unraisablehook = report_unless_ctrl_c
         # Collect garbage less often: imports make many objects, and none of them is garbage.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
@@ -92,6 +96,8 @@ def main(arguments: list[str] | None = None) -> None:
             build_app(wanted)(arguments, prog_name="tui-gold")
         finally:
             sys.stdout.flush()  # So that a full disk raises its error here.
+            if is_whole_program:  # A held Ctrl+C would break into Python's own tidying up.
+                signal.signal(signal.SIGINT, signal.SIG_IGN)
     except InputError as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(2)
