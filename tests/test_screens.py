@@ -127,7 +127,8 @@ async def test_other_screens(as_drawn):
             "escape m p",
             "escape z",
         ):
-            await player.press(*keys.split())
+            for key in keys.split():  # One at a time, since nothing is redrawn behind a dialog.
+                await player.press(key)
             pictures.append(player.text)
         assert "\n\n".join(pictures) == as_drawn
 

@@ -119,7 +119,9 @@ def test_a_full_disk_costs_neither_sweep(earlier, room):
         f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room})); main()"
     )
     words = ["sweep", "2x2", "--seeds", "20", "--out", "out", "--overwrite"]
-    ended = subprocess.run([sys.executable, "-c", program, *words], capture_output=True, text=True)
+    # Without -B, the limit would also cut short the bytecode files that Python writes.
+    command = [sys.executable, "-B", "-c", program, *words]
+    ended = subprocess.run(command, capture_output=True, text=True)
     assert ended.returncode == 2 and ended.stderr.startswith("Error: Cannot write out/new/")
     assert contents() == earlier
     rows = read("out/new/runs.csv")
