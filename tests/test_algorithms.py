@@ -25,6 +25,7 @@ ROUGH = {"slip": 0.2, "max_steps": 30, "epsilon_decay": 0.99, "start": [(3, 0), 
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
 class TestContract:
+    @pytest.mark.slow
     def test_neither_chunks_nor_compiling_change_the_result(self, algo, monkeypatch):
         whole, pieces = (trainer_on("cliff", algo=algo, slip=0.2, max_steps=40) for _ in range(2))
         whole.agent.compile()
@@ -35,6 +36,7 @@ class TestContract:
         assert whole.agent.q.tobytes() == pieces.agent.q.tobytes()
         assert np.array_equal(whole.history.episodes, pieces.history.episodes)
 
+    @pytest.mark.slow
     def test_saving_and_continuing_is_exact(self, algo):
         tui_gold.train("cliff", algo=algo, steps=1000, **ROUGH).save("half.npz")
         continued = tui_gold.train("half.npz", steps=1000)

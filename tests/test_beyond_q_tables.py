@@ -141,6 +141,7 @@ def test_ucb_takes_the_highest_bound():
         ("mc-prediction", [0.01, 0.04], [0.097, 0.108]),
     ],
 )
+@pytest.mark.slow
 def test_the_random_walk(algo, alphas, errors):
     assert tui_gold.solve("random-walk", policy="random").values[0, 1:6] == pytest.approx(
         np.arange(1, 6) / 6
@@ -151,6 +152,7 @@ def test_the_random_walk(algo, alphas, errors):
     assert [case.rms_error.mean for case in study.summary] == pytest.approx(errors, abs=0.004)
 
 
+@pytest.mark.slow
 def test_the_short_corridor():
     def worth(right):
         run = tui_gold.train("short-corridor", initial_policy=[1 - right, right], episodes=0)
@@ -233,6 +235,7 @@ def test_every_command_takes_each_kind_of_run(cli, algo):
     assert subject in cli(f"train gym:FrozenLake-v1 --algo {algo} --episodes 30")
 
 
+@pytest.mark.slow
 def test_the_deadly_triad_is_named():
     def run(algo):
         tiles = {"features": "tiles", "tile_size": 2, "tilings": 2}

@@ -80,6 +80,7 @@ def test_contrast_is_worked_out_as_the_guidelines_do():
 
 @pytest.mark.parametrize("glyphs", ["emoji", "unicode", "ascii"])
 @pytest.mark.parametrize(("depth", "light"), IN_COLOUR)
+@pytest.mark.slow
 def test_every_glyph_reads_against_its_ground(depth, light, glyphs):
     look, seen = Look(depth, glyphs, light), set()
 
@@ -299,6 +300,7 @@ def test_every_kind_of_cell_looks_unlike_every_other(look, size):
     st.integers(1, 60),
     st.floats(0, 1),
 )
+@pytest.mark.slow
 def test_any_world_is_drawn_in_every_view_at_the_size_that_it_says(plain, look, size, steps, phase):
     lane = Lane(trainer_on(plain.text, epsilon=0.5, **plain.settings))
     while lane.trainer.steps < steps:

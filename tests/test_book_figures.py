@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parent.parent / "docs/figures.md").read_text(encoding="utf-8")
 LINES = re.findall(r"^tui-gold (.*)", PAGE.replace("\\\n", " "), re.MULTILINE)
 COMMANDS = {line.split()[-1].removesuffix(".png"): line for line in LINES}

@@ -146,6 +146,7 @@ HARMLESS = {
 }
 
 
+@pytest.mark.slow
 def test_an_accident_is_that_students_finding_and_nobody_elses(cli, monkeypatch):
     monkeypatch.setattr(process, "MOST_MEGABYTES", 150)
     sources = {name: source for name, (source, _) in ACCIDENTS.items()} | HARMLESS

@@ -100,6 +100,7 @@ def test_the_defaults_scale_to_a_long_corridor(cli):
     assert "the defaults scale" in cli("show", CORRIDOR[0] + "\n")
 
 
+@pytest.mark.slow
 def test_gamma_too_small_for_the_corridor():
     assert tui_gold.solve(CORRIDOR, gamma=0.9).route == [(0, column) for column in range(500)]
     run = tui_gold.train(CORRIDOR, gamma=0.9, seed=1)

@@ -74,6 +74,7 @@ def summary(folder):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_page_can_be_followed(page, cli, monkeypatch):
     follow(page, cli, monkeypatch)
 
@@ -117,6 +118,7 @@ def test_every_link_in_the_manual_leads_somewhere():
             assert not anchor or anchor in anchors, (page.name, file, anchor)
 
 
+@pytest.mark.slow
 def test_the_two_experiments(cli, monkeypatch):
     follow("docs/experiments.md", cli, monkeypatch)
     assert float(summary("hunt")[0]["episodes"]) == pytest.approx(630, rel=0.05)
@@ -185,6 +187,7 @@ asyncio.run(play())
 """
 
 
+@pytest.mark.slow
 def test_a_method_a_kind_and_a_key_are_each_added_as_the_manual_says():
     for folder in ("tui_gold", "maps"):
         caches = shutil.ignore_patterns("__pycache__")

@@ -47,6 +47,7 @@ def test_a_plain_learner_given_the_same_moves_learns_the_same_table(plain, on_po
     assert np.array_equal(trainer.agent.q, q)
 
 
+@pytest.mark.slow
 def test_the_gold_hunt():
     runs = [tui_gold.train("gold-hunt", seed=seed) for seed in range(300)]
     low, middle, high = np.percentile([run.episodes for run in runs], [10, 50, 90])

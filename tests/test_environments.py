@@ -36,6 +36,7 @@ def test_taxi_is_solved_by_name(cli):
     assert "500 states, 6 actions, 300 starts" in printed and "gold" not in printed
 
 
+@pytest.mark.slow
 def test_a_policy_learnt_here_earns_as_much_in_gymnasiums_own_taxi():
     env = gymnasium.make(TAXI)
     run, best = tui_gold.train(env, gamma=1, seed=1), tui_gold.solve(env, gamma=1)

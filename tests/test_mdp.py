@@ -174,6 +174,7 @@ def test_a_step_draws_each_transition_with_its_chance():
 
 
 @pytest.mark.parametrize(("arms", "tied"), [(3, 2), (11, 9)])
+@pytest.mark.slow
 def test_ties_and_exploring_are_fair_among_any_number_of_actions(arms, tied):
     """The first pull of each of the first arms lowers it, so that the last ones tie for best."""
     bandit = from_transitions([[[(1, 0, arm, True)] for arm in range(arms)]], starts=[0])

@@ -16,6 +16,7 @@ import tui_gold
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_shows_the_labs_results(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))

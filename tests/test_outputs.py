@@ -122,9 +122,9 @@ def test_a_csv_that_runs_out_of_space_does_not_cost_the_run():
         "train 2x2 --steps 5999 --epsilon 1 --alpha 0 --seed 1 --json --save q.npy --csv log.csv"
     )
     Path("log.csv").write_text("episode,steps,return,outcome\n")
-    done = subprocess.run(
-        [*COMMAND, *flags.split(), "--max-steps", "1"], capture_output=True, preexec_fn=small_files
-    )
+    # Without -B, the limit would also cut short the bytecode files that Python writes.
+    command = [sys.executable, "-B", *COMMAND[1:], *flags.split(), "--max-steps", "1"]
+    done = subprocess.run(command, capture_output=True, preexec_fn=small_files)
     assert done.returncode == 2 and done.stderr.startswith(b"Error: Cannot write log.csv")
     assert json.loads(done.stdout)["steps"] == 5999 and np.load("q.npy").shape == (4, 4)
     assert Path("log.csv").read_text() == "episode,steps,return,outcome\n"

@@ -208,6 +208,7 @@ KEYS = {
 }
 
 
+@pytest.mark.slow
 async def test_the_whole_course_can_be_played_with_every_word_on_screen():
     def shows(words):
         return words in " ".join(player.text.split())

@@ -37,6 +37,7 @@ def test_the_import_is_light_and_registers_in_either_order():
     assert python(f"import gymnasium; {make}") == "57"
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_compile_cache_costs_only_time():
     code = (
         "import tui_gold; print(tui_gold.solve(['S' + 'F' * 2000 + 'G'] * 4, gamma=1).start_value)"
@@ -105,6 +106,7 @@ def mean_return(env, policy, episodes):
 
 
 @pytest.mark.parametrize("kind", [tui_gold.QLearningAgent, tui_gold.SarsaAgent])
+@pytest.mark.slow
 def test_the_agents_learn_gymnasiums_own_worlds(kind):
     lake, agent = gymnasium.make("FrozenLake-v1"), kind(16, 4, alpha=0.05, gamma=0.99, seed=1)
     learn(agent, lake, 6000)

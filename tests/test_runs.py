@@ -242,6 +242,7 @@ def test_ascii_output_is_ascii(cli):
     assert cli("train windy --seed 1 --glyphs ascii").isascii()
 
 
+@pytest.mark.slow
 def test_the_same_seed_in_two_processes_gives_the_same_bytes():
     outputs = []
     for name in "ab":
@@ -317,6 +318,7 @@ def test_a_table_in_another_action_order_is_recognised(cli, small):
         assert (result["optimal"], result["warnings"]) == (True, [])
 
 
+@pytest.mark.slow
 def test_the_order_is_found_for_a_learnt_table_and_never_for_our_own():
     for seed in range(3):
         q = tui_gold.train("7x17", seed=seed).q

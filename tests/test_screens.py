@@ -220,6 +220,7 @@ def test_left_alone_the_pace_strolls_and_then_covers_the_main_map():
     assert not pace.is_automatic
 
 
+@pytest.mark.slow
 async def test_every_algorithm_steps_in_every_view():
     async with playing("4x4") as player:
         for algo in (*ALGORITHMS[1:], ALGORITHMS[0]):
@@ -351,6 +352,7 @@ async def test_a_students_mistake_pauses_the_game():
         assert (player.frame.mode, player.lane.steps) == (Mode.PAUSED, 0)
 
 
+@pytest.mark.slow
 async def test_the_tour_visits_every_scene_and_hands_over(monkeypatch):
     begin = tour.Tour._begin
     monkeypatch.setattr(

@@ -12,6 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SSHD = shutil.which("sshd", path="/usr/sbin:/usr/bin")
 if not (SSHD and shutil.which("ssh")):
     pytest.skip("needs an OpenSSH server and client", allow_module_level=True)

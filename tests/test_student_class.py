@@ -228,6 +228,7 @@ def test_prints_stay_out_of_the_json_and_a_saved_run_loads_no_code(cli):
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_a_broken_file_costs_the_others_nothing(cli, impatient):
     broken = {"a.py": "def (", "b.py": late("1 / 0"), "c.py": late("while True: pass")}
     names = [saved(source, name) for name, source in broken.items()]
@@ -250,6 +251,7 @@ def test_classes_that_share_a_name_are_separate_cases():
 WEIGHT = 1.0
 
 
+@pytest.mark.slow
 def test_a_function_is_a_rule_with_its_globals_as_they_are_now(monkeypatch):
     def best(values):
         return WEIGHT * max(values)

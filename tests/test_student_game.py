@@ -64,6 +64,7 @@ async def test_x_steps_to_the_first_mistake_and_shows_it_beside_the_right_sum(mi
 
 
 @pytest.mark.parametrize("source", [SARSA, CHOOSES_AHEAD])
+@pytest.mark.slow
 async def test_a_right_agent_has_no_mistake(source):
     async with playing("2x2", algo=saved(source)) as player:
         await player.press("x")

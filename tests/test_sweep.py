@@ -51,6 +51,7 @@ def test_a_bad_plan_is_refused_before_anything_is_written(cli, flags, message):
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 def test_files_repeat_for_any_jobs_and_by_the_reports_own_command(cli):
     cli(
         "sweep 4x4 6x6 --vary algo=sarsa,q-learning --vary alpha=0.1,0.5 "

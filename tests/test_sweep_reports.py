@@ -144,6 +144,7 @@ def test_a_maps_name_is_never_a_formula_or_markup(cli, drawn):
     assert r"=SUM(A1)\_x\_" in report("out")
 
 
+@pytest.mark.slow
 def test_names_with_escape_codes_or_stray_bytes_do_no_harm(cli):
     try:
         name = os.fsdecode(b"caf\xe9\x1b[31m")

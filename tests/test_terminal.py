@@ -26,6 +26,8 @@ import termios
 
 from tests.terminal import LEFT, QUERY, RIGHT, Terminal
 
+pytestmark = pytest.mark.slow
+
 PAUSED = "tui-gold play 7x17 --paused --seed 1"
 
 

@@ -78,6 +78,7 @@ def everything(trainer):
 @pytest.mark.usefixtures("uncompiled")
 @settings(max_examples=150)
 @given(st.lists(ACTS, max_size=20), st.integers(1, 40), st.sampled_from(ALGORITHMS))
+@pytest.mark.slow
 def test_back_and_forward_restores_everything_and_a_saved_run_goes_on_the_same(acts, k, algo):
     lane = Lane(trainer_on("4x4", algo=algo))
     for act in acts:

@@ -126,6 +126,7 @@ def test_the_run_stops_once_the_verdict_has_held_and_says_since_when(cli):
         assert printed["converged_at"] == run.converged_at
 
 
+@pytest.mark.slow
 def test_a_route_that_stopped_a_run_stays_learnt():
     lab = Plain((BUNDLED / "7x17.txt").read_text().split()[-7:])
     kept, episodes = 0, []

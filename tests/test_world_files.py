@@ -110,6 +110,7 @@ def test_a_map_with_more_portals_than_letters_is_written_whole():
 
 
 @pytest.mark.parametrize("moves", [2, 4, 9])
+@pytest.mark.slow
 def test_a_table_with_layers_and_any_moves_goes_through_csv_and_npy(cli, moves):
     Path("map.txt").write_text(f"legend: {LEGEND}\nmoves: {moves}\nk$SDG\n")
     for _ in range(2):  # The second time, each file is replaced.

@@ -35,6 +35,7 @@ def test_the_portals_of_figures_3_2_and_3_5():
 @pytest.mark.parametrize(
     ("moves", "steady", "gusty"), [(4, -15, -20.6283), (8, -7, -10.9646), (9, -7, -10.9646)]
 )
+@pytest.mark.slow
 def test_the_windy_world_of_exercises_6_9_and_6_10(moves, steady, gusty):
     assert tui_gold.solve("windy", moves=moves).start_value == steady
     found = tui_gold.solve("windy", moves=moves, gust="2/3").start_value
@@ -75,6 +76,7 @@ def test_the_discount_grid_has_each_of_its_four_routes(gamma, slip, column, goes
 
 
 @pytest.mark.parametrize(("slip_to", "worth"), [("others", 0.6646), ("back,double", 0.8103)])
+@pytest.mark.slow
 def test_other_slips_on_the_four_by_three(slip_to, worth):
     best = tui_gold.solve("four-by-three", slip=0.3, slip_to=slip_to)
     assert best.start_value == pytest.approx(worth, abs=5e-5)
@@ -161,6 +163,7 @@ def test_a_plain_learner_given_the_same_moves_learns_the_same_table(plain, seed)
 
 @settings(max_examples=150)
 @given(mixtures(changes=(None, 9, 20)), st.randoms())
+@pytest.mark.slow
 def test_the_gymnasium_environment_steps_as_the_plain_world_does(plain, dice):
     env = tui_gold.TuiGoldEnv(plain.text, "ansi", max_steps=999, **plain.settings)
     starts, state = {plain.number(s): s for s in plain.cells("S")}, None
