@@ -35,6 +35,15 @@ def test_the_backup_that_russell_and_norvig_work_through():
     assert re.fullmatch(r"↑ 0.8 × \(-0.04 \+ 1 × 0.80\d*\)( \+ 0.1 × \(.*?\)){2} += 0.7\d+", line)
 
 
+def test_the_last_sweep_before_a_change_shows_the_sums_of_the_map_it_was_made_on():
+    trainer = trainer_on("shortcut-maze", algo="value-iteration", change_at=20)
+    trainer.advance(19)
+    part = PartSweep(trainer)
+    for state in part.states:
+        backup = backup_of(trainer.agent, state)
+        assert part.swept.q[state] == pytest.approx([backup.total(a) for a in range(4)])
+
+
 @given(
     st.sampled_from(["four-by-three", "frozen-lake", "cliff", "windy", "gold-hunt"]),
     st.sampled_from([0, 0.1, 0.123, 2 / 3]),

@@ -1,11 +1,11 @@
 """The terms of one state's Bellman backup, and a planner's sweep taken one state at a time."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from tui_gold.agents.agent import Agent
-from tui_gold.dp.bellman import look_ahead
+from tui_gold.agents.planner import Planner
 from tui_gold.training.trainer import Trainer
 
 
@@ -55,11 +55,13 @@ class PartSweep:
     """
 
     def __init__(self, trainer: Trainer) -> None:
-        ahead, gamma = trainer.copy(), trainer.problem.settings.gamma
+        ahead = trainer.copy()
+        cast(Planner, ahead.agent).look_ahead()
+        sums = ahead.agent.q.copy()
         ahead.advance(1)
         self.swept = ahead.agent
         # A swept state shows the sums that gave its value, and not yet those of the next sweep.
-        self.swept.q[:] = look_ahead(ahead.problem.mdp, trainer.agent.values(), gamma)
+        self.swept.q[:] = sums
         self.states = np.flatnonzero(trainer.problem.mdp.is_active)
         self.place = 0
 
