@@ -39,7 +39,7 @@ def command(
     from functools import partial
 
     from tui_gold.agents.references import reference_named
-    from tui_gold.cli.output import Printer, print_json, progress_bar
+    from tui_gold.cli.output import print_json, progress_bar
     from tui_gold.files import several_outputs
     from tui_gold.grading import reports
     from tui_gold.grading.grade import grade_files
@@ -71,14 +71,14 @@ def command(
             results = [{name: getattr(grade, name) for name in names} for grade in grades]
             print_json({"results": results, "passed_over": list(map(str, others))})
         else:
-            _print_grades(grades, reference.title, others, out)
-            if folder and folder.kept:
-                Printer().show(f"It keeps the grades of {count(len(folder.kept), 'other file')}.")
+            _print_grades(grades, reference.title, others, out, len(folder.kept) if folder else 0)
     if not all(grade.passed for grade in grades):
         raise Exit(1)
 
 
-def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: Path | None) -> None:
+def _print_grades(
+    grades: list["Grade"], method: str, others: list[Path], out: Path | None, kept: int
+) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
@@ -101,3 +101,5 @@ def _print_grades(grades: list["Grade"], method: str, others: list[Path], out: P
     printer.show(f"{passed:,} of {count(len(grades), 'file')} passed as {method}.")
     if out:
         printer.show(f"Grades: {out / GRADES}, beside a page for each with all of its findings.")
+    if kept:
+        printer.show(f"It keeps the grades of {count(kept, 'other file')}.")

@@ -76,14 +76,18 @@ def most_mean_steps(mdp: MDP, probabilities: Array) -> float:
     """
     # A slight discount keeps the equations well-behaved where episodes all but never end.
     gamma = 1 - 0.001 / mdp.max_steps
-    counting = mdp._replace(reward=(mdp.ending == SUCCESS).astype(np.float64))
-    chance = policy_values(counting, probabilities, gamma, from_starts=True)
+    chance = policy_values(_paying_only_for(mdp, SUCCESS), probabilities, gamma, from_starts=True)
     success = float(chance[mdp.starts].mean())
     if success < RARE:
         return mdp.max_steps
     # Each step counts by the chance that its episode goes on to succeed.
     timing = mdp._replace(reward=np.broadcast_to(chance[:, None], mdp.reward.shape))
     return start_value(timing, probabilities, gamma) / success / gamma**mdp.max_steps
+
+
+def _paying_only_for(mdp: MDP, ending: int) -> MDP:
+    """It pays 1 for that ending, and nothing else. A state's value is then that ending's chance."""
+    return mdp._replace(reward=(mdp.ending == ending).astype(np.float64))
 
 
 def _values_of_endless_episodes(mdp: MDP, usable: Array) -> tuple[Array, Array]:
@@ -134,15 +138,12 @@ def _plain_ending(mdp: MDP, actions: Array, report: Report | None) -> int | None
 def _rising_estimates(
     mdp: MDP, actions: Array, ending: int, report: Report | None
 ) -> Iterator[float]:
-    """Estimates of the chance of that ending, which approach it from below.
-
-    The chance is the start's value in an MDP that pays 1 for that ending, and nothing else.
-    """
+    """Estimates of the chance of that ending, which approach it from below."""
     usable, finishing = possible_outcomes(mdp, actions), mdp.ending == ending
     on_the_way = np.zeros(mdp.n_states, np.bool_)
     on_the_way[reachable(mdp, usable)] = True
     _, states = distances(mdp, usable & on_the_way[:, None], finishing)
-    counting = mdp._replace(reward=finishing.astype(np.float64))
+    counting = _paying_only_for(mdp, ending)
     sweeper = Sweeper(counting, states, actions, 1.0, np.zeros(mdp.n_states), WORST)
     most_sweeps = max(3000, MOST_BACKUPS // max(len(states), 1))
     change = 1.0

@@ -87,20 +87,19 @@ def _detail_values(canvas: Canvas, patch: Patch) -> None:
     def numbers(values: Array) -> list[str]:
         return [fitted_nonzero(value, room, decimals) for value in values.tolist()]
 
-    def named(name: str, number: str) -> str:
-        return f"{name} {number}" if len(name + number) + 2 <= canvas.width else number
-
-    def with_arrow(number: str, arrow: str) -> str:
-        """Before the number, the arrow would read as "becomes"."""
-        return f"{number} {arrow}" if len(number) + 3 <= canvas.width else number
+    def if_room(text: str, number: str) -> str:
+        return text if len(text) < canvas.width else number
 
     canvas.label(learnt, numbers(patch.values[learnt]), line, gap=1)
     draw_arrows(canvas, others, patch.best, lift=True)
     all_arrows = canvas.look.arrows(patch.moves)
     arrows = [_arrows_for(all_arrows, 1, *best) for best in patch.best[is_old].tolist()]
     new, old = numbers(patch.values[is_old]), numbers(patch.earlier[is_old])
-    canvas.label(is_old, list(map(with_arrow, new, arrows)), line, gap=1)
-    canvas.label(is_old, [named("was", number) for number in old], max(line - 2, 0), gap=1)
+    # Before the number, the arrow would read as "becomes".
+    now = [if_room(f"{number} {arrow}", number) for number, arrow in zip(new, arrows, strict=True)]
+    before = [if_room(f"was {number}", number) for number in old]
+    canvas.label(is_old, now, line, gap=1)
+    canvas.label(is_old, before, max(line - 2, 0), gap=1)
 
 
 @lru_cache(maxsize=256)

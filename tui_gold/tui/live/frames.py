@@ -74,7 +74,10 @@ class LaneFrame:
 
         # `is_analysed` says whether the analysis is of the very policy on show.
         self.analysis, self.is_analysed = lane.current_analysis, lane.is_analysed
-        self.is_analysis_outdated = lane.is_analysis_outdated
+        # The verdict, if there is one that is recent enough to show; and what to say if not.
+        is_recent = not lane.is_analysis_outdated
+        self.verdict = self.analysis.verdict if self.analysis and is_recent else None
+        self.why_no_verdict = "checking…" if self.analysis else "solving…"
         self.best_performance = self.analysis.best_performance if self.analysis else None
 
         self._take_curves(lane)

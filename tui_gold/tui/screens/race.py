@@ -136,11 +136,8 @@ def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
 
 
 def _route(lane: LaneFrame) -> str:
-    if lane.analysis is None:
-        return "solving…"
-    if lane.is_analysis_outdated:
-        return "checking…"
-    verdict = lane.analysis.verdict
+    if (verdict := lane.verdict) is None:
+        return lane.why_no_verdict
     if isinstance(verdict, PredictionVerdict):
         return f"RMS error {verdict.rms_error:.3g}"
     if isinstance(verdict, PolicyVerdict):

@@ -82,8 +82,4 @@ class Board(NamedTuple):
 
 
 def route_report(lane: LaneFrame) -> str:
-    if lane.analysis is None:
-        return "solving…"
-    if lane.is_analysis_outdated:
-        return "checking…"
-    return describe(lane.analysis.verdict, lane.problem)
+    return describe(lane.verdict, lane.problem) if lane.verdict else lane.why_no_verdict
