@@ -34,11 +34,11 @@ def command(
         print_rules,
     )
     from tui_gold.cli.output import Printer, print_json, progress_bar
-    from tui_gold.diagnosis import ending_of
     from tui_gold.dp.prediction import PolicyValues
     from tui_gold.messages import count, finite
     from tui_gold.render import pictured, q_table
     from tui_gold.runs.wording import route_name
+    from tui_gold.verdict_words import ending_of
 
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from tui_gold.agents.agent import Update
-from tui_gold.diagnosis import ending_of
 from tui_gold.dp.judge import optimal_routes
 from tui_gold.dp.solver import Solution
 from tui_gold.grid.kinds import Kind
@@ -18,6 +17,7 @@ from tui_gold.puzzles.goals import Goal, Who
 from tui_gold.puzzles.measures import SEEDS, Pause
 from tui_gold.puzzles.puzzle import Answer, Forbidden, Puzzle
 from tui_gold.training.trainer import Trainer
+from tui_gold.verdict_words import ending_of
 
 # A guess may be rounded to two decimals.
 ROUNDING = 0.0051

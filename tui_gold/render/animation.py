@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from tui_gold.diagnosis import ending_of
 from tui_gold.episodes.log import RECENT_STEPS, latest_episodes
 from tui_gold.files import replacing
 from tui_gold.grid.kinds import Kind
@@ -24,6 +23,7 @@ from tui_gold.render.step import Step, step_in
 from tui_gold.render.views import TRAIL
 from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
+from tui_gold.verdict_words import ending_of
 
 MOST_FRAMES = 120
 LARGEST_BOARD = (720, 560)

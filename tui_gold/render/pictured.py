@@ -6,7 +6,6 @@ import numpy as np
 
 from tui_gold.agents import title_of
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import describe, ending_of
 from tui_gold.dp.evaluation import Route, find_route, policy_values
 from tui_gold.dp.prediction import PolicyValues
 from tui_gold.dp.solver import Solution
@@ -16,6 +15,7 @@ from tui_gold.messages import count, printable
 from tui_gold.problem import Problem
 from tui_gold.render.rewards import describe_layer, describe_rules
 from tui_gold.runs.run import Run
+from tui_gold.verdict_words import describe, ending_of
 
 FORMATS = (".png", ".svg", ".pdf")
 

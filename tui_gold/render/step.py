@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from tui_gold.diagnosis import cause_of_failure
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.layers import Cell
 from tui_gold.grid.moves import NAMES, STAY, directions_of, opposite, ways_of
 from tui_gold.mdp.mdp import FAILURE, SUCCESS
 from tui_gold.problem import Problem
+from tui_gold.verdict_words import cause_of_failure
 
 
 class Step(NamedTuple):

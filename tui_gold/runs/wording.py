@@ -2,12 +2,12 @@
 
 from tui_gold.accepts import SampleAverage
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import describe, subject_of
 from tui_gold.dp.evaluation import Route
 from tui_gold.messages import count
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
 from tui_gold.settings import Settings, public_name
+from tui_gold.verdict_words import describe, subject_of
 
 
 def route_name(problem: Problem, route: Route) -> str:

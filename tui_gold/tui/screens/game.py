@@ -4,7 +4,6 @@ from rich.text import Text
 from textual.geometry import Region, Size
 
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import subject_of
 from tui_gold.render.views import Q_VALUES, TRAIL
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.layout import GameLayout, Needs, game_layout
@@ -19,6 +18,7 @@ from tui_gold.tui.widgets.board import Board, route_report
 from tui_gold.tui.widgets.legend import about_panels, brush_lines
 from tui_gold.tui.widgets.page import Line, heading, wrapped
 from tui_gold.tui.widgets.update import explain, title_of_update
+from tui_gold.verdict_words import subject_of
 
 _WALKING = (
     "The robot takes the best move it knows in each cell, and learns nothing. "

@@ -6,7 +6,6 @@ from rich.text import Text
 from textual.geometry import Region, Size
 
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import ending_of
 from tui_gold.dp.other_judges import PolicyVerdict, PredictionVerdict
 from tui_gold.messages import brief, fitted
 from tui_gold.render.curve import LETTERS
@@ -22,6 +21,7 @@ from tui_gold.tui.widgets.legend import brush_lines
 from tui_gold.tui.widgets.page import heading, packed, wrapped
 from tui_gold.tui.widgets.panels import carrying
 from tui_gold.tui.widgets.race_chart import default_measures, race_chart
+from tui_gold.verdict_words import ending_of
 
 
 class RaceScreen(WatchScreen):

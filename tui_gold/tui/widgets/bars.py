@@ -8,11 +8,12 @@ from rich.text import Text
 
 from tui_gold.accepts import SampleAverage
 from tui_gold.agents.agent import Learns
-from tui_gold.diagnosis import describe, diagnose_run, ending_of, subject_of
+from tui_gold.diagnosis import diagnose_run
 from tui_gold.messages import brief, count
 from tui_gold.render.look import Look
 from tui_gold.tui.live.frames import Frame, LaneFrame
 from tui_gold.tui.live.playback import Mode
+from tui_gold.verdict_words import describe, ending_of, subject_of
 
 # News that is longer would take a line from the board, in the smallest window.
 ONE_LINE = 78

@@ -6,7 +6,6 @@ from rich.segment import Segment
 from rich.text import Text
 from textual.geometry import Offset, Region
 
-from tui_gold.diagnosis import describe
 from tui_gold.grid.layers import Cell
 from tui_gold.render.board import Marks, draw
 from tui_gold.render.canvas import Drawing
@@ -15,6 +14,7 @@ from tui_gold.render.look import Look
 from tui_gold.render.method_views import adapted
 from tui_gold.render.views import Q_VALUES, TRAIL, View
 from tui_gold.tui.live.frames import LaneFrame, lines_for_wind
+from tui_gold.verdict_words import describe
 
 
 class Board(NamedTuple):
