@@ -23,6 +23,7 @@ from tui_gold.render.views import VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
 from tui_gold.tui import autosave, tour
 from tui_gold.tui.app import GoldApp
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode, Pace
 from tui_gold.tui.options import Options
 
@@ -370,6 +371,16 @@ async def test_the_tour_visits_every_scene_and_hands_over(monkeypatch):
             await player.until(lambda: words in " ".join(player.text.split()))  # noqa: B023
         await player.press("x")
         assert player.app.tour is None and "It is yours" in player.text
+
+
+async def test_the_key_that_ends_the_tour_does_not_dismiss_its_own_notice():
+    async with started(lambda app: app.start_tour(), paused=False) as player:
+        player.app.watching.session.send(Game.tell, "An older notice.")
+        await player.until(lambda: player.app.watching.drawn.notice)
+        await player.press("x")
+        assert "It is yours" in player.text
+        await player.press("x")
+        assert "It is yours" not in player.text
 
 
 async def test_quitting_the_tour_does_not_displace_the_last_game():

@@ -213,6 +213,10 @@ class GoldApp(HasKeys, PacedApp):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and event.is_forwarded and self._is_overdue_repeat(event):
             return
+        is_new_key = isinstance(event, events.Key) and not event.is_forwarded
+        if is_new_key and self.watching and self.watching.is_active:
+            # By the time that the screen has the key, the notice might be the answer to it.
+            self.watching.dismiss_notice()
         is_leaving = isinstance(event, events.Key) and any(
             as_usual(event).key in key.handlers for key in _LEAVING_KEYS
         )

@@ -151,6 +151,8 @@ class WatchScreen(GoldScreen):
 
     def on_key(self, event: events.Key) -> None:
         self.has_been_touched = True
+
+    def dismiss_notice(self) -> None:
         if self.drawn and self.drawn.notice:
             self.session.send(Game.tell, "")
 
