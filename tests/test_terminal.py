@@ -55,6 +55,36 @@ def test_a_paused_game_sends_nothing_and_stray_bytes_are_harmless():
         assert term.wait_for_exit() == 0
 
 
+def test_a_first_launch_compiles_in_another_process_and_a_second_need_not():
+    def helpers_of(term):
+        term.expect("Paused")
+        return psutil.Process(term.process.pid).children()
+
+    Path("numba.py").write_text("open('imported', 'w')")
+    empty = {"NUMBA_CACHE_DIR": "cache"}
+    with Terminal(f"{PAUSED} --kiosk", env=empty) as term:
+        assert not helpers_of(term)
+    with Terminal(PAUSED, env=empty) as term:
+        (helper,) = helpers_of(term)
+        term.send("q")
+        assert term.wait_for_exit() == 0
+        assert not psutil.wait_procs([helper], 1)[1] or helper.status() == psutil.STATUS_ZOMBIE
+    with Terminal(f"{PAUSED} --until never", env=empty) as term:
+        (helper,) = helpers_of(term)
+        while helper.status() != psutil.STATUS_ZOMBIE:
+            term.wait(0.1)
+        cached = sorted(Path("cache").rglob("*.nb?"))
+        term.send("t")
+        term.expect(r"Steps \d+,\d+,")
+        assert any("advance" in path.name for path in cached)
+        assert sorted(Path("cache").rglob("*advance*")) == [
+            p for p in cached if "advance" in p.name
+        ]
+    with Terminal(PAUSED, env=empty) as term:
+        assert not helpers_of(term)
+    assert not Path("imported").exists()
+
+
 @pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP", "hang-up", "vanish"])
 def test_nothing_is_lost_however_it_ends(ending):
     with Terminal(PAUSED, controlling=ending != "vanish") as term:

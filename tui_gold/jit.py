@@ -5,7 +5,9 @@ a loop that Python calls. Numba is imported only when there is enough work to re
 """
 
 import hashlib
+import os
 import re
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -81,6 +83,14 @@ class Kernel(Generic[P, R]):
     def is_compiled(self) -> bool:
         return self._compiled is not None
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it is in Numba's usual cache. Asking Numba would mean importing it."""
+        beside_source = Path(self._function.__code__.co_filename).with_name("__pycache__")
+        folder = Path(os.environ.get("NUMBA_CACHE_DIR") or beside_source)
+        python = f"py{sys.version_info.major}{sys.version_info.minor}"
+        return any(folder.rglob(f"*.{self._cache_name}-*.{python}*.nbi"))
+
     def in_python(self, *args: P.args, **kwargs: P.kwargs) -> R:
         with np.errstate(all="ignore"):  # As compiled code does.
             return self._function(*args, **kwargs)
@@ -104,6 +114,13 @@ class Kernel(Generic[P, R]):
                 self._compiled = self._build_somehow(args)
             return self._compiled
 
+    @property
+    def _cache_name(self) -> str:
+        """Without the digest, Numba would not notice an edit to a helper in another file. Without
+        the variant, two processes compiling different closures would fight over one index."""
+        variant = re.sub(r"\W", "_", self._variant)
+        return f"{self._function.__name__}_{variant}_{_digest()}"
+
     def _build_somehow(self, args: tuple[Any, ...]) -> Any:
         import numba
 
@@ -126,10 +143,7 @@ class Kernel(Generic[P, R]):
         _register_casts()
         while _unregistered:
             _register_helper(_unregistered.pop())
-        # The name picks the cache file. Numba would not notice an edit to a helper in another
-        # file, and two processes compiling different closures would fight over one index.
-        variant = re.sub(r"\W", "_", self._variant)
-        self._function.__qualname__ = f"{self._function.__name__}_{variant}_{_digest()}"
+        self._function.__qualname__ = self._cache_name
         kernel = numba.njit(cache=cached, nogil=True, **_OPTIONS)(self._function)
         signature = tuple(numba.typeof(arg) for arg in args)
         # Our loops are mostly over a few actions. Optimizing them harder only takes longer.
@@ -142,7 +156,7 @@ class Kernel(Generic[P, R]):
             kernel.compile(signature)
         finally:
             config.OPT, config.LOOP_VECTORIZE = usual
-        if cached and variant.startswith(OWN_PREFIX):
+        if cached and self._variant.startswith(OWN_PREFIX):
             files = Path(kernel.stats.cache_path).glob(f"*_{OWN_PREFIX}*")
             for old in sorted(files, key=lambda file: file.stat().st_mtime)[:-MOST_OWN_FILES]:
                 old.unlink(missing_ok=True)

@@ -22,7 +22,8 @@ def run():
     for side in (20, 64, 512, 2048):
         Path(f"{side}.txt").write_text(command(f"generate {side} --seed 77"))
     _compiling()
-    _first_turbo()
+    _first_turbo(after=0)
+    _first_turbo(after=3)
     report(
         "`solve 512.txt --slip 0.1`",
         f"{seconds(partial(command, 'solve 512.txt --slip 0.1')):.1f} s",
@@ -47,20 +48,21 @@ def _compiling():
     os.environ.update(usual)
 
 
-def _first_turbo():
+def _first_turbo(after):
     with Terminal(ENDLESS.format("7x17"), env={"NUMBA_CACHE_DIR": mkdtemp(dir=".")}) as term:
         term.expect("Episode")
+        term.wait(after)
         term.send("t")
-        started = time.perf_counter()
-        term.expect(r"Steps \d+,")
-        first, since = _next_count(term)
-        term.wait(1.5)
-        last, until = _next_count(term)
-        meanwhile = (last - first) / (until - since)
+        started, meanwhile = time.perf_counter(), []
+        if not after:
+            term.expect(r"Steps \d+,")
+            first, since = _next_count(term)
+            term.wait(1)
+            last, until = _next_count(term)
+            meanwhile = [rate((last - first) / (until - since))]
         term.expect(r"Steps \d+,\d+,")
-        report(
-            "Turbo on a first launch", rate(meanwhile), f"for {time.perf_counter() - started:.1f} s"
-        )
+        took = f"full speed in {time.perf_counter() - started:.1f} s"
+        report(f"Turbo, {after} s into a first launch", took, *meanwhile)
 
 
 def _next_count(term):

@@ -322,6 +322,11 @@ class Agent(ABC):
     def needs_compiling(self) -> bool:
         return False
 
+    @property
+    def was_never_compiled(self) -> bool:
+        """If so, `compile` takes seconds. Otherwise it only loads what is on disk."""
+        return False
+
     def compile(self) -> None:  # noqa: B027 (a planner need not)
         """Get ready to run at full speed. This touches no array, so another thread may do it."""
 

@@ -183,6 +183,10 @@ class Learner(Agent):
     def needs_compiling(self) -> bool:
         return not self._loop.is_compiled
 
+    @property
+    def was_never_compiled(self) -> bool:
+        return self.needs_compiling and not self._loop.is_on_disk
+
     def compile(self) -> None:
         if self.needs_compiling:
             log, check = Log.blank(0), EpisodeCheck()

@@ -24,6 +24,7 @@ from tui_gold.tui.live.background import Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
+from tui_gold.tui.live.precompile import precompiler
 from tui_gold.tui.live.session import Session
 from tui_gold.tui.options import Options
 from tui_gold.tui.screens.base import GoldScreen, TooSmallScreen, is_too_small
@@ -262,6 +263,9 @@ class GoldApp(HasKeys, PacedApp):
         """Put away any game, and show this screen in place of all others."""
         self.put_away()
         self.watching = screen if isinstance(screen, WatchScreen) else None
+        # A kiosk's visitor has no core to spare.
+        if self.watching and not (self.options.kiosk or self.is_headless):
+            precompiler.start(lane.trainer for lane in self.watching.session.game.lanes)
         with self.batch_update():
             while len(self.screen_stack) > 1:
                 self.pop_screen()

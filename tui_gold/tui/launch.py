@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from tui_gold.interrupts import deferred_interrupts
 from tui_gold.messages import InputError, printable
+from tui_gold.tui.live.precompile import precompiler
 from tui_gold.tui.options import Options
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
 
 
 def _end(app: "GoldApp") -> NoReturn:
+    precompiler.stop()
     app.put_away()
     leaving = app.leaving
     # Textual captures the usual streams for as long as it runs.

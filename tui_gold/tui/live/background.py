@@ -19,6 +19,7 @@ from tui_gold.method_diagnosis import diagnose_task
 from tui_gold.problem import Problem
 from tui_gold.render.route_line import sides_touched
 from tui_gold.training.trainer import judge_for
+from tui_gold.tui.live.precompile import precompiler
 
 # Time that was not used can be spent later, up to this much, so that a short job never waits.
 CREDIT_SECONDS = 0.15
@@ -214,6 +215,7 @@ class Compiler:
             threading.Thread(target=self._compile, args=[job], name="compiler", daemon=True).start()
 
     def _compile(self, job: Callable[[], None]) -> None:
+        precompiler.wait()
         try:
             job()
         except Exception as error:
