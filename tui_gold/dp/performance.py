@@ -19,8 +19,9 @@ from tui_gold.mdp.search import can_reach, distances
 # Told how far along a long job is, from 0 to 1.
 Report = Callable[[float], object]
 
-# Following a chance this small any further could not change the twelfth decimal.
-NEGLIGIBLE = 1e-22
+# Chances this small are dropped. All of them together could not change the seventh decimal, and
+# on a 512x512 field they change the eleventh.
+NEGLIGIBLE = 1e-17
 # State visits after which following every possible episode is given up: about twenty seconds.
 MOST_WORK = 2_000_000_000
 # The same for a figure that no one asked for, and so should not wait for: about a second.
