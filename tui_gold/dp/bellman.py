@@ -55,6 +55,8 @@ class Sweeper:
         self._state_at = np.concatenate([states, np.flatnonzero(others)], dtype=np.int32)
         self._place_of = np.empty(len(others), np.uint32)
         self._place_of[self._state_at] = np.arange(len(others))
+        self._mdp, self._aim = mdp, aim
+        self.values, self.sweeps = values, 0
         next_state = looked_up(self._place_of, mdp.next_state.take(states, axis=0))
         reward = np.empty(allowed.shape)
         for block in blocks_of(len(states)):
@@ -69,20 +71,21 @@ class Sweeper:
         terrain, starts = mdp.terrain[states], self._place_of[mdp.starts]
         chance, chosen = gamma * mdp.chance, np.zeros(len(states), np.uint32)
         self._tables = _Tables(mdp, next_state, reward, terrain, chance, starts, chosen, every)
-        self._mdp, self._aim = mdp, aim
-        self.values, self.sweeps = values, 0
 
     @property
     def values(self) -> Array:
-        return self._aim * self._values[self._place_of[: self._mdp.n_states]]
+        values = looked_up(self._values, self._place_of[: self._mdp.n_states])
+        values *= self._aim
+        return values
 
     @values.setter
     def values(self, values: Array) -> None:
-        self._values: Array = self._aim * self._mdp.padded(values, 0.0, np.mean)[self._state_at]
+        self._values: Array = looked_up(self._mdp.padded(values, 0.0, np.mean), self._state_at)
+        self._values *= self._aim
 
     @property
     def largest_value(self) -> float:
-        return float(np.abs(self._values).max())
+        return float(max(self._values.max(), -self._values.min()))
 
     @property
     def start_value(self) -> float:

@@ -42,13 +42,11 @@ def compile_grid(grid: Grid, settings: Settings) -> MDP:
     chance, terrain = chances(grid, settings)
     starts, layers = grid.states_of(Kind.START), grid.layers
     if not _has_layers(grid):
-        landed, reward, ending, _ = _moves(grid, settings, has_key=False)
-        # One extra entry is for OFF_GRID.
-        leads_to = np.arange(grid.size + 1, dtype=np.uint32)
-        leads_to[:-1][_RESTARTS[grid.kinds.ravel()]] = (
-            starts[0] if len(starts) == 1 else grid.size + 1
-        )
-        next_state = looked_up(leads_to, landed)
+        landed, reward, ending = _moves(grid, settings, has_key=False)[:3]
+        restart = starts[0] if len(starts) == 1 else grid.size + 1
+        if _RESTARTS[grid.present].any():
+            landed[looked_up(_cliffs(grid), landed)] = restart
+        next_state = landed.view(np.uint32)  # A cell's number is its state's.
     else:
         next_state, reward, ending = _layered(grid, settings)
         copies = len(_restarts(grid))
@@ -84,8 +82,9 @@ def _moves(grid: Grid, settings: Settings, *, has_key: bool) -> Moves:
     own = grid.payouts.ravel() if grid.payouts is not None else None
     # What bumping into each cell pays.
     usual = settings.step_reward if settings.bump_reward is None else settings.bump_reward
-    bump_pays = np.full(len(kinds), usual, np.float64)
+    bump_pays = np.broadcast_to(np.float64(usual), len(kinds))
     if own is not None:
+        bump_pays = bump_pays.copy()
         np.copyto(pays[:OFF_GRID], own, where=~np.isnan(own) & ~is_portal)
         is_wall = kinds[:OFF_GRID] == Kind.WALL.value
         np.copyto(bump_pays[:OFF_GRID], own, where=~np.isnan(own) & is_wall)
@@ -96,7 +95,7 @@ def _moves(grid: Grid, settings: Settings, *, has_key: bool) -> Moves:
         cells = np.arange(*block.indices(grid.size), dtype=np.int32)
         landed[block], tried = move(grid, settings, cells, has_key)
         is_bump[block] = (landed[block] == cells[:, None]) & (tried != landed[block])
-        reward[block] = np.where(is_bump[block], bump_pays.take(tried), pays.take(landed[block]))
+        reward[block] = np.where(is_bump[block], bump_pays[tried], pays.take(landed[block]))
     ending = looked_up(ends, landed)
 
     if settings.exit_step:  # Entering an exit is a plain step. It pays and ends a move later.
@@ -114,6 +113,11 @@ def _priced_portals(grid: Grid) -> Array:
     return portals[:0] if grid.payouts is None else portals[~np.isnan(grid.payouts.take(portals))]
 
 
+def _cliffs(grid: Grid) -> Array:
+    """For each cell, and for OFF_GRID, whether it sends the robot back to a start."""
+    return np.append(_RESTARTS[grid.kinds.ravel()], False)
+
+
 def _restarts(grid: Grid) -> Array:
     """The starts that a cliff can lead to, or just one if there is no cliff.
 
@@ -127,7 +131,7 @@ def _restarts(grid: Grid) -> Array:
 def _layered(grid: Grid, settings: Settings) -> tuple[Array, Array, Array]:
     """The next state, the reward and the ending, by state and outcome."""
     layers, restarts = grid.layers, _restarts(grid)
-    bits, falls = layers.bits(grid.size + 1), np.append(_RESTARTS[grid.kinds.ravel()], False)
+    bits, falls = layers.bits(grid.size + 1), _cliffs(grid)
     ways = len(ways_of(grid, settings))
     # By the guards' phase, whether it has a key, the coins that it has, cell and outcome.
     keys, coins = 2 if layers.keys else 1, 1 << len(layers.coins)

@@ -75,7 +75,7 @@ class Grid:
         """The kinds that the map has."""
         return [kind for kind in Kind if np.any(self.kinds == kind.value)]
 
-    @cached_property
+    @property
     def standing(self) -> Array:
         """For each cell, whether it is of a kind that the robot stays on between moves."""
         return CAN_STAND[self.kinds.ravel()]

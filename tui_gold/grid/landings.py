@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tui_gold.grid.grid import Grid
-from tui_gold.grid.kinds import BLOCKS, ENDINGS, Kind
+from tui_gold.grid.kinds import BLOCKS, CAN_STAND, ENDINGS, Kind
 from tui_gold.grid.moves import OFFSETS, ways_of
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import GOES_ON
@@ -36,7 +36,7 @@ def move(grid: Grid, settings: Settings, cells: Array, has_key: Any) -> tuple[Ar
     for k, (direction, is_double, gust) in enumerate(ways):
         here, ahead = _go(grid, settings, cells, has_key, direction, wind + gust * np.sign(wind))
         if is_double:  # It goes on, unless an exit, a cliff or a fall has stopped it.
-            goes_on = (here != OFF_GRID) & grid.standing[here]
+            goes_on = (here != OFF_GRID) & CAN_STAND[grid.kinds.take(here)]
             further = _go(grid, settings, np.where(goes_on, here, 0), has_key, direction, calm)
             here, ahead = np.where(goes_on, further, (here, ahead))
         landed[:, k], tried[:, k] = here, ahead
