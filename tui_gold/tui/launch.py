@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from tui_gold.interrupts import deferred_interrupts
+from tui_gold.machine import give_back_freed_arrays
 from tui_gold.messages import InputError, printable
 from tui_gold.tui.live.precompile import precompiler
 from tui_gold.tui.options import Options
@@ -34,6 +35,7 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
         guard.Prints.are_hidden = True
     # Threads hand over the interpreter promptly, so a key never waits for the learner or compiler.
     sys.setswitchinterval(0.0005)
+    give_back_freed_arrays()
     depth = Console().color_system
     look = detect("standard" if depth == "windows" else depth, options.glyphs, options.theme)
     app = GoldApp(look, options, begin)
