@@ -13,10 +13,12 @@ from textual import events
 
 import tui_gold
 from tests.test_engine import trainer_on
+from tui_gold.dp.judge import Judge
 from tui_gold.episodes.stop_rules import converged_at
 from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.machine import state_directory
+from tui_gold.messages import InputError
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
@@ -88,6 +90,25 @@ def carry_out_all(session):
     session.send(Game.tell, "").result()
     session.close()
     assert session.commands.done == session.commands.sent
+
+
+def test_a_refused_edit_does_not_leave_the_world_unsolved(monkeypatch):
+    is_solving, may_go_on = threading.Event(), threading.Event()
+    prepare = Judge.prepare
+
+    def held(judge):
+        is_solving.set()
+        may_go_on.wait(30)
+        return prepare(judge)
+
+    monkeypatch.setattr(Judge, "prepare", held)
+    with game(["SFG"]) as session:
+        assert is_solving.wait(30)
+        with pytest.raises(InputError):
+            session.send(Game.paint, [(0, 0)], BRUSH_FOR[Kind.WALL]).result()
+        may_go_on.set()
+        analysis = until(lambda: session.game.lanes[0].current_analysis)
+        assert analysis.judge.best.route.steps == 2
 
 
 def test_a_burst_of_cheap_keys_is_carried_out_exactly():

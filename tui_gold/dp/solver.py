@@ -60,15 +60,19 @@ class Solution:
         """Solve the MDP. With `epsilon` above 0, find the best of its ε-greedy policies."""
         started = time.perf_counter()
         self.mdp, self.gamma, self.epsilon, self.report = mdp, gamma, epsilon, report
+        # On a huge MDP each stage is long, and a report is the caller's chance to give up.
+        report = report or (lambda share_done: None)
         exploring = mdp.with_exploration(epsilon)
         endless = find_endless(exploring, gamma)
         # The residual is the most that one more sweep would have changed a value.
         v, self.residual, self.tie_tolerance = _value_iteration(exploring, gamma, endless, report)
+        report(1.0)
         # 0 for a state that is not active, and infinite where the return is unbounded.
         self.values = np.where(mdp.is_active, v + endless.unbounded, 0.0)
         self.optimal_actions = greedy(self.q, self.tie_tolerance) & endless.allowed
         if mdp.n_states > HUGE_MDP:
             del self.q  # It is the largest table, and the game never asks for it again.
+        report(1.0)
         # The one of those that is taken, and the steps to success by optimal actions alone.
         self.policy, self.distance = _head_for_success(mdp, self.optimal_actions, gamma)
         self.seconds = time.perf_counter() - started
@@ -165,14 +169,17 @@ def _can_go_on_for_ever(mdp: MDP, harmless: Array) -> tuple[Array, Array]:
 
 
 def _value_iteration(
-    mdp: MDP, gamma: float, endless: Endless, report: Report | None
+    mdp: MDP, gamma: float, endless: Endless, report: Report
 ) -> tuple[Array, float, float]:
     """Returns the finite values, the residual, and how near two Q-values must be to tie."""
     states = _nearest_first(mdp)
     states = states[endless.unbounded[states] == 0]
-    sweeper = Sweeper(
-        mdp, states, endless.allowed, gamma, _first_guess(mdp, gamma, states, endless)
-    )
+    report(0.0)
+    first_guess = _first_guess(mdp, gamma, states, endless)
+    report(0.0)
+    sweeper = Sweeper(mdp, states, endless.allowed, gamma, first_guess)
+    del first_guess
+    report(0.0)
     scale = float(max(mdp.reward.max(), -mdp.reward.min())) or 1.0
     tolerance = scale * (TOLERANCE if len(states) > 20_000 else TOLERANCE / 1000)
     if mdp.is_deterministic:
@@ -189,8 +196,7 @@ def _value_iteration(
         if sweeper.sweeps > PATIENCE and _sweeps_needed(recent[0], recent[-1], aim) > 2 * PATIENCE:
             sweeper.values = _policy_iteration_round(mdp, sweeper.values, endless, gamma)
             recent = deque([recent[-1]], maxlen=10)
-        if report:
-            report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
+        report(max(0.0, math.log(first_change / residual) / math.log(first_change / aim + 2)))
         residual = sweeper.sweep(min(4 + sweeper.sweeps, 50, 8 + 20_000_000 // len(states)), theta)
         recent.append((sweeper.sweeps, residual))
     rounding = 1e-12 * max(scale, sweeper.largest_value)

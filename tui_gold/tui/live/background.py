@@ -120,7 +120,7 @@ class Analyst(threading.Thread):
         self._at_hand: tuple[Problem, Answer]
         self._questions: dict[Answer, tuple[Question, Analysis | None]] = {}
         self._wake = threading.Event()
-        self._closed = self._has_solved = False
+        self._closed = self._has_solved = self._is_giving_up = False
         self._is_unhurried = False
 
     def ask(
@@ -130,6 +130,10 @@ class Analyst(threading.Thread):
         self._is_unhurried = unhurried
         self._questions[answer] = (question, earlier)
         self._wake.set()
+
+    def give_up(self) -> None:
+        """Leave the question at hand unanswered, as soon as that is possible."""
+        self._is_giving_up = True
 
     def close(self) -> None:
         self._closed = True
@@ -142,7 +146,7 @@ class Analyst(threading.Thread):
             for answer in list(self._questions):
                 started = time.perf_counter()
                 question, earlier = self._questions.pop(answer)
-                self._at_hand = (question.problem, answer)
+                self._at_hand, self._is_giving_up = (question.problem, answer), False
                 try:
                     answer(self._analyse(question, earlier))
                 except Abandoned:
@@ -188,7 +192,7 @@ class Analyst(threading.Thread):
         problem, answer = self._at_hand
         while True:
             newer = self._questions.get(answer)
-            if self._closed or (newer and newer[0].problem is not problem):
+            if self._closed or self._is_giving_up or (newer and newer[0].problem is not problem):
                 raise Abandoned
             if not (wait := self._share.seconds_to_wait):
                 return

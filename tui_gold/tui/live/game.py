@@ -196,6 +196,7 @@ class Game(Playback):
             return
         if edited.n_states > self._most_states:
             raise InputError(f"In this shared kiosk, a map may have {self._most_states:,} states.")
+        self._worker.stop_solving()
         for lane, changed in [(lane, lane.with_map(edited)) for lane in self.lanes]:
             lane.edit(changed)
         self._count_key()
@@ -207,6 +208,7 @@ class Game(Playback):
     def undo(self) -> None:
         """Undo the latest edit of this run; or if there is none, the restart that began it."""
         if self.lanes[0].can_undo:
+            self._worker.stop_solving()
             for lane in self.lanes:
                 lane.undo()
             self._learn_again()

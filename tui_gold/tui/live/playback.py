@@ -112,6 +112,9 @@ class Worker(Protocol):
     def keep_responsive(self) -> float:
         """Long work calls this often. Returns the seconds that the thread has worked so far."""
 
+    def stop_solving(self) -> None:
+        """Before an edit. A huge map has no room to be solved while the next one is compiled."""
+
 
 class Playback:
     """Owns the mode and the pace. Its commands are the player's keys for moving in time."""

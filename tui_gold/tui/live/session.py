@@ -106,6 +106,11 @@ class Session:
             raise Quitting
         return self.commands.clock
 
+    def stop_solving(self) -> None:
+        self._analyst.give_up()
+        for lane in self.game.lanes:
+            lane.ask_again()
+
     def _run(self, on_crash: Callable[[BaseException], object]) -> None:
         self._stopwatch = Stopwatch()
         self._analyst.start()
