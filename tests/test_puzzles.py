@@ -216,7 +216,7 @@ async def test_the_whole_course_can_be_played_with_every_word_on_screen():
     async with opened("drive") as player:
         for puzzle in course():
             await player.until(lambda p=puzzle: shows(p.task))
-            await player.press("h")
+            await player.press("?" if puzzle.dials else "h")
             assert shows(puzzle.hint)
             if puzzle.dials or puzzle.cells:
                 assert not (await verdict_of(player)).solved

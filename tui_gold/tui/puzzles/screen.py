@@ -175,7 +175,7 @@ def is_unsolved(screen: PuzzleScreen) -> bool:
 
 # After each screen's own.
 COMMON_KEYS: list[Key[PuzzleScreen]] = [
-    Key("h", "hint", PuzzleScreen.toggle_hint, matters=is_unsolved),
+    Key("h", "hint", {"h,question_mark": PuzzleScreen.toggle_hint}, matters=is_unsolved),
     Key("v", "view", PuzzleScreen.next_view),
     Key("r", "reset", lambda screen: screen.host.open_puzzle(screen.puzzle), is_slow=True),
     Key("esc", "list", {"escape": lambda screen: screen.host.open_puzzle(None)}),
