@@ -19,6 +19,7 @@ from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.machine import state_directory
 from tui_gold.messages import InputError
+from tui_gold.render.look import Look
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
@@ -35,6 +36,7 @@ from tui_gold.tui.live.session import Session
 from tui_gold.tui.screens.dialogs import overwrite_question
 from tui_gold.tui.terminal.paced_app import as_usual
 from tui_gold.tui.widgets.board import route_report
+from tui_gold.tui.widgets.panels import _driving_returns
 
 
 def until(condition):
@@ -232,6 +234,8 @@ def test_a_verdict_from_before_a_great_leap_is_not_shown_as_the_present_one():
     lane.forward(8000, watched=False)
     question = lane.question()
     assert report() == "checking…"
+    frame = LaneFrame(lane, Camera(), is_too_fast=True)
+    assert "Robot ?" in _driving_returns(frame, Look(), is_narrow=False)
     analyse(question)
     assert report().startswith("13 steps")
 

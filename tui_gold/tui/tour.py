@@ -195,8 +195,8 @@ def cliff_race(app: Stage) -> Scene:
     )
 
     def shows_lesson(frame: Frame) -> bool:
-        sarsa, q_learning = (lane.analysis for lane in frame.lanes)
-        return bool(sarsa and q_learning and sarsa.verdict.safer and q_learning.verdict.optimal)
+        sarsa, q_learning = (lane.verdict for lane in frame.lanes)
+        return bool(sarsa and q_learning and sarsa.safer and q_learning.optimal)
 
     def standing(frame: Frame) -> str:
         return " ".join(

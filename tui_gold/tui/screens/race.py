@@ -109,12 +109,12 @@ class RaceScreen(WatchScreen):
         """Each lane's route and standing, in words as short as any needs; or a cell's Q-values."""
         if self.cursor and not self.is_editing:
             return [packed(self._q_values(lane), size.width) for lane in frame.lanes]
-        for is_brief in (False, True):
+        for brevity in range(3):
             figures = []
             for lane in frame.lanes:
-                has_name = is_brief or lane.method.learns is not Learns.Q
+                has_name = brevity or lane.method.learns is not Learns.Q
                 route = _route(lane) if has_name else f"route: {_route(lane)}"
-                standing = Text(_standing(lane, by_steps, is_brief), self.look.palette.faint)
+                standing = Text(_standings(lane, by_steps)[brevity], self.look.palette.faint)
                 figures.append(packed([route, standing], size.width))
             widest = max(line.cell_len for lines in figures for line in lines)
             if widest <= size.width and max(map(len, figures)) <= size.height:
@@ -122,17 +122,20 @@ class RaceScreen(WatchScreen):
         return figures
 
 
-def _standing(lane: LaneFrame, by_steps: bool, is_brief: bool) -> str:
-    """Its recent mean of the chart's measure."""
+def _standings(lane: LaneFrame, by_steps: bool) -> list[str]:
+    """Its recent mean of the chart's measure, in three ever shorter forms."""
     if not len(lane.recent) or lane.method.learns is Learns.V:
-        return ""
+        return [""] * 3
     if not lane.method.acts:
-        return f"start's value {fitted(lane.recent['return'][-1], 7)}"
+        return [f"start's value {fitted(lane.recent['return'][-1], 7)}"] * 3
     measure = "steps" if by_steps else "reward"
     mean = lane.recent["steps"].mean() if by_steps else mean_reward(lane)
-    if is_brief:
-        return f"lately {fitted(mean, 5)}"
-    return f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}"
+    short = fitted(mean, 5)
+    return [
+        f"mean {measure}, last {len(lane.recent)}: {fitted(mean, 7)}",
+        f"lately {short} steps" if by_steps else f"lately earns {short}",
+        f"lately {short}",
+    ]
 
 
 def _route(lane: LaneFrame) -> str:
@@ -155,8 +158,8 @@ def mean_reward(lane: LaneFrame) -> float:
 def _lesson(frame: Frame) -> str:
     """The cliff's lesson, but only while the runs bear it out."""
     lanes = [lane for lane in frame.lanes if len(lane.recent) == 100]
-    safer = [lane for lane in lanes if lane.analysis and lane.analysis.verdict.safer]
-    optimal = [lane for lane in lanes if lane.analysis and lane.analysis.verdict.optimal]
+    safer = [lane for lane in lanes if lane.verdict and lane.verdict.safer]
+    optimal = [lane for lane in lanes if lane.verdict and lane.verdict.optimal]
     for careful, bold in product(safer, optimal):
         if mean_reward(careful) > mean_reward(bold):
             return (

@@ -108,13 +108,15 @@ def _endings(lane: LaneFrame, look: Look, width: int) -> list[Text | str]:
 
 
 def _driving_returns(lane: LaneFrame, look: Look, is_narrow: bool) -> list[Text | str]:
-    analysis, returns = lane.analysis, lane.player_returns
+    returns = lane.player_returns
     is_under_way = lane.progress["episode_steps"] or not returns
     so_far = lane.progress["episode_return"] if is_under_way else returns[-1]
     yours = fitted(so_far, 6).removesuffix(".00"), f"bold {look.palette.accent}"
     record = f"  (top {max(returns):z.4g})" if returns and not is_narrow else ""
-    route = analysis.verdict.route if analysis else None
-    robot = f"{route.reward:z.4g}" if route and route.ending != GOES_ON else "loops"
+    robot = "?"
+    if lane.verdict:
+        route = lane.verdict.route
+        robot = "loops" if route.ending == GOES_ON else f"{route.reward:z.4g}"
     best = f"{lane.best_performance.mean_return:z.4g}" if lane.best_performance else "?"
     later = "You: next" if is_narrow else "You: from next episode"
     you = Text.assemble("You ", yours, record) if lane.is_players_episode else later
