@@ -109,7 +109,7 @@ def test_a_refused_edit_does_not_leave_the_world_unsolved(monkeypatch):
         with pytest.raises(InputError):
             session.send(Game.paint, [(0, 0)], BRUSH_FOR[Kind.WALL]).result()
         may_go_on.set()
-        analysis = until(lambda: session.game.lanes[0].current_analysis)
+        analysis = until(lambda: session.game.lanes[0].inquiry.current)
         assert analysis.judge.best.route.steps == 2
 
 
@@ -220,19 +220,19 @@ def test_an_endless_verdict_gives_way_to_keys_and_to_quitting(monkeypatch):
 
 def test_a_verdict_from_before_a_great_leap_is_not_shown_as_the_present_one():
     def analyse(question):
-        lane.receive(analyst._analyse(question, lane.analysis))
+        lane.receive(analyst._analyse(question, lane.inquiry.latest))
 
     def report():
         return route_report(LaneFrame(lane, Camera(), is_too_fast=True))
 
     lane = Lane(trainer_on("cliff", until="never"))
     analyst = background.Analyst(background.Share(), pytest.fail, lambda: None)
-    analyse(lane.question())
+    analyse(lane.inquiry.question())
     lane.forward(50, watched=False)
-    lane.question()
+    lane.inquiry.question()
     assert "goes in circles" in report()
     lane.forward(8000, watched=False)
-    question = lane.question()
+    question = lane.inquiry.question()
     assert report() == "checking…"
     frame = LaneFrame(lane, Camera(), is_too_fast=True)
     assert "Robot ?" in _driving_returns(frame, Look(), is_narrow=False)

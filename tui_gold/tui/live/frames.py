@@ -73,9 +73,9 @@ class LaneFrame:
         self.has_route = lane.has_route
 
         # `is_analysed` says whether the analysis is of the very policy on show.
-        self.analysis, self.is_analysed = lane.current_analysis, lane.is_analysed
+        self.analysis, self.is_analysed = lane.inquiry.current, lane.inquiry.is_answered
         # The verdict, if there is one that is recent enough to show; and what to say if not.
-        is_recent = not lane.is_analysis_outdated
+        is_recent = not lane.inquiry.is_outdated
         self.verdict = self.analysis.verdict if self.analysis and is_recent else None
         self.why_no_verdict = "checking…" if self.analysis else "solving…"
         self.best_performance = self.analysis.best_performance if self.analysis else None
@@ -252,7 +252,7 @@ def _robot(lane: Lane, move: Move | None) -> tuple[int | None, Step | None, int]
     When an episode has just ended, that layer is still its own, so that one can see how.
     """
     trainer, problem, grid = lane.trainer, lane.trainer.problem, lane.trainer.problem.grid
-    if lane.walked is not None and (analysis := lane.current_analysis):
+    if lane.walked is not None and (analysis := lane.inquiry.current):
         route = analysis.verdict.route
         if not (taken := min(lane.walked, route.steps)):
             return int(route.states[0]), None, 0

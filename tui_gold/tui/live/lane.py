@@ -7,8 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import ref
 
-import numpy as np
-
 from tui_gold.agents.agent import Learns, Method
 from tui_gold.agents.copying import copy_arrays
 from tui_gold.episodes.log import latest_episodes
@@ -16,16 +14,16 @@ from tui_gold.episodes.stop_rules import FOREVER
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.moves import NAMES, directions_of
 from tui_gold.messages import InputError
-from tui_gold.method_diagnosis import diagnose_weights
 from tui_gold.problem import Problem
 from tui_gold.runs.run import Run
 from tui_gold.runs.start import check_method
 from tui_gold.settings import STOP_GROUP
 from tui_gold.training.stopping import StopRule
 from tui_gold.training.trainer import LARGE_MAP, Trainer
-from tui_gold.tui.live.background import Analysis, Question
+from tui_gold.tui.live.background import Analysis
 from tui_gold.tui.live.backup import PartSweep
-from tui_gold.tui.live.timeline import SOLVED_STATES, Timeline
+from tui_gold.tui.live.inquiry import Inquiry
+from tui_gold.tui.live.timeline import Timeline
 
 # Steps a second.
 WALKING_SPEED = 4
@@ -80,9 +78,7 @@ class Lane:
         self.was_trained_before = bool(trainer.steps or trainer.log.visited.any())
         # The saved run that it continues, if that has snapshots to keep.
         self._earlier = earlier if earlier and earlier.snapshots else None
-        self.analysis: Analysis | None = None
-        # The latest step at which the policy was seen to be the one that was analysed.
-        self._analysed_at = 0
+        self.inquiry = Inquiry(trainer)
         # The map as last edited, which going back in time does not forget.
         self.edited = edited
         most_edits = max(8, UNDO_BYTES // trainer.problem.grid.size // 9)
@@ -101,7 +97,6 @@ class Lane:
         # The step at which each episode that the player drove ended, and its return.
         self.player_returns: list[tuple[int, float]] = []
         self._problem = trainer.problem
-        self._asked: Question | None = None
         self._world_changed = False
         # The step at which it stopped, and the settings and map that it had then.
         self._stopped_at = 0
@@ -111,27 +106,11 @@ class Lane:
         self._changed_at = time.monotonic()
 
     @property
-    def current_analysis(self) -> Analysis | None:
-        """The analysis of this problem, though perhaps of a policy from a moment ago."""
-        analysis = self.analysis
-        return analysis if analysis and analysis.question.problem is self.trainer.problem else None
-
-    @property
-    def is_analysed(self) -> bool:
-        return self.analysis is not None and self.analysis.question is self._asked
-
-    @property
-    def is_analysis_outdated(self) -> bool:
-        """At speed it always lags a little. After a great leap, it would mislead."""
-        leap = abs(self.trainer.steps - self._analysed_at)
-        return not self.is_analysed and leap > max(100, self._analysed_at)
-
-    @property
     def awaits_solver(self) -> bool:
         problem = self.trainer.problem
         is_needed = problem.settings.until == "optimal" and problem.grid.n_states <= LARGE_MAP
         is_late = time.monotonic() > self._changed_at + SOLVER_WAIT_SECONDS
-        return is_needed and not (self.current_analysis or self.stopped_by or is_late)
+        return is_needed and not (self.inquiry.current or self.stopped_by or is_late)
 
     @property
     def present_stop(self) -> str | None:
@@ -147,8 +126,8 @@ class Lane:
     @property
     def has_route(self) -> bool:
         """Whether a route stands for what it has learnt. Likeliest moves may only go in circles."""
-        learns = self.trainer.agent.learns
-        succeeds = self.analysis is not None and self.analysis.verdict.route.succeeds
+        learns, analysis = self.trainer.agent.learns, self.inquiry.latest
+        succeeds = analysis is not None and analysis.verdict.route.succeeds
         return learns is Learns.Q or (learns is Learns.POLICY and succeeds)
 
     @property
@@ -166,29 +145,9 @@ class Lane:
     def add_effort(self, effort: float) -> None:
         self.effort += effort
 
-    def ask_again(self) -> None:
-        """Forget the last question, which may have gone unanswered while the lane was set aside."""
-        self._asked = None
-
-    def question(self) -> Question | None:
-        """What to ask the analyst, if anything has changed since the last time."""
-        trainer, asked, agent = self.trainer, self._asked, self.trainer.agent
-        estimate = agent.packed_policy if agent.learns is Learns.Q else agent.estimate
-        warnings = diagnose_weights(trainer.problem, agent.q, trainer.steps)
-        is_same = asked and asked.problem is trainer.problem and asked.warnings == warnings
-        if asked and is_same and np.array_equal(asked.estimate, estimate):
-            if self.is_analysed:
-                self._analysed_at = trainer.steps
-            return None
-        estimate = estimate.copy()
-        self._asked = Question(trainer.problem, trainer.method, estimate, warnings, trainer.steps)
-        return self._asked
-
     def receive(self, analysis: Analysis) -> None:
-        is_current = analysis.question.problem is self.trainer.problem
-        if is_current or analysis.judge.mdp.n_states <= SOLVED_STATES:
-            self.analysis, self._analysed_at = analysis, analysis.question.steps
-        if not is_current:
+        self.inquiry.receive(analysis)
+        if analysis is not self.inquiry.current:
             return
         if self._world_changed and not analysis.verdict.optimal:
             # There is something to learn again, so there will be news again.
@@ -231,9 +190,10 @@ class Lane:
 
     def walk_on(self) -> float:
         """Take the next stride, or start again. Returns the seconds until the one after."""
-        if self.walked is None or not (self.analysis and self.is_analysed and self.has_route):
+        analysis = self.inquiry.latest
+        if self.walked is None or not (analysis and self.inquiry.is_answered and self.has_route):
             return 1 / WALKING_SPEED
-        steps = self.analysis.verdict.route.steps
+        steps = analysis.verdict.route.steps
         self.walked = 0 if self.walked >= steps else min(self.walked + 1 + steps // 600, steps)
         # It rests at the end, and walks long routes faster.
         return 1.0 if self.walked == steps else max(1 / 20, min(1 / WALKING_SPEED, 12 / steps))
@@ -343,8 +303,7 @@ class Lane:
         if new is old:
             return
         self._caps[_stop_settings(old)] = (self._stop_rule.last_step, self._stop_rule.last_episode)
-        if new.mdp.n_states > SOLVED_STATES:  # Its tables are too large to keep for a moment more.
-            self.analysis = self._asked = None
+        self.inquiry.note_new_problem()
         self._problem = new
         self._world_changed = True
         self._changed_at = time.monotonic()

@@ -250,7 +250,7 @@ class Playback:
     def _switch_to(self, lanes: list[Lane]) -> None:
         self.lanes = lanes
         for lane in lanes:
-            lane.ask_again()
+            lane.inquiry.ask_again()
         if self._finishing:
             self._set_mode(Mode.PAUSED)
 

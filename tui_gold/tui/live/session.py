@@ -109,7 +109,7 @@ class Session:
     def stop_solving(self) -> None:
         self._analyst.give_up()
         for lane in self.game.lanes:
-            lane.ask_again()
+            lane.inquiry.ask_again()
 
     def _run(self, on_crash: Callable[[BaseException], object]) -> None:
         self._stopwatch = Stopwatch()
@@ -239,8 +239,10 @@ class Session:
         self._last_frame = time.perf_counter()
         self._is_stale = self._is_urgent = False
         for lane, answer in zip(self.game.lanes, self._answers, strict=True):
-            if question := lane.question():
-                self._analyst.ask(question, lane.analysis, answer, unhurried=self.game.is_too_fast)
+            if question := lane.inquiry.question():
+                self._analyst.ask(
+                    question, lane.inquiry.latest, answer, unhurried=self.game.is_too_fast
+                )
         self.frame = self._camera.frame(self.game, self.compiler.is_busy, self.commands.done)
         self._on_frame()
         self._shares.drawing.charge(self._stopwatch.lap())
