@@ -43,7 +43,7 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path / "state"))
-    assert user_state_path().is_relative_to(tmp_path), "The tests need platformdirs 4.8 or later."
+    assert user_state_path().is_relative_to(tmp_path)
     monkeypatch.setenv("WT_SESSION", "1")  # On Windows, a terminal that has emoji.
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.setenv("TERM", "xterm-256color")

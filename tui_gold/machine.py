@@ -10,7 +10,7 @@ from platformdirs import user_state_path
 
 def cores() -> int:
     """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def give_back_freed_arrays() -> None:

@@ -48,6 +48,6 @@ def helpers_of(function: FunctionType) -> dict[str, FunctionType]:
 
 
 def names_in(code: CodeType) -> set[str]:
-    """Comprehensions, lambdas and inner functions have code of their own."""
+    """Generators, lambdas and inner functions have code of their own."""
     inner = (names_in(part) for part in code.co_consts if isinstance(part, CodeType))
     return set(code.co_names).union(*inner)
