@@ -26,7 +26,7 @@ async def test_an_empty_no_color_counts_as_unset(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's first variables")
-@pytest.mark.parametrize("utf8_mode", [[], ["-X", "utf8"]], ids=["plain", "as in Python 3.15"])
+@pytest.mark.parametrize("utf8_mode", [[], ["-X", "utf8=0"]], ids=["plain", "without UTF-8 mode"])
 @pytest.mark.parametrize(
     ("variables", "glyphs"),
     [

@@ -149,7 +149,7 @@ def test_names_with_escape_codes_or_stray_bytes_do_no_harm(cli):
     try:
         name = os.fsdecode(b"caf\xe9\x1b[31m")
         Path(f"{name}.txt").write_text("SFG")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         pytest.skip("This file system refuses such names.")
     Path("\x1b[1m.py").write_text("def target(t): return t.reward + t.gamma * max(t.next_q)")
     words = [f"{name}.txt", "--vary", "algo=q-learning,\x1b[1m.py", "--seeds", "1", "--out", name]

@@ -57,7 +57,7 @@ class OwnCode(str):
     method: Any = None
 
     @classmethod
-    def of(cls, code: Any, name: str) -> "OwnCode":
+    def of(cls, code: Any, name: str) -> OwnCode:
         own = cls(name)
         own.code = code
         return own

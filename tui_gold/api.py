@@ -61,7 +61,7 @@ def train(
     return run
 
 
-def recover() -> "Run | SweepResult":
+def recover() -> Run | SweepResult:
     """What the latest interrupted `train` or `sweep` had done when it was stopped."""
     if Interrupted.latest_result is None:
         raise InputError("No train or sweep has been interrupted, so there is nothing to recover.")
@@ -127,7 +127,7 @@ def solve(
     return SolveResult(problem, Solution(problem.mdp, problem.settings.gamma, 0.0, report))
 
 
-def check(agent: Any, algo: str = "q-learning", timeout: float = 10.0) -> "Grade":
+def check(agent: Any, algo: str = "q-learning", timeout: float = 10.0) -> Grade:
     """Is a student's file, class or `target` function that method? If not, why.
 
     A file runs in a process of its own, for at most `timeout` seconds. The others run in this one.
@@ -199,7 +199,7 @@ def sweep(
     start: Places = None,
     gold: Places = None,
     **settings: Any,
-) -> "SweepResult":
+) -> SweepResult:
     """Run every combination of `vary` on each map, for `seeds` seeds from `seed` (or 1) up.
 
     `maps` is a name, a path or an environment; or a list of maps and environments.

@@ -1,15 +1,13 @@
 """Ways round NumPy's costs: for one number at a time, and for huge tables."""
 
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
 from tui_gold.jit import Array
 
-R = TypeVar("R")
 
-
-def viewed(parts: R) -> R:
+def viewed[R](parts: R) -> R:
     """A NamedTuple with memoryviews for its arrays. Python indexes those far faster."""
     if isinstance(parts, tuple) and hasattr(parts, "_make"):
         return parts._make(map(viewed, parts))

@@ -38,7 +38,7 @@ def deferred_interrupts(signals: tuple[int, ...] = STOP_SIGNALS) -> Iterator[thr
             signal.signal(number, handler)
 
 
-def report_unless_ctrl_c(error: "sys.UnraisableHookArgs") -> None:
+def report_unless_ctrl_c(error: sys.UnraisableHookArgs) -> None:
     """Python prints a traceback for a Ctrl+C that happens to land in a finalizer."""
     if not isinstance(error.exc_value, KeyboardInterrupt):
         sys.__unraisablehook__(error)

@@ -15,15 +15,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Indices = tuple[int, ...] | Array
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # Python gets through this many steps, or cells, in less time than Numba takes to load.
 SMALL_JOB = 6000
@@ -37,7 +35,7 @@ _unregistered: list[Callable[..., Any]] = []
 _compiling, _distrusts_cache = threading.Lock(), threading.Event()
 
 
-def inline(function: Callable[P, R]) -> Callable[P, R]:
+def inline[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Let compiled code call `function`, which stays callable from Python. It may not allocate."""
     _unregistered.append(function)
     return function
@@ -64,7 +62,7 @@ def indices(count: int) -> Indices:
     return tuple(range(count)) if count <= 16 else np.arange(count)
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A loop, compiled on first use. It fills arrays that its caller has checked and allocated.
 
     It gives the same results, bit for bit, when it is run as plain Python.
@@ -132,7 +130,7 @@ class Kernel(Generic[P, R]):
         _distrusts_cache.set()
         try:
             return self._build(args, self._cached, afresh=True)
-        except (RuntimeError, OSError):
+        except RuntimeError, OSError:
             return self._build(args, cached=False)
         finally:
             _distrusts_cache.clear()

@@ -35,7 +35,7 @@ class Problem:
     # Whether the map's cells of two kinds have taken their second.
     has_changed: bool = False
 
-    def with_choices(self, choices: Choices, settings: Choices) -> "Problem":
+    def with_choices(self, choices: Choices, settings: Choices) -> Problem:
         """The same world under other `choices`. Neither may change a rule of the world."""
         problem = replace(self, choices=choices, settings=replace(self.settings, **settings))
         slow_to_work_out = {"mdp", "gold_distances", "features", "policy_values"}
@@ -43,10 +43,10 @@ class Problem:
             vars(problem)[worked_out] = vars(self)[worked_out]
         return problem
 
-    def with_seed(self, seed: int) -> "Problem":
+    def with_seed(self, seed: int) -> Problem:
         return self.with_choices(self.choices | {"seed": seed}, {"seed": seed})
 
-    def asks_the_same_as(self, other: "Problem") -> bool:
+    def asks_the_same_as(self, other: Problem) -> bool:
         """Whether the two differ in nothing but when to stop."""
         stop = {name: getattr(self.settings, name) for name in STOP_GROUP}
         is_same_world = self.world is other.world and self.has_changed == other.has_changed
@@ -80,7 +80,7 @@ class Problem:
     def will_change(self) -> bool:
         return self.change_step is not None and not self.has_changed
 
-    def at_step(self, steps: int) -> "Problem":
+    def at_step(self, steps: int) -> Problem:
         """As it is once a run has taken this many steps."""
         has_changed = self.change_step is not None and steps >= self.change_step
         if has_changed == self.has_changed:
@@ -88,7 +88,7 @@ class Problem:
         return self.changed if has_changed else replace(self, has_changed=False)
 
     @cached_property
-    def changed(self) -> "Problem":
+    def changed(self) -> Problem:
         return replace(self, has_changed=True)
 
     @cached_property

@@ -28,7 +28,7 @@ def checked_index(value: Any, limit: int, what: str) -> int:
 
 
 class StandaloneAgent:
-    target: ClassVar["staticmethod[[Transition], float]"]
+    target: ClassVar[staticmethod[[Transition], float]]
 
     def __init__(
         self,

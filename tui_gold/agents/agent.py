@@ -273,7 +273,7 @@ class Agent(ABC):
         """The number to show for each state and action: Q, or else π(a|s)."""
         return self.q
 
-    def error_curve(self) -> "tuple[Array, Array] | None":
+    def error_curve(self) -> tuple[Array, Array] | None:
         """Some of its iterations, from 1, and its RMS error or largest change after each."""
         return None
 

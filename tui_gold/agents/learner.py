@@ -32,7 +32,7 @@ MOST_UPDATES_KEPT = 1024
 
 class Learner(Agent):
     # The method's update rule, which the loop calls after each step.
-    learn: ClassVar["staticmethod[[Table, Any, TimeStep], None]"]
+    learn: ClassVar[staticmethod[[Table, Any, TimeStep], None]]
     # Whether it chooses A′ before it learns, and then takes that very action.
     chooses_next_action: ClassVar[bool] = False
     # Whether its target is just R + γ × a value, so that the screen may print it so.

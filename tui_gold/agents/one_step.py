@@ -74,7 +74,7 @@ def update_rule(target: Target, has_features: bool) -> Learn:
 
 
 class OneStep(Learner):
-    target: ClassVar["staticmethod[[Transition], float]"]
+    target: ClassVar[staticmethod[[Transition], float]]
     has_one_step_target = True
     takes_features = True
 

@@ -77,7 +77,7 @@ def command(
 
 
 def _print_grades(
-    grades: list["Grade"], method: str, others: list[Path], out: Path | None, kept: int
+    grades: list[Grade], method: str, others: list[Path], out: Path | None, kept: int
 ) -> None:
     from rich.padding import Padding
     from rich.text import Text

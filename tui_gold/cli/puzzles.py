@@ -65,7 +65,7 @@ def command(
         launch(setup, lambda app: app.open_puzzle(puzzle or progress.next_puzzle()))
 
 
-def _list(puzzles: list["Puzzle"], progress: "Progress", json: bool, glyphs: str | None) -> None:
+def _list(puzzles: list[Puzzle], progress: Progress, json: bool, glyphs: str | None) -> None:
     from tui_gold.cli.output import Printer, print_json
 
     if json:
@@ -84,7 +84,7 @@ def _list(puzzles: list["Puzzle"], progress: "Progress", json: bool, glyphs: str
 
 
 def _check(
-    puzzle: "Puzzle", answer: "Answer", progress: "Progress", json: bool, glyphs: str | None
+    puzzle: Puzzle, answer: Answer, progress: Progress, json: bool, glyphs: str | None
 ) -> None:
     from rich.text import Text
 

@@ -98,7 +98,7 @@ def command(
         raise Exit(1)
 
 
-def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":
+def _print_results(plan: Plan, result: SweepResult) -> Printer:
     from tui_gold.cli.output import Printer
     from tui_gold.experiments import readable
 
@@ -120,7 +120,7 @@ def _print_results(plan: "Plan", result: "SweepResult") -> "Printer":
     return printer
 
 
-def _print_table(printer: "Printer", table: "TextTable") -> None:
+def _print_table(printer: Printer, table: TextTable) -> None:
     """One that is too wide for the terminal is printed in parts, each of which names the cases."""
     from rich.cells import cell_len
 

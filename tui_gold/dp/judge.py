@@ -55,7 +55,7 @@ class Scratch(NamedTuple):
     frontiers: Array
 
     @classmethod
-    def for_states(cls, n_states: int) -> "Scratch":
+    def for_states(cls, n_states: int) -> Scratch:
         return cls(np.zeros(n_states + 1, np.int64), np.zeros((2, n_states), np.uint32))
 
 
@@ -239,7 +239,7 @@ class Judge:
         actions, succeeds = optimal_routes(self.best_exploring)
         return OptimalRoutes(actions & succeeds[:, None], succeeds)
 
-    def prepare(self) -> "Judge":
+    def prepare(self) -> Judge:
         """Solve now, so that later questions are quick, from whichever thread they come."""
         _ = self.best
         if self.mdp.is_deterministic:

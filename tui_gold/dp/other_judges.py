@@ -27,7 +27,7 @@ class PolicyJudge(Judge):
     The policy must come as near to the best as a greedy one must in a stochastic MDP.
     """
 
-    def prepare(self) -> "Judge":
+    def prepare(self) -> Judge:
         _ = self.best.in_time
         return self
 
@@ -68,7 +68,7 @@ class PredictionJudge(Judge):
         super().__init__(exact.mdp, exact.gamma)
         self.exact = exact
 
-    def prepare(self) -> "Judge":
+    def prepare(self) -> Judge:
         return self
 
     def is_optimal(self, estimate: Array) -> bool:

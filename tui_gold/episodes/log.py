@@ -81,7 +81,7 @@ class Log(NamedTuple):
         return bool(0 < self.last_step[0]["number"] == self.progress[0]["steps"])
 
     @classmethod
-    def blank(cls, n_states: int) -> "Log":
+    def blank(cls, n_states: int) -> Log:
         progress = np.zeros(1, PROGRESS)
         progress["state"] = progress["action"] = NONE
         progress["alpha_factor"] = progress["epsilon_factor"] = 1.0
@@ -97,7 +97,7 @@ class Log(NamedTuple):
         )
 
     @classmethod
-    def among(cls, arrays: dict[str, Array]) -> "Log":
+    def among(cls, arrays: dict[str, Array]) -> Log:
         """The log whose parts are in `arrays`, under their names."""
         return cls(*(arrays[name] for name in cls._fields))
 

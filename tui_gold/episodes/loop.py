@@ -69,7 +69,7 @@ class Rates(NamedTuple):
     epsilon_min: float
 
     @classmethod
-    def of(cls, settings: Settings) -> "Rates":
+    def of(cls, settings: Settings) -> Rates:
         temperature = settings.temperature if settings.exploration == "softmax" else 0.0
         others = (float(getattr(settings, name)) for name in cls._fields[2:])
         rates = cls(key_for(settings.seed), temperature, *others)

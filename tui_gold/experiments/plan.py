@@ -154,7 +154,7 @@ def _value_list(name: str, values: str | Iterable[Any]) -> list[Any]:
         parts = [Fraction(p if "/" in p else repr(float(p))) for p in values.split(":")]
         first, last, step = parts if len(parts) != 2 else (*parts, Fraction(1))
         size = (last - first) // step + 1
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         size = 0
     if size < 1:
         raise InputError(

@@ -27,7 +27,7 @@ MOST_CURVES = 200
 
 def finished_runs(
     plan: Plan, jobs: int | None, stop: Event, *, with_pictures: bool = False
-) -> Generator[Finished, None, None]:
+) -> Generator[Finished]:
     """Results in the plan's order, whatever order they finish in. Setting `stop` ends it early."""
     # With a planner, wall times are compared, and runs side by side would distort them.
     workers = min(jobs or (1 if plan.has_planner else cores()), 256)

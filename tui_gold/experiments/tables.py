@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from tui_gold.accepts import SampleAverage
 from tui_gold.experiments.curves import CURVES
@@ -12,8 +12,6 @@ from tui_gold.files import replacing
 from tui_gold.messages import printable, trying_to
 from tui_gold.plain_text import csv_line
 from tui_gold.settings import FIELDS, as_text, public_name
-
-T = TypeVar("T")
 
 _RUN_COLUMNS = (
     "seed",
@@ -72,7 +70,7 @@ class Record(dict[str, Any]):
         return not self == other
 
 
-def as_records(items: list[T], flatten: Callable[[T], dict[str, Any]]) -> list[T]:
+def as_records[T](items: list[T], flatten: Callable[[T], dict[str, Any]]) -> list[T]:
     return [cast(T, Record(item, flatten(item))) for item in items]
 
 

@@ -81,7 +81,7 @@ def grade_file(path: Path, reference: Reference, timeout: float, stop: Event) ->
         return grade(str(path), observe_in_process(path, timeout, stop), reference)
     except Unfinished as reason:
         return Grade(printable(str(path)), False, 0.0, [str(reason)])
-    except (ArithmeticError, LookupError, TypeError, ValueError):  # Whatever its table held.
+    except ArithmeticError, LookupError, TypeError, ValueError:  # Whatever its table held.
         return Grade(printable(str(path)), False, 0.0, ["Its table or choices cannot be read."])
 
 

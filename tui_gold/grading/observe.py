@@ -43,7 +43,7 @@ class Observed:
     was_stuck: bool = False
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Observed":
+    def from_json(cls, text: bytes) -> Observed:
         parts = json.loads(text)
         parts["updates"] = Updates(**parts["updates"])
         parts["choices"] = [Choices(**each) for each in parts["choices"]]

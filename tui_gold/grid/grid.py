@@ -45,7 +45,7 @@ class Grid:
     targets: Array | None = None
     guards: tuple[Guard, ...] = ()
     # The cells as they are from `change-at` on; None if no cell has two kinds.
-    later: "Grid | None" = None
+    later: Grid | None = None
     # The lines of its header that make it a puzzle.
     puzzle: tuple[PuzzleLine, ...] = ()
 
@@ -81,7 +81,7 @@ class Grid:
         return CAN_STAND[self.kinds.ravel()]
 
     @cached_property
-    def after_change(self) -> "Grid":
+    def after_change(self) -> Grid:
         return replace(self, **self.later.arrays, later=None) if self.later else self
 
     @cached_property
@@ -111,7 +111,7 @@ class Grid:
         """Those of layer 0."""
         return np.flatnonzero(self.kinds.ravel() == kind.value)
 
-    def painted(self, cells: Iterable[Cell], kind: Kind, **details: float) -> "Grid":
+    def painted(self, cells: Iterable[Cell], kind: Kind, **details: float) -> Grid:
         """`details` are by the names in DETAILS. The cells are of this kind after a change too."""
         cells = list(cells)
         where = tuple(np.array(cells, np.intp).reshape(-1, 2).T)
@@ -127,7 +127,7 @@ class Grid:
             return painted.becoming(self.later.painted(cells, kind, **details))
         return painted
 
-    def becoming(self, later: "Grid") -> "Grid":
+    def becoming(self, later: Grid) -> Grid:
         """The same map, whose cells change to those of `later`."""
         differs = self._differences(later).any()
         return replace(self, later=Grid(**later.arrays) if differs else None)
@@ -141,14 +141,14 @@ class Grid:
         if BLOCKS[self.kinds[cell]] and not may_be_wall:
             raise InputError(f"{place} is inside a wall. Cells are ROW,COL, counted from 0.")
 
-    def moved(self, kind: Kind, cells: list[Cell]) -> "Grid":
+    def moved(self, kind: Kind, cells: list[Cell]) -> Grid:
         """The same map with `cells` as its only starts, or its only golds."""
         for cell in cells:
             self.check_cell(cell, f"--{kind.name.lower()} ")
         own = np.union1d(self.states_of(kind), self.after_change.states_of(kind))
         return self.painted(map(self.cell, own), Kind.FLOOR).painted(cells, kind)
 
-    def same_cells(self, other: "Grid") -> bool:
+    def same_cells(self, other: Grid) -> bool:
         if self is other:
             return True
         if self.kinds.shape != other.kinds.shape or self.guards != other.guards:
@@ -156,7 +156,7 @@ class Grid:
         pairs = {(self, other), (self.later or self, other.later or other)}
         return not any(mine._differences(theirs).any() for mine, theirs in pairs)
 
-    def _differences(self, other: "Grid") -> Array:
+    def _differences(self, other: Grid) -> Array:
         differs = self.kinds != other.kinds
         for name in DETAILS:
             arrays = getattr(self, name), getattr(other, name)

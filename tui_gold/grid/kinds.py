@@ -51,7 +51,7 @@ class Kind(IntEnum):
     rules: Rules
     appearance: Appearance
 
-    def __new__(cls, number: int, rules: Any = None, appearance: Any = None) -> "Kind":
+    def __new__(cls, number: int, rules: Any = None, appearance: Any = None) -> Kind:
         kind = int.__new__(cls, number)
         kind._value_, kind.rules, kind.appearance = number, rules, appearance
         return kind

@@ -97,7 +97,7 @@ class Layers(NamedTuple):
     def guards_at(self, layer: int) -> list[Cell]:
         return [guard.place(layer // self.n_inventories) for guard in self.guards]
 
-    def seen_as(self, other: "Layers", layer: Any) -> Any:
+    def seen_as(self, other: Layers, layer: Any) -> Any:
         """The layer of an edited map that is most like this one: with the same things taken."""
         phase = (layer // self.n_inventories) % other.period
         seen = phase * other.n_inventories

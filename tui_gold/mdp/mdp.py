@@ -81,7 +81,7 @@ class MDP(NamedTuple):
         """What `by_state` holds for the next state of each outcome."""
         return looked_up(self.padded(by_state, terminal, of_starts), self.next_state)
 
-    def with_exploration(self, epsilon: float) -> "MDP":
+    def with_exploration(self, epsilon: float) -> MDP:
         """The MDP in which a greedy agent fares as an ε-greedy one does here (section 5.4)."""
         if not epsilon:
             return self

@@ -39,8 +39,14 @@ def draw_overview(
         rows.append([" " if in_letters else look.palette.paper] * len(rows[0]))
     pairs = zip(rows[::2], rows[1::2], strict=True)
     if in_letters:
-        return [[Segment("".join(map(_bolder_letter, upper, lower)))] for upper, lower in pairs]
-    return [list(Segment.simplify(map(_half_blocks, upper, lower))) for upper, lower in pairs]
+        return [
+            [Segment("".join(map(_bolder_letter, upper, lower, strict=True)))]
+            for upper, lower in pairs
+        ]
+    return [
+        list(Segment.simplify(map(_half_blocks, upper, lower, strict=True)))
+        for upper, lower in pairs
+    ]
 
 
 def overview_colours(patch: Patch, view: View, look: Look) -> Array:

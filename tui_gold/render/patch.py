@@ -31,7 +31,7 @@ class Window(NamedTuple):
     stride: int = 1
 
     @classmethod
-    def whole(cls, grid: Grid, stride: int = 1) -> "Window":
+    def whole(cls, grid: Grid, stride: int = 1) -> Window:
         return cls(0, 0, math.ceil(grid.rows / stride), math.ceil(grid.columns / stride), stride)
 
     def place_of(self, cell: Cell | None) -> Cell | None:

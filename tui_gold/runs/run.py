@@ -44,7 +44,7 @@ class Run(SavedRun, Shown):
     loaded_table: Array | None = None
 
     @classmethod
-    def of(cls, trainer: Trainer, rule: StopRule, stopped_by: str | None, **more: Any) -> "Run":
+    def of(cls, trainer: Trainer, rule: StopRule, stopped_by: str | None, **more: Any) -> Run:
         """Shares the trainer's arrays, so it is good only until the trainer next advances."""
         left = rule.left_to_do() if stopped_by in (None, "interrupted") else {}
         # A user may write to `run.q`, so the greedy policy is worked out again from that.
@@ -54,7 +54,7 @@ class Run(SavedRun, Shown):
         return cls(trainer.problem, arrays, history, on_policy, left, stopped_by, **more)
 
     @classmethod
-    def load(cls, path: str | Path) -> "Run":
+    def load(cls, path: str | Path) -> Run:
         return cls(**vars(storage.load(Path(path))))
 
     def __repr__(self) -> str:
@@ -233,7 +233,7 @@ class Run(SavedRun, Shown):
             )
         return found
 
-    def judged_on(self, problem: Problem) -> "Run":
+    def judged_on(self, problem: Problem) -> Run:
         """The same table in another world, where the verdicts so far do not count."""
         arrays = self.arrays
         if not is_numbered_alike(self.problem, problem):

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 class Shown:
-    def plot(self, what: str | None = None) -> "Figure":
+    def plot(self, what: str | None = None) -> Figure:
         """A Matplotlib figure: the most informative one, or the one that `what` names."""
         return _notebook().plot(self, what)
 

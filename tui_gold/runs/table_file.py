@@ -67,14 +67,14 @@ def starts_like_table(path: Path) -> bool:
         with closing(_read_records(path)) as records:
             names, rest = _take_header(records, len(_USUAL))
             rows = [cells[-4:] for _, cells in islice(rest, 1000) if len(cells) in (4, 5)]
-    except (OSError, InputError, csv.Error):
+    except OSError, InputError, csv.Error:
         return False
     numbers = [_parse_number(cell) for cell in chain.from_iterable(rows)]
     has_fractions = None not in numbers and any(number and number % 1 for number in numbers)
     return has_fractions or set(map(action_named, names)) >= set(_USUAL)
 
 
-def _read_records(path: Path) -> Generator[Record, None, None]:
+def _read_records(path: Path) -> Generator[Record]:
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.peek(4)[:4])
         text = io.TextIOWrapper(file, encoding, errors="replace")

@@ -12,11 +12,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from types import FrameType
-from typing import ClassVar, TextIO, TypeVar
+from typing import ClassVar, TextIO
 
 from tui_gold.student.blame import MAIN_GUARD, StuckError, blame, error_at, innermost, is_students
-
-T = TypeVar("T")
 
 # For one call of a method, or for the top level of a file. Imports are not counted.
 PATIENCE_SECONDS = 3.0
@@ -58,7 +56,7 @@ class Stuck(BaseException):
     """Raised in the student's thread to end it. `except Exception` does not catch it."""
 
 
-def guarded(
+def guarded[T](
     name: str, work: Callable[[], T], echo: TextIO | None = None, patience: float = PATIENCE_SECONDS
 ) -> T:
     """Do `work`, which calls the code named `name`. Any failure becomes a `StudentError`.

@@ -56,7 +56,7 @@ class Instance:
         self.takes_next_action = learn_in_our_order(self.agent.learn)[1]
         self._learn: Callable[..., Any] | None = None
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Instance":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Instance:
         """What cannot be copied, such as a module or an open file, is shared."""
         for generator in (random.choice.__self__, np.random.rand.__self__):  # type: ignore[attr-defined]
             memo[id(generator)] = generator

@@ -22,7 +22,7 @@ class OwnTable:
         self.unseen = _default_of(getattr(agent, name))
 
     @classmethod
-    def of(cls, agent: Any, shape: tuple[int, int]) -> "OwnTable | None":
+    def of(cls, agent: Any, shape: tuple[int, int]) -> OwnTable | None:
         names = (n for n in NAMES if hasattr(agent, n) and not callable(getattr(agent, n)))
         return next((cls(agent, name, shape) for name in names), None)
 
@@ -33,7 +33,7 @@ class OwnTable:
         try:
             rows = [self._row(table, state) for state in range(n_states)]
             return np.array(rows, np.float64).reshape(self._shape)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise self._misfit() from None
 
     def rows(self, states: list[int]) -> list[list[float]]:

@@ -77,7 +77,7 @@ class Trainer:
         """The state that the next step will leave."""
         return int(current_state(self.problem.mdp, self._rates, self.progress))
 
-    def copy(self) -> "Trainer":
+    def copy(self) -> Trainer:
         arrays, history = copy_arrays(self.arrays, {}), History(self.history.episodes)
         return Trainer(self.problem, self.method, arrays, history)
 

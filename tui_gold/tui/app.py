@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from tui_gold.puzzles.puzzle import Puzzle
     from tui_gold.tui.tour import Tour
 
-_THEME: Key["GoldApp"] = Key("T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True)
-_LEAVING_KEYS: list[Key["GoldApp"]] = [
+_THEME: Key[GoldApp] = Key("T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True)
+_LEAVING_KEYS: list[Key[GoldApp]] = [
     Key("q", "quit", lambda app: app.leave(), "quit"),
     Key("ctrl+c,ctrl+q", "", lambda app: app.leave_now(), priority=True),
     Key("ctrl+z", "", lambda app: app.suspend_or_undo()),
@@ -53,7 +53,7 @@ class GoldApp(HasKeys, PacedApp):
     ALLOW_SELECT = False
     KEYS: ClassVar[Sequence[Key[Any]]] = [_THEME, *_LEAVING_KEYS]
 
-    def __init__(self, look: Look, options: Options, begin: Callable[["GoldApp"], object]) -> None:
+    def __init__(self, look: Look, options: Options, begin: Callable[[GoldApp], object]) -> None:
         super().__init__(look, may_suspend=not options.kiosk)
         self.options, self._begin = options, begin
         self.watching: WatchScreen | None = None
@@ -121,12 +121,12 @@ class GoldApp(HasKeys, PacedApp):
         self.push_screen(PickerScreen())
 
     @cached_property
-    def progress(self) -> "Progress":
+    def progress(self) -> Progress:
         from tui_gold.puzzles.course import Progress
 
         return Progress(is_kept=not self.options.kiosk)
 
-    def open_puzzle(self, puzzle: "Puzzle | None") -> None:
+    def open_puzzle(self, puzzle: Puzzle | None) -> None:
         """With None, the list of them."""
         from tui_gold.tui.puzzles.menu import PuzzleMenu, screen_for
 

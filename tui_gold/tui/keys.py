@@ -7,12 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from inspect import iscoroutine
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
-
-# The screen, or the app, that a key acts on.
-S = TypeVar("S", contravariant=True)
 
 
 class Activity(Flag):
@@ -27,7 +24,9 @@ ANYWHERE = ~Activity(0)
 
 
 @dataclass(frozen=True)
-class Key(Generic[S]):
+class Key[S]:
+    """`S` is the screen, or the app, that it acts on."""
+
     # As it is printed.
     shown: str
     # For the line of keys. An empty one is left out.

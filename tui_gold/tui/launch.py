@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tui_gold.tui.app import GoldApp
 
 
-def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
+def launch(options: Options, begin: Callable[[GoldApp], object]) -> None:
     """`begin` opens the first screen. This never returns: it ends the process."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise InputError(
@@ -52,7 +52,7 @@ def launch(options: Options, begin: Callable[["GoldApp"], object]) -> None:
         _end(app)
 
 
-def _end(app: "GoldApp") -> NoReturn:
+def _end(app: GoldApp) -> NoReturn:
     precompiler.stop()
     app.put_away()
     leaving = app.leaving

@@ -51,7 +51,7 @@ class Beat(NamedTuple):
     until: Callable[[Frame], bool] = lambda frame: False
 
 
-Scene = Generator[Beat, Frame, None]
+Scene = Generator[Beat, Frame]
 
 
 class Tour:

@@ -49,7 +49,7 @@ class Header:
                 f"A guard needs two cells, as in guard: 2,1 2,7, not {quoted(text.strip())}."
             )
         cells = list(zip(numbers[::2], numbers[1::2], strict=True))
-        self.guards += map(Guard, cells[::2], cells[1::2])
+        self.guards += map(Guard, cells[::2], cells[1::2], strict=True)
 
     def add_object(self, keys: dict[str, Any]) -> None:
         """Add the keys that stand beside the map in its JSON object or dict."""

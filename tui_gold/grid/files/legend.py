@@ -17,7 +17,7 @@ class Meaning(NamedTuple):
     # For a portal: the symbol of the cell that it leads to.
     target: str = ""
     # What it becomes at `change-at`.
-    later: "Meaning | None" = None
+    later: Meaning | None = None
 
 
 Legend = dict[str, Meaning]

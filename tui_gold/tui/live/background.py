@@ -42,7 +42,7 @@ class Stopwatch:
 class Share:
     """A fraction of a core. Work is charged once it is done, and the next piece waits for it."""
 
-    def __init__(self, fraction: float = 1.0, within: "Share | None" = None) -> None:
+    def __init__(self, fraction: float = 1.0, within: Share | None = None) -> None:
         self.is_limited = fraction < 1
         self._fraction, self._within, self._paid_at = fraction, within, -math.inf
 
@@ -70,7 +70,7 @@ class Shares:
     most_states: float = math.inf
 
     @classmethod
-    def of_kiosk(cls) -> "Shares":
+    def of_kiosk(cls) -> Shares:
         # Analysis gets what learning leaves of a twentieth, so that it never holds up a key.
         twentieth = Share(0.05)
         return cls(Share(0.03, within=twentieth), twentieth, Share(0.18), Share(0.05), 20_000)

@@ -10,18 +10,16 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any
 
 PATIENCE_SECONDS = 0.5
-_marks: dict[Callable[..., Any], "Queueing"] = {}
+_marks: dict[Callable[..., Any], Queueing] = {}
 
 
 class Queueing:
     """A decorator that says how a command is to be queued."""
 
-    def __call__(self, function: F) -> F:
+    def __call__[F: Callable[..., Any]](self, function: F) -> F:
         _marks[function] = self
         return function
 

@@ -58,7 +58,7 @@ class LaneFrame:
     """One learner at one moment. It shares nothing that learning goes on to change."""
 
     def __init__(
-        self, lane: Lane, camera: "Camera", *, is_too_fast: bool, is_walking_pace: bool = True
+        self, lane: Lane, camera: Camera, *, is_too_fast: bool, is_walking_pace: bool = True
     ) -> None:
         trainer = lane.trainer
         self.name, self.problem, self.method = lane.name, trainer.problem, trainer.method
@@ -105,7 +105,7 @@ class LaneFrame:
         self.is_players_episode = lane.timeline.were_driven(int(self.progress["episode_steps"]))
 
     def _take_robot_and_focus(
-        self, lane: Lane, camera: "Camera", is_too_fast: bool, is_walking_pace: bool
+        self, lane: Lane, camera: Camera, is_too_fast: bool, is_walking_pace: bool
     ) -> None:
         """The focus is the cell whose values are shown: the cursor's, or else the robot's."""
         grid, mdp, viewport = self.problem.grid, self.problem.mdp, camera.viewport

@@ -134,12 +134,12 @@ class Lane:
     def can_undo(self) -> bool:
         return bool(self._before_edits)
 
-    def restarted(self, number: int, seed: int | None) -> "Lane":
+    def restarted(self, number: int, seed: int | None) -> Lane:
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
         return self.begun_anew(number, problem, self.trainer.method)
 
-    def begun_anew(self, number: int, problem: Problem, method: Method) -> "Lane":
+    def begun_anew(self, number: int, problem: Problem, method: Method) -> Lane:
         return Lane(Trainer(problem.at_step(0), method), self.name, None, self.edited, number)
 
     def add_effort(self, effort: float) -> None:
@@ -163,7 +163,7 @@ class Lane:
         stop_rule = None if self.stopped_by else self._stop_rule
         try:
             met = self.timeline.forward(steps, episodes, watched=watched, rule=stop_rule)
-        except (InputError, VerdictInterrupted):  # It stopped part of the way through a step.
+        except InputError, VerdictInterrupted:  # It stopped part of the way through a step.
             if all(method.can_replay for method in self.timeline.methods):
                 self.timeline.seek(before, force=True)
             raise

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from tui_gold.messages import InputError
 from tui_gold.tui.live.background import Analysis, Analyst, Compiler, Shares, Stopwatch
@@ -16,9 +16,6 @@ from tui_gold.tui.live.frames import Camera, Frame, Viewport
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane, VerdictInterrupted
 from tui_gold.tui.live.playback import Mode
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 FRAME_SECONDS = 1 / 20
 # A command may run this far ahead of a kiosk's share, so that it need not wait for learning.
@@ -64,7 +61,7 @@ class Session:
         """The job returns the seconds until it wants another call, if it does."""
         self._between_turns = job
 
-    def send(
+    def send[**P, T](
         self, command: Callable[Concatenate[Game, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> Future[T]:
         """Have one of the game's methods called. Bad input also shows as the game's notice."""

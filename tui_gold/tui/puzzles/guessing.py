@@ -73,7 +73,7 @@ class GuessingScreen(PuzzleScreen):
     def _answer(self) -> None:
         try:
             guess = REWARD.read(self._typed)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             guess = None
         self.has_tried = True
         self.show_verdict(judge(self.puzzle, Answer(guess=guess)))

@@ -33,7 +33,7 @@ def screen_for(puzzle: Puzzle, progress: Progress, shares: Shares) -> PuzzleScre
 
 
 class PuzzleMenu(ListScreen):
-    KEYS: ClassVar[list[Key["PuzzleMenu"]]] = [
+    KEYS: ClassVar[list[Key[PuzzleMenu]]] = [
         *CHOOSING_KEYS,
         Key("enter", "open"),
         Key("esc", "maps and the tour", {"escape": lambda screen: screen.host.pick_map()}),

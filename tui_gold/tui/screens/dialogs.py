@@ -42,7 +42,7 @@ class Dialog(HasKeys, ModalScreen[None]):
 
 
 class Overwrite(Dialog):
-    KEYS: ClassVar[list[Key["Overwrite"]]] = [
+    KEYS: ClassVar[list[Key[Overwrite]]] = [
         Key("y", "yes", lambda dialog: dialog.agree()),
         Key("n", "no", {"n,escape": ModalScreen.action_dismiss}),
     ]
@@ -60,7 +60,7 @@ class Overwrite(Dialog):
 
 
 class SaveAs(Dialog):
-    KEYS: ClassVar[list[Key["SaveAs"]]] = [
+    KEYS: ClassVar[list[Key[SaveAs]]] = [
         Key("enter", "save"),
         Key("esc", "cancel", {"escape": ModalScreen.action_dismiss}),
     ]
@@ -113,7 +113,7 @@ class SaveAs(Dialog):
 
 
 class UnsavedEdits(Dialog):
-    KEYS: ClassVar[list[Key["UnsavedEdits"]]] = [
+    KEYS: ClassVar[list[Key[UnsavedEdits]]] = [
         Key("y", "save it", {"y,s": lambda dialog: dialog.save()}),
         Key("n", "go without saving", {"n,d,q": lambda dialog: dialog.go_on()}),
         Key("esc", "stay", {"escape": ModalScreen.action_dismiss}),

@@ -70,7 +70,7 @@ OF_Q = ("Q", "Q-values", "Greedy route")
 
 
 class HelpScreen(GoldScreen):
-    KEYS: ClassVar[list[Key["HelpScreen"]]] = [
+    KEYS: ClassVar[list[Key[HelpScreen]]] = [
         Key("up/down", "scroll for more"),
         Key("esc", "back", {"escape,question_mark,f1,enter": Screen.action_dismiss}),
     ]

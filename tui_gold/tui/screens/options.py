@@ -79,7 +79,7 @@ class Field(Horizontal):
 
 class OptionsScreen(GoldScreen):
     AUTO_FOCUS = "Input"
-    KEYS: ClassVar[list[Key["OptionsScreen"]]] = [
+    KEYS: ClassVar[list[Key[OptionsScreen]]] = [
         Key("up/down", "field", _UP_AND_DOWN, priority=True),
         Key("enter", "apply"),
         Key("space", "next word"),

@@ -43,7 +43,7 @@ GUIDES = {
 
 
 class PickerScreen(ListScreen):
-    KEYS: ClassVar[list[Key["PickerScreen"]]] = [
+    KEYS: ClassVar[list[Key[PickerScreen]]] = [
         *CHOOSING_KEYS,
         Key("enter", "play"),
         Key("r", "new random map", lambda screen: screen.reroll()),

@@ -20,7 +20,7 @@ from tui_gold.tui.widgets.page import Page
 
 
 class Rows(ScrollView, can_focus=True):
-    def __init__(self, table: "TableScreen") -> None:
+    def __init__(self, table: TableScreen) -> None:
         super().__init__(classes="fill")
         self._table = table
         self.virtual_size = Size(1, len(table.q))
@@ -37,7 +37,7 @@ class Rows(ScrollView, can_focus=True):
 
 
 class TableScreen(GoldScreen):
-    KEYS: ClassVar[list[Key["TableScreen"]]] = [
+    KEYS: ClassVar[list[Key[TableScreen]]] = [
         Key("up/down", "scroll"),
         Key("k", "", lambda screen: screen.query_one(Rows).scroll_up()),
         Key("j", "", lambda screen: screen.query_one(Rows).scroll_down()),

@@ -23,7 +23,7 @@ class Board(NamedTuple):
     framing: Framing
 
     @classmethod
-    def placed(cls, lane: LaneFrame, region: Region, view: View) -> "Board":
+    def placed(cls, lane: LaneFrame, region: Region, view: View) -> Board:
         """A whole map is fitted here, so that it need not wait for a frame of the right size."""
         grid, framing = lane.problem.grid, lane.framing
         height = region.height - lines_for_wind(lane.problem)
