@@ -153,7 +153,7 @@ def _locale() -> str:
     if sys.platform == "win32":
         return sys.stdout.encoding
     character_type = os.environ.get("LC_CTYPE", "")
-    if sys.flags.utf8_mode and character_type == "C.UTF-8":
+    if character_type == "C.UTF-8":
         character_type = _character_type_at_start()
     return os.environ.get("LC_ALL") or character_type or os.environ.get("LANG", "")
 
