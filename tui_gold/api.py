@@ -7,7 +7,7 @@ from pathlib import Path
 from signal import SIGINT
 from threading import Event
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tui_gold.dp.performance import Report
 from tui_gold.dp.solver import Solution
@@ -32,10 +32,12 @@ from tui_gold.runs.table_file import ActionOrder, TableSource
 from tui_gold.settings import parse
 from tui_gold.training.stopping import StopRule, learn
 from tui_gold.training.trainer import Trainer, judge_for, later_judge_for
-
-if TYPE_CHECKING:
-    from tui_gold.experiments.results import SweepResult
-    from tui_gold.grading.grade import Grade
+lazy from tui_gold.agents.references import reference_named
+lazy from tui_gold.experiments.plan import plan_sweep
+lazy from tui_gold.experiments.results import SweepResult
+lazy from tui_gold.experiments.sweep import run_sweep
+lazy from tui_gold.grading.grade import Grade, grade, grade_file
+lazy from tui_gold.grading.observe import Observed, observe
 
 
 def train(
@@ -132,10 +134,6 @@ def check(agent: Any, algo: str = "q-learning", timeout: float = 10.0) -> Grade:
 
     A file runs in a process of its own, for at most `timeout` seconds. The others run in this one.
     """
-    from tui_gold.agents.references import reference_named
-    from tui_gold.grading.grade import grade, grade_file
-    from tui_gold.grading.observe import Observed, observe
-
     reference = reference_named(algo)
     if isinstance(agent, str | Path) and Path(agent).is_file():
         return grade_file(Path(agent), reference, timeout, Event())
@@ -205,9 +203,6 @@ def sweep(
     `maps` is a name, a path or an environment; or a list of maps and environments.
     With `out`, the tables, figures and report go to that folder, and the rows are not kept.
     """
-    from tui_gold.experiments.plan import plan_sweep
-    from tui_gold.experiments.sweep import run_sweep
-
     sources = [maps] if isinstance(maps, str | Path) or is_environment(maps) else list(maps)
     worlds = [load_world(source, legend, start, gold) for source in sources]
     plan = plan_sweep(

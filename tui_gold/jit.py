@@ -19,6 +19,8 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import numba
+lazy from numba.extending import lower_builtin, overload, type_callable
 
 Array = NDArray[Any]
 Indices = tuple[int, ...] | Array
@@ -120,8 +122,6 @@ class Kernel[**P, R]:
         return f"{self._function.__name__}_{variant}_{_digest()}"
 
     def _build_somehow(self, args: tuple[Any, ...]) -> Any:
-        import numba
-
         if numba.config.DISABLE_JIT:
             return self.in_python
         with suppress(Exception):
@@ -136,8 +136,6 @@ class Kernel[**P, R]:
             _distrusts_cache.clear()
 
     def _build(self, args: tuple[Any, ...], cached: bool, afresh: bool = False) -> Any:
-        import numba
-
         _register_casts()
         while _unregistered:
             _register_helper(_unregistered.pop())
@@ -163,7 +161,6 @@ class Kernel[**P, R]:
 
 def _register_helper(helper: Any) -> None:
     """It is kept on disk too, so that each further method has only its own parts to compile."""
-    from numba.extending import overload
 
     def cached_copy(*types: Any) -> Any:
         if helper.__closure__ or _distrusts_cache.is_set():
@@ -180,16 +177,14 @@ def _register_helper(helper: Any) -> None:
 @cache
 def _register_casts() -> None:
     """Each is one instruction, and so needs no function to be compiled for it."""
-    from numba import types
-    from numba.extending import lower_builtin, type_callable
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return context.cast(builder, arguments[0], signature.args[0], signature.return_type)
 
-    casts = {as_int: types.int64, as_signed: types.int64, as_unsigned: types.uint64}
+    casts = {as_int: numba.int64, as_signed: numba.int64, as_unsigned: numba.uint64}
     for function, result in casts.items():
         type_callable(function)(lambda context, result=result: lambda value: result)
-        lower_builtin(function, types.Integer)(lower)
+        lower_builtin(function, numba.types.Integer)(lower)
 
 
 @cache

@@ -9,6 +9,7 @@ from tui_gold.agents.agent import Agent, Method
 from tui_gold.agents.unloaded import UnloadedRule
 from tui_gold.messages import printable
 from tui_gold.settings import METHOD_MODULES
+lazy from tui_gold.agents.own_code import load_own_code
 
 
 def method_named(name: str) -> Method:
@@ -22,8 +23,6 @@ def loaded(name: str) -> str:
     """The name, with a student's method attached. Pass it only names that a user gave directly."""
     if name in METHOD_MODULES or method_named(name).is_loaded:
         return name
-    from tui_gold.agents.own_code import load_own_code
-
     return load_own_code(name)
 
 

@@ -19,6 +19,7 @@ from types import FunctionType
 from typing import Any, ClassVar
 
 import numpy as np
+lazy from numba.extending import register_jitable
 
 from tui_gold.agents.agent import Method
 from tui_gold.agents.one_step import Transition
@@ -103,8 +104,6 @@ def target_in(name: str, namespace: dict[str, Any]) -> FunctionType:
 def _compiled(name: str, rule: FunctionType) -> Method:
     rule = limited_copy(rule, {})
     uses_next_action, counts_other_actions = _try_out(name, rule)
-
-    from numba.extending import register_jitable
 
     own = [rule]
     for function in own:

@@ -13,6 +13,7 @@ import typer
 from tui_gold import __version__
 from tui_gold.interrupts import report_unless_ctrl_c
 from tui_gold.messages import InputError, printable
+lazy from tui_gold.settings import our_name_for
 
 COMMANDS = {
     "play": "Watch a robot learn; pause, rewind, drive and edit.",
@@ -64,8 +65,6 @@ def build_app(wanted: str | None) -> typer.Typer:
 
 def _refuse_other_names(words: list[str]) -> None:
     """Name our option for a flag that other tools use. Typer would only call it unknown."""
-    from tui_gold.settings import our_name_for
-
     for flag in (word.partition("=")[0] for word in words if word.startswith("--")):
         if flag == "--iterations" and words[0] == "solve":
             raise InputError(

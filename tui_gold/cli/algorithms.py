@@ -1,15 +1,16 @@
+from itertools import groupby
+
+lazy from rich.text import Text
+
+from tui_gold.settings import ALGORITHMS, as_text, public_name
+lazy from tui_gold.agents import method_named
+lazy from tui_gold.agents.agent import Learns
+lazy from tui_gold.agents.rule_file import EXAMPLE
+lazy from tui_gold.cli.output import Printer
+
+
 def command() -> None:
     """List the learning methods and their formulas."""
-    from itertools import groupby
-
-    from rich.text import Text
-
-    from tui_gold.agents import method_named
-    from tui_gold.agents.agent import Learns
-    from tui_gold.agents.rule_file import EXAMPLE
-    from tui_gold.cli.output import Printer
-    from tui_gold.settings import ALGORITHMS, as_text, public_name
-
     headings = {
         Learns.Q: "Learners move Q(s, a) by α towards a target. Planners set V(s) to theirs.",
         Learns.V: "Prediction moves V(s) by α towards a target, while following --policy.",

@@ -28,6 +28,7 @@ from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
 from tui_gold.runs.wording import describe_length, describe_rates, describe_verdict
 from tui_gold.settings import as_text, by_public_name, public_name, without
+lazy from tui_gold.render.picture import draw_picture
 
 MOST_LINES = 60
 
@@ -80,8 +81,6 @@ def check_figure(path: Path, problem: Problem) -> None:
 
 
 def draw_figure(path: Path, picture: Picture) -> None:
-    from tui_gold.render.picture import draw_picture  # Matplotlib is slow to import.
-
     draw_picture(picture, path)
 
 

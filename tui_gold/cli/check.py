@@ -1,13 +1,21 @@
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
+lazy from rich.padding import Padding
+lazy from rich.text import Text
 
 from tui_gold.cli.options import Json
+from tui_gold.interrupts import deferred_interrupts
 from tui_gold.messages import InputError, count
-
-if TYPE_CHECKING:
-    from tui_gold.grading.grade import Grade
+lazy from tui_gold.agents.references import reference_named
+lazy from tui_gold.cli.output import Printer, print_json, progress_bar
+lazy from tui_gold.files import several_outputs
+lazy from tui_gold.grading import reports
+lazy from tui_gold.grading.grade import Grade, grade_files
+lazy from tui_gold.grading.reports import GRADES
+lazy from tui_gold.grading.submissions import submissions, usual_method
 
 
 def command(
@@ -36,16 +44,6 @@ def command(
 
     Each file runs in a process of its own, but this is no sandbox: it can do whatever you can.
     """
-    from functools import partial
-
-    from tui_gold.agents.references import reference_named
-    from tui_gold.cli.output import print_json, progress_bar
-    from tui_gold.files import several_outputs
-    from tui_gold.grading import reports
-    from tui_gold.grading.grade import grade_files
-    from tui_gold.grading.submissions import submissions, usual_method
-    from tui_gold.interrupts import deferred_interrupts
-
     if not (0 < timeout <= 1e6 and 0 < points <= 1e6):
         raise InputError("--timeout and --points must each be above 0, and at most a million.")
     paths, others = submissions(files, out)
@@ -79,12 +77,6 @@ def command(
 def _print_grades(
     grades: list[Grade], method: str, others: list[Path], out: Path | None, kept: int
 ) -> None:
-    from rich.padding import Padding
-    from rich.text import Text
-
-    from tui_gold.cli.output import Printer
-    from tui_gold.grading.reports import GRADES
-
     printer = Printer()
     for grade in grades:
         word = ("passed", "bold cyan") if grade.passed else ("failed", "bold yellow")

@@ -1,4 +1,6 @@
 from tui_gold.cli import options
+lazy from tui_gold.tui.launch import launch
+lazy from tui_gold.tui.options import Options
 
 
 def command(
@@ -8,7 +10,4 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """A self-running, captioned tour of real runs. Any key takes over."""
-    from tui_gold.tui.launch import launch
-    from tui_gold.tui.options import Options
-
     launch(Options(glyphs, theme, kiosk=kiosk, idle_seconds=idle), lambda app: app.start_tour())

@@ -1,11 +1,17 @@
 import math
+from dataclasses import asdict
 from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
 from tui_gold.cli.options import ActionOrder, Json, Load, with_settings
+from tui_gold.messages import finite
 from tui_gold.settings import Choices
+lazy from tui_gold import api
+lazy from tui_gold.cli.boards import print_rules, print_shortfall
+lazy from tui_gold.cli.output import Printer, print_json, progress_bar
+lazy from tui_gold.runs.wording import describe_verdict
 
 
 @with_settings("World", "More rules", "gamma", "epsilon", "exploration", "temperature")
@@ -20,14 +26,6 @@ def command(
     json: Json = False,
 ) -> None:
     """Test a saved run or a table, greedy and exploring: sampled figures beside exact ones."""
-    from dataclasses import asdict
-
-    from tui_gold import api
-    from tui_gold.cli.boards import print_rules, print_shortfall
-    from tui_gold.cli.output import Printer, print_json, progress_bar
-    from tui_gold.messages import finite
-    from tui_gold.runs.wording import describe_verdict
-
     with progress_bar("Testing") as update:
         table: Choices = {"load": load, "action_order": action_order}
         report = partial(update, "Testing")

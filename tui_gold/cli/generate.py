@@ -1,8 +1,14 @@
 """The `generate` command, which prints a random map."""
 
+import re
+import secrets
 from typing import Annotated
 
 from typer import Argument, Option
+
+from tui_gold.messages import InputError, quoted
+lazy from tui_gold.grid.files.writer import write_map
+lazy from tui_gold.grid.generate import generate
 
 
 def command(
@@ -14,13 +20,6 @@ def command(
     ] = None,
 ) -> None:
     """Print a random map that can be solved. Keep it with: > my-map.txt"""
-    import re
-    import secrets
-
-    from tui_gold.grid.files.writer import write_map
-    from tui_gold.grid.generate import generate
-    from tui_gold.messages import InputError, quoted
-
     match = re.fullmatch(r"(\d{1,9})(?: ?[xX×,] ?(\d{1,9}))?", size)
     if not match:
         raise InputError(f"The size must be ROWSxCOLUMNS, such as 20x30, not {quoted(size)}.")

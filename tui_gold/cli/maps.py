@@ -1,10 +1,11 @@
+lazy from rich.text import Text
+
+lazy from tui_gold.cli.output import Printer
+lazy from tui_gold.grid.library import TOPICS, bundled
+
+
 def command() -> None:
     """List the bundled maps, by what they teach."""
-    from rich.text import Text
-
-    from tui_gold.cli.output import Printer
-    from tui_gold.grid.library import TOPICS, bundled
-
     out = Printer()
     for topic, names in TOPICS.items():
         rows = [

@@ -14,6 +14,7 @@ from rich.panel import Panel
 from rich.segment import Segment, SegmentLines
 from rich.table import Table
 from rich.text import Text
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from tui_gold.messages import printable
 from tui_gold.render.look import detect, to_ascii
@@ -96,8 +97,6 @@ def progress_bar(first_words: str) -> Iterator[ShowProgress]:
     def show() -> None:
         if finished.wait(0.4):
             return
-        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-
         columns = "{task.description}", BarColumn(24), TaskProgressColumn(), TimeElapsedColumn()
         plain: Any = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
         with Progress(*columns, console=Console(file=stream), transient=True, **plain) as bar:

@@ -4,7 +4,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tui_gold.cli import options
+from tui_gold.messages import InputError
 from tui_gold.settings import Choices
+lazy from tui_gold.runs.start import begin, open_map
+lazy from tui_gold.runs.storage import check_destination
+lazy from tui_gold.tui import autosave
+lazy from tui_gold.tui.launch import launch
+lazy from tui_gold.tui.options import Options
 
 
 @options.with_settings()
@@ -23,13 +29,6 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Watch a robot learn. With no MAP, choose from a list. Press ? in the game for the keys."""
-    from tui_gold.messages import InputError
-    from tui_gold.runs.start import begin, open_map
-    from tui_gold.runs.storage import check_destination
-    from tui_gold.tui import autosave
-    from tui_gold.tui.launch import launch
-    from tui_gold.tui.options import Options
-
     if kiosk and (save or resume):
         raise InputError("A kiosk keeps no files, so it cannot --save or --resume.")
     if resume and map:

@@ -1,15 +1,20 @@
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
+lazy from rich.text import Text
 
 from tui_gold.cli import options
 from tui_gold.messages import InputError
 from tui_gold.settings import Choices
-
-if TYPE_CHECKING:
-    from tui_gold.puzzles.course import Progress
-    from tui_gold.puzzles.puzzle import Answer, Puzzle
+lazy from tui_gold.cli.output import Printer, print_json
+lazy from tui_gold.grid.library import cells_in
+lazy from tui_gold.puzzles.course import Progress, course, find_puzzle
+lazy from tui_gold.puzzles.goals import read_moves
+lazy from tui_gold.puzzles.puzzle import Answer, Puzzle
+lazy from tui_gold.puzzles.verdict import judge
+lazy from tui_gold.tui.launch import launch
+lazy from tui_gold.tui.options import Options
 
 
 @options.with_settings()
@@ -36,11 +41,6 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Twelve puzzles that teach by playing. This lists them, and opens the next."""
-    from tui_gold.grid.library import cells_in
-    from tui_gold.puzzles.course import Progress, course, find_puzzle
-    from tui_gold.puzzles.goals import read_moves
-    from tui_gold.puzzles.puzzle import Answer
-
     progress = Progress(is_kept=not kiosk)
     puzzle = find_puzzle(name) if name else None
     if any(reading.values()):
@@ -58,16 +58,11 @@ def command(
     if json or not puzzle:
         _list([puzzle] if puzzle else list(course()), progress, json, glyphs)
     if not json and (puzzle or (sys.stdin.isatty() and sys.stdout.isatty())):
-        from tui_gold.tui.launch import launch
-        from tui_gold.tui.options import Options
-
         setup = Options(glyphs, theme, kiosk=kiosk, idle_seconds=idle)
         launch(setup, lambda app: app.open_puzzle(puzzle or progress.next_puzzle()))
 
 
 def _list(puzzles: list[Puzzle], progress: Progress, json: bool, glyphs: str | None) -> None:
-    from tui_gold.cli.output import Printer, print_json
-
     if json:
         listed = [
             {"name": each.name, "solved": progress.has_solved(each)}
@@ -86,11 +81,6 @@ def _list(puzzles: list[Puzzle], progress: Progress, json: bool, glyphs: str | N
 def _check(
     puzzle: Puzzle, answer: Answer, progress: Progress, json: bool, glyphs: str | None
 ) -> None:
-    from rich.text import Text
-
-    from tui_gold.cli.output import Printer, print_json
-    from tui_gold.puzzles.verdict import judge
-
     verdict = judge(puzzle, answer)
     note = progress.note(puzzle) if verdict.solved else ""
     notes = [note] if note else []

@@ -1,5 +1,11 @@
 from tui_gold.cli import options
+from tui_gold.messages import InputError
 from tui_gold.settings import Choices
+lazy from tui_gold.experiments.curves import parse_plot
+lazy from tui_gold.experiments.plan import line_up, split_vary
+lazy from tui_gold.runs.start import open_map
+lazy from tui_gold.tui.launch import launch
+lazy from tui_gold.tui.options import Options
 
 
 @options.with_settings()
@@ -16,13 +22,6 @@ def command(
     idle: options.Idle = options.IDLE_SECONDS,
 ) -> None:
     """Two to four learners side by side. By default, --vary algo=sarsa,q-learning."""
-    from tui_gold.experiments.curves import parse_plot
-    from tui_gold.experiments.plan import line_up, split_vary
-    from tui_gold.messages import InputError
-    from tui_gold.runs.start import open_map
-    from tui_gold.tui.launch import launch
-    from tui_gold.tui.options import Options
-
     grid, run = open_map(map, **reading)
     racers = line_up(grid, split_vary(vary or ["algo=sarsa,q-learning"]), choices, run)
     curves = parse_plot(plot, [racer.method for racer in racers.values()])

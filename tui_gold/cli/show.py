@@ -1,3 +1,5 @@
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +7,13 @@ from typer import Option
 
 from tui_gold.cli.options import Figure, Glyphs, Layer, Map, with_settings
 from tui_gold.settings import Choices
+lazy from tui_gold.agents.agent import Learns
+lazy from tui_gold.cli.boards import check_layer, draw_figure, print_map, print_run
+lazy from tui_gold.cli.output import Printer
+lazy from tui_gold.dp.solver import Solution
+lazy from tui_gold.files import check_csv, check_writable, replacing, several_outputs
+lazy from tui_gold.render import pictured, q_table
+lazy from tui_gold.runs.start import as_judged_with, make_problem, open_source
 
 
 @with_settings("World", "More rules", "gamma")
@@ -23,17 +32,6 @@ def command(
 
     For a map, --csv and --figure give the exact best values.
     """
-    import sys
-    from functools import partial
-
-    from tui_gold.agents.agent import Learns
-    from tui_gold.cli.boards import check_layer, draw_figure, print_map, print_run
-    from tui_gold.cli.output import Printer
-    from tui_gold.dp.solver import Solution
-    from tui_gold.files import check_csv, check_writable, replacing, several_outputs
-    from tui_gold.render import pictured, q_table
-    from tui_gold.runs.start import as_judged_with, make_problem, open_source
-
     if figure:
         check_writable(figure, pictured.FORMATS)
     if csv and str(csv) != "-":

@@ -2,9 +2,25 @@ from functools import partial
 from typing import Annotated
 
 from typer import Option
+lazy import numpy as np
 
 from tui_gold.cli.options import Figure, Glyphs, Json, Layer, World, with_settings
+from tui_gold.messages import count, finite
 from tui_gold.settings import Choices
+lazy from tui_gold import api
+lazy from tui_gold.cli.boards import (
+    check_figure,
+    check_layer,
+    draw_figure,
+    print_board,
+    print_heading,
+    print_rules,
+)
+lazy from tui_gold.cli.output import Printer, print_json, progress_bar
+lazy from tui_gold.dp.prediction import PolicyValues
+lazy from tui_gold.render import pictured, q_table
+lazy from tui_gold.runs.wording import route_name
+lazy from tui_gold.verdict_words import ending_of
 
 
 @with_settings("World", "More rules", "gamma", "policy")
@@ -22,24 +38,6 @@ def command(
 
     With --policy, the exact values of that policy.
     """
-    import numpy as np
-
-    from tui_gold import api
-    from tui_gold.cli.boards import (
-        check_figure,
-        check_layer,
-        draw_figure,
-        print_board,
-        print_heading,
-        print_rules,
-    )
-    from tui_gold.cli.output import Printer, print_json, progress_bar
-    from tui_gold.dp.prediction import PolicyValues
-    from tui_gold.messages import count, finite
-    from tui_gold.render import pictured, q_table
-    from tui_gold.runs.wording import route_name
-    from tui_gold.verdict_words import ending_of
-
     with progress_bar("Solving") as update:
         best = api.solve(map, report=partial(update, "Solving"), **reading, **choices)
         check_layer(best.problem, layer)

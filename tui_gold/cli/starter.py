@@ -2,6 +2,9 @@ from typing import Annotated
 
 from typer import Argument
 
+lazy from tui_gold.agents.references import reference_named
+lazy from tui_gold.grading.starter import starter
+
 
 def command(
     method: Annotated[
@@ -9,7 +12,4 @@ def command(
     ] = "q-learning",
 ) -> None:
     """Print an agent to fill in: tui-gold starter sarsa > agent.py"""
-    from tui_gold.agents.references import reference_named
-    from tui_gold.grading.starter import starter
-
     print(starter(reference_named(method)), end="")

@@ -1,17 +1,24 @@
+import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
+lazy from rich.cells import cell_len
 
+from tui_gold.cli import INTERRUPTED
 from tui_gold.cli.options import Json, Plot, Vary, with_settings
+from tui_gold.interrupts import deferred_interrupts
 from tui_gold.messages import count, printable
 from tui_gold.settings import Choices, as_text, public_name
-
-if TYPE_CHECKING:
-    from tui_gold.cli.output import Printer
-    from tui_gold.experiments.plan import Plan
-    from tui_gold.experiments.readable import TextTable
-    from tui_gold.experiments.results import SweepResult
+lazy from tui_gold.cli.output import Printer, print_json, progress_bar
+lazy from tui_gold.experiments import readable
+lazy from tui_gold.experiments.plan import Plan, plan_sweep, split_vary
+lazy from tui_gold.experiments.readable import TextTable
+lazy from tui_gold.experiments.report import command_line
+lazy from tui_gold.experiments.results import SweepError, SweepResult
+lazy from tui_gold.experiments.sweep import run_sweep
+lazy from tui_gold.experiments.tables import flat
+lazy from tui_gold.runs.start import load_world
 
 
 @with_settings()
@@ -36,18 +43,6 @@ def command(
 
     Ctrl+C stops early and keeps the finished runs.
     """
-    import itertools
-
-    from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.output import print_json, progress_bar
-    from tui_gold.experiments.plan import plan_sweep, split_vary
-    from tui_gold.experiments.report import command_line
-    from tui_gold.experiments.results import SweepError
-    from tui_gold.experiments.sweep import run_sweep
-    from tui_gold.experiments.tables import flat
-    from tui_gold.interrupts import deferred_interrupts
-    from tui_gold.runs.start import load_world
-
     worlds = [load_world(name, **reading) for name in maps]
     plan = plan_sweep(worlds, split_vary(vary or []), choices, seeds, test_episodes, plot)
     # The values of each flag in the command that the report gives for repeating the sweep.
@@ -99,9 +94,6 @@ def command(
 
 
 def _print_results(plan: Plan, result: SweepResult) -> Printer:
-    from tui_gold.cli.output import Printer
-    from tui_gold.experiments import readable
-
     printer = Printer()
     if result.summary:
         _print_table(printer, readable.results_table(result.summary, intervals=False))
@@ -122,8 +114,6 @@ def _print_results(plan: Plan, result: SweepResult) -> Printer:
 
 def _print_table(printer: Printer, table: TextTable) -> None:
     """One that is too wide for the terminal is printed in parts, each of which names the cases."""
-    from rich.cells import cell_len
-
     columns = [[*name.split(), *cells] for name, cells in (table.cases | table.values).items()]
     width = sum(max(map(cell_len, column)) + 1 for column in columns) - 1
     if width <= printer.width or len(table.values) == 1:

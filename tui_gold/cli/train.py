@@ -1,11 +1,31 @@
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
+from tui_gold.cli import INTERRUPTED
 from tui_gold.cli.options import ActionOrder, Figure, Glyphs, Json, Load, Save, World, with_settings
+from tui_gold.interrupts import deferred_interrupts
+from tui_gold.messages import InputError
 from tui_gold.settings import Choices
+lazy from tui_gold import api
+lazy from tui_gold.cli.boards import (
+    chart_of,
+    check_figure,
+    draw_figure,
+    print_run,
+    print_run_as_json,
+)
+lazy from tui_gold.cli.output import Printer, progress_bar
+lazy from tui_gold.files import check_csv, check_writable, several_outputs
+lazy from tui_gold.render import pictured
+lazy from tui_gold.render.animation import save_animation
+lazy from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
+lazy from tui_gold.runs.start import begin, open_source
+lazy from tui_gold.runs.storage import check_destination
+lazy from tui_gold.training.stopping import StopRule
 
 
 @with_settings()
@@ -29,27 +49,6 @@ def command(
 
     A saved run in place of MAP continues it. Ctrl+C stops early and keeps what was learnt.
     """
-    from contextlib import ExitStack
-
-    from tui_gold import api
-    from tui_gold.cli import INTERRUPTED
-    from tui_gold.cli.boards import (
-        chart_of,
-        check_figure,
-        draw_figure,
-        print_run,
-        print_run_as_json,
-    )
-    from tui_gold.cli.output import Printer, progress_bar
-    from tui_gold.files import check_csv, check_writable, several_outputs
-    from tui_gold.interrupts import deferred_interrupts
-    from tui_gold.messages import InputError
-    from tui_gold.render import pictured
-    from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
-    from tui_gold.runs.start import begin, open_source
-    from tui_gold.runs.storage import check_destination
-    from tui_gold.training.stopping import StopRule
-
     if gif:
         check_writable(gif, (".gif",))
     if csv:
@@ -100,8 +99,6 @@ def command(
                 update("Drawing", None)
                 attempt(partial(draw_figure, figure, pictured.of_run(run)))
             if gif and replay:
-                from tui_gold.render.animation import save_animation
-
                 update("Drawing", None)
                 attempt(partial(save_animation, gif, replay, run, chart_of(run)))
         if json:

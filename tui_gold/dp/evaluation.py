@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
+lazy from scipy.sparse import csr_array, eye_array
+lazy from scipy.sparse.csgraph import dijkstra
+lazy from scipy.sparse.linalg import spsolve
 
 from tui_gold.dp.bellman import WORST, Sweeper
 from tui_gold.dp.performance import Report, sample_endings
@@ -33,9 +36,6 @@ def policy_values(
 
     With `from_starts`, the states that the policy cannot get to are left out.
     """
-    from scipy.sparse import csr_array, eye_array
-    from scipy.sparse.linalg import spsolve
-
     if gamma == 1 and np.any((probabilities > 0) & (probabilities < RARE)):
         # Such a policy may take so long to end that rounding would swamp its equations.
         values = policy_values(mdp, probabilities, 1 - 1e-12, from_starts=from_starts)
@@ -209,9 +209,6 @@ def _follow(next_state: Array, outcomes: Array, start: int, seen: Array, states:
 
 def _steer_along_likeliest_path(mdp: MDP, action: Array, ending: int, outcomes: Array) -> int:
     """Overwrite `outcomes` along the likeliest path to that ending, and return its start."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
-
     chances = mdp.chance[mdp.terrain, action]
     chances[(mdp.next_state == mdp.terminal) & (mdp.ending != ending)] = 0.0
     # Older SciPy's dijkstra takes only 32-bit indices.

@@ -5,6 +5,8 @@ import time
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.linalg import lsqr
 
 from tui_gold.dp.evaluation import Route, find_route, policy_values
 from tui_gold.dp.performance import Performance, performance
@@ -73,9 +75,6 @@ class PolicyValues:
 
     def least_error(self, features: Features) -> float:
         """The lowest RMS error that any weights have: that of the least-squares fit."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.linalg import lsqr
-
         columns, n = features.of_state[self.states].ravel(), len(self.states)
         rows = np.arange(n).repeat(features.tilings)
         x = csr_array((np.ones(len(rows)), (rows, columns)), (n, features.n_features))

@@ -6,6 +6,8 @@ action ahead of all of the state's others.
 """
 
 import numpy as np
+lazy from scipy.optimize import Bounds, LinearConstraint, milp
+lazy from scipy.sparse import lil_array
 
 from tui_gold.dp.judge import optimal_routes
 from tui_gold.dp.solver import Solution
@@ -19,9 +21,6 @@ LARGEST_WEIGHT = 1000
 
 
 def can_represent(best: Solution, features: Features) -> bool | None:
-    from scipy.optimize import Bounds, LinearConstraint, milp
-    from scipy.sparse import lil_array
-
     mdp = best.mdp
     optimal = optimal_routes(best).actions if mdp.is_deterministic else best.optimal_actions
     states = reachable(mdp, possible_outcomes(mdp, optimal)).tolist()

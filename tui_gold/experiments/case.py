@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Learns
@@ -151,8 +152,6 @@ class Means:
 
     def margins(self) -> Array:
         """The half-width of each 95% Student's t interval; NaN with fewer than two values."""
-        from scipy.special import stdtrit
-
         freedom = np.where(self.count > 1, self.count - 1, np.nan)
         return stdtrit(freedom, 0.975) * np.sqrt(self._squares / freedom / (freedom + 1))
 

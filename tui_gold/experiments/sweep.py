@@ -35,6 +35,8 @@ from tui_gold.render.pictured import Picture, of_solution
 from tui_gold.runs.start import begin, make_problem
 from tui_gold.settings import ALGORITHMS, WORLD_FIELDS
 from tui_gold.student.blame import StudentError
+lazy from tui_gold.experiments.figures import Figures
+lazy from tui_gold.experiments.report import write_report
 
 # Worlds are checked ahead until they come to this many cells, which takes about a second.
 MOST_CELLS_CHECKED = 5_000_000
@@ -179,9 +181,6 @@ def _add_picture(pictures: dict[str, Picture], plan: Plan, case: Case, first: Me
 def _write_up(
     folder: Path, plan: Plan, result: SweepResult, pictures: dict[str, Picture], command: str
 ) -> None:
-    from tui_gold.experiments.figures import Figures
-    from tui_gold.experiments.report import write_report
-
     figures = Figures(plan, result.summary, pictures)
     write_summary_csv(folder / SUMMARY, result.summary)
     if figures.curves:

@@ -28,6 +28,7 @@ from tui_gold.student.probes import (
     observe_updates,
 )
 from tui_gold.student.source import find_class, holds_a_rule, new_module, read_source, run_source
+lazy from tui_gold.standalone import SarsaAgent
 
 
 @dataclass
@@ -106,8 +107,6 @@ def _attempt(
 
 
 def _class_with_target(rule: Any) -> type:
-    from tui_gold.standalone import SarsaAgent  # Most files have a class, and start sooner without.
-
     class Rule(SarsaAgent):
         target = staticmethod(rule)
 

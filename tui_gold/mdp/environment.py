@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+lazy import gymnasium
 
 from tui_gold.jit import Array
 from tui_gold.mdp.mdp import FAILURE, MDP, SUCCESS, make_mdp
@@ -64,8 +65,6 @@ def load_environment(source: Any) -> Environment:
 
 
 def _make(name: str) -> Any:
-    import gymnasium
-
     try:
         with warnings.catch_warnings(action="ignore"):
             return gymnasium.make(name)

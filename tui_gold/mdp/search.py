@@ -4,6 +4,8 @@
 """
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from tui_gold.arrays import blocks_of
 from tui_gold.jit import Array, Kernel
@@ -79,9 +81,6 @@ def reachable(mdp: MDP, usable: Array) -> Array:
 
 def can_repeat(mdp: MDP, usable: Array) -> Array:
     """Whether each usable outcome lies on a circle, and so can happen again and again."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     sources = np.append(np.nonzero(usable)[0], np.full(len(mdp.starts), mdp.restart))
     edges = np.array([sources, np.append(mdp.next_state[usable], mdp.starts)], np.int32)
     graph = csr_array((np.ones(len(sources), np.bool_), tuple(edges)), (mdp.restart + 1,) * 2)

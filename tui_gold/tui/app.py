@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from rich.color import Color
 from textual import events
@@ -32,11 +32,13 @@ from tui_gold.tui.screens.game import GameScreen
 from tui_gold.tui.screens.game_keys import GAME_KEYS
 from tui_gold.tui.screens.watch import WatchScreen
 from tui_gold.tui.terminal.paced_app import IS_UNIX, PacedApp, as_usual
-
-if TYPE_CHECKING:
-    from tui_gold.puzzles.course import Progress
-    from tui_gold.puzzles.puzzle import Puzzle
-    from tui_gold.tui.tour import Tour
+lazy from tui_gold.puzzles.course import Progress
+lazy from tui_gold.puzzles.puzzle import Puzzle
+lazy from tui_gold.tui.puzzles.menu import PuzzleMenu, screen_for
+lazy from tui_gold.tui.screens.dialogs import UnsavedEdits
+lazy from tui_gold.tui.screens.picker import PickerScreen
+lazy from tui_gold.tui.screens.race import RaceScreen
+lazy from tui_gold.tui.tour import Tour
 
 _THEME: Key[GoldApp] = Key("T", "", lambda app: app.switch_theme(), "light or dark", is_slow=True)
 _LEAVING_KEYS: list[Key[GoldApp]] = [
@@ -108,28 +110,20 @@ class GoldApp(HasKeys, PacedApp):
             self._keep(resumed)
 
     def race(self, racers: dict[str, Trainer]) -> None:
-        from tui_gold.tui.screens.race import RaceScreen
-
         lanes = [Lane(trainer, name) for name, trainer in racers.items()]
         self._watch(RaceScreen(self._session(lanes)))
         if not self.tour:
             self._keep()
 
     def pick_map(self) -> None:
-        from tui_gold.tui.screens.picker import PickerScreen
-
         self.push_screen(PickerScreen())
 
     @cached_property
     def progress(self) -> Progress:
-        from tui_gold.puzzles.course import Progress
-
         return Progress(is_kept=not self.options.kiosk)
 
     def open_puzzle(self, puzzle: Puzzle | None) -> None:
         """With None, the list of them."""
-        from tui_gold.tui.puzzles.menu import PuzzleMenu, screen_for
-
         if puzzle:
             self.call_later(self._watch, screen_for(puzzle, self.progress, self.shares))
         else:
@@ -137,8 +131,6 @@ class GoldApp(HasKeys, PacedApp):
             self.call_later(self._watch, PuzzleMenu(self.progress, first))
 
     def start_tour(self) -> None:
-        from tui_gold.tui.tour import Tour
-
         self.tour = Tour(self)
         self.tour.next_scene()
 
@@ -159,8 +151,6 @@ class GoldApp(HasKeys, PacedApp):
             if session.game.unsaved_edits is None:
                 go_on()
             elif not any(screen.id == "unsaved" for screen in self.screen_stack):
-                from tui_gold.tui.screens.dialogs import UnsavedEdits
-
                 self.push_screen(UnsavedEdits(session, go_on))
 
         self.call_later(ask)

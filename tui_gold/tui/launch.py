@@ -5,16 +5,17 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+
+from rich.console import Console
 
 from tui_gold.interrupts import deferred_interrupts
 from tui_gold.machine import give_back_freed_arrays
 from tui_gold.messages import InputError, printable
 from tui_gold.tui.live.precompile import precompiler
 from tui_gold.tui.options import Options
-
-if TYPE_CHECKING:
-    from tui_gold.tui.app import GoldApp
+lazy from tui_gold.render.look import detect
+lazy from tui_gold.tui.app import GoldApp
 
 
 def launch(options: Options, begin: Callable[[GoldApp], object]) -> None:
@@ -24,13 +25,8 @@ def launch(options: Options, begin: Callable[[GoldApp], object]) -> None:
             "The game needs a terminal that can draw a screen. Over SSH, connect with `ssh -t`. "
             "To learn without a screen, use `tui-gold train MAP`."
         )
-    # Textual's default of 60 would hold each key's frame back for up to 17 ms.
+    # Textual reads this when `GoldApp` is first used. Its 60 would hold a key's frame for 17 ms.
     os.environ.setdefault("TEXTUAL_FPS", "200")
-    from rich.console import Console
-
-    from tui_gold.render.look import detect
-    from tui_gold.tui.app import GoldApp
-
     if guard := sys.modules.get("tui_gold.student.guard"):  # Only if a student's code is loaded.
         guard.Prints.are_hidden = True
     # Threads hand over the interpreter promptly, so a key never waits for the learner or compiler.

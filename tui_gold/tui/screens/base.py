@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+from typing import Any, ClassVar, Protocol, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -22,9 +22,7 @@ from tui_gold.tui.options import Options
 from tui_gold.tui.terminal.link import Link
 from tui_gold.tui.widgets.bars import key_line
 from tui_gold.tui.widgets.page import Page
-
-if TYPE_CHECKING:
-    from tui_gold.puzzles.puzzle import Puzzle
+lazy from tui_gold.puzzles.puzzle import Puzzle
 
 SMALLEST = Size(80, 22)
 

@@ -12,6 +12,10 @@ from tui_gold.tui.keys import Activity, Key
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.playback import Mode, Pace
 from tui_gold.tui.screens.watch import WatchScreen
+lazy from tui_gold.tui.screens.dialogs import SaveAs
+lazy from tui_gold.tui.screens.help import HelpScreen
+lazy from tui_gold.tui.screens.options import OptionsScreen
+lazy from tui_gold.tui.screens.table import TableScreen
 
 Press = Callable[[WatchScreen], object]
 
@@ -59,23 +63,17 @@ def pick_map(screen: WatchScreen) -> None:
 
 # The other screens are imported when first opened, which spares the first frame.
 def open_help(screen: WatchScreen) -> None:
-    from tui_gold.tui.screens.help import HelpScreen
-
     is_game = screen.activity in GAME
     keys = [key for key in GAME_KEYS if key.works & (GAME if is_game else RACING)]
     screen.app.push_screen(HelpScreen(keys, screen.drawn, is_game=is_game))
 
 
 def open_options(screen: WatchScreen) -> None:
-    from tui_gold.tui.screens.options import OptionsScreen
-
     if frame := screen.session.frame:
         screen.app.push_screen(OptionsScreen(screen.session, frame.lanes[0].problem))
 
 
 def open_save(screen: WatchScreen) -> None:
-    from tui_gold.tui.screens.dialogs import SaveAs
-
     if screen.host.options.kiosk:
         screen.session.send(Game.tell, "This is a shared kiosk, so nothing can be saved.")
     else:
@@ -83,8 +81,6 @@ def open_save(screen: WatchScreen) -> None:
 
 
 async def open_table(screen: WatchScreen) -> None:
-    from tui_gold.tui.screens.table import TableScreen
-
     problem, q, marked = await asyncio.wrap_future(screen.session.send(Game.table))
     if screen.cursor:
         layer = screen.drawn.lanes[0].layer if screen.drawn else 0
