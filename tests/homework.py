@@ -174,6 +174,12 @@ RIGHT = {
         "q-learning",
         with_parameters(PLAIN, "v, w, x, y, z", "obs, action, next_obs, reward, done"),
     ),
+    "annotated with types that it never imports": (
+        "q-learning",
+        edited(
+            PLAIN, "self, n_states,", "self, n_states: Size,", "obs, action,", "obs: S, action,"
+        ),
+    ),
     "plain": ("q-learning", PLAIN),
     "lists": ("q-learning", LISTS),
     "a dict by pair, and other names": ("q-learning", BY_PAIR),

@@ -272,6 +272,20 @@ def test_a_students_mistake_is_a_short_message_about_their_file(body, message):
     assert len(str(caught.value)) < 300
 
 
+def test_a_rule_may_have_lazy_imports_and_annotations_that_name_nothing():
+    Path("mine.py").write_text("def best(q):\n    return max(q)\n")
+    Path("rule.py").write_text(
+        "lazy import not_installed\nlazy from mine import best\n\n"
+        "def target(t: Transition) -> float:\n    for _ in range(2):\n"
+        "        future = best(t.next_q)\n    return t.reward + t.gamma * future\n"
+    )
+    theirs, ours = (
+        tui_gold.train("cliff", algo=algo, steps=20_000, **ROUGH)
+        for algo in ("rule.py", "q-learning")
+    )
+    assert np.array_equal(theirs.q, ours.q)
+
+
 def test_a_students_expected_sarsa_is_judged_as_the_built_in_one_is():
     future = "(1 - t.epsilon) * max(t.next_q) + t.epsilon * sum(t.next_q) / 4"
     own = rule(f"return t.reward + t.gamma * ({future})")

@@ -4,7 +4,6 @@ Only a flag or a Python call leads here. A map header or a saved run cannot name
 """
 
 import ast
-import inspect
 import marshal
 import math
 import numbers
@@ -28,6 +27,7 @@ from tui_gold.episodes.log import Log
 from tui_gold.episodes.stop_rules import EpisodeCheck, Stop
 from tui_gold.jit import OWN_PREFIX, inline
 from tui_gold.messages import printable
+from tui_gold.student.arguments import signature
 from tui_gold.student.blame import StudentError, blame, error_at
 from tui_gold.student.functions import helpers_of, limited_copy, names_in, names_known_to
 from tui_gold.student.loop_limits import MOST_TURNS, EndlessLoop, run_with_limits
@@ -80,7 +80,7 @@ def _blame(name: str, error: BaseException, file: str) -> StudentError:
 def rule_from_file(name: str, source: str) -> Method:
     namespace: dict[str, Any] = {"__name__": Path(name).stem, "__file__": name}
     try:
-        with importing_from(Path(name).resolve().parent):
+        with importing_from(Path(name).resolve().parent, namespace):
             run_with_limits(ast.parse(source, name), name, namespace)
     except (Exception, SystemExit) as error:
         raise _blame(name, error, name) from error
@@ -93,7 +93,7 @@ def rule_from_function(name: str, rule: FunctionType) -> Method:
 
 def target_in(name: str, namespace: dict[str, Any]) -> FunctionType:
     rule = namespace.get("target")
-    if not isfunction(rule) or len(inspect.signature(rule).parameters) != 1:
+    if not isfunction(rule) or len(signature(rule).parameters) != 1:
         raise StudentError(
             f"{name} must define a class, as `tui-gold starter` prints one, or `target` with one "
             f"argument, such as: {EXAMPLE}"

@@ -1,9 +1,10 @@
 """Giving a student's methods their arguments: by name where that is known, or else in order."""
 
 import re
+from annotationlib import Format
 from collections.abc import Callable
 from functools import partial
-from inspect import Parameter, signature
+from inspect import Parameter, Signature
 from operator import itemgetter
 from typing import Any
 
@@ -26,6 +27,11 @@ _FORMS = {
     "done": re.compile(r"done|termin(ated|al$)|finish|over|(^|_)end|^d$|^term$"),
 }
 _MEANING = {other: ours for ours, others in _OTHER_NAMES.items() for other in others.split()}
+
+
+def signature(function: Callable[..., Any]) -> Signature:
+    """Its annotations may name types that only a type checker imports."""
+    return Signature.from_callable(function, annotation_format=Format.FORWARDREF)
 
 
 def construct(agent_class: type, values: dict[str, Any], seed: int) -> Any:

@@ -29,6 +29,7 @@ def limited_copy(function: FunctionType, copies: dict[FunctionType, FunctionType
             if isinstance(tree.body[0], ast.FunctionDef) and loops_of(tree.body[0]):
                 run_with_limits(tree, code.co_filename, namespace)
                 copies[function] = namespace[tree.body[0].name]
+                copies[function].__annotations__ = {}  # Numba would evaluate them.
         for name, helper in helpers_of(function).items():
             namespace[name] = limited_copy(helper, copies)
             if name in cells:

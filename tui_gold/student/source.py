@@ -5,10 +5,11 @@ import json
 import linecache
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from inspect import isabstract, isclass
 from pathlib import Path
-from types import ModuleType
+from types import LazyImportType, ModuleType
+from typing import Any
 
 from tui_gold.messages import trying_to
 from tui_gold.student.blame import Misfit, StudentError, blame
@@ -55,18 +56,25 @@ def new_module(name: str) -> ModuleType:
 
 
 def run_source(module: ModuleType, source: str, folder: Path) -> ModuleType:
-    with importing_from(folder):
+    with importing_from(folder, vars(module)):
         exec(compile(source, str(module.__file__), "exec"), vars(module))
     return module
 
 
 @contextmanager
-def importing_from(folder: Path) -> Iterator[None]:
-    """Helper files there can be imported, though none can take the place of a library."""
+def importing_from(folder: Path, namespace: dict[str, Any]) -> Iterator[None]:
+    """Helper files there can be imported, though none can take the place of a library.
+
+    The lazy imports of `namespace` are carried out at the end, while the folder can be searched.
+    """
     known = set(sys.modules)
     sys.path.append(str(folder))
     try:
         yield
+        for name, value in namespace.copy().items():
+            if isinstance(value, LazyImportType):
+                with suppress(ImportError):  # It may never be used.
+                    namespace[name] = value.resolve()
     finally:
         sys.path.remove(str(folder))
         # Another student's helper may have the same name.
