@@ -148,6 +148,7 @@ def test_every_command_has_help(cli):
     for name in COMMANDS:
         assert name in cli("--help")
         assert f"tui-gold {name}" in cli(name, "--help")
+        assert "<bool>" not in cli(name, "--help")
     assert cli("--version") == f"tui-gold {tui_gold.__version__}\n"
 
 

@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from tui_gold import __version__
 from tui_gold.interrupts import report_unless_ctrl_c
@@ -34,6 +35,16 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        """Typer's help would put <bool> after each flag, as if it took a value."""
+        parameters = super().get_params(ctx)
+        for parameter in parameters:
+            if isinstance(parameter, TyperOption) and parameter.is_flag:
+                parameter.metavar = ""
+        return parameters
+
+
 def build_app(wanted: str | None) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
@@ -57,7 +68,7 @@ def build_app(wanted: str | None) -> typer.Typer:
 
     for name, summary in COMMANDS.items():
         if name == wanted:
-            app.command(name)(import_module(f"{__name__}.{name}").command)
+            app.command(name, cls=_Command)(import_module(f"{__name__}.{name}").command)
         else:
             app.command(name, help=summary)(lambda: None)
     return app
