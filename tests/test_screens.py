@@ -290,6 +290,16 @@ async def test_a_kiosk_touches_no_file():
     assert sorted(path.name for path in Path().iterdir()) == ["rule.py", "secret.txt"]
 
 
+async def test_an_edited_map_is_not_described_as_if_unedited_and_saves_under_a_quoted_name():
+    async with playing(size=(160, 48)) as player:
+        assert "bombs bar the straight way" in player.text and "Before" not in player.text
+        await player.press("m", "right", "1", "m")
+        assert "Before any edits: The gold is close" in player.text
+        await player.press("s")
+        await player.press(*'"a b.txt"', "enter")
+        await player.until(Path("a b.txt").exists)
+
+
 async def test_the_picker_lists_maps_here_and_starts_one():
     Path("[b]mine.txt").write_text("title: [red]Mine\nSFG")
     Path("notes.txt").write_text("Buy more milk")

@@ -83,7 +83,8 @@ class SaveAs(Dialog):
             yield Static(self.choices)
 
     async def on_input_submitted(self, event: Input.Submitted) -> None:
-        if not (text := event.value.strip()):
+        # A file manager's "Copy as path" adds the quotes.
+        if not (text := event.value.strip().strip('"')):
             return
         if not Path(text).suffix:
             text += ".txt" if self._as_map else ".npz"

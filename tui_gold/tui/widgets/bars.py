@@ -69,7 +69,8 @@ def _state(frame: Frame, activity: str) -> str:
     if math.isinf(frame.speed):
         rate = "(compiling)" if frame.is_compiling else f"{brief(frame.achieved)}/s"
         return f"{activity} ▶ Turbo {rate}"
-    return f"{activity} ▶ {brief(float(f'{frame.speed:.2g}'))} steps/s"
+    speed = float(f"{frame.speed:.2g}")
+    return f"{activity} ▶ {brief(speed)} {'step' if speed == 1 else 'steps'}/s"
 
 
 def key_line(keys: Sequence[tuple[str, str]], look: Look, width: int) -> Text:

@@ -123,8 +123,9 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
     """The map's lesson, its rewards, the method and the legend, in as many panels as there are."""
     grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
     rules = "; ".join([describe_rewards(grid, settings), *describe_rules(grid, settings)])
+    about = f"Before any edits: {grid.about}" if grid.about and lane.was_edited else grid.about
     paragraphs: list[Text | list[Text]] = [
-        Text(grid.about or f"{grid.rows} rows by {grid.columns} columns."),
+        Text(about or f"{grid.rows} rows by {grid.columns} columns."),
         Text.assemble(("Rewards: ", faint), rules),
         legend(look, [lane], in_full=False),
         Text.assemble((f"{lane.method.title}: ", faint), f"{lane.method.summary}."),
@@ -135,7 +136,7 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
         if width < NARROWEST_CHART:
             strip = _rewards_strip(lane, look, width, height)
             if len(sizes) == 1 and width >= 12:  # The lesson has no better place.
-                for text in (grid.about, f"{lane.method.title}: {lane.method.summary}."):
+                for text in (about, f"{lane.method.title}: {lane.method.summary}."):
                     words = wrapped(Text(text, faint), width)
                     if text and len(strip) + len(words) < height:
                         strip += ["", *words]
