@@ -55,6 +55,15 @@ def test_a_paused_game_sends_nothing_and_stray_bytes_are_harmless():
         assert term.wait_for_exit() == 0
 
 
+@pytest.mark.parametrize(("words", "shown"), [("play 7x17", "Episode"), ("play", "choose a map")])
+def test_the_usual_launch_loads_no_library_that_it_can_do_without(words, shown):
+    with Terminal([sys.executable, "-X", "importtime", "-m", "tui_gold", *words.split()]) as term:
+        term.expect(shown)
+        loaded = set(re.findall(r"\| +(\w+)\r", term.received.decode(errors="replace")))
+    assert "textual" in loaded
+    assert not loaded & {"pydantic", "numba", "scipy", "matplotlib", "gymnasium"}
+
+
 def test_a_first_launch_compiles_in_another_process_and_a_second_need_not():
     def helpers_of(term):
         term.expect("Paused")

@@ -3,9 +3,11 @@
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 from importlib import import_module
+from inspect import unwrap
 from typing import Annotated, Any
 
 import typer
@@ -86,6 +88,12 @@ def _refuse_other_names(words: list[str]) -> None:
             raise InputError(f"There is no option {flag}. Here that is called --{ours}.")
 
 
+def _play_if_plain(words: list[str]) -> None:
+    """`play MAP` needs no parsing. Typer's loads Pydantic, a sixth of the wait for the game."""
+    if re.fullmatch(r"play( \w[\w./\\-]*)?", " ".join(words)) and words[0] == "play":
+        unwrap(import_module(f"{__name__}.play").command)({}, {}, *words[1:])
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -102,6 +110,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         try:
             _refuse_other_names(words)
+            _play_if_plain(words)
             # Given None, Typer reads the arguments itself, and expands wildcards on Windows.
             build_app(wanted)(arguments, prog_name="tui-gold")
         finally:

@@ -33,7 +33,7 @@ def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
 def rewards_of(kind: Kind, grid: Grid, settings: Settings) -> list[float]:
     """The distinct rewards that the map's cells of this kind pay, from low to high."""
     usual = getattr(settings, kind.rules.reward)
-    return np.unique(np.nan_to_num(own_rewards(grid)[kind], nan=usual)).tolist()
+    return sorted(set(np.nan_to_num(own_rewards(grid)[kind], nan=usual).tolist()))
 
 
 def top_reward(grid: Grid, settings: Settings) -> float:
