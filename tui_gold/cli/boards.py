@@ -21,14 +21,13 @@ from tui_gold.render.curve import Chart, charts_of, draw_chart, error_chart
 from tui_gold.render.framing import whole_map
 from tui_gold.render.method_views import ONLY_V, POLICY
 from tui_gold.render.patch import Patch
-from tui_gold.render.pictured import FORMATS, Picture
+from tui_gold.render.pictured import FORMATS
 from tui_gold.render.rewards import describe_layer, describe_rewards, describe_rules
 from tui_gold.render.route_line import sides_touched
 from tui_gold.render.views import TRAIL, VALUES
 from tui_gold.runs.run import Run
 from tui_gold.runs.wording import describe_length, describe_rates, describe_verdict
 from tui_gold.settings import as_text, by_public_name, public_name, without
-lazy from tui_gold.render.picture import draw_picture
 
 MOST_LINES = 60
 
@@ -78,10 +77,6 @@ def check_figure(path: Path, problem: Problem) -> None:
     check_writable(path, FORMATS)
     if not problem.is_map:
         raise InputError(f"{problem.world.name} has no map, so there is no figure to draw.")
-
-
-def draw_figure(path: Path, picture: Picture) -> None:
-    draw_picture(picture, path)
 
 
 def print_rules(out: Printer, problem: Problem) -> None:

@@ -8,11 +8,12 @@ from typer import Option
 from tui_gold.cli.options import Figure, Glyphs, Layer, Map, with_settings
 from tui_gold.settings import Choices
 lazy from tui_gold.agents.agent import Learns
-lazy from tui_gold.cli.boards import check_layer, draw_figure, print_map, print_run
+lazy from tui_gold.cli.boards import check_layer, print_map, print_run
 lazy from tui_gold.cli.output import Printer
 lazy from tui_gold.dp.solver import Solution
 lazy from tui_gold.files import check_csv, check_writable, replacing, several_outputs
 lazy from tui_gold.render import pictured, q_table
+lazy from tui_gold.render.picture import draw_picture
 lazy from tui_gold.runs.start import as_judged_with, make_problem, open_source
 
 
@@ -68,7 +69,7 @@ def command(
 
     with several_outputs() as attempt:
         if figure:
-            attempt(lambda: draw_figure(figure, picture()))
+            attempt(lambda: draw_picture(picture(), figure))
         if str(csv) == "-":
             q_table.write_csv(sys.stdout, problem, tables, learns)
         elif csv:

@@ -11,7 +11,6 @@ lazy from tui_gold import api
 lazy from tui_gold.cli.boards import (
     check_figure,
     check_layer,
-    draw_figure,
     print_board,
     print_heading,
     print_rules,
@@ -19,6 +18,7 @@ lazy from tui_gold.cli.boards import (
 lazy from tui_gold.cli.output import Printer, print_json, progress_bar
 lazy from tui_gold.dp.prediction import PolicyValues
 lazy from tui_gold.render import pictured, q_table
+lazy from tui_gold.render.picture import draw_picture
 lazy from tui_gold.runs.wording import route_name
 lazy from tui_gold.verdict_words import ending_of
 
@@ -44,7 +44,7 @@ def command(
         if figure:
             check_figure(figure, best.problem)
             update("Drawing", None)
-            draw_figure(figure, pictured.of_solution(best.problem, best.solution, layer))
+            draw_picture(pictured.of_solution(best.problem, best.solution, layer), figure)
         update("Following the best policy", None)
         names = "shortest_path route outcome success_rate mean_steps error_bound seconds warnings"
         result = {name: getattr(best, name) for name in names.split()}

@@ -11,17 +11,12 @@ from tui_gold.interrupts import deferred_interrupts
 from tui_gold.messages import InputError
 from tui_gold.settings import Choices
 lazy from tui_gold import api
-lazy from tui_gold.cli.boards import (
-    chart_of,
-    check_figure,
-    draw_figure,
-    print_run,
-    print_run_as_json,
-)
+lazy from tui_gold.cli.boards import chart_of, check_figure, print_run, print_run_as_json
 lazy from tui_gold.cli.output import Printer, progress_bar
 lazy from tui_gold.files import check_csv, check_writable, several_outputs
 lazy from tui_gold.render import pictured
 lazy from tui_gold.render.animation import save_animation
+lazy from tui_gold.render.picture import draw_picture
 lazy from tui_gold.runs.episodes_csv import HEADING, missing_episodes, writing_episodes
 lazy from tui_gold.runs.start import begin, open_source
 lazy from tui_gold.runs.storage import check_destination
@@ -97,7 +92,7 @@ def command(
             warnings = run.warnings + notes
             if figure:
                 update("Drawing", None)
-                attempt(partial(draw_figure, figure, pictured.of_run(run)))
+                attempt(partial(draw_picture, pictured.of_run(run), figure))
             if gif and replay:
                 update("Drawing", None)
                 attempt(partial(save_animation, gif, replay, run, chart_of(run)))

@@ -33,6 +33,7 @@ def own_rewards(grid: Grid) -> dict[Kind, list[float]]:
 def rewards_of(kind: Kind, grid: Grid, settings: Settings) -> list[float]:
     """The distinct rewards that the map's cells of this kind pay, from low to high."""
     usual = getattr(settings, kind.rules.reward)
+    # Not `np.unique`, which would import NumPy's masked arrays before the first frame.
     return sorted(set(np.nan_to_num(own_rewards(grid)[kind], nan=usual).tolist()))
 
 
