@@ -15,7 +15,6 @@ import tui_gold
 from tests.test_screens import playing
 from tui_gold.cli import COMMANDS
 from tui_gold.settings import ALGORITHMS, FIELDS, public_name
-from tui_gold.tui import launch
 from tui_gold.tui.app import GoldApp
 from tui_gold.tui.keys import Activity
 from tui_gold.tui.screens.game_keys import GAME_KEYS
@@ -23,9 +22,14 @@ from tui_gold.tui.screens.game_keys import GAME_KEYS
 ROOT = Path(__file__).parent.parent
 
 
-def follow(page, cli, monkeypatch):
-    """Games are set up but not shown. A block that starts `# name.py` is saved as that file."""
-    monkeypatch.setattr(launch, "launch", lambda options, begin: None)
+@pytest.fixture(autouse=True)
+def games_are_set_up_but_not_shown(monkeypatch):
+    for command in ("play", "race", "demo", "puzzles"):
+        monkeypatch.setattr(f"tui_gold.cli.{command}.launch", lambda options, begin: None)
+
+
+def follow(page, cli):
+    """A block that starts `# name.py` is saved as that file."""
     blocks = re.findall(
         r"```(sh|python|text)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
     )
@@ -75,8 +79,8 @@ def summary(folder):
     ],
 )
 @pytest.mark.slow
-def test_a_page_can_be_followed(page, cli, monkeypatch):
-    follow(page, cli, monkeypatch)
+def test_a_page_can_be_followed(page, cli):
+    follow(page, cli)
 
 
 async def test_the_first_lessons_sums_are_those_on_the_screen():
@@ -89,8 +93,7 @@ async def test_the_first_lessons_sums_are_those_on_the_screen():
         assert later in player.text
 
 
-def test_the_lectures_commands_open(cli, monkeypatch):
-    monkeypatch.setattr(launch, "launch", lambda options, begin: None)
+def test_the_lectures_commands_open(cli):
     page = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
     commands = re.findall(r"\| `((?:play|race) [^`]*)` \|", page)
     assert [cli(command) for command in commands] == [""] * 6
@@ -119,8 +122,8 @@ def test_every_link_in_the_manual_leads_somewhere():
 
 
 @pytest.mark.slow
-def test_the_two_experiments(cli, monkeypatch):
-    follow("docs/experiments.md", cli, monkeypatch)
+def test_the_two_experiments(cli):
+    follow("docs/experiments.md", cli)
     assert float(summary("hunt")[0]["episodes"]) == pytest.approx(630, rel=0.05)
 
     episodes = [
