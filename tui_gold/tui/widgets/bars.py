@@ -67,7 +67,7 @@ def _state(frame: Frame, activity: str) -> str:
         is_walking = any(lane.has_route for lane in frame.lanes)
         return f"{activity} ▶ Walking" if is_walking else f"{activity} ‖ Stopped"
     if math.isinf(frame.speed):
-        rate = "(compiling)" if frame.is_compiling else f"{brief(frame.achieved)}/s"
+        rate = "(starting)" if frame.is_compiling else f"{brief(frame.achieved)}/s"
         return f"{activity} ▶ Turbo {rate}"
     speed = float(f"{frame.speed:.2g}")
     return f"{activity} ▶ {brief(speed)} {'step' if speed == 1 else 'steps'}/s"
