@@ -294,10 +294,13 @@ async def test_an_edited_map_is_not_described_as_if_unedited_and_saves_under_a_q
     async with playing(size=(160, 48)) as player:
         assert "bombs bar the straight way" in player.text and "Before" not in player.text
         await player.press("m", "right", "1", "m")
-        assert "Before any edits: The gold is close" in player.text
+        assert "Before any changes: The gold is close" in player.text
         await player.press("s")
         await player.press(*'"a b.txt"', "enter")
         await player.until(Path("a b.txt").exists)
+        assert "about: Before any changes: The gold is close" in Path("a b.txt").read_text()
+        await player.press("m", "u")
+        await player.until(lambda: "Before" not in player.text)
 
 
 async def test_the_picker_lists_maps_here_and_starts_one():

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from tests.test_engine import trainer_on
 from tests.test_screens import playing, started
 from tui_gold.experiments.plan import line_up
+from tui_gold.grid.files.writer import save_map
 from tui_gold.grid.library import load_map
 from tui_gold.messages import fitted
 from tui_gold.render.board import draw
@@ -22,6 +23,7 @@ from tui_gold.render.look import Look
 from tui_gold.render.patch import Patch, Window
 from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
+from tui_gold.settings import parse
 from tui_gold.tui.live.frames import Camera, LaneFrame
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.widgets.update import explain
@@ -224,3 +226,20 @@ def test_a_long_race_still_shows_its_first_episodes_as_they_were():
     steps = np.array([1000.0, *[10.0] * 32_767])
     series = Series(steps.reshape(1024, -1).mean(axis=1), len(steps), steps[:1024])
     assert _means_at(np.array([1, 2, 5, 32, 20_000]), series).tolist() == [1000, 10, 10, 10, 10]
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_outdated"),
+    [("", False), ("--slip 0 --gold 3,10", False), ("--gold 3,7", True), ("--moves 8", True)],
+)
+def test_a_description_is_marked_once_the_map_is_no_longer_the_one_described(
+    cli, flags, is_outdated
+):
+    assert ("Before any changes: The gold is close" in cli(f"show 7x17 {flags}")) == is_outdated
+
+
+def test_a_map_saved_with_other_rules_has_its_description_marked_once():
+    save_map(load_map("7x17"), parse({"moves": "8"}), Path("first.txt"))
+    save_map(load_map("first.txt", gold="3,7"), {"slip": 0.1}, Path("second.txt"))
+    for name in ("first.txt", "second.txt"):
+        assert load_map(name).about.startswith("Before any changes: The gold is close")

@@ -157,7 +157,7 @@ def print_map(out: Printer, problem: Problem) -> None:
     grid = problem.grid
     size = f"{count(grid.rows, 'row')} x {count(grid.columns, 'column')}"
     print_heading(out, problem, *filter(None, [grid.title]), size)
-    out.show(*filter(None, [grid.about]))
+    out.show(*filter(None, [grid.about_under(problem.choices)]))
     print_board(out, problem, "")
     for kind in reversed(Kind):
         states = grid.states_of(kind)

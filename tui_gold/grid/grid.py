@@ -11,7 +11,7 @@ from tui_gold.grid.kinds import BLOCKS, CAN_STAND, Kind
 from tui_gold.grid.layers import Cell, Guard, Layers
 from tui_gold.jit import Array
 from tui_gold.messages import InputError
-from tui_gold.settings import Choices
+from tui_gold.settings import MAP_FIELDS, Choices, Settings
 
 # What users call the ways in which an episode ends, in the order of the MDP's endings.
 ENDING_NAMES = ("", "gold", "hazard", "timeout")
@@ -19,6 +19,8 @@ LONGEST_SIDE = 2048
 TOO_LARGE = f"The map is too large: the limit is {LONGEST_SIDE} x {LONGEST_SIDE} cells."
 # The arrays of a `Grid` that give some cells a number.
 DETAILS = ("payouts", "slips", "targets")
+# Put before a map's `about` once that may no longer be true.
+OUTDATED = "Before any changes: "
 
 
 class PuzzleLine(NamedTuple):
@@ -146,7 +148,20 @@ class Grid:
         for cell in cells:
             self.check_cell(cell, f"--{kind.name.lower()} ")
         own = np.union1d(self.states_of(kind), self.after_change.states_of(kind))
-        return self.painted(map(self.cell, own), Kind.FLOOR).painted(cells, kind)
+        moved = self.painted(map(self.cell, own), Kind.FLOOR).painted(cells, kind)
+        return self if moved.same_cells(self) else moved.with_outdated_about()
+
+    def with_outdated_about(self) -> Grid:
+        if not self.about:
+            return self
+        return replace(self, about=OUTDATED + self.about.removeprefix(OUTDATED))
+
+    def about_under(self, choices: Choices) -> str:
+        """Its `about`, marked as outdated if `choices` give it other rules than its header does."""
+        defaults = vars(Settings())
+        own, chosen = defaults | self.header, defaults | choices
+        is_changed = any(own[name] != chosen[name] for name in MAP_FIELDS)
+        return self.with_outdated_about().about if is_changed else self.about
 
     def same_cells(self, other: Grid) -> bool:
         if self is other:

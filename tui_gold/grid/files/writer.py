@@ -57,5 +57,6 @@ def save_map(grid: Grid, choices: Choices, path: Path) -> None:
     if isinstance(header.get("policy"), PolicyTable):
         del header["policy"]
     header |= {name: grid.header[name] for name in per_run if name in grid.header}
+    text = write_map(replace(grid, header=header, about=grid.about_under(choices)))
     with replacing(path) as draft:
-        draft.write_text(write_map(replace(grid, header=header)), encoding="utf-8")
+        draft.write_text(text, encoding="utf-8")

@@ -70,7 +70,7 @@ class LaneFrame:
         self.move = _last_move(lane)
         self.explanation = trainer.agent.explain(trainer.log)
         self.moment = (lane.number, self.steps, lane.walked)
-        self.has_route, self.was_edited = lane.has_route, lane.edited is not None
+        self.has_route = lane.has_route
 
         # `is_analysed` says whether the analysis is of the very policy on show.
         self.analysis, self.is_analysed = lane.inquiry.current, lane.inquiry.is_answered

@@ -194,6 +194,7 @@ class Game(Playback):
         edited = brush.edit(problem.map, cells)
         if edited.same_cells(problem.map):
             return
+        edited = edited.with_outdated_about()
         if edited.n_states > self._most_states:
             raise InputError(f"In this shared kiosk, a map may have {self._most_states:,} states.")
         self._worker.stop_solving()

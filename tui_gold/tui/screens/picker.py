@@ -107,7 +107,8 @@ class PickerScreen(ListScreen):
         title = heading(grid.title or grid.name, look, width, f"{grid.rows}x{grid.columns}, {way}")
         if any(problem.settings.wind):  # It takes a line under the board.
             height -= 1
-        return map_preview(title, grid.about or "A map of your own.", problem, look, width, height)
+        about = grid.about_under(problem.choices) or "A map of your own."
+        return map_preview(title, about, problem, look, width, height)
 
     def on_option_list_option_selected(self) -> None:
         if self._highlighted == LAST_GAME:

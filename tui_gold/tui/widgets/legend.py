@@ -123,7 +123,7 @@ def about_panels(lane: LaneFrame, look: Look, sizes: Sequence[Size]) -> list[lis
     """The map's lesson, its rewards, the method and the legend, in as many panels as there are."""
     grid, settings, faint = lane.problem.grid, lane.problem.settings, look.palette.faint
     rules = "; ".join([describe_rewards(grid, settings), *describe_rules(grid, settings)])
-    about = f"Before any edits: {grid.about}" if grid.about and lane.was_edited else grid.about
+    about = grid.about_under(lane.problem.choices)
     paragraphs: list[Text | list[Text]] = [
         Text(about or f"{grid.rows} rows by {grid.columns} columns."),
         Text.assemble(("Rewards: ", faint), rules),
