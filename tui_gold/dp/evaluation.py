@@ -211,7 +211,7 @@ def _steer_along_likeliest_path(mdp: MDP, action: Array, ending: int, outcomes: 
     """Overwrite `outcomes` along the likeliest path to that ending, and return its start."""
     chances = mdp.chance[mdp.terrain, action]
     chances[(mdp.next_state == mdp.terminal) & (mdp.ending != ending)] = 0.0
-    # Older SciPy's dijkstra takes only 32-bit indices.
+    # 32-bit indices take half the memory, which counts on the largest maps.
     sources = np.repeat(np.arange(mdp.n_states), mdp.n_outcomes)
     edges = np.array([sources, mdp.next_state.ravel()], np.int32)
     graph = csr_array((chances.ravel(), tuple(edges)), (mdp.restart + 1,) * 2)
