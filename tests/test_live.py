@@ -415,3 +415,15 @@ def test_going_back_over_a_change_of_stop_rule_brings_back_the_cap():
         session.send(Game.change_speed, playback.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "steps")
         assert lane_of(session).trainer.steps == 100
+
+
+def test_a_planner_takes_over_the_table_but_not_the_learners_counts():
+    with game() as session:
+        step(session, 30)
+        learnt = lane_of(session).trainer.agent.q.copy()
+        session.send(Game.choose, {"algo": "value-iteration"}).result()
+        planner = lane_of(session).trainer
+        assert (planner.steps, planner.episodes) == (0, 0) and learnt.any()
+        assert np.array_equal(planner.agent.q, learnt)
+        session.send(Game.undo).result()
+        assert lane_of(session).trainer.steps == 30

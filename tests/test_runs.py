@@ -333,3 +333,12 @@ def test_the_order_is_found_for_a_learnt_table_and_never_for_our_own():
 )
 def test_another_courses_flag_points_to_ours(cli, flag, ours):
     assert ours in cli(f"train 2x2 {flag}", status=2)
+
+
+def test_sweeps_and_episodes_are_not_added_up_when_a_run_changes_hands():
+    learnt = tui_gold.train("7x17", seed=1, snapshot_every=50)
+    planned = tui_gold.train(learnt, algo="value-iteration", steps=3)
+    assert (planned.steps, planned.episodes, planned.snapshots) == (3, 3, {})
+    # From nothing, three sweeps could not carry the gold's value over the six steps to the start.
+    assert planned.optimal
+    assert tui_gold.train(planned, algo="q-learning", episodes=5).episodes == 5

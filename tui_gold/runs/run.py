@@ -30,7 +30,7 @@ from tui_gold.runs.shown import Shown
 from tui_gold.runs.storage import SavedRun
 from tui_gold.runs.table_file import save_table
 from tui_gold.settings import Settings, without
-from tui_gold.training.carry_over import adjusted, carried_table, is_numbered_alike
+from tui_gold.training.carry_over import adjusted, carried_table, counts_alike, is_numbered_alike
 from tui_gold.training.stopping import StopRule, has_room
 from tui_gold.training.trainer import Trainer, judge_for, still_converged_at
 
@@ -244,6 +244,8 @@ class Run(SavedRun, Shown):
         return replace(self, problem=problem, arrays=arrays, snapshots=snapshots, known_judge=None)
 
     def snapshots_for(self, problem: Problem) -> dict[int, Array]:
+        if not counts_alike(self.problem, problem):
+            return {}
         return {n: carried_table(q, self.problem, problem) for n, q in self.snapshots.items()}
 
     def save(self, path: str | Path) -> None:

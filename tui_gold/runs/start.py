@@ -10,7 +10,7 @@ from tui_gold.agents import loaded, method_named
 from tui_gold.agents.agent import Learns
 from tui_gold.agents.copying import copy_arrays
 from tui_gold.defaults import default_rule, scale_alike, with_defaults
-from tui_gold.episodes.log import History, Log
+from tui_gold.episodes.log import History
 from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import MapSource, Places, load_map
 from tui_gold.jit import Array
@@ -21,7 +21,7 @@ from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
 from tui_gold.settings import STOP_GROUP, Choices, Settings, layered, without
-from tui_gold.training.carry_over import adjusted, can_take_over
+from tui_gold.training.carry_over import adjusted, can_take_over, carried_table, counts_alike
 from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
@@ -176,11 +176,7 @@ def _from_table(problem: Problem, load: str | Path | Array, action_order: Action
         hint = " To learn that table's values, use --policy." if method.learns is Learns.V else ""
         what = method.learns.value if method.keeps_table else "no table"
         raise InputError(f"--load gives Q-values, but {problem.settings.algo} learns {what}.{hint}")
-    # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
-    q = np.pad(_table_for(problem, load, action_order) + 0.0, ((0, 1), (0, 0)))
-    log = Log.blank(problem.world.n_states)
-    log.visited[:] = q[:-1].any(axis=1)
-    trainer = Trainer(problem, arrays={"q": q, **log._asdict()})
+    trainer = Trainer.from_table(problem, _table_for(problem, load, action_order))
     trainer.is_order_assumed = action_order is None
     return trainer
 
@@ -199,6 +195,8 @@ def _continued(run: Run, world: World, choices: Choices) -> Trainer:
             "An agent with no table `q` can neither hand on what it has learnt nor take it over. "
             "Start it on a map."
         )
+    if not counts_alike(run.problem, problem):
+        return Trainer.from_table(problem.at_step(0), carried_table(run.q, run.problem, problem))
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
     return Trainer(problem, arrays=arrays, history=History(run.history))
 

@@ -22,6 +22,12 @@ def can_take_over(old: Problem, new: Problem) -> bool:
     return was is now and all(getattr(old.settings, n) == getattr(new.settings, n) for n in given)
 
 
+def counts_alike(old: Problem, new: Problem) -> bool:
+    """Whether their methods can share a log. A planner's sweeps do not add up with episodes."""
+    was, now = (method_named(problem.settings.algo) for problem in (old, new))
+    return was.episode_name == now.episode_name
+
+
 def adjusted(arrays: Arrays, old: Problem, new: Problem) -> Arrays:
     """A run's arrays after a change of map or settings. The log is changed in place."""
     arrays = dict(arrays) if is_numbered_alike(old, new) else _renumbered(arrays, old, new)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from tui_gold.agents import method_named
 from tui_gold.agents.agent import Arrays, Learns, Method
 from tui_gold.agents.copying import copy_arrays
@@ -42,6 +44,14 @@ class Trainer:
         # It takes over when the map changes by itself.
         self.later_judge: Judge | None = None
         self._set_up(problem, method or method_named(problem.settings.algo), arrays or {})
+
+    @classmethod
+    def from_table(cls, problem: Problem, q: Array) -> Trainer:
+        """A new run that begins with these Q-values."""
+        log = Log.blank(problem.world.n_states)
+        log.visited[:] = q.any(axis=1)
+        # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
+        return cls(problem, arrays={"q": np.pad(q + 0.0, ((0, 1), (0, 0))), **log._asdict()})
 
     @property
     def method(self) -> Method:

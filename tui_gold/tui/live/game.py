@@ -19,7 +19,7 @@ from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.runs.start import inherited, resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
-from tui_gold.training.carry_over import can_take_over
+from tui_gold.training.carry_over import can_take_over, carried_table, counts_alike
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
@@ -238,28 +238,34 @@ class Game(Playback):
         if "algo" in choices:  # The game's own name for it, which has any code attached.
             choices["algo"] = self.algorithms[self.algorithms.index(name)]
         problem = resolve(old.map, choices, old)
-        method = method_named(problem.settings.algo)
         if not can_take_over(old, problem):
-            self._count_key()
-            self._begin([lane.begun_anew(self._runs_begun + 1, problem, method)])
+            self._go_on_with(Trainer(problem.at_step(0)))
+        elif not counts_alike(old, problem):
+            table = carried_table(lane.trainer.agent.q, old, problem)
+            self._go_on_with(Trainer.from_table(problem.at_step(0), table))
+            self.tell("The table is kept, and the count starts anew. u brings the run back.")
         elif problem.choices != old.choices:
-            lane.change(problem, method)
+            lane.change(problem, method_named(problem.settings.algo))
             self._count_key()
             self._learn_again()
         return self.lanes[0].trainer.problem
 
+    def _go_on_with(self, trainer: Trainer) -> None:
+        self._count_key()
+        self._begin([self.lanes[0].followed_by(self._runs_begun + 1, trainer)])
+
     @repeating
     def next_algorithm(self) -> None:
         """Methods that cannot work under the other settings are passed over."""
-        before = self.lanes[0].number
-        place = self.algorithms.index(self.lanes[0].trainer.problem.settings.algo) + 1
+        before = self.lanes[0].trainer.problem
+        place = self.algorithms.index(before.settings.algo) + 1
         for name in (*self.algorithms[place:], *self.algorithms[:place]):
             with suppress(InputError):
                 self.choose({"algo": name})
                 break
         method = self.lanes[0].trainer.method
         table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
-        if self.lanes[0].number != before:
+        if not can_take_over(before, self.lanes[0].trainer.problem):
             table = "It starts anew; u brings the earlier run back"
         self.tell(f"{method.title}: {method.summary}. {table}.")
 

@@ -137,10 +137,10 @@ class Lane:
     def restarted(self, number: int, seed: int | None) -> Lane:
         """A lane that knows nothing, with the map and the settings as they are now."""
         problem = self.trainer.problem if seed is None else self.trainer.problem.with_seed(seed)
-        return self.begun_anew(number, problem, self.trainer.method)
+        return self.followed_by(number, Trainer(problem.at_step(0), self.trainer.method))
 
-    def begun_anew(self, number: int, problem: Problem, method: Method) -> Lane:
-        return Lane(Trainer(problem.at_step(0), method), self.name, None, self.edited, number)
+    def followed_by(self, number: int, trainer: Trainer) -> Lane:
+        return Lane(trainer, self.name, None, self.edited, number)
 
     def add_effort(self, effort: float) -> None:
         self.effort += effort
