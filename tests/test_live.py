@@ -427,3 +427,10 @@ def test_a_planner_takes_over_the_table_but_not_the_learners_counts():
         assert np.array_equal(planner.agent.q, learnt)
         session.send(Game.undo).result()
         assert lane_of(session).trainer.steps == 30
+
+
+def test_a_new_game_that_saves_over_an_earlier_run_keeps_a_copy_of_it():
+    tui_gold.train("cliff", steps=500).save("run.npz")
+    with game("cliff", save="run.npz"):
+        pass
+    assert tui_gold.load("run.npz").steps == 0 and steps_kept("earlier-*") == [500]

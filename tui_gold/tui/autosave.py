@@ -1,11 +1,13 @@
 """Keeping games for `play --resume`: every few seconds while one changes, and at its end.
 
 `game-*.npz` is a game's run, and the `.txt` of that name its unsaved map edits. `earlier-*.npz` is
-a run that a game left behind, by restarting or going back. Old runs are deleted; edits never are.
+a run that a game left behind, by restarting or going back, or that its `--save` replaced. Old runs
+are deleted; edits never are.
 """
 
 import os
 import re
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -75,7 +77,7 @@ def other_edits(*games: Path) -> list[str]:
 
 def tidy() -> None:
     with suppress(OSError):  # Another game may be tidying up too.
-        for pattern, most in (("game-*.npz", MOST_GAMES), ("earlier-*.npz", MOST_EARLIER_RUNS)):
+        for pattern, most in (("game-*.npz", MOST_GAMES), ("earlier-*.np[zy]", MOST_EARLIER_RUNS)):
             total = 0
             for place, path in enumerate(_newest_first(pattern)):
                 total += path.stat().st_size
@@ -205,6 +207,8 @@ class Leaving:
         """Write the `--save` file and the autosave. If one fails, the other is still written."""
         try:
             if self.save_to:
+                if not self.is_source:
+                    self._keep_replaced(self.save_to, autosaver.path)
                 self._save(game, self.save_to)
         except InputError as error:
             self.farewell.append(f"Error: {error}")
@@ -214,6 +218,15 @@ class Leaving:
             if self.is_source or game.has_work or game.lanes[0].was_trained_before:
                 self.save_to = None
             self._keep(autosaver)
+
+    def _keep_replaced(self, path: Path, game: Path) -> None:
+        """Whoever repeats yesterday's command to carry on would otherwise lose yesterday's run."""
+        copy = earlier_run(game, "replaced").with_suffix(path.suffix.lower())
+        if os.path.isfile(path):
+            with suppress(OSError):  # The save that was asked for matters more.
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+                self._say(f"What {path} held before is kept as {copy}")
 
     def _save(self, game: Game, path: Path) -> None:
         """Save the latest run that has work in it, or else the longest.
