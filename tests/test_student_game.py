@@ -8,6 +8,7 @@ from tests.homework import BY_PAIR, CHOOSES_AHEAD, NESTED, PREDICTS, SARSA, WRON
 from tests.test_live import game, step
 from tests.test_screens import playing
 from tui_gold import InputError
+from tui_gold.tui.autosave import Autosaver, Leaving
 from tui_gold.tui.live.game import Game
 
 
@@ -69,3 +70,11 @@ async def test_a_right_agent_has_no_mistake(source):
     async with playing("2x2", algo=saved(source)) as player:
         await player.press("x")
         assert "were right" in player.text and "as SARSA gives" in player.text
+
+
+def test_the_line_for_carrying_on_names_the_students_file():
+    with game("4x4", algo=saved(BY_PAIR)) as session:
+        step(session, 3)
+    leaving = Leaving(None, False)
+    leaving.put_away(session.game, Autosaver(session.game))
+    assert leaving.farewell == ["To carry on: tui-gold play --resume --algo agent.py"]

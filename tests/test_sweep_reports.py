@@ -15,7 +15,7 @@ import tui_gold
 from tests.test_sweep import read, report
 from tui_gold.experiments import scheduling
 from tui_gold.experiments.folder import FIGURES
-from tui_gold.experiments.report import command_line
+from tui_gold.plain_text import command_line
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ lazy from tui_gold.cli.output import Printer, print_json, progress_bar
 lazy from tui_gold.experiments import readable
 lazy from tui_gold.experiments.plan import Plan, plan_sweep, split_vary
 lazy from tui_gold.experiments.readable import TextTable
-lazy from tui_gold.experiments.report import command_line
 lazy from tui_gold.experiments.results import SweepError, SweepResult
 lazy from tui_gold.experiments.sweep import run_sweep
 lazy from tui_gold.experiments.tables import flat
+lazy from tui_gold.plain_text import command_line
 lazy from tui_gold.runs.start import load_world
 
 

@@ -1,9 +1,6 @@
 """Writing a sweep's report.md: its results, figures, settings and the command to repeat it."""
 
-import os
-import re
-import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from tui_gold.experiments import readable
@@ -105,28 +102,3 @@ def _shared_settings(plan: Plan, summaries: list[Summary]) -> list[list[str]]:
 def _markdown_table(rows: list[list[str]]) -> str:
     lines = ["| " + " | ".join(map(escaped_for_markdown, row)) + " |" for row in rows]
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
-
-
-def command_line(words: Iterable[str], windows: bool = os.name == "nt") -> str:
-    """The words, quoted for this platform's shell."""
-    return " ".join(map(_for_windows if windows else _for_posix, words))
-
-
-def _for_posix(word: str) -> str:
-    if printable(word) == word:
-        return shlex.quote(word)
-    # A control character, or a byte that is not UTF-8, cannot be written in a report as it is.
-    return "$'" + re.sub(r"[^\w./-]", _as_escapes, word) + "'"
-
-
-def _as_escapes(match: re.Match[str]) -> str:
-    return "".join(f"\\x{byte:02x}" for byte in os.fsencode(match[0]))
-
-
-def _for_windows(word: str) -> str:
-    """Quote a word for PowerShell and cmd. Only PowerShell expands $name within double quotes."""
-    if re.fullmatch(r"--[\w-]+|-\d+|[\w.][\w.:/\\-]*", word):
-        return word
-    if re.search(r'["`]|\$[\w{(?^$:]', word):
-        return "'" + word.replace("'", "''") + "'"
-    return f'"{word}"'

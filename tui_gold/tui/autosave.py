@@ -22,7 +22,9 @@ from tui_gold.grid.grid import Grid
 from tui_gold.grid.library import load_map
 from tui_gold.machine import state_directory
 from tui_gold.messages import InputError, count, trying_to
+from tui_gold.plain_text import command_line
 from tui_gold.runs.run import Run
+from tui_gold.settings import ALGORITHMS
 from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import copy_run
 
@@ -34,7 +36,7 @@ DRAFT_SECONDS = 15
 SECONDS_BETWEEN_SAVES = 2.0
 # A large run is saved less often, to spare the disk and the learner.
 BYTES_A_SECOND = 5_000_000
-CARRY_ON = "To carry on: tui-gold play --resume"
+CARRY_ON = "To carry on: "
 
 
 def new_game(map_name: str) -> Path:
@@ -194,6 +196,13 @@ def unused_name(path: Path) -> Path:
     return free
 
 
+def _command_to_resume(game: Game) -> str:
+    """A saved run never loads code, so a student's file must be named again."""
+    algo = [each for each in game.attempts() if each.effort][-1].run.settings.algo
+    own_code = [] if algo in ALGORITHMS else ["--algo", algo]
+    return command_line(["tui-gold", "play", "--resume", *own_code])
+
+
 @dataclass
 class Leaving:
     # From --save, and whether the first game was opened from that very file.
@@ -217,7 +226,7 @@ class Leaving:
             # --save is for one game. It passes to the next only if this map was just looked at.
             if self.is_source or game.has_work or game.lanes[0].was_trained_before:
                 self.save_to = None
-            self._keep(autosaver)
+            self._keep(game, autosaver)
 
     def _keep_replaced(self, path: Path, game: Path) -> None:
         """Whoever repeats yesterday's command to carry on would otherwise lose yesterday's run."""
@@ -248,7 +257,7 @@ class Leaving:
             chosen.run.save(beside := unused_name(path))
             self._say(f"Saved the restarted run as {beside}.")
 
-    def _keep(self, autosaver: Autosaver) -> None:
+    def _keep(self, game: Game, autosaver: Autosaver) -> None:
         try:
             kept = autosaver.finish()
         except InputError as error:
@@ -256,7 +265,9 @@ class Leaving:
             return
         for path in kept:
             if path == autosaver.path:
-                self._say(CARRY_ON)
+                # Only the latest game can be resumed.
+                self.farewell = [line for line in self.farewell if not line.startswith(CARRY_ON)]
+                self._say(CARRY_ON + _command_to_resume(game))
             elif path == edits_of(autosaver.path):
                 self._say(f"The edited map is kept as {path}")
             else:
