@@ -147,3 +147,12 @@ def test_a_planner_whose_values_tie_says_why_it_is_not_optimal():
     """Circling for ever is worth 1 / (1 - 0.9), which is just what the gold pays."""
     run = tui_gold.train(["SFG"], algo="value-iteration", step_reward=1)
     assert (run.stopped_by, run.optimal) == ("converged", False) and "tie" in run.warnings[0]
+
+
+def test_a_planner_that_lacks_only_time_is_not_said_to_have_ties(cli):
+    printed = " ".join(cli("train 7x17 --max-steps 3 --algo value-iteration").split())
+    assert "6 steps, but an episode ends after 3" in printed and "they tie" not in printed
+
+
+def test_gamma_0_is_not_blamed_on_rounding():
+    assert "only the next reward counts" in tui_gold.solve("7x17", gamma=0).warnings[0]

@@ -45,11 +45,10 @@ def too_far_for_gamma(problem: Problem, best: Solution) -> Oddity | None:
     if np.any(problem.mdp.ending == FAILURE) and settings.hazard_reward > scaled["hazard_reward"]:
         cause = f"With gamma alone raised, {_a_hazard(problem)} would beat the long walk."
         remedies.append(Remedy(scaled, cause))
-    return Oddity(
-        f"The gold is too far for gamma {settings.gamma:g}: after {count(distance, 'step')} of "
-        "discounting, rounding hides it from a learner.",
-        remedies,
-    )
+    why = f"after {count(distance, 'step')} of discounting, rounding hides it from a learner"
+    if not settings.gamma:
+        why = "only the next reward counts"
+    return Oddity(f"The gold is too far for gamma {settings.gamma:g}: {why}.", remedies)
 
 
 def too_far_for_time_limit(problem: Problem, best: Solution) -> Oddity | None:
@@ -289,7 +288,8 @@ def diagnose_run(problem: Problem, verdict: Verdict, stopped_by: str | None) -> 
             "With gamma 1 and steps that cost nothing, a detour or a circle ties with the shortest "
             "route, so even perfect values do not show the way. Use --gamma 0.99."
         ]
-    if stopped_by == "converged" and verdict.best_route.succeeds:
+    has_time = max(verdict.best_route.steps, problem.farthest_gold) <= settings.max_steps
+    if stopped_by == "converged" and verdict.best_route.succeeds and has_time:
         return [
             "The values have converged, but they tie, or all but tie, between heading for the gold "
             "and not, so they do not show the way. `solve` breaks such ties towards the gold."

@@ -53,6 +53,8 @@ def describe(verdict: Verdict, problem: Problem) -> str:
         if has_luck:
             return f"{found}, within 1% of the best"
         return f"{found}, {'the best possible' if best.succeeds else 'as the best does'}"
+    if route.succeeds and route.steps > (limit := problem.settings.max_steps):
+        return f"{found}, but an episode ends after {limit:,}"
     if not best.succeeds or (has_luck and not route.succeeds):
         return f"{found}; not yet optimal"
     if route.succeeds and (route.steps <= best.steps or has_luck):
