@@ -254,3 +254,7 @@ async def test_a_game_can_be_taken_up_again_after_the_puzzles_and_the_tour():
         await player.until(lambda: "0 of 12" in player.text)
         await player.press("escape", "home", "enter")
         await player.until(lambda: "Steps 3" in player.text and "4x4" in player.text)
+
+
+def test_a_wall_on_a_wall_is_no_answer(cli):
+    assert "leave (2, 7) as it is" in check(cli, "key", "--cell 2,7", 2)

@@ -105,9 +105,10 @@ class Puzzle:
                 name = old.called(self.opening.settings.hazard)
                 raise Forbidden(f"The {name} must stay where it is. Pick another cell.")
             toggled = Kind.FLOOR if old is Kind.WALL else Kind.WALL
-            grid = edits.paint(
-                grid, [(row, column)], toggled if self.cells.kind is None else self.cells.kind
-            )
+            new = toggled if self.cells.kind is None else self.cells.kind
+            before, grid = grid, edits.paint(grid, [(row, column)], new)
+            if grid.same_cells(before):
+                raise Forbidden(f"That would leave ({row}, {column}) as it is. Pick another cell.")
         return grid
 
 

@@ -227,4 +227,4 @@ class ChangingScreen(PuzzleScreen):
             return doing.get(frame.mode, "Learning…"), [f"{done} so far.", *lines]
         if self.puzzle.asks(Who.LEARNER):
             lines.append(Text(f"The board shows one of those runs, after {done}.", palette.faint))
-        return "As it stands", lines
+        return "As it stands" if self._texts == self._tried[0] else "As last tried", lines
