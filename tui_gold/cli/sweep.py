@@ -104,10 +104,11 @@ def _print_results(plan: Plan, result: SweepResult) -> Printer:
             printer.show(f"{heading}: {text}")
     printer.show(*result.scaling)
     printer.warnings(result.warnings)
-    of = f" of {plan.runs:,} (interrupted)" if result.interrupted else ""
+    which = f", seeds {plan.seeds[0]} to {plan.seeds[-1]}"
+    if result.interrupted:
+        which = f" of {plan.runs:,} (interrupted)"
     printer.show(
-        f"{count(result.runs, 'run')}{of}, seeds {plan.seeds[0]} to {plan.seeds[-1]}: "
-        f"{result.steps:,} steps in {result.seconds:.1f} s."
+        f"{count(result.runs, 'run')}{which}: {result.steps:,} steps in {result.seconds:.1f} s."
     )
     return printer
 
