@@ -257,4 +257,4 @@ async def test_a_game_can_be_taken_up_again_after_the_puzzles_and_the_tour():
 
 
 def test_a_wall_on_a_wall_is_no_answer(cli):
-    assert "leave (2, 7) as it is" in check(cli, "key", "--cell 2,7", 2)
+    assert "leave (2, 7) as it is" in check(cli, "key", "--cell 2,7", 1)

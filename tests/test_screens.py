@@ -225,7 +225,8 @@ def test_left_alone_the_pace_strolls_and_then_covers_the_main_map():
 async def test_every_algorithm_steps_in_every_view():
     async with playing("4x4") as player:
         for algo in (*ALGORITHMS[1:], ALGORITHMS[0]):
-            is_same_kind = method_named(algo).learns is player.lane.method.learns
+            new, old = method_named(algo), player.lane.method
+            is_same_kind = new.learns is old.learns and new.acts and old.acts
             steps = player.lane.steps if is_same_kind else 0
             await player.press("a", "n", "n", "v", "b")
             assert (player.lane.problem.settings.algo, player.lane.steps) == (algo, steps + 1)
