@@ -25,6 +25,7 @@ from tui_gold.render.rewards import describe_rewards, pays_the_same_by_any_route
 from tui_gold.render.views import VIEWS
 from tui_gold.settings import parse
 from tui_gold.tui.live.frames import Camera, LaneFrame
+from tui_gold.tui.live.game import Game
 from tui_gold.tui.live.lane import Lane
 from tui_gold.tui.widgets.update import explain
 
@@ -243,3 +244,12 @@ def test_a_map_saved_with_other_rules_has_its_description_marked_once():
     save_map(load_map("first.txt", gold="3,7"), {"slip": 0.1}, Path("second.txt"))
     for name in ("first.txt", "second.txt"):
         assert load_map(name).about.startswith("Before any changes: The gold is close")
+
+
+async def test_saving_a_race_as_a_run_says_whose_run_it_is():
+    async with racing("cliff", {"algo": ["sarsa", "q-learning"]}) as player:
+        await player.press("m", "s")
+        assert "racer 1's run, .npy its table, .txt its map" in player.text
+        await player.press("escape")
+        player.app.watching.session.send(Game.save, Path("race.npz"))
+        await player.until(lambda: re.search("(?i)the run of sarsa alone", player.text))

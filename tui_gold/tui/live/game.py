@@ -286,7 +286,8 @@ class Game(Playback):
             save_map(grid, lane.trainer.problem.choices, path)
         if suffix != ".npy":
             self._saved_grid = grid
-        self.tell(f"Saved {SAVED_AS[suffix]} as {path}.")
+        whose = f" of {lane.name} alone" if len(self.lanes) > 1 and suffix != ".txt" else ""
+        self.tell(f"Saved {SAVED_AS[suffix]}{whose} as {path}.")
 
     def _set_aside(self, lanes: list[Lane]) -> None:
         """A run without work in it displaces none that has, however often the key is pressed."""

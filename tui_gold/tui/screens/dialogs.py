@@ -75,7 +75,8 @@ class SaveAs(Dialog):
         name = self._session.game.lanes[0].trainer.problem.grid.name
         suggested = Path(f"{name}-edited.txt" if self._as_map else f"{name}-run.npz")
         with Vertical(id="dialog"):
-            yield Static("Save as: .npz for the whole run, .npy its table, .txt its map")
+            whose = "racer 1's" if len(self._session.game.lanes) > 1 else "the whole"
+            yield Static(f"Save as: .npz for {whose} run, .npy its table, .txt its map")
             field = Input(str(unused_name(suggested)))
             field.cursor_blink = False
             yield field
