@@ -439,3 +439,14 @@ async def test_the_best_reward_is_shown_as_zero_only_if_it_is(tmp_path, size, st
     async with playing(str(corridor), size, step_reward=step, gold_reward=gold) as player:
         await player.until(lambda: "┄ best" in player.text)
         assert player.text.split("┄ best ")[1].split()[0] == best
+
+
+async def test_the_view_follows_the_method_until_the_player_chooses_one():
+    async with playing(size=(160, 48), algo="prioritized-sweeping") as player:
+        assert "Trail" in player.text
+        await player.press("a")
+        assert "Value iteration" in player.text and "Trail" not in player.text
+        await player.press("u")
+        assert "Trail" in player.text
+        await player.press("v", "v", "v", "v", "v", "a")
+        assert "Value iteration" in player.text and "Trail" in player.text

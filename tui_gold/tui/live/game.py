@@ -264,7 +264,7 @@ class Game(Playback):
                 self.choose({"algo": name})
                 break
         method = self.lanes[0].trainer.method
-        table = "The table is kept; r restarts" if method.acts else "Its sweeps rewrite the table"
+        table = "The table is kept; " + ("r restarts" if method.acts else "u brings the run back")
         if not can_take_over(before, self.lanes[0].trainer.problem):
             table = "It starts anew; u brings the earlier run back"
         self.tell(f"{method.title}: {method.summary}. {table}.")

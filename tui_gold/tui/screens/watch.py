@@ -38,7 +38,7 @@ READING_SECONDS = 0.24
 BYTES_A_STEP_A_CHARACTER = 0.23
 
 
-def _first_view(methods: list[Method]) -> View:
+def _usual_view(methods: list[Method]) -> View:
     """The trail; or if a route says little about these methods, the view of what they learn."""
     if all(method.learns is Learns.POLICY for method in methods):
         return Q_VALUES
@@ -57,7 +57,8 @@ class WatchScreen(GoldScreen):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.view = _first_view([lane.trainer.method for lane in session.game.lanes])
+        self._chosen_view: View | None = None
+        self._first_methods = [lane.trainer.method for lane in session.game.lanes]
         self.cursor: Cell | None = None
         self.brush = BRUSH_FOR[Kind.WALL]
         # The first cell of a portal or a guard, while the second is being chosen.
@@ -101,6 +102,16 @@ class WatchScreen(GoldScreen):
             self._page.show(panels | self._boards_lines())
             self.update_sight()
             self.host.charge_for_drawing()
+
+    @property
+    def view(self) -> View:
+        """Until one is chosen, it follows the method: a planner, for one, leaves no trail."""
+        methods = [lane.method for lane in self.drawn.lanes] if self.drawn else None
+        return self._chosen_view or _usual_view(methods or self._first_methods)
+
+    @view.setter
+    def view(self, view: View) -> None:
+        self._chosen_view = view
 
     @property
     def mode(self) -> Mode | None:
