@@ -23,8 +23,9 @@ from tui_gold.render.look import Look
 from tui_gold.runs.start import begin, open_source
 from tui_gold.training import trainer as trainer_module
 from tui_gold.tui import autosave
-from tui_gold.tui.autosave import Autosaver, Leaving
+from tui_gold.tui.autosave import Autosaver
 from tui_gold.tui.brushes import BRUSH_FOR
+from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live import background, playback
 from tui_gold.tui.live import game as game_module
 from tui_gold.tui.live.commands import PATIENCE_SECONDS

@@ -8,7 +8,8 @@ from tests.homework import BY_PAIR, CHOOSES_AHEAD, NESTED, PREDICTS, SARSA, WRON
 from tests.test_live import game, step
 from tests.test_screens import playing
 from tui_gold import InputError
-from tui_gold.tui.autosave import Autosaver, Leaving
+from tui_gold.tui.autosave import Autosaver
+from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live.game import Game
 
 

@@ -18,8 +18,9 @@ from tui_gold.render.look import Look
 from tui_gold.runs.run import Run
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui import autosave
-from tui_gold.tui.autosave import Autosaver, Leaving
+from tui_gold.tui.autosave import Autosaver
 from tui_gold.tui.keys import HasKeys, Key
+from tui_gold.tui.leaving import Leaving
 from tui_gold.tui.live.background import Shares, Stopwatch
 from tui_gold.tui.live.commands import PATIENCE_SECONDS
 from tui_gold.tui.live.game import Game

@@ -15,8 +15,8 @@ from tui_gold.files import check_writable
 from tui_gold.grid.library import load_map
 from tui_gold.messages import InputError, printable
 from tui_gold.runs import storage
-from tui_gold.tui.autosave import unused_name
 from tui_gold.tui.keys import HasKeys, Key
+from tui_gold.tui.leaving import unused_name
 from tui_gold.tui.live.game import SAVED_AS, Game
 from tui_gold.tui.live.session import Session
 
