@@ -19,7 +19,7 @@ from tui_gold.grid.kinds import Kind
 from tui_gold.grid.library import load_map
 from tui_gold.machine import state_directory
 from tui_gold.render.look import Look, detect
-from tui_gold.render.views import VIEWS
+from tui_gold.render.views import TRAIL, VALUES, VIEWS
 from tui_gold.settings import ALGORITHMS, FIELDS
 from tui_gold.tui import autosave, tour
 from tui_gold.tui.app import GoldApp
@@ -442,11 +442,10 @@ async def test_the_best_reward_is_shown_as_zero_only_if_it_is(tmp_path, size, st
 
 
 async def test_the_view_follows_the_method_until_the_player_chooses_one():
-    async with playing(size=(160, 48), algo="prioritized-sweeping") as player:
-        assert "Trail" in player.text
+    async with playing("4x4", algo="prioritized-sweeping") as player:
         await player.press("a")
-        assert "Value iteration" in player.text and "Trail" not in player.text
+        assert "Value iteration" in player.text and player.app.screen.view is VALUES
         await player.press("u")
-        assert "Trail" in player.text
+        assert player.app.screen.view is TRAIL
         await player.press("v", "v", "v", "v", "v", "a")
-        assert "Value iteration" in player.text and "Trail" in player.text
+        assert "Value iteration" in player.text and player.app.screen.view is TRAIL
