@@ -388,11 +388,19 @@ def lane_of(session):
     return session.game.lanes[0]
 
 
-def test_after_an_on_policy_stop_another_algorithm_is_announced_too():
+def test_after_an_on_policy_stop_another_algorithm_is_announced_however_slow_the_solver(
+    monkeypatch,
+):
+    may_solve, prepare = threading.Event(), Judge.prepare
     with game("cliff", algo="expected-sarsa") as session:
         session.send(Game.change_speed, playback.Pace.toggle_turbo)
         until(lambda: lane_of(session).stopped_by == "optimal-while-exploring")
+        monkeypatch.setattr("tui_gold.tui.live.lane.SOLVER_WAIT_SECONDS", 0)
+        monkeypatch.setattr(Judge, "prepare", lambda judge: may_solve.wait(30) and prepare(judge))
         session.send(Game.choose, {"algo": "q-learning"}).result()
+        until(lambda: lane_of(session).trainer.steps > 500_000)
+        monkeypatch.setattr(Judge, "prepare", prepare)
+        may_solve.set()
         until(lambda: lane_of(session).stopped_by == "optimal")
 
 

@@ -110,7 +110,8 @@ class Lane:
         problem = self.trainer.problem
         is_needed = problem.settings.until == "optimal" and problem.grid.n_states <= LARGE_MAP
         is_late = time.monotonic() > self._changed_at + SOLVER_WAIT_SECONDS
-        return is_needed and not (self.inquiry.current or self.stopped_by or is_late)
+        has_stopped = self.stopped_by and not self._world_changed
+        return is_needed and not (self.inquiry.current or has_stopped or is_late)
 
     @property
     def present_stop(self) -> str | None:
@@ -149,7 +150,9 @@ class Lane:
         self.inquiry.receive(analysis)
         if analysis is not self.inquiry.current:
             return
-        if self._world_changed and not analysis.verdict.optimal:
+        # The policy may have become optimal while the solver was slow to answer.
+        is_still_optimal = analysis.verdict.optimal and self.stopped_by != "optimal-while-exploring"
+        if self._world_changed and not is_still_optimal:
             # There is something to learn again, so there will be news again.
             self._world_changed = False
             if self.stopped_by in ("optimal", "optimal-while-exploring", "converged"):
