@@ -443,3 +443,24 @@ def test_a_new_game_that_saves_over_an_earlier_run_keeps_a_copy_of_it():
     with game("cliff", save="run.npz"):
         pass
     assert tui_gold.load("run.npz").steps == 0 and steps_kept("earlier-*") == [500]
+
+
+def test_a_source_that_was_trained_further_during_the_game_is_kept():
+    tui_gold.train("cliff", steps=500).save("run.npz")
+    os.utime("run.npz", (0, 0))
+    leaving = Leaving(Path("run.npz"), is_source=True)
+    with game("run.npz") as session:
+        tui_gold.train("run.npz", steps=200).save("run.npz")
+    leaving.put_away(session.game, Autosaver(session.game))
+    assert steps_kept("earlier-*") == [700]
+
+
+@pytest.mark.parametrize(("algo", "goes_on"), [("sarsa", True), ("value-iteration", False)])
+def test_a_planner_named_by_flag_does_not_pass_for_the_run_in_the_file(
+    cli, monkeypatch, algo, goes_on
+):
+    launched = []
+    monkeypatch.setattr("tui_gold.cli.play.launch", lambda options, _: launched.append(options))
+    tui_gold.train("cliff", steps=500).save("run.npz")
+    cli(f"play run.npz --save run.npz --algo {algo}")
+    assert launched[0].saves_over_source == goes_on

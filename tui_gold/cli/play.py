@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
@@ -8,6 +9,7 @@ from tui_gold.messages import InputError
 from tui_gold.settings import Choices
 lazy from tui_gold.runs.start import begin, open_map
 lazy from tui_gold.runs.storage import check_destination
+lazy from tui_gold.training.carry_over import counts_alike
 lazy from tui_gold.tui import autosave
 lazy from tui_gold.tui.launch import launch
 lazy from tui_gold.tui.options import Options
@@ -47,6 +49,8 @@ def command(
     else:
         grid, run = open_map(map, **reading)
         trainer = begin(grid, choices, run, load, action_order)
+        if run and not counts_alike(run.problem, trainer.problem):  # It takes only the table.
+            setup = replace(setup, saves_over_source=False)
         if save:
             check_destination(save, map, trainer.problem.mdp.n_actions)
         edited = autosave.unsaved_edits(resumed) if resumed else None

@@ -24,6 +24,10 @@ def unused_name(path: Path) -> Path:
     return free
 
 
+def _last_written(path: Path | None) -> int | None:
+    return path.stat().st_mtime_ns if path and os.path.isfile(path) else None
+
+
 def _command_to_resume(game: Game) -> str:
     """A saved run never loads code, so a student's file must be named again."""
     algo = [each for each in game.attempts() if each.effort][-1].run.settings.algo
@@ -40,11 +44,15 @@ class Leaving:
     farewell: list[str] = field(default_factory=list)
     has_failed: bool = False
 
+    def __post_init__(self) -> None:
+        self._written_at = _last_written(self.save_to)
+
     def put_away(self, game: Game, autosaver: Autosaver) -> None:
         """Write the `--save` file and the autosave. If one fails, the other is still written."""
         try:
             if self.save_to:
-                if not self.is_source:
+                # Another program may have trained the source further in the meantime.
+                if not self.is_source or _last_written(self.save_to) != self._written_at:
                     self._keep_replaced(self.save_to, autosaver.path)
                 self._save(game, self.save_to)
         except InputError as error:
