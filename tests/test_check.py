@@ -239,3 +239,9 @@ def test_an_agent_that_does_nothing_scores_nothing():
         WRONG["never stores"][1], "        if random", "        return 0\n        if random"
     )
     assert tui_gold.check(class_in(idle)).score == 0
+
+
+def test_a_grader_that_cannot_start_gives_no_student_a_zero(cli, monkeypatch):
+    Path("agent.py").write_text("def target(t):\n    return t.reward\n")
+    monkeypatch.setitem(process._ENVIRONMENT, "PYTHONHASHSEED", "not a number")
+    assert "The grader could not start" in cli("check agent.py", status=2)

@@ -78,9 +78,11 @@ def grade(name: str, seen: Observed, reference: Reference) -> Grade:
 
 def grade_file(path: Path, reference: Reference, timeout: float, stop: Event) -> Grade:
     try:
-        return grade(str(path), observe_in_process(path, timeout, stop), reference)
+        seen = observe_in_process(path, timeout, stop)
     except Unfinished as reason:
         return Grade(printable(str(path)), False, 0.0, [str(reason)])
+    try:
+        return grade(str(path), seen, reference)
     except ArithmeticError, LookupError, TypeError, ValueError:  # Whatever its table held.
         return Grade(printable(str(path)), False, 0.0, ["Its table or choices cannot be read."])
 

@@ -119,6 +119,7 @@ def _class_with_target(rule: Any) -> type:
 if __name__ == "__main__":
     file_name, home, seconds, result = sys.argv[1:]
     del sys.argv[1:]
+    Path(result).touch()  # From here on, a failure is the student's.
     sys.path.append(home)  # For an import inside a method.
     observed = observe_file(file_name, Path(home), float(seconds))
     Path(result).write_text(json.dumps(asdict(observed), default=float))

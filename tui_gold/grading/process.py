@@ -17,6 +17,8 @@ import psutil
 
 from tui_gold.grading.observe import Observed
 from tui_gold.interrupts import Abandoned
+from tui_gold.messages import InputError
+from tui_gold.plain_text import command_line
 from tui_gold.student.source import LARGEST_FILE
 
 MOST_MEGABYTES = 1000
@@ -51,6 +53,10 @@ def observe_in_process(path: Path, timeout: float, stop: Event) -> Observed:
             stdin=nowhere, stdout=nowhere, stderr=nowhere,
         )  # fmt: skip
         _wait_for(process, timeout, stop)
+        if not result.exists():
+            raise InputError(
+                f"The grader could not start. To see why, run: {command_line(command[:4])}"
+            )
         try:
             return Observed.from_json(result.read_bytes())
         except (OSError, ValueError, TypeError, KeyError) as error:
