@@ -284,3 +284,8 @@ def test_each_student_gets_their_own_helpers_and_keeps_their_own_constants():
         saved(f"FIRST = {first}", f"{first}/util/__init__.py")
         run = tui_gold.train("2x2", algo=saved(source, f"{first}/agent.py"), steps=0)
         assert np.all(run.q == first) and run.agent.tried.rate_names["epsilon"] == ["epsilon"]
+
+
+def test_the_advised_check_quotes_a_name_with_a_space():
+    run = tui_gold.train("4x4", algo=saved(WRONG["no discount"][1], "my agent.py"), steps=9)
+    assert "tui-gold check 'my agent.py' --as" in " ".join(run.warnings).replace('"', "'")

@@ -18,7 +18,7 @@ from tui_gold.agents.references import (
     stated_in,
     update_by,
 )
-from tui_gold.messages import printable
+from tui_gold.plain_text import command_line
 from tui_gold.student.choice_test import among_others, is_epsilon_greedy
 from tui_gold.student.guard import guarded
 from tui_gold.student.instance import RATES, Instance
@@ -102,7 +102,7 @@ def _try_out(name: str, get_class: Callable[[], type], source: str = "") -> Trie
     if faults and instance.table:
         notes.append(f"Its {' and '.join(faults)} are not {reference.title}'s.")
         if name.endswith(".py"):
-            command = f"tui-gold check {printable(name)} --as {name_of(reference)}"
+            command = command_line(["tui-gold", "check", name, "--as", name_of(reference)])
             notes[0] += f" If they should be, `{command}` says why."
     if not _repeats(get_class):
         notes.append(
