@@ -19,7 +19,18 @@ def check_writable(
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path}: its name must end in {' or '.join(suffixes)}.")
     with _draft_for(path):
-        pass
+        if os.name == "nt" and path.exists():
+            _check_not_open(path)
+
+
+def _check_not_open(path: Path) -> None:
+    """Windows cannot replace a file that Excel, say, has open. Nor can it rename one."""
+    try:
+        path.rename(path)
+    except PermissionError as error:
+        raise InputError(
+            f"Cannot write {path}: close it in the program that has it open."
+        ) from error
 
 
 def check_same_kind(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
