@@ -231,7 +231,13 @@ def test_a_long_race_still_shows_its_first_episodes_as_they_were():
 
 @pytest.mark.parametrize(
     ("flags", "is_outdated"),
-    [("", False), ("--slip 0 --gold 3,10", False), ("--gold 3,7", True), ("--moves 8", True)],
+    [
+        ("", False),
+        ("--slip 0 --gold 3,10", False),
+        ("--gold 3,7", True),
+        ("--moves 8", True),
+        ("--legend H=floor", True),
+    ],
 )
 def test_a_description_is_marked_once_the_map_is_no_longer_the_one_described(
     cli, flags, is_outdated
@@ -253,3 +259,9 @@ async def test_saving_a_race_as_a_run_says_whose_run_it_is():
         await player.press("escape")
         player.app.watching.session.send(Game.save, Path("race.npz"))
         await player.until(lambda: re.search("(?i)the run of sarsa alone", player.text))
+
+
+def test_a_tiny_rise_does_not_fill_an_axis_whose_labels_are_all_alike():
+    scores = np.linspace(-2.2882, -2.2880, 50)
+    rows = text_of(draw_curves([Series(scores, 50)], (60, 8), Look(None, "ascii")))
+    assert float(rows[0][:5]) > float(rows[6][:5]) and "*" not in rows[6]

@@ -226,7 +226,10 @@ def scale(
     near = samples[(samples >= low - reach) & (samples <= high + reach)]
     everything = np.concatenate([means.clip(low - reach, high + reach), [low, high], near])
     low, high = float(everything.min()), float(everything.max())
-    return (low - 1, high + 1) if high - low < 1e-9 else (low, high)
+    if high - low < 1e-9:
+        return low - 1, high + 1
+    # Its labels have about three digits, and would all read the same on a shorter axis.
+    return min(low, high - abs(high) / 100), high
 
 
 def _line_of(series: Series, points: int) -> Array:

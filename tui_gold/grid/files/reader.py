@@ -48,7 +48,9 @@ def read_map(data: bytes | str, legend: str = "") -> Grid:
         raise InputError("This is a binary file, not a map. Save the map as plain text or CSV.")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "").rstrip("\x1a")
     puzzle, text = take_puzzle_lines(text)
-    return replace(_read_text(text, legend), puzzle=puzzle)
+    grid = replace(_read_text(text, legend), puzzle=puzzle)
+    redefines = STANDARD.keys() & parse_legend(legend).keys()
+    return grid.with_outdated_about() if redefines else grid
 
 
 def _read_text(text: str, legend: str) -> Grid:
