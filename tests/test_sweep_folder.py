@@ -94,18 +94,23 @@ def test_an_interrupted_sweep_does_not_replace_a_whole_one(earlier):
     assert contents() == earlier and not Path("out/new-3").exists()
 
 
-def test_a_result_that_is_open_in_another_program_costs_neither_sweep(cli, earlier, monkeypatch):
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows cannot replace an open file.")
+def test_a_result_that_is_open_in_another_program_is_refused_at_once(cli, earlier):
+    with open("out/summary.csv"):
+        assert "summary.csv: close it" in cli(NEW, status=2)
+    assert contents() == earlier and not Path("out/new").exists()
+
+
+def test_a_result_that_is_opened_during_a_sweep_costs_neither_sweep(cli, earlier, monkeypatch):
     rename = Path.rename
 
     def as_on_windows(path, target):
-        if path == Path("out/summary.csv"):
+        if path == Path("out/summary.csv") and Path("out/new").exists():
             raise PermissionError(13, "Permission denied")
         return rename(path, target)
 
-    if os.name != "nt":
-        monkeypatch.setattr(Path, "rename", as_on_windows)
-    with open("out/summary.csv"):
-        error = cli(NEW, status=2)
+    monkeypatch.setattr(Path, "rename", as_on_windows)
+    error = cli(NEW, status=2)
     assert "summary.csv" in error and str(Path("out/new")) in error
     assert contents() == earlier and set(os.listdir("out")) == {*earlier, "new"}
     assert len(read("out/new/runs.csv")) == 3 and Path("out/new/learning_curves.png").exists()
