@@ -21,7 +21,7 @@ from tui_gold.runs import storage
 from tui_gold.runs.run import Run
 from tui_gold.runs.table_file import ActionOrder, TableSource, checked_table, load_table
 from tui_gold.settings import STOP_GROUP, Choices, Settings, layered, without
-from tui_gold.training.carry_over import adjusted, can_take_over, carried_table, counts_alike
+from tui_gold.training.carry_over import adjusted, can_take_over, counts_alike
 from tui_gold.training.trainer import Trainer
 
 # Or a Gymnasium environment, which is not imported just to be named here.
@@ -196,7 +196,7 @@ def _continued(run: Run, world: World, choices: Choices) -> Trainer:
             "Start it on a map."
         )
     if not counts_alike(run.problem, problem):
-        return Trainer.from_table(problem.at_step(0), carried_table(run.q, run.problem, problem))
+        return Trainer.taking_over(run.q, run.problem, problem)
     arrays = adjusted(copy_arrays(run.arrays, {}), run.problem, problem)
     return Trainer(problem, arrays=arrays, history=History(run.history))
 

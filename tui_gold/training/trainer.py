@@ -15,7 +15,7 @@ from tui_gold.episodes.loop import Rates, alpha_and_epsilon, current_state
 from tui_gold.episodes.stop_rules import FOREVER, NEVER, OPTIMAL, EpisodeCheck, Stop
 from tui_gold.jit import Array
 from tui_gold.problem import Problem
-from tui_gold.training.carry_over import adjusted
+from tui_gold.training.carry_over import adjusted, carried_table
 
 # Judging a policy from more starts than this takes longer than the episode that came before.
 FEW_STARTS = 16
@@ -52,6 +52,11 @@ class Trainer:
         log.visited[:] = q.any(axis=1)
         # Adding zero turns -0.0 into 0.0. The extra row is the terminal state's.
         return cls(problem, arrays={"q": np.pad(q + 0.0, ((0, 1), (0, 0))), **log._asdict()})
+
+    @classmethod
+    def taking_over(cls, q: Array, old: Problem, new: Problem) -> Trainer:
+        """A new run on `new` that begins with the Q-values learnt under `old`."""
+        return cls.from_table(new.at_step(0), carried_table(q, old, new))
 
     @property
     def method(self) -> Method:

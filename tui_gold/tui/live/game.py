@@ -19,7 +19,7 @@ from tui_gold.messages import InputError, count
 from tui_gold.problem import Problem
 from tui_gold.runs.start import inherited, resolve
 from tui_gold.settings import ALGORITHMS, Choices, Settings, without
-from tui_gold.training.carry_over import can_take_over, carried_table, counts_alike
+from tui_gold.training.carry_over import can_take_over, counts_alike
 from tui_gold.training.trainer import Trainer
 from tui_gold.tui.brushes import CHANGE, Brush
 from tui_gold.tui.live.commands import light, merging, repeating
@@ -241,8 +241,7 @@ class Game(Playback):
         if not can_take_over(old, problem):
             self._go_on_with(Trainer(problem.at_step(0)))
         elif not counts_alike(old, problem):
-            table = carried_table(lane.trainer.agent.q, old, problem)
-            self._go_on_with(Trainer.from_table(problem.at_step(0), table))
+            self._go_on_with(Trainer.taking_over(lane.trainer.agent.q, old, problem))
             self.tell("The table is kept, and the count starts anew. u brings the run back.")
         elif problem.choices != old.choices:
             lane.change(problem, method_named(problem.settings.algo))

@@ -234,8 +234,7 @@ class Lane:
         before = self.trainer.steps
         while part and self.trainer.steps == before:  # A cap that is used up takes no step.
             self.forward(1, watched=True)
-        if not self.trainer.agent.acts:  # Going forward may have met a change of method.
-            self.part_sweep = PartSweep(self.trainer)
+        self.part_sweep = PartSweep(self.trainer)
 
     def drive(self, direction: int) -> None:
         trainer, moves = self.trainer, self.trainer.problem.settings.moves

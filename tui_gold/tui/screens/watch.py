@@ -58,7 +58,6 @@ class WatchScreen(GoldScreen):
         super().__init__()
         self.session = session
         self._chosen_view: View | None = None
-        self._first_methods = [lane.trainer.method for lane in session.game.lanes]
         self.cursor: Cell | None = None
         self.brush = BRUSH_FOR[Kind.WALL]
         # The first cell of a portal or a guard, while the second is being chosen.
@@ -106,8 +105,10 @@ class WatchScreen(GoldScreen):
     @property
     def view(self) -> View:
         """Until one is chosen, it follows the method: a planner, for one, leaves no trail."""
-        methods = [lane.method for lane in self.drawn.lanes] if self.drawn else None
-        return self._chosen_view or _usual_view(methods or self._first_methods)
+        lanes = (
+            self.drawn.lanes if self.drawn else [each.trainer for each in self.session.game.lanes]
+        )
+        return self._chosen_view or _usual_view([lane.method for lane in lanes])
 
     @view.setter
     def view(self, view: View) -> None:
